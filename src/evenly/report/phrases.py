@@ -1,14 +1,17 @@
 """What the reports of a fixed sample and of a live one both say."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterable, Iterator
 
 from evenly.domains.base import Domain
 from evenly.methods.effective_size import EffectiveSize
 from evenly.model import words
 from evenly.model.settings import Settings
+from evenly.model.shares import percent
 from evenly.model.verdict import Verdict
 from evenly.report.result import Row
 
+FEW_VALUES = 12
+"""Up to this many, a report lists every value's count."""
 TOO_EVEN_ROWS = (
     ("cause", "perhaps a counter, round robin or de-duplicated data"),
     ("next", "if even is what you want, set allow_even=True (--allow-even)"),
@@ -37,6 +40,16 @@ def no_bias(settings: Settings) -> str:
 
 def tolerated_row(settings: Settings) -> Row:
     return "tolerated", f"a real bias, not shown to exceed {settings.tolerance:g}"
+
+
+def counts_row(
+    counts: Iterable[tuple[Hashable, int]], samples: int, heading: str = "counts"
+) -> Row:
+    """Such as "'a': 5,030 (50.3%); 'b': 4,970 (49.7%)", in the order given."""
+    return heading, "; ".join(
+        f"{words.label(label)}: {words.number(count)} ({percent(count / samples)})"
+        for label, count in counts
+    )
 
 
 def effective_size_rows(size: EffectiveSize, domain_size: int) -> Iterator[Row]:
