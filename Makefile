@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
+LOWEST ?= .venv-lowest
 
-.PHONY: demo test lint bench
+.PHONY: demo test test-lowest lint bench
 
 demo: .venv/.product
 	$(BIN)/python examples/demo.py
 
 test: .venv/.dev
 	$(BIN)/pytest -q -rs -n auto
+
+test-lowest: $(LOWEST)/.dev
+	$(LOWEST)/bin/pytest -q -rs -n auto
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -27,4 +31,10 @@ $(BIN)/python:
 
 .venv/.dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@
+
+$(LOWEST)/.dev: pyproject.toml .ci/minimums.py
+	$(PYTHON) -m venv $(LOWEST)
+	$(PYTHON) .ci/minimums.py > $(LOWEST)/minimums.txt
+	$(LOWEST)/bin/python -m pip install --quiet --editable '.[dev]' -r $(LOWEST)/minimums.txt
 	touch $@
