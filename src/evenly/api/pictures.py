@@ -1,10 +1,9 @@
 """A result as a figure, or as a page. Matplotlib is loaded only when one is asked for."""
 
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from evenly.model import words
+from evenly.model.atomic import replacing
 from evenly.model.errors import InputError
 from evenly.report.power import PowerTable
 from evenly.report.result import Result
@@ -32,10 +31,8 @@ def save_report(result: Result | PowerTable, path: str | PathLike[str], command:
     from evenly.pictures.page import page_of
 
     page = page_of(_drawable(result), command)
-    try:
-        Path(path).write_text(page, encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"cannot write {words.printable(str(path))}: {error.strerror}") from None
+    with replacing(path) as file:
+        file.write(page.encode())
 
 
 def _drawable(result: object) -> Result | PowerTable:

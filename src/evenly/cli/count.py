@@ -1,12 +1,13 @@
 """evenly count: save how often each value occurs."""
 
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 import click
 
-from evenly.cli import options
+from evenly.cli import options, report
 from evenly.cli.reading import open_source, reading_options
 from evenly.model import words
 from evenly.model.batch import Reading
@@ -54,15 +55,11 @@ def count(files: tuple[str, ...], output: str, as_json: bool, **reading: Any) ->
 
 
 def _check_output(output: Path, files: tuple[str, ...]) -> None:
-    """Refuse before the counting, which may take long, or use up a pipe."""
+    report.check_output(output)
     name = words.printable(str(output))
-    try:
-        if output.name == "-" or (output.exists() and not output.is_file()):
-            raise InputError(f"cannot write {name}: it is not a plain file")
-        if not output.parent.is_dir():
-            raise InputError(f"cannot write {name}: its folder does not exist")
-        is_input = output.exists() and any(path != "-" and output.samefile(path) for path in files)
-    except OSError as error:
-        raise InputError(f"cannot write {name}: {error.strerror}") from None
-    if is_input and not is_counts_file(output):
-        raise InputError(f"the counts would replace the samples in {name}; choose another --output")
+    for path in set(files) - {"-"}:
+        with suppress(OSError):
+            if output.samefile(path) and not is_counts_file(output):
+                raise InputError(
+                    f"the counts would replace the samples in {name}; choose another --output"
+                )

@@ -3,7 +3,6 @@
 import os
 import shlex
 import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +12,7 @@ import click
 
 from evenly.api.pictures import save_report
 from evenly.model import words
+from evenly.model.atomic import check_replaceable
 from evenly.model.errors import InputError
 
 _REQUEST = "evenly.report"
@@ -50,22 +50,25 @@ def write_if_asked(answer: Any) -> None:
         save_report(answer, *request)
 
 
-def _check(path: Path, inputs: Iterator[os.stat_result]) -> None:
+def check_output(path: Path) -> None:
     name = words.printable(str(path))
-    try:
-        if path.name == "-" or (path.exists() and not path.is_file()):
-            raise InputError(f"cannot write {name}: it is not a plain file")
-        if not path.exists():
-            tempfile.TemporaryFile(dir=path.resolve().parent).close()
-            return
-        if any(os.path.samestat(path.stat(), each) for each in inputs):
-            raise InputError(f"the report would replace the input {name}; choose another --report")
-        # Otherwise `--report *.csv`, with the report's name forgotten, would cost a file.
-        if path.suffix.lower() not in (".html", ".htm"):
-            raise InputError(f"the report would replace {name}, which is not an .html file")
-        path.open("a").close()
-    except OSError as error:
-        raise InputError(f"cannot write {name}: {error.strerror}") from None
+    if path.name == "-":
+        raise InputError(f"cannot write {name}: it is not a plain file")
+    if not os.path.isdir(path.parent):  # noqa: PTH112  It never raises.
+        raise InputError(f"cannot write {name}: its folder does not exist")
+    check_replaceable(path)
+
+
+def _check(path: Path, inputs: Iterator[os.stat_result]) -> None:
+    check_output(path)
+    if not path.exists():
+        return
+    name = words.printable(str(path))
+    if any(os.path.samestat(path.stat(), each) for each in inputs):
+        raise InputError(f"the report would replace the input {name}; choose another --report")
+    # Otherwise `--report *.csv`, with the report's name forgotten, would cost a file.
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"the report would replace {name}, which is not an .html file")
 
 
 def _quoted(word: str) -> str:
