@@ -1,30 +1,49 @@
 """The one compile policy. Only modules named *kernels.py import this, as it loads numba."""
 
-from collections.abc import Callable
-from contextlib import suppress
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numba
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
 
-
-class _QuickCache(FunctionCache):  # type: ignore[misc]
-    """numba imports its whole compiler before it reads a cached kernel, which doubles the wait.
-
-    Kernels need only its runtime, as long as none uses hash(), a set, a dict or linear algebra.
-    """
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        rtsys.initialize(context)
-        return self._load_overload(signature, context)
+_compiling = threading.RLock()
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile on first use. The result releases the GIL, and is cached if a folder is writable."""
-    compiled: Any = numba.njit(function, nogil=True, error_model="numpy")
+    compiled = _dispatcher(function)
+    load_or_compile = compiled.compile
+
+    def compile_despite_cache(signature: Any) -> Any:
+        with _jit_enabled():
+            try:
+                return load_or_compile(signature)
+            except numba.NumbaError:
+                raise
+            except Exception:  # Unpickling a damaged cache can raise anything.
+                with suppress(OSError):
+                    _dispatcher(function).recompile()  # This only starts a new index.
+                return load_or_compile(signature)
+
+    compiled.compile = compile_despite_cache
+    return compiled  # type: ignore[no-any-return]
+
+
+def _dispatcher(function: Callable[..., Any]) -> Any:
+    with _jit_enabled():
+        compiled = numba.njit(function, nogil=True, error_model="numpy")
     with suppress(RuntimeError):
         compiled.enable_caching()
-        if hasattr(FunctionCache, "_load_overload"):  # It is private to numba.
-            compiled._cache = _QuickCache(function)
-    return compiled  # type: ignore[no-any-return]
+    return compiled
+
+
+@contextmanager
+def _jit_enabled() -> Iterator[None]:
+    """NUMBA_DISABLE_JIT is for debugging the user's own code. Kernels cannot run as Python."""
+    with _compiling:
+        disabled, numba.config.DISABLE_JIT = numba.config.DISABLE_JIT, False
+        try:
+            yield
+        finally:
+            numba.config.DISABLE_JIT = disabled
