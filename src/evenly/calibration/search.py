@@ -38,9 +38,11 @@ def least_reaching(
             stride = min((point - last[0]) / (level - last[1]), 4 * stride)
         elif last:
             stride *= 4
+        # A height that stays at 0 says nothing of how far its flat stretch goes.
+        rise = 1 if last and level == last[1] == 0 else level
         last = point, level
         # Overshooting a little closes the bracket from both ends.
-        move = -level * stride + math.copysign(max(slack * 0.4, 0.5), -level if level else -1)
+        move = -rise * stride + math.copysign(max(slack * 0.4, 0.5), -level if level else -1)
         point += round(move)
         if below and above and (not floor <= point <= ceiling or (tries > 5 and tries % 2)):
             point = (below[0] + above[0]) // 2

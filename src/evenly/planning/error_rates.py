@@ -67,7 +67,8 @@ class ErrorRates:
 
         spread = max(tails.moments(score)[1], 1)
         total = least_reaching(imbalance, self._accepted, spread / 2, slack=spread / 2000) or 0
-        return sum(min(errors(total), errors(total - 1), key=max)) / 2
+        # A threshold that rejects nothing already has a mean of one half.
+        return min(sum(min(errors(total), errors(total - 1), key=max)) / 2, 0.5)
 
     def measure(self, runs: int, rng: np.random.Generator) -> tuple[Measured, Measured]:
         """The false alarms and the misses of the tester that `uniformity` runs."""

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -41,4 +42,6 @@ def learning_samples(n: int, epsilon: float, error: float = 0.25) -> int:
     """
     n, epsilon = checked(n, epsilon)
     check_error(error)
-    return math.floor(((math.sqrt(n) + math.sqrt(-2 * math.log(error))) / epsilon) ** 2) + 1
+    root = Fraction(math.isqrt(n << 128), 1 << 64)  # n may be too large for a float.
+    stray = Fraction(math.sqrt(-2 * math.log(error)))
+    return math.floor(((root + stray) / Fraction(epsilon)) ** 2) + 1
