@@ -1,55 +1,17 @@
 """Is this source uniform? Exact tests from about sqrt(n) samples, with error guarantees."""
 
-from evenly import textbook
-from evenly.api.closeness import closeness
-from evenly.api.identity import identity
-from evenly.api.monitor import Monitor
-from evenly.api.pictures import plot, save_report
-from evenly.api.plan import plan
-from evenly.api.power import power
-from evenly.api.uniformity import uniformity
-from evenly.api.watch import NoPassWarning, watch
-from evenly.calibration.pairs import pair_distribution
-from evenly.domains.floats import Floats
-from evenly.domains.orderings import Draws, Permutations
-from evenly.domains.tokens import EncodedBytes, Tokens
-from evenly.domains.uuids import UUID4
-from evenly.live.samplers import batched
-from evenly.model.errors import InputError
-from evenly.model.verdict import Finding, Verdict
-from evenly.report.result import Result
-from evenly.sources.counts import Counts, count
-from evenly.sources.files.read import read
-from evenly.sources.weights import Weights
-from evenly.views.custom import View
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "UUID4",
-    "Counts",
-    "Draws",
-    "EncodedBytes",
-    "Finding",
-    "Floats",
-    "InputError",
-    "Monitor",
-    "NoPassWarning",
-    "Permutations",
-    "Result",
-    "Tokens",
-    "Verdict",
-    "View",
-    "Weights",
-    "batched",
-    "closeness",
-    "count",
-    "identity",
-    "pair_distribution",
-    "plan",
-    "plot",
-    "power",
-    "read",
-    "save_report",
-    "textbook",
-    "uniformity",
-    "watch",
-]
+if TYPE_CHECKING:
+    from evenly.public import *  # noqa: F403
+else:
+    # Names load on first use, so that the command is in charge of Ctrl-C while NumPy loads.
+    def __getattr__(name):
+        public = import_module("evenly.public")
+        if name != "__all__" and name not in getattr(public, "__all__", ()):
+            raise AttributeError(f"module 'evenly' has no attribute {name!r}")
+        return globals().setdefault(name, getattr(public, name))
+
+    def __dir__():
+        return import_module("evenly.public").__all__

@@ -1,36 +1,25 @@
-"""The command group, and how it ends when something goes wrong."""
+"""The command group."""
 
 import gc
-import io
-import sys
 from typing import Any
 
-import click
+from evenly.cli import start
 
-from evenly.cli import compare, count, plan, power, progress, test, watch
-from evenly.model import words
-from evenly.model.errors import InputError
+with start.loading():
+    import click
 
-
-class _BadInput(click.ClickException):
-    exit_code = 2
+    from evenly.cli import compare, count, endings, plan, power, progress, streams, test, watch
 
 
 class _Commands(click.Group):
-    """Keeps exit code 1 for verdicts: click and Python would both use it for other endings."""
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with endings.handled(ctx):
+            streams.prepare(ctx, args)
+            return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="backslashreplace")
-        try:
-            with progress.shown():
-                return super().invoke(ctx)
-        except InputError as error:
-            raise _BadInput(words.printable(str(error))) from None
-        except MemoryError:
-            raise _BadInput("out of memory; set a lower limit with --memory") from None
-        except KeyboardInterrupt:
-            raise SystemExit(130) from None
+        with endings.handled(ctx), progress.shown():
+            return super().invoke(ctx)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -38,7 +27,7 @@ class _Commands(click.Group):
 def main() -> None:
     """Test whether a source is uniform, matches given weights, or has changed.
 
-    Exit codes: 0 pass, 1 fail or too even, 2 bad input, 3 inconclusive.
+    Exit codes: 0 pass, 1 fail or too even, 2 bad input, 3 inconclusive, 70 a fault in evenly.
     """
 
 

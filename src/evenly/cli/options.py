@@ -1,13 +1,11 @@
 """Options and output that the commands share."""
 
 import json
-import os
-import sys
 from typing import Any, NoReturn, Protocol
 
 import click
 
-from evenly.cli import progress, report
+from evenly.cli import progress, report, streams
 from evenly.cli.weights import parse_weights
 from evenly.domains.arithmetic import evaluate
 from evenly.domains.base import Domain
@@ -97,15 +95,7 @@ class Printable(Protocol):
 
 def show(answer: Printable, as_json: bool) -> None:
     progress.clear()
-    text = json.dumps(answer.to_dict(), allow_nan=False) if as_json else str(answer)
-    try:
-        click.echo(text)
-    except OSError as error:
-        # Or Python would flush the same text, and fail again, as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        # A reader such as head may leave early. The exit code is still the verdict's.
-        if not isinstance(error, BrokenPipeError):
-            raise InputError(f"cannot write to standard output: {error.strerror}") from None
+    streams.answer(json.dumps(answer.to_dict(), allow_nan=False) if as_json else str(answer))
     report.write_if_asked(answer)
 
 

@@ -59,7 +59,8 @@ clear = _bar.close
 
 @contextmanager
 def shown() -> Iterator[None]:
-    token = progress.listener.set(_bar.update if sys.stderr.isatty() else None)
+    on_terminal = sys.stderr is not None and sys.stderr.isatty()
+    token = progress.listener.set(_bar.update if on_terminal else None)
     try:
         yield
     finally:

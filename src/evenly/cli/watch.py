@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from evenly.api.watch import NoPassWarning, watch
-from evenly.cli import options, report
+from evenly.cli import options, report, streams
 from evenly.cli.reading import open_source, reading_options
 from evenly.domains.arithmetic import evaluate
 from evenly.model.errors import InputError
@@ -46,6 +46,6 @@ def command(
     stated = options.parsed_domain(domain, prefix)
     source = open_source(files or ["-"], stated, **given)
     with warnings.catch_warnings(action="always", category=NoPassWarning):
-        warnings.showwarning = lambda message, *_, **__: click.echo(f"Note: {message}", err=True)
+        warnings.showwarning = lambda message, *_, **__: streams.remark(f"Note: {message}")
         result = watch(source, stated, **settings)
     options.conclude(result, as_json)
