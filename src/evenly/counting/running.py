@@ -82,7 +82,7 @@ def _moved(profile: Profile, before: IntArray, weights: IntArray | None) -> Prof
     """The profile once each of these counts has grown by its weight."""
     values = Counter(profile.as_mapping())
     if weights is None:
-        values[1] += len(before) - np.count_nonzero(before).item()
+        values[1] += len(before) - int(np.count_nonzero(before))
         before = before[before != 0]
     if len(before):
         values.update(Profile.of_counts(before + (1 if weights is None else weights)).as_mapping())
