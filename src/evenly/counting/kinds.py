@@ -6,24 +6,28 @@ Within a kind, keys sort as their labels do.
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
-from enum import Enum, auto
+from datetime import date, datetime, timedelta
+from enum import IntEnum, auto
 from typing import Any, NamedTuple
 from uuid import UUID
 
 import numpy as np
 
 from evenly.counting.text import Text, parse_digits, spelling_integers
-from evenly.domains.columns import as_list, end_to_end, integer_rows, uuid_rows
+from evenly.domains.columns import as_list, end_to_end, holds_times, integer_rows, uuid_rows
 from evenly.model.arrays import Array, IntArray
 from evenly.model.batch import Column
 from evenly.model.labels import canonical, sort_key
+from evenly.model.times import FineTime, microseconds_of
 
 _SHORT = 64
 _PARSED_DIGITS = 4300
 _SURROGATES = "surrogatepass"
 
 
-class Family(Enum):
+class Family(IntEnum):
+    """Pickled monitors hold these numbers, so a new family goes last."""
+
     INTEGER = auto()
     TUPLE = auto()
     """Tuples of 64-bit integers."""
@@ -36,6 +40,25 @@ class Family(Enum):
     UUID = auto()
     OBJECT = auto()
     """Anything else, numbered by a dictionary."""
+    MOMENT = auto()
+    """Dates, and timestamps with no zone, in microseconds."""
+    DURATION = auto()
+    FINE_MOMENT = auto()
+    """Those between two microseconds, in nanoseconds."""
+    FINE_DURATION = auto()
+
+
+SCALARS = {
+    Family.FRACTION: np.dtype("f8"),
+    Family.MOMENT: np.dtype("M8[us]"),
+    Family.DURATION: np.dtype("m8[us]"),
+    Family.FINE_MOMENT: np.dtype("M8[ns]"),
+    Family.FINE_DURATION: np.dtype("m8[ns]"),
+}
+"""The families whose keys are the 64 bits of a NumPy value."""
+IN_ARRAYS = {Family.INTEGER, Family.TUPLE, *SCALARS}
+_TIMES = {"M": (Family.MOMENT, Family.FINE_MOMENT), "m": (Family.DURATION, Family.FINE_DURATION)}
+_LONGEST_DURATION = timedelta(microseconds=2**63 - 1)
 
 
 class Kind(NamedTuple):
@@ -66,6 +89,14 @@ class Keyer:
         self._objects: dict[Hashable, int] = {}
         self._top_bit: str | None = None
         """What a 64-bit key's top bit means: whichever of "negative" and "large" came first."""
+        self._times_are_objects = False
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A monitor from before times had families of their own goes on as it began."""
+        vars(self).update({"_times_are_objects": True, **state, "_objects": {}})
+        for label, number in state["_objects"].items():
+            plain = canonical(label)
+            self._objects[label if plain in state["_objects"] else plain] = number
 
     def split(self, columns: tuple[Column, ...]) -> Iterator[Keys]:
         """Keys for at least one row."""
@@ -79,12 +110,14 @@ class Keyer:
             return self._of_text(Text.of_arrow(column), family)
         if column.dtype.kind in "iu":
             return self._of_integers(column)
+        if holds_times(column):
+            return self._of_times(column)
         return self._of_floats(column) if column.ndim == 1 else self._of_list(rows_of(column))
 
     def values(self, kind: Kind, keys: Array) -> Array:
-        """The keys in a type that sorts as the labels do. Numbers are their own labels."""
-        if kind.family is Family.FRACTION:
-            return keys.astype(np.uint64, copy=False).view(np.float64)
+        """The keys of the families in IN_ARRAYS as a column of their labels."""
+        if kind.family in SCALARS:
+            return keys.astype(np.uint64, copy=False).view(SCALARS[kind.family])
         if kind.family in (Family.INTEGER, Family.TUPLE) and self._top_bit == "negative":
             return keys.astype(np.int64)
         return keys
@@ -93,7 +126,7 @@ class Keyer:
         if kind.family is Family.OBJECT:
             objects = list(self._objects)
             return [objects[key] for key in keys.tolist()]
-        if kind.family in (Family.INTEGER, Family.TUPLE, Family.FRACTION):
+        if kind.family in IN_ARRAYS:
             return rows_of(self.values(kind, keys))
         data, width = keys.tobytes(), kind.width
         rows: list[Any] = [data[row * width : (row + 1) * width] for row in range(len(keys))]
@@ -105,7 +138,8 @@ class Keyer:
 
     def sortable(self, kind: Kind, keys: Array) -> Array:
         if kind.family is not Family.OBJECT:
-            return self.values(kind, keys)
+            values = self.values(kind, keys)
+            return values.view(np.int64) if holds_times(values) else values
         labels = self.labels(kind, keys)
         return np.argsort(sorted(range(len(labels)), key=lambda row: sort_key(labels[row])))
 
@@ -140,6 +174,19 @@ class Keyer:
         else:
             yield from (keys.within(rows) for keys in self._of_list(values.tolist()))
 
+    def _of_times(self, values: Array) -> Iterator[Keys]:
+        if self._times_are_objects:
+            yield self._of_objects(as_list(values))
+            return
+        coarse, fine = map(Kind, _TIMES[values.dtype.kind])
+        whole, rest = microseconds_of(values)
+        if rest is None:
+            yield Keys(coarse, whole.view(np.uint64))
+            return
+        yield Keys(fine, values[rest != 0].view(np.uint64), np.flatnonzero(rest))
+        if len(rows := np.flatnonzero(rest == 0)):
+            yield Keys(coarse, whole[rows].view(np.uint64), rows)
+
     def _of_text(self, text: Text, family: Family) -> Iterator[Keys]:
         for rows, data in text.by_length():
             kind = Kind(family, data.shape[1])
@@ -166,6 +213,7 @@ class Keyer:
 
     def _of_columns(self, columns: tuple[Column, ...]) -> Iterator[Keys]:
         arrays = [c for c in columns if isinstance(c, np.ndarray) and c.ndim == 1]
+        arrays = [array for array in arrays if array.dtype.kind in "iu"]
         if len(arrays) == len(columns) and np.result_type(*arrays).kind in "iu":
             return self._of_integers(np.stack(arrays, axis=1))
         return self._of_list(list(zip(*map(rows_of, columns), strict=True)))
@@ -208,6 +256,8 @@ class Keyer:
             yield from self._of_integers(np.array(labels, detail[0]))
         elif family is Family.FRACTION:
             yield Keys(Kind(family), np.array(labels).view(np.uint64))
+        elif family in SCALARS:
+            yield from self._of_times(_time_array(labels, SCALARS[family]))
         elif family is Family.OBJECT:
             yield self._of_objects(labels)
         elif family in (Family.LONG, Family.UUID):
@@ -240,6 +290,25 @@ def _long_width(value: int) -> int:
     return -(-value.bit_length() // 128) * 16 if value >= 2**64 else 0
 
 
+def _time_array(labels: list[Any], dtype: np.dtype[Any]) -> Array:
+    if not isinstance(labels[0], FineTime):
+        return np.array(labels, dtype)
+    whole = np.array([label.coarse for label in labels], f"{dtype.kind}8[us]").view(np.int64)
+    ticks: Array = whole * 1000 + [label.nanoseconds for label in labels]
+    return ticks.view(dtype)
+
+
+def _time_family(label: date | timedelta | FineTime) -> Family:
+    coarse = label.coarse if isinstance(label, FineTime) else label
+    if isinstance(coarse, timedelta) and abs(coarse) <= _LONGEST_DURATION:
+        whole, fine = _TIMES["m"]
+    elif type(coarse) is date or (type(coarse) is datetime and coarse.tzinfo is None):
+        whole, fine = _TIMES["M"]
+    else:
+        return Family.OBJECT
+    return fine if isinstance(label, FineTime) else whole
+
+
 def _form(label: Hashable) -> tuple[Family, Hashable]:
     """A canonical label's family, and what else must match for it to share an array."""
     if isinstance(label, str):
@@ -255,6 +324,8 @@ def _form(label: Hashable) -> tuple[Family, Hashable]:
         return Family.UUID, 16
     elif isinstance(label, float):
         return Family.FRACTION, None
+    elif isinstance(label, date | timedelta | FineTime):
+        return _time_family(label), None
     elif isinstance(label, tuple) and label and all(isinstance(cell, int) for cell in label):
         low, high = min(label), max(label)
         if high < 2**64 if low >= 0 else low >= -(2**63) and high < 2**63:

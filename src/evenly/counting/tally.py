@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evenly.counting.kinds import INTEGERS, Family, Keyer, Keys, Kind, rows_of
+from evenly.counting.kinds import IN_ARRAYS, INTEGERS, Family, Keyer, Keys, Kind, rows_of
 from evenly.counting.numbering import number_keys
 from evenly.counting.text import Text
 from evenly.model.arrays import Array, IntArray
@@ -69,7 +69,7 @@ def number_labels(
 def label_columns(keyer: Keyer, distinct: Mapping[Kind, Array]) -> tuple[Column, ...]:
     """The labels of the keys, in order, as the most compact column that holds them all."""
     families = {kind.family for kind in distinct}
-    if len(distinct) == 1 and families <= {Family.INTEGER, Family.FRACTION, Family.TUPLE}:
+    if len(distinct) == 1 and families <= IN_ARRAYS:
         [(kind, keys)] = distinct.items()
         values = keyer.values(kind, keys)
         if kind == INTEGERS and values.max() < 2**63:

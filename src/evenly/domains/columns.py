@@ -12,6 +12,7 @@ from evenly.model.arrays import Array
 from evenly.model.batch import Batch, Column
 from evenly.model.errors import InputError
 from evenly.model.labels import canonical
+from evenly.model.times import time_labels
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -40,8 +41,14 @@ def cells_of(batch: Batch) -> list[Column]:
 def as_list(column: Column) -> list[Any]:
     if isinstance(column, list):
         return column
+    if holds_times(column):
+        return time_labels(column)
     values: list[Any] = column.tolist()
     return values
+
+
+def holds_times(column: Column) -> bool:
+    return isinstance(column, np.ndarray) and column.dtype.kind in "Mm"
 
 
 def value_at(column: Column, row: int) -> Any:
@@ -68,8 +75,9 @@ def distinct(column: Column) -> tuple[list[Any], Array]:
         low, high = int(column.min()), int(column.max())
         if high - low < _NARROW_SPAN and high < 2**63:
             return list(range(low, high + 1)), np.subtract(column, low, dtype=np.int64)
-    unique, inverse = np.unique(column, return_inverse=True)
-    return as_list(unique), inverse
+    numbers = column.view(np.int64) if holds_times(column) else column
+    unique, inverse = np.unique(numbers, return_inverse=True)
+    return as_list(unique.view(column.dtype)), inverse
 
 
 def _distinct_containers(column: list[Any]) -> tuple[list[Any], Array]:

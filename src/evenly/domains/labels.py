@@ -1,10 +1,15 @@
 """A list of labels."""
 
 import re
+import unicodedata
 from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
 from enum import Enum
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -19,6 +24,10 @@ from evenly.model.labels import canonical
 
 _SHOWN = 6
 _KEY_SEPARATORS = "\t,;|/- "
+_TRUTHS = {"true": 1, "True": 1, "TRUE": 1, "false": 0, "False": 0, "FALSE": 0}
+_SHORT_DECIMAL = re.compile(r"-?[0-9]{1,7}\.[0-9]{1,8}")
+# Python would drop the digits past a microsecond.
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ][\d:]{5,8}(\.\d{1,6}0*)?(Z|[+-][\d:]+)?)?")
 
 
 @dataclass(frozen=True)
@@ -30,9 +39,14 @@ class Labels(CodedDomain):
     def __post_init__(self) -> None:
         if not self.labels:
             raise InputError("the domain has no labels")
-        object.__setattr__(self, "labels", tuple(map(canonical, self.labels)))
-        object.__setattr__(self, "numeric", set(map(type, self.labels)) == {int})
-        self._matchers[1] = _Matcher(self.labels)
+        object.__setattr__(self, "labels", tuple(map(_as_given, self.labels)))
+        self._matchers[1] = matcher = _Matcher(self.labels)
+        object.__setattr__(self, "numeric", set(map(type, matcher.positions)) == {int})
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A pickled monitor's labels are matched by today's rule."""
+        object.__setattr__(self, "labels", state["labels"])
+        self.__post_init__()
 
     @property
     def size(self) -> int:
@@ -84,7 +98,7 @@ class _Matcher:
 
     def __init__(self, labels: Sequence[Hashable]) -> None:
         self.positions: dict[Hashable, int] = {}
-        for position, label in enumerate(labels):
+        for position, label in enumerate(map(canonical, labels)):
             if label is None or label != label:
                 raise InputError(f"label {position + 1:,} of the domain is missing ({label})")
             try:
@@ -97,7 +111,7 @@ class _Matcher:
     @cached_property
     def _numeric(self) -> set[int]:
         """Where every label has a number, so that 07 means 7: 0 for the whole, or a part from 1."""
-        if set(map(type, self.positions)) <= {int, float}:
+        if set(map(type, self.positions)) <= {int, float, Decimal}:
             return {0}
         keys = [label for label in self.positions if isinstance(label, tuple)]
         parts = enumerate(zip(*keys, strict=False), 1)
@@ -108,7 +122,7 @@ class _Matcher:
         """Positions by spelling. One that two labels share finds neither."""
         spelled: dict[Hashable, int | None] = {}
         for label, position in self.positions.items():
-            for spelling in (*_spellings(label), *_numbers(label)):
+            for spelling in (*_spellings(label), *_meanings(label)):
                 if spelled.setdefault(spelling, position) != position:
                     spelled[spelling] = None
         return spelled
@@ -120,11 +134,16 @@ class _Matcher:
             key = tuple(self._tidy(cell, place) for place, cell in enumerate(key, 1))
         else:
             key = self._tidy(key, 0)
-        for spelling in (key, *_spellings(key)):
+        for spelling in (key, *_spellings(key), *self._decimal(key)):
             position = self.positions.get(spelling, self._spelled.get(spelling))
             if position is not None:
                 return position
         return None
+
+    def _decimal(self, key: Hashable) -> Iterator[Hashable]:
+        """Where no label is text, "0.10" can only mean a number."""
+        if 0 in self._numeric and isinstance(key, str) and _SHORT_DECIMAL.fullmatch(key):
+            yield float(key)
 
     def _tidy(self, cell: Hashable, place: int) -> Hashable:
         if place in self._numeric and (number := whole_number(cell)) is not None:
@@ -132,8 +151,15 @@ class _Matcher:
         return canonical(cell.strip()) if isinstance(cell, str) else cell
 
 
+def _as_given(label: object) -> Hashable:
+    """Text is shown as the user wrote it, though "1101" is the same value as 1101."""
+    if isinstance(label, tuple | list):
+        return tuple(map(_as_given, label))
+    return str(label) if type(label) in (str, np.str_) else canonical(label)
+
+
 def _spellings(label: Hashable) -> Iterator[Hashable]:
-    """How a label that is neither text nor an integer appears in a file."""
+    """The other forms in which a label may appear in a file."""
     if isinstance(label, Enum):
         yield label.name
         if isinstance(label.value, str | int):
@@ -144,14 +170,26 @@ def _spellings(label: Hashable) -> Iterator[Hashable]:
         yield canonical(label.decode(errors="surrogateescape"))
     elif isinstance(label, tuple):
         yield tuple(next(_spellings(cell), cell) for cell in label)
-    elif not isinstance(label, str | int):
+    elif isinstance(label, str):
+        if not unicodedata.is_normalized("NFC", label):
+            yield unicodedata.normalize("NFC", label)
+        if _ISO_DATE.fullmatch(label):
+            with suppress(ValueError):
+                yield canonical(datetime.fromisoformat(label))
+    elif not isinstance(label, int):
         yield str(label)
+        if isinstance(label, Decimal):
+            yield float(label)
 
 
-def _numbers(label: Hashable) -> Iterator[Hashable]:
-    """The number that a label such as "0.50" stands for in a column of floats."""
-    if isinstance(label, str) and re.fullmatch(r"-?[0-9]{1,7}\.[0-9]{1,8}", label):
+def _meanings(label: Hashable) -> Iterator[Hashable]:
+    """What a label such as "0.50" or "true" stands for in a column of floats or booleans."""
+    if isinstance(label, tuple):
+        yield tuple(next(_meanings(cell), cell) for cell in label)
+    elif isinstance(label, str) and _SHORT_DECIMAL.fullmatch(label):
         yield canonical(float(label))
+    elif isinstance(label, str) and label in _TRUTHS:
+        yield _TRUTHS[label]
 
 
 def _split(label: Hashable, parts: int) -> Hashable:

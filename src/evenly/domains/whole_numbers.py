@@ -3,8 +3,7 @@
 import re
 from array import array
 from contextlib import suppress
-from decimal import Decimal
-from numbers import Rational
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ import numpy as np
 from evenly.domains.columns import bytes_of, numbers_of
 from evenly.model.arrays import Array
 from evenly.model.batch import Column
+from evenly.model.labels import canonical
 
 EXACT_FLOATS = 2**53
 """From here on, a float may be a rounded integer."""
@@ -20,18 +20,15 @@ _SPELLED = re.compile(r"\s*([+-]?[0-9]{1,4300})(?:\.0*)?\s*")
 
 
 def whole_number(value: object) -> int | None:
-    """The integer that 7, 7.0, "07", " +7 " or "7.0" stands for, or None."""
-    if isinstance(value, np.generic):
-        value = value.item()
-    if isinstance(value, bytes):
-        value = value.decode("latin-1")
-    if isinstance(value, Decimal):
-        value = str(value)
-    if isinstance(value, str):
-        return int(spelled[1]) if (spelled := _SPELLED.fullmatch(value)) else None
-    if isinstance(value, float):
-        return int(value) if value.is_integer() and abs(value) < EXACT_FLOATS else None
-    return int(value.numerator) if isinstance(value, Rational) and value.denominator == 1 else None
+    """What a domain of integers reads: `canonical`'s integers, and "07", " +7 " or "7.0" too."""
+    if isinstance(value, float | np.floating) and abs(float(value)) >= EXACT_FLOATS:
+        return None
+    label = canonical(value)
+    if isinstance(label, bytes):
+        label = label.decode("latin-1")
+    if isinstance(label, str):
+        return int(spelled[1]) if (spelled := _SPELLED.fullmatch(label)) else None
+    return int(label) if isinstance(label, Integral) else None
 
 
 def machine_integers(column: Column) -> Array | None:

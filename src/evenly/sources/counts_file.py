@@ -14,12 +14,13 @@ import numpy as np
 
 from evenly.counting.tally import Tally, labels_in
 from evenly.counting.text import Text
+from evenly.domains.columns import holds_times
 from evenly.model import words
 from evenly.model.arrays import Array
 from evenly.model.batch import Column, index_place
 from evenly.model.errors import InputError
+from evenly.sources.arrow import arrow_column
 from evenly.sources.condense import arrow_numbers, total
-from evenly.sources.frames import arrow_column
 from evenly.sources.values import count_column_of, list_column
 
 if TYPE_CHECKING:
@@ -108,7 +109,7 @@ def _encoded(tally: Tally) -> tuple["pa.Array", str]:
     import pyarrow as pa
 
     [column] = tally.labels
-    if isinstance(column, np.ndarray) and column.shape[1:] != (1,):
+    if isinstance(column, np.ndarray) and column.shape[1:] != (1,) and not holds_times(column):
         numbers: Array = column.astype(np.uint64) if column.dtype.kind == "u" else column
         flat = arrow_numbers(numbers.ravel())
         if column.ndim == 1:

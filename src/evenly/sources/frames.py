@@ -1,20 +1,16 @@
 """Columns and eager frames of pandas, Polars and Arrow, none of which is imported to find out."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
-from evenly.domains.columns import numbers_of
 from evenly.model import words
 from evenly.model.batch import Batch, Column
 from evenly.model.errors import InputError
+from evenly.sources.arrow import arrow_column
 from evenly.sources.values import Place, array_column, count_column_of, list_column, refuse_missing
-
-if TYPE_CHECKING:
-    import pyarrow as pa
 
 _LISTED_COLUMNS = 20
 
@@ -112,67 +108,6 @@ def column_of(data: Any, place: Place) -> Column:
     return list_column(data.to_list() if library == "polars" else list(data), place)
 
 
-def arrow_column(column: "pa.Array | pa.ChunkedArray", place: Place) -> Column:
-    import pyarrow as pa
-
-    if pa.types.is_dictionary(column.type) and len(column):
-        return _categorical_column(column, place)
-    kind = column.type
-    is_text = kind in (pa.string(), pa.large_string(), pa.string_view())
-    is_bytes = "binary" in str(kind).partition("<")[0]
-    chunks = column.chunks if isinstance(column, pa.ChunkedArray) else [column]
-    if (is_text or is_bytes) and (len(chunks) > 1 or kind not in (pa.string(), pa.binary())):
-        chunks = [c.cast(pa.large_string() if is_text else pa.large_binary()) for c in chunks]
-    if not len(column):
-        return []
-    column = chunks[0] if len(chunks) == 1 else pa.concat_arrays(chunks)
-    if column.null_count:
-        refuse_missing(numbers_of(column.is_null().cast(pa.uint8()), np.uint8), place)
-    if is_text or is_bytes:
-        return column
-    if pa.types.is_boolean(kind):
-        column = column.cast(pa.uint8())
-    if pa.types.is_decimal(kind) and not kind.scale:
-        column = _narrowed(column)
-    if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
-        return array_column(np.from_dlpack(column), place)
-    if "list<" in str(kind) and pa.types.is_integer(kind.value_type):
-        cells, width = column.flatten(), len(column[0])
-        if width and not cells.null_count and _all_as_long(column, width):
-            return array_column(np.from_dlpack(cells).reshape(-1, width), place)
-    values = column.to_pylist()
-    if pa.types.is_struct(kind):
-        values = [tuple(row.values()) for row in values]
-    return list_column(values, place)
-
-
-def _narrowed(decimals: "pa.Array") -> "pa.Array":
-    """Whole decimals as 64-bit integers, if they all fit. Spark holds uint64 in this way."""
-    for kind in ("int64", "uint64"):
-        with suppress(ValueError):
-            return decimals.cast(kind)
-    return decimals
-
-
-def _categorical_column(column: "pa.Array | pa.ChunkedArray", place: Place) -> Column:
-    """Text stays as indices into its dictionary, which are far quicker to count."""
-    import pyarrow as pa
-
-    if isinstance(column, pa.ChunkedArray):
-        column = column.combine_chunks()
-    names = column.dictionary
-    if names.type == pa.string_view():
-        names = names.cast(pa.large_string())
-    is_text = names.type in (pa.string(), pa.large_string())
-    if is_text and not column.null_count and not names.null_count:
-        return pa.DictionaryArray.from_arrays(column.indices, names, safe=False)
-    return arrow_column(names.take(column.indices), place)
-
-
-def _all_as_long(lists: "pa.Array", width: int) -> bool:
-    return bool((np.from_dlpack(lists.value_lengths()) == width).all())
-
-
 def _pandas_column(series: Any, place: Place) -> Column:
     if isinstance(series.dtype, np.dtype):
         return array_column(series.to_numpy(), place)
@@ -182,10 +117,13 @@ def _pandas_column(series: Any, place: Place) -> Column:
         if series.dtype.name == "category":
             held = getattr(series, "array", series)
             refuse_missing(held.codes < 0, place)
+            # Arrow would give mixed categories one type, and so round integers.
+            if held.categories.inferred_type != "string":
+                return _pandas_column(held.categories.take(held.codes), place)
             names = pa.array(held.categories.to_numpy())
             column = pa.DictionaryArray.from_arrays(held.codes, names, safe=False)
         else:
             column = pa.array(series)
-    except (pa.ArrowException, OverflowError, TypeError):
+    except (pa.ArrowException, OverflowError, TypeError, UnicodeError):
         return list_column(series.tolist(), place)
     return arrow_column(column, place)

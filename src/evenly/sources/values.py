@@ -3,20 +3,22 @@
 from array import array
 from collections.abc import Callable, Hashable
 from contextlib import suppress
-from decimal import Decimal
-from fractions import Fraction
+from datetime import datetime
 from itertools import chain
 from numbers import Number
+from operator import attrgetter
 from typing import Any, NoReturn
 
 import numpy as np
 
 from evenly.counting.kinds import rows_of
 from evenly.counting.text import Text
-from evenly.model import words
+from evenly.domains.columns import holds_times
+from evenly.model import times, words
 from evenly.model.arrays import Array, IntArray
 from evenly.model.batch import Column
 from evenly.model.errors import InputError
+from evenly.model.labels import canonical, from_numpy
 
 Place = Callable[[int], str]
 
@@ -34,6 +36,10 @@ def list_column(values: list[Any], place: Place) -> Column:
     types = set(map(type, values))
     if types == {bytes} and len(values) >= _LONG:
         return Text.of_bytes(values).to_arrow(binary=True)
+    if len(types) == 1 and types <= {np.datetime64, np.timedelta64} and _share_a_unit(values):
+        return array_column(np.array(values), place)
+    if types == {datetime} and not any(map(attrgetter("tzinfo"), values)):
+        return values
     if types == {tuple}:
         types = set(map(type, chain.from_iterable(values)))
     if all(map(_needs_no_check, types)):
@@ -52,9 +58,15 @@ def array_column(values: Array, place: Place) -> Column:
         values = np.asarray(values)
     if values.shape[1:] == (1,):
         values = values[:, 0]
+    if values.dtype.kind in "fV" and not issubclass(values.dtype.type, np.floating | np.void):
+        values = values.astype(np.float32)  # It holds bfloat16 and the like exactly.
+    if _holds_uuids(values):
+        values = values.view("V16")
     kind = values.dtype.kind
     if kind in "fcmM":
         refuse_missing(np.isnan(values), place)
+    if kind in "mM":
+        return _time_column(values, place)
     if kind == "b":
         return values.astype(np.uint8)
     if kind in "iuf" and values.itemsize <= 8:
@@ -66,7 +78,12 @@ def array_column(values: Array, place: Place) -> Column:
 
 def count_column_of(column: Column, place: Place) -> IntArray:
     """The column as counts: whole numbers from 0 to 2^63 - 1."""
-    if isinstance(column, np.ndarray) and column.ndim == 1 and len(column):
+    if (
+        isinstance(column, np.ndarray)
+        and column.ndim == 1
+        and len(column)
+        and not holds_times(column)
+    ):
         limit = 2**63 if column.dtype.kind in "iu" else 2**53
         if column.min() >= 0 and column.max().item() < limit:
             counts = column.astype(np.int64)
@@ -77,7 +94,11 @@ def count_column_of(column: Column, place: Place) -> IntArray:
 
 def refuse_missing(missing: Array, place: Place) -> None:
     if missing.any():
-        _missing(int(missing.reshape(len(missing), -1).any(axis=1).argmax()), place)
+        _missing(_first_marked(missing), place)
+
+
+def _first_marked(marked: Array) -> int:
+    return int(marked.reshape(len(marked), -1).any(axis=1).argmax())
 
 
 def _missing(row: int, place: Place) -> NoReturn:
@@ -135,6 +156,29 @@ def _text(values: list[Any]) -> Column | None:
     return text.to_arrow() if text else None
 
 
+def _share_a_unit(values: list[Any]) -> bool:
+    """np.array would move all to the finest unit, where a far date wraps round."""
+    return len(set(map(attrgetter("dtype"), values))) == 1
+
+
+def _time_column(values: Array, place: Place) -> Column:
+    usual, unusable = times.in_usual_unit(values)
+    if unusable is not None:
+        raise times.unusable_time(values.dtype.kind, place(_first_marked(unusable)))
+    if usual.ndim == 2 and holds_times(usual):
+        return list(zip(*map(times.time_labels, usual.T), strict=True))
+    return usual
+
+
+def _holds_uuids(values: Array) -> bool:
+    """NumPy drops the zero bytes that end a value of type S, which one UUID in 256 has."""
+    if values.dtype != "S16" or values.ndim != 1:
+        return False
+    cells = values[:, None].view(np.uint8)
+    is_uuid = (cells[:, 6] >> 4 == 4) & (cells[:, 8] >> 6 == 2)
+    return 2 * int(is_uuid.sum()) > len(values)
+
+
 def _fixed_width_column(values: Array) -> Column:
     kind = values.dtype.kind
     values = np.ascontiguousarray(values, values.dtype.newbyteorder("="))
@@ -151,37 +195,26 @@ def _fixed_width_column(values: Array) -> Column:
 def _needs_no_check(kind: type) -> bool:
     return kind in _NEVER_MISSING or (
         issubclass(kind, Hashable)
-        and not issubclass(kind, Number | np.generic | tuple)
+        and not issubclass(kind, Number | np.generic | tuple | datetime)
         and kind.__name__ not in _MISSING_TYPES
     )
 
 
 def _checked(value: Any, row: int, place: Place) -> Hashable:
+    """Text is kept as it is, since a domain of tokens reads its characters."""
     if type(value) in _NEVER_MISSING:
         return value  # type: ignore[no-any-return]
     if type(value).__name__ in _MISSING_TYPES:
         _missing(row, place)
     if isinstance(value, np.generic | np.ndarray):
-        value = value.tolist()
+        value = from_numpy(value)
     if isinstance(value, list | tuple):
         return tuple([_checked(cell, row, place) for cell in value])
-    if isinstance(value, set | bytearray):
-        return frozenset(value) if isinstance(value, set) else bytes(value)
+    # A float stays one, so that a domain of integers can tell that it may have been rounded.
+    if not isinstance(value, str | float):
+        value = canonical(value)
     if not isinstance(value, Hashable):
         raise InputError(f"the {type(value).__name__} at {place(row)} is not a hashable value")
-    if isinstance(value, Decimal) and value.is_nan():
-        _missing(row, place)
     if value is None or (isinstance(value, Number) and value != value):
         _missing(row, place)
-    if isinstance(value, Decimal | Fraction):
-        return _plainest(value)
     return value
-
-
-def _plainest(number: Decimal | Fraction) -> Hashable:
-    """The int or float that equals the number exactly, if there is one."""
-    with suppress(OverflowError):
-        for plain in (int(number), float(number)):
-            if plain == number:
-                return plain
-    return number

@@ -1,45 +1,44 @@
 """Values as bytes that are equal exactly when the values are, on whichever machine they are made.
 
-A key is a tag and then the value. Keys come in pieces: arrays of bytes with one key a row, all of
-one tag. Nothing is hashed, so no two values can collide.
+A key is a tag, which is the label's Family or else a Tag, and then the value. Keys come in pieces:
+arrays of bytes with one key a row, all of one tag. Nothing is hashed, so no two values can collide.
 """
 
 import pickle
 from collections.abc import Hashable, Iterator
-from datetime import UTC, date, datetime, time, timedelta
-from decimal import MAX_PREC, Context, Decimal
+from datetime import date, time, timedelta
+from decimal import Decimal
 from enum import Enum, IntEnum, auto
 from fractions import Fraction
 from io import BytesIO
+from typing import Any
 from uuid import UUID
 
 import numpy as np
 
-from evenly.counting.kinds import Family, Keyer, Kind, rows_of
+from evenly.counting.kinds import SCALARS, Family, Keyer, Kind, rows_of
 from evenly.counting.tally import label_columns
 from evenly.counting.text import Text
+from evenly.domains.columns import holds_times
 from evenly.model import words
 from evenly.model.arrays import Array, IntArray
 from evenly.model.batch import Column
 from evenly.model.errors import InputError
 from evenly.model.labels import sort_key
+from evenly.model.times import FineTime
 
 Piece = tuple[Array, IntArray | None]
 """Keys, and which rows of the input they are, or None for all of them."""
 
 
 class Tag(IntEnum):
-    NATURAL = auto()
-    NEGATIVE = auto()
-    NATURALS = auto()
+    """A Keyer lets a top bit mean either a sign or 2^63. Across machines, the tag must say."""
+
+    NATURAL = Family.INTEGER.value
+    LONG = Family.LONG.value
+    NEGATIVE = 128
     SIGNED = auto()
     """A tuple of integers, of which at least one is negative."""
-    FRACTION = auto()
-    LONG = auto()
-    TEXT = auto()
-    BYTES = auto()
-    UUID = auto()
-    OBJECT = auto()
     CODE = auto()
     ROW_OF_1 = auto()
     ROW_OF_2 = auto()
@@ -50,11 +49,13 @@ class Tag(IntEnum):
     """No value, but the message of an InputError."""
 
 
-_NUMBERS = {Tag.NATURAL: "<u8", Tag.NEGATIVE: "<i8", Tag.FRACTION: "<f8"}
-_ROWS = {Tag.NATURALS: "<u8", Tag.SIGNED: "<i8"} | {
+_NUMBERS: dict[int, Any] = {Family.INTEGER: "<u8", Tag.NEGATIVE: "<i8", Tag.CODE: "<u8"}
+_NUMBERS |= SCALARS.items()
+_ROWS = {Family.TUPLE: "<u8", Tag.SIGNED: "<i8"} | {
     Tag[f"ROW_OF_{size}"]: f"<u{size}" for size in (1, 2, 4, 8)
 }
-_PLAIN_TYPES = (float, bytes, UUID, Fraction, Enum, date, time, timedelta)
+_PICKLED_ALIKE = (float, bytes, UUID, Decimal, Fraction, Enum, date, time, timedelta, FineTime)
+_PANDAS_VALUES = ("Period", "Interval")
 
 
 def code_keys(codes: Array) -> Array:
@@ -73,27 +74,25 @@ def label_keys(columns: tuple[Column, ...], may_clash: bool = True) -> Iterator[
         elif kind.family in (Family.INTEGER, Family.TUPLE):
             pieces = _integer_keys(keyer.values(kind, keys))
         else:
-            pieces = iter([(tagged(Tag[kind.family.name], keys), None)])
+            pieces = iter([(tagged(kind.family, keys), None)])
         yield from _within(pieces, rows)
 
 
-def tagged(tag: Tag, values: Array) -> Array:
+def tagged(tag: int, values: Array) -> Array:
     data = np.ascontiguousarray(values).view(np.uint8).reshape(len(values), -1)
     return np.concatenate([np.full((len(data), 1), tag, np.uint8), data], axis=1)
 
 
 def column_of(keys: Array) -> Column:
     """The labels or codes that a piece stands for."""
-    tag, data = Tag(keys[0, 0]), np.ascontiguousarray(keys[:, 1:])
-    if tag is Tag.CODE:
-        return data.view("<u8")[:, 0]
+    tag, data = int(keys[0, 0]), np.ascontiguousarray(keys[:, 1:])
     if tag in _NUMBERS:
         return data.view(_NUMBERS[tag])[:, 0]
     if tag in _ROWS:
         return data.view(_ROWS[tag])
-    if tag is Tag.OBJECT:
+    if tag == Family.OBJECT:
         return [pickle.loads(row.tobytes()) for row in data]
-    return label_columns(Keyer(), {Kind(Family[tag.name], data.shape[1]): data})[0]
+    return label_columns(Keyer(), {Kind(Family(tag), data.shape[1]): data})[0]
 
 
 def labels_of(keys: Array) -> list[Hashable]:
@@ -103,11 +102,12 @@ def labels_of(keys: Array) -> list[Hashable]:
 
 def sortable(keys: Array) -> Array:
     """Numbers, or rows of them, that sort as the labels do."""
-    if len(keys) and keys[0, 0] == Tag.OBJECT:
+    if len(keys) and keys[0, 0] == Family.OBJECT:
         order = [sort_key(label) for label in labels_of(keys)]
         return np.argsort(sorted(range(len(keys)), key=order.__getitem__))
-    if len(keys) and keys[0, 0] in (Tag.CODE, *_NUMBERS, *_ROWS):
-        return np.asarray(column_of(keys))
+    if len(keys) and keys[0, 0] in (*_NUMBERS, *_ROWS):
+        values = np.asarray(column_of(keys))
+        return values.view(np.int64) if holds_times(values) else values
     return keys
 
 
@@ -117,7 +117,7 @@ def _within(pieces: Iterator[Piece], rows: IntArray | None) -> Iterator[Piece]:
 
 
 def _integer_keys(values: Array) -> Iterator[Piece]:
-    tags = (Tag.NATURAL, Tag.NEGATIVE) if values.ndim == 1 else (Tag.NATURALS, Tag.SIGNED)
+    tags = (Family.INTEGER, Tag.NEGATIVE) if values.ndim == 1 else (Family.TUPLE, Tag.SIGNED)
     if values.dtype.kind == "u":
         yield tagged(tags[0], values.astype("<u8", copy=False)), None
         return
@@ -134,7 +134,7 @@ def _object_keys(labels: list[Hashable], may_clash: bool) -> Iterator[Piece]:
         yield from _within(label_keys(([labels[row] for row in rows],), False), rows)
     if len(rows := np.flatnonzero(~again)):
         pickles = Text.of_bytes([_pickled(labels[row]) for row in rows])
-        pieces = ((tagged(Tag.OBJECT, data), some) for some, data in pickles.by_length())
+        pieces = ((tagged(Family.OBJECT, data), some) for some, data in pickles.by_length())
         yield from _within(pieces, rows)
 
 
@@ -146,24 +146,18 @@ def _pickled(label: Hashable) -> bytes:
     pickler = pickle.Pickler(buffer := BytesIO(), protocol=3)
     # With its memo, a pickle would depend on which equal cells are the same object.
     pickler.fast = True
-    pickler.dump(_one_form(label))
+    pickler.dump(_portable(label))
     return buffer.getvalue()
 
 
-def _one_form(label: Hashable) -> Hashable:
-    """Equal labels as objects that pickle alike."""
+def _portable(label: Hashable) -> Hashable:
+    """A canonical label whose pickle is the same on every machine. True is pickled as 1."""
     if isinstance(label, str | int):
         return str.__str__(label) if isinstance(label, str) else int(label)
     if isinstance(label, tuple):
-        return tuple(map(_one_form, label))
-    if isinstance(label, Decimal):
-        return label.normalize(Context(MAX_PREC))
-    if isinstance(label, datetime):
-        moment = label.astimezone(UTC) if label.tzinfo else label
-        is_plain = not getattr(moment, "nanosecond", 0)
-        return datetime.combine(moment.date(), moment.timetz()) if is_plain else moment
-    if isinstance(label, _PLAIN_TYPES):
-        return UUID(int=label.int) if isinstance(label, UUID) else label
+        return tuple(map(_portable, label))
+    if isinstance(label, _PICKLED_ALIKE) or type(label).__name__ in _PANDAS_VALUES:
+        return label
     raise InputError(
         f"an engine cannot group the {type(label).__name__} {words.label(label)}: "
         "list the values as the domain, or turn them into text"

@@ -1,14 +1,14 @@
 """A DuckDB relation. Rows are grouped on a connection of our own, so the user's is only read."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from itertools import chain
+from contextlib import contextmanager, suppress
+from datetime import time
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import duckdb
 import pyarrow as pa
 
-from evenly.model import words
 from evenly.model.errors import InputError
 from evenly.sources.engines.engine import (
     BLOCK_ROWS,
@@ -22,8 +22,10 @@ from evenly.sources.engines.engine import (
 
 Blocks = Callable[[], Iterator[pa.Table]]
 
-# Through Arrow, the largest UHUGEINT would be -1, and the others DuckDB's own bytes.
-_READ_AS_TEXT = ("uhugeint", "bignum", "varint", "bit")
+# Through Arrow, the largest UHUGEINT would be -1, a TIMETZ would lose its offset, and the others
+# would be DuckDB's own bytes.
+_ZONED_TIME = "time with time zone"
+_READ_AS_TEXT = ("uhugeint", "bignum", "varint", "bit", _ZONED_TIME)
 
 
 class DuckDB(Engine):
@@ -34,15 +36,23 @@ class DuckDB(Engine):
         self.names = list(data.columns)
 
     def read(self, positions: list[int], step: Step, schema: pa.Schema) -> Blocks:
-        cells = (f"{self._cell(at)} AS c{n}" for n, at in enumerate(positions))
-        chosen = self.data.project(", ".join(cells))
-        return lambda: (step(part.columns) for part in _blocks_of(chosen))
+        chosen = self.data.project(
+            *(self._cell(at).alias(f"c{n}") for n, at in enumerate(positions))
+        )
+        zoned = [self.data.types[at].id == _ZONED_TIME for at in positions]
+
+        def keyed(part: pa.Table) -> pa.Table:
+            columns = zip(part.columns, zoned, strict=True)
+            return step([_zoned_times(each) if is_zoned else each for each, is_zoned in columns])
+
+        return lambda: map(keyed, _blocks_of(chosen))
 
     def upload(self, table: pa.Table) -> Blocks:
         return lambda: iter([table])
 
     def union(self, first: Blocks, second: Blocks) -> Blocks:
-        return lambda: chain(first(), second())
+        # A connection streams one result at a time, so the second starts when the first has ended.
+        return lambda: (block for rows in (first, second) for block in rows())
 
     def group(self, rows: Blocks, schema: pa.Schema) -> Blocks:
         def blocks() -> Iterator[pa.Table]:
@@ -63,12 +73,38 @@ class DuckDB(Engine):
             relation.to_table("kept")
             yield lambda: _blocks_of(connection.table("kept"))
 
-    def _cell(self, position: int) -> str:
-        kind = self.data.types[position]
-        if kind.id in ("list", "array", "struct") and "UHUGEINT" in str(kind):
-            name = words.label(self.data.columns[position])
-            raise InputError(f"column {name} nests UHUGEINT values: cast them to VARCHAR")
-        return f"#{position + 1}{'::VARCHAR' * (kind.id in _READ_AS_TEXT)}"
+    def _cell(self, position: int) -> duckdb.Expression:
+        cell, kind = duckdb.SQLExpression(f"#{position + 1}"), self.data.types[position]
+        return cell if (readable := _readable(kind)) == kind else cell.cast(readable)
+
+
+def _readable(kind: Any) -> Any:
+    """The type with text wherever, however deep, Arrow would lose the value."""
+    if kind.id in _READ_AS_TEXT:
+        return duckdb.sqltype("VARCHAR")
+    if kind.id in ("list", "array"):
+        cell = kind.children[0][1]
+        return kind if _readable(cell) == cell else duckdb.list_type(_readable(cell))
+    if kind.id in ("struct", "map"):
+        names, given = zip(*kind.children, strict=True)
+        if (cells := tuple(map(_readable, given))) != given:
+            if kind.id == "map":
+                return duckdb.map_type(*cells)
+            return duckdb.struct_type(
+                dict(zip(names, cells, strict=True)) if all(names) else [*cells]
+            )
+    return kind
+
+
+def _zoned_times(texts: pa.ChunkedArray) -> list[object]:
+    return list(map(_zoned_time, texts.to_pylist()))
+
+
+def _zoned_time(text: str | None) -> object:
+    """Python has no 24:00, which stays text."""
+    with suppress(ValueError):
+        return text and time.fromisoformat(text)
+    return text
 
 
 def _blocks_of(relation: duckdb.DuckDBPyRelation) -> Iterator[pa.Table]:
