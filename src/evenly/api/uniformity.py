@@ -59,8 +59,9 @@ def uniformity(
     settings = Settings.checked(epsilon, delta, power, tolerance)
     own_views = tuple(views) if isinstance(views, Iterable) else (views,)
     check_choices(method, scope, bool(own_views))
-    source = as_source(samples, column, count_column, unit)
-    stated, tuples = stated_domain(domain, source), whole("tuples", tuples, 1)
+    given = None if domain is None else as_domain(domain)
+    source = as_source(samples, column, count_column, unit, given)
+    stated, tuples = stated_domain(given, source), whole("tuples", tuples, 1)
     choose_views = partial(views_of, extra=own_views) if method == "auto" else no_views
     found, chosen = survey(source, stated, choose_views, tuples)
     design = Design(chosen, settings, method, scope)

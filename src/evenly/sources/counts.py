@@ -17,6 +17,7 @@ from evenly.model.labels import canonical, sort_key
 from evenly.sources import counts_file, frames
 from evenly.sources.held import Held
 from evenly.sources.memory import as_source, of_mapping
+from evenly.sources.tables_of_counts import counts_batch, labelled_numbers
 from evenly.sources.tally import tally
 from evenly.sources.values import count_column_of
 
@@ -134,10 +135,11 @@ def count(
 def _source_of(counts: Any) -> Source:
     if isinstance(counts, Counts):
         return counts
-    is_series = frames.library_of(counts) == "pandas" and hasattr(counts, "keys")
+    if labelled := labelled_numbers(counts):
+        return Held([counts_batch(*labelled)])
     if frames.column_names(counts) is not None and not isinstance(counts, Mapping):
         raise InputError("for counts in a frame, use evenly.count(frame, count_column=...)")
-    if isinstance(counts, Mapping) or is_series:
+    if isinstance(counts, Mapping):
         return of_mapping(counts)
     if isinstance(counts, str | set) or not isinstance(counts, Iterable):
         raise InputError(f"Counts takes a mapping or an array, not {words.label(counts)}")

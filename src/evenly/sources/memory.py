@@ -8,14 +8,16 @@ from typing import Any
 
 import numpy as np
 
+from evenly.domains.base import Domain
 from evenly.model import progress, words
 from evenly.model.batch import Batch, Column, Reading, Source, index_place
 from evenly.model.errors import InputError
 from evenly.sources import frames
 from evenly.sources.engines import engine_of
 from evenly.sources.held import Held
+from evenly.sources.tables_of_counts import as_counts, counts_batch
 from evenly.sources.units import once_per_unit
-from evenly.sources.values import Place, array_column, count_column_of, list_column
+from evenly.sources.values import Place, array_column, list_column
 
 _BATCH = 1 << 16
 _COUNTS_READING = Reading(how="given as counts")
@@ -26,8 +28,12 @@ def as_source(
     column: Hashable | Sequence[Hashable] | None = None,
     count_column: Hashable | None = None,
     unit: Hashable | None = None,
+    domain: Domain | None = None,
 ) -> Source:
-    """A mapping means counts, unless columns are named: then it is a frame."""
+    """A mapping means counts, unless columns are named: then it is a frame.
+
+    The domain serves only to settle whether a Series holds counts or samples.
+    """
     named = column is not None or count_column is not None or unit is not None
     if not named and type(samples) in (np.ndarray, list) and frames.column_names(samples) is None:
         return _of_column(samples)
@@ -37,6 +43,8 @@ def as_source(
         return samples  # type: ignore[no-any-return]
     if isinstance(samples, Mapping) and not named:
         return of_mapping(samples)
+    if not named and (counts := as_counts(samples, domain)) is not None:
+        return Held([counts], _COUNTS_READING)
     if (names := frames.column_names(samples)) is not None:
         return _of_frame(samples, frames.Choice.among(names, column, count_column, unit))
     if (engine := engine_of(samples)) and (engine.names is not None or not named):
@@ -55,12 +63,7 @@ def as_source(
 
 
 def of_mapping(counts: Any) -> Source:
-    def place(row: int) -> str:
-        return f"entry {row + 1} of the counts"
-
-    labels = list_column(list(counts.keys()), place)
-    seen = count_column_of(list_column([count for _, count in counts.items()], place), place)
-    return Held([Batch((labels,), seen, place)], _COUNTS_READING)
+    return Held([counts_batch([list(counts)], list(counts.values()))], _COUNTS_READING)
 
 
 def _is_source(samples: Any) -> bool:

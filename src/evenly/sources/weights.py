@@ -24,6 +24,7 @@ from evenly.model.labels import canonical
 from evenly.sources import distributions, frames
 from evenly.sources.condense import condense, counted_batches
 from evenly.sources.histograms import histogram_of
+from evenly.sources.tables_of_counts import labelled_numbers
 
 _SHOWN = 8
 
@@ -56,6 +57,10 @@ class Weights:
             self._prepare(*read_weights(weights))
         elif distributions.is_distribution(weights):
             self._prepare_distribution(weights)
+        elif labelled := labelled_numbers(weights):
+            columns = [rows_of(frames.column_of(each, _weight_place)) for each in labelled[0]]
+            labels = columns[0] if len(columns) == 1 else list(zip(*columns, strict=True))
+            self._prepare(labels, labelled[1])  # type: ignore[arg-type]
         elif frames.column_names(weights) is not None and not isinstance(weights, Mapping):
             raise InputError("for weights in a frame, pass dict(zip(labels, weights))")
         elif hasattr(weights, "items"):
@@ -170,6 +175,10 @@ class Weights:
 
 def as_weights(weights: Any) -> Weights:
     return weights if isinstance(weights, Weights) else Weights(weights)
+
+
+def _weight_place(row: int) -> str:
+    return f"entry {row + 1} of the weights"
 
 
 def _as_floats(weights: Any, labels: list[Hashable] | None) -> FloatArray:
