@@ -85,3 +85,14 @@ def test_shares_are_weights_and_no_sample(shares):
     with pytest.raises(InputError, match="leave out normalize=True"):
         closeness(shares, ROLLS)
     assert identity(ROLLS, shares).passed
+
+
+def test_an_array_of_another_library_holds_counts():
+    class Foreign:
+        def __array__(self, dtype=None, copy=None):
+            return np.array([3, 0, 2])
+
+        def __iter__(self):
+            return iter([self] * 3)
+
+    assert Counts(Foreign()) == {0: 3, 2: 2}

@@ -15,7 +15,7 @@ from evenly.domains.integers import Integers
 from evenly.model import words
 from evenly.model.arrays import Array, IntArray
 from evenly.model.batch import Batch
-from evenly.model.errors import InputError
+from evenly.model.errors import InputError, OutsideDomainError
 from evenly.model.labels import sort_key
 from evenly.model.profile import Profile
 from evenly.model.survey import EXTREME_VALUES, Survey
@@ -138,7 +138,7 @@ class LabelCounter(Counter):
         profiles = (counts.profile for counts in self._counts.values())
         self.profile = sum(profiles, next(profiles))
         if self.profile.distinct > self.size:
-            raise InputError(
+            raise OutsideDomainError(
                 f"the source has given {words.counted(self.profile.distinct, 'distinct value')}, "
                 f"but the domain holds only {words.number(self.size)}"
             )

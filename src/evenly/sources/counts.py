@@ -22,6 +22,7 @@ from evenly.sources.tally import tally
 from evenly.sources.values import count_column_of
 
 _SHOWN = 8
+_COLUMN_LIBRARIES = ("numpy", "pandas", "polars", "pyarrow")
 
 
 class Counts(Mapping[Hashable, int]):
@@ -141,6 +142,8 @@ def _source_of(counts: Any) -> Source:
         raise InputError("for counts in a frame, use evenly.count(frame, count_column=...)")
     if isinstance(counts, Mapping):
         return of_mapping(counts)
+    if hasattr(counts, "__array__") and frames.library_of(counts) not in _COLUMN_LIBRARIES:
+        counts = np.asanyarray(counts)
     if isinstance(counts, str | set) or not isinstance(counts, Iterable):
         raise InputError(f"Counts takes a mapping or an array, not {words.label(counts)}")
     seen = count_column_of(frames.column_of(counts, index_place), index_place)

@@ -12,7 +12,7 @@ from evenly.methods.closeness import most_moved_rows
 from evenly.model import words
 from evenly.model.arrays import Array, IntArray
 from evenly.model.batch import Batch, Reading, Source
-from evenly.model.errors import InputError
+from evenly.model.errors import InputError, OutsideDomainError
 from evenly.model.joint import MOVED_VALUES, JointProfile, JointSurvey
 from evenly.model.labels import sort_key
 from evenly.sources.condense import MOST_SAMPLES, condense, counted_batches, select
@@ -27,7 +27,7 @@ def joint_survey(first: Source, second: Source, domain: Domain | None) -> JointS
     own = getattr(first, "joint_survey", None) or getattr(second, "joint_survey", None)
     found: JointSurvey = (own or _counted_here)(first, second, domain)
     if domain is not None and found.profile.distinct > domain.size:
-        raise InputError(
+        raise OutsideDomainError(
             f"the two samples have {words.counted(found.profile.distinct, 'distinct value')}, "
             f"but the domain holds only {words.number(domain.size)}"
         )

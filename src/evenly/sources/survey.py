@@ -20,7 +20,7 @@ from evenly.domains.tuples import Tuples
 from evenly.model import words
 from evenly.model.arrays import Array, IntArray
 from evenly.model.batch import Batch, Source
-from evenly.model.errors import InputError
+from evenly.model.errors import InputError, OutsideDomainError
 from evenly.model.labels import sort_key
 from evenly.model.profile import Profile
 from evenly.model.survey import EXTREME_VALUES, Survey
@@ -234,7 +234,7 @@ def _listed(found: Extremes, labels: Callable[[Array], list[Hashable]]) -> tuple
 
 def _check_distinct(distinct: int, domain: Domain, source: Source) -> None:
     if distinct > domain.size:
-        raise InputError(
+        raise OutsideDomainError(
             f"{words.printable(source.reading.name)} has "
             f"{words.counted(distinct, 'distinct value')}, "
             f"but the domain holds only {words.number(domain.size)}"

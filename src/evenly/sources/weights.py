@@ -105,7 +105,7 @@ class Weights:
             codes = self.domain.encode(rows)
         except InputError as error:
             advice = "the weights must list every value, with 0 for one that should not occur"
-            raise (error if self._listing else InputError(f"{error}; {advice}")) from None
+            raise (error if self._listing else type(error)(f"{error}; {advice}")) from None
         if self._listing:
             return self._listing.positions(codes)
         return codes.view(np.int64) if codes.itemsize == 8 else codes.astype(np.int64)
