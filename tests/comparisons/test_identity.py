@@ -68,7 +68,7 @@ def test_an_unlisted_value_is_an_error():
 def test_equal_weights_are_a_test_of_uniformity():
     samples = np.arange(6000) % 6
     expected = evenly.uniformity(samples, range(6), allow_even=True, epsilon=0.2).to_dict()
-    assert identity(samples, [2.5] * 6, epsilon=0.2).to_dict() == expected
+    assert identity(samples, [2.5] * 6, epsilon=0.2).to_dict().items() >= expected.items()
 
 
 def test_a_perfect_split_passes_and_states_its_bound():

@@ -6,8 +6,8 @@ from typing import Any
 from evenly.api.uniformity import uniformity
 from evenly.compiled.warmth import note_input
 from evenly.model.settings import DELTA, EPSILON, Settings
+from evenly.report.equal_weights import EqualWeightsResult
 from evenly.report.identity import IdentityResult
-from evenly.report.result import Result
 from evenly.sources.held import Held
 from evenly.sources.memory import as_source
 from evenly.sources.weights import as_weights
@@ -24,10 +24,11 @@ def identity(
     column: Hashable | Sequence[Hashable] | None = None,
     count_column: Hashable | None = None,
     unit: Hashable | None = None,
-) -> Result:
+) -> IdentityResult | EqualWeightsResult:
     """Test whether samples come from the distribution that the weights give.
 
-    Equal weights give the result of `uniformity(..., allow_even=True)`.
+    Equal weights get the verdict of `uniformity(..., allow_even=True)`, with the same fields as
+    any other weights.
 
     Args:
         samples: Values or counts, in any form that `uniformity` takes.
@@ -49,7 +50,8 @@ def identity(
     source = as_source(samples, column, count_column, unit)
     if prepared.are_equal:
         budget: dict[str, Any] = {"delta": delta, "power": power, "tolerance": tolerance}
-        return uniformity(source, prepared.domain, epsilon=epsilon, allow_even=True, **budget)
+        uniform = uniformity(source, prepared.domain, epsilon=epsilon, allow_even=True, **budget)
+        return EqualWeightsResult(uniform, prepared)
     if isinstance(source, Held):
         source.compare_length(len(prepared))
         note_input(source.rows)

@@ -31,7 +31,8 @@ def plan(
     """The samples that always give a verdict at `epsilon`, or the epsilon that `samples` settle.
 
     The plan holds against the worst source at that distance. Epsilon is 0.1 by default.
-    `weights=` plans for `identity`. `compare=True` plans each side of `closeness` on the domain.
+    `weights=` plans for `identity`. `compare=True` plans each side of `closeness`, for the
+    hardest source on the domain or for one like the weights. That test must be given its domain.
 
     >>> 166_000 < plan(10**6, epsilon=0.1, method="collisions").samples < 170_000
     True
@@ -47,9 +48,7 @@ def plan(
         raise InputError("method and scope apply only to a plan for uniformity")
     prepared = None if weights is None else as_weights(weights)
     if compare:
-        return _for_closeness(
-            len(prepared) if prepared else as_domain(domain).size, settings, samples
-        )
+        return _for_closeness(domain, prepared, settings, samples)
     if prepared and not prepared.are_equal:
         return _for_identity(prepared, settings, samples)
     stated = as_domain(prepared.domain if prepared else domain)
@@ -90,10 +89,13 @@ def _for_identity(weights: Weights, settings: Settings, samples: int | None) -> 
     return _estimate("identity", len(weights), settings, samples, epsilon)
 
 
-def _for_closeness(size: int, settings: Settings, samples: int | None) -> Plan:
-    epsilon = comparison.closeness_epsilon(size, samples, settings) if samples else settings.epsilon
-    samples = samples or comparison.closeness_samples(size, settings)
-    return _estimate("closeness", size, settings, samples, epsilon)
+def _for_closeness(
+    domain: Any, weights: Weights | None, settings: Settings, samples: int | None
+) -> Plan:
+    size = len(weights) if weights else as_domain(domain).size
+    twins = comparison.Twins.of_weights(weights) if weights else comparison.Twins.on_domain(size)
+    epsilon = twins.epsilon(samples, samples, settings) if samples else settings.epsilon
+    return _estimate("closeness", size, settings, samples or twins.samples(settings), epsilon)
 
 
 def _estimate(method: str, size: int, settings: Settings, samples: int, epsilon: float) -> Plan:

@@ -49,7 +49,7 @@ def draw_until_compared(
         )
         if result.verdict is not Verdict.INCONCLUSIVE or ended:
             break
-        if size >= _PATIENCE and (result.samples_needed or 3 * limit) > 2 * limit:
+        if size >= _PATIENCE and (not result.sizes_needed or min(result.sizes_needed) > limit):
             break
     return result
 

@@ -8,7 +8,7 @@ import numpy as np
 from evenly.calibration.tables.laws import Hypergeometric, Table
 from evenly.methods.evidence import Evidence
 from evenly.model.arrays import Array, FloatArray, IntArray
-from evenly.model.joint import MOVED_VALUES, JointProfile
+from evenly.model.joint import MOVED_EACH_WAY, MOVED_VALUES, JointProfile
 from evenly.statistics.comparison import NO_MOVEMENT, centred_pearson, joint_movement, pearson
 
 
@@ -39,13 +39,27 @@ class Closeness(Evidence):
 
 
 def most_moved_rows(profile: JointProfile) -> IntArray:
-    """The fewest rows that hold the MOVED_VALUES values that moved most, and any tied."""
+    """The rows that hold the values a report may name: all of a few, or those that moved most.
+
+    Those are the first MOVED_VALUES, the first MOVED_EACH_WAY in each direction, and any tied.
+    """
+    if profile.distinct <= MOVED_VALUES:
+        return np.arange(len(profile.values))
     movement = joint_movement(profile.first, profile.second, profile.samples)
+    rose = profile.second / profile.samples[1] > profile.first / profile.samples[0]
+    return np.flatnonzero(
+        _foremost(movement, profile.values, MOVED_VALUES)
+        | _foremost(np.where(rose, movement, 0), profile.values, MOVED_EACH_WAY)
+        | _foremost(np.where(rose, 0, movement), profile.values, MOVED_EACH_WAY)
+    )
+
+
+def _foremost(movement: FloatArray, values: IntArray, most: int) -> Array:
     order = np.argsort(-movement)
-    last = min(int(np.searchsorted(profile.values[order].cumsum(), MOVED_VALUES)), len(order) - 1)
+    last = min(int(np.searchsorted(values[order].cumsum(), most)), len(order) - 1)
     # Two samples in exact proportion would tie in every row.
-    least = max(movement[order[last]], NO_MOVEMENT)
-    return np.flatnonzero(movement >= least)
+    foremost: Array = movement >= max(movement[order[last]], NO_MOVEMENT)
+    return foremost
 
 
 def _rank(profile: JointProfile) -> tuple[object, ...]:

@@ -75,11 +75,7 @@ class ClosenessDistance:
 
     @cached_property
     def noise(self) -> float:
-        """About the mean empirical distance, were the pooled samples dealt out at random."""
-        sizes = self._sizes
-        deviations = mean_deviation(self._pooled, sizes.share)
-        deviations *= np.sqrt((sizes.total - self._pooled) / (sizes.total - 1))
-        return float(np.sum(self._profile.values * deviations)) / (2 * sizes.total * sizes.variance)
+        return _noise(self._pooled, self._profile.values, self._sizes)
 
     def is_below(self, epsilon: float, level: float) -> bool:
         return self._by_counting(level) < epsilon or self.at_most(level) < epsilon
@@ -193,26 +189,33 @@ class _PooledBound:
 
 
 def expected_bound(
-    values: int, samples: int, level: float, deviate: float, *, stated: bool
+    pooled: FloatArray, values: FloatArray, sizes: Sizes, level: float, deviate: float
 ) -> float:
-    """About what `at_most` gives two equal sources on so many values, with `samples` a side.
+    """About what `at_most` gives two equal sources with these pooled counts, and no domain.
 
-    Their shape is the hardest one, and their luck is `deviate` standard deviations bad.
+    Their luck is `deviate` standard deviations bad.
     """
-    sizes = Sizes(samples, samples)
-    noise = math.sqrt((values - 1) / (math.pi * samples)) + deviate * 0.4 * math.sqrt(2 / samples)
-    bounds = [1.0, noise + sizes.slack(_EMPIRICAL * level)]
-    if (mean := sizes.total / values) >= 2:
-        # One row for the values seen once, and one for the rest.
-        singles = sizes.total * math.exp(-mean)
-        pooled, rows = np.array([1, mean]), np.array([singles, (sizes.total - singles) / mean])
-        bounds.append(_PooledBound.best(pooled, rows, sizes, level, deviate)[0])
-    if stated:
-        repeated = min(values, sizes.total / 4)
-        for weight in _domain_weights(values, sizes, level):
-            exponent = LOWER_TAIL * weight**2 * repeated + deviate * weight * (2 * repeated) ** 0.5
-            bounds.append(_domain_bound(values, sizes, level, weight, exponent))
+    luck = deviate * 0.4 * math.sqrt(1 / sizes.first + 1 / sizes.second)
+    by_counting = _noise(pooled, values, sizes) + luck + sizes.slack(_EMPIRICAL * level)
+    return min(1.0, by_counting, _PooledBound.best(pooled, values, sizes, level, deviate)[0])
+
+
+def expected_domain_bound(
+    domain_size: int, repeated: float, sizes: Sizes, level: float, deviate: float
+) -> float:
+    """The same for the bound that needs a domain, if so many values are seen more than once."""
+    bounds = []
+    for weight in _domain_weights(domain_size, sizes, level):
+        exponent = LOWER_TAIL * weight**2 * repeated + deviate * weight * (2 * repeated) ** 0.5
+        bounds.append(_domain_bound(domain_size, sizes, level, weight, exponent))
     return min(bounds)
+
+
+def _noise(pooled: FloatArray, values: Array, sizes: Sizes) -> float:
+    """About the mean empirical distance, were the pooled samples dealt out at random."""
+    deviations = mean_deviation(pooled, sizes.share)
+    deviations *= np.sqrt((sizes.total - pooled) / (sizes.total - 1))
+    return float(np.sum(values * deviations)) / (2 * sizes.total * sizes.variance)
 
 
 def _lower_tail(pooled: FloatArray) -> FloatArray:

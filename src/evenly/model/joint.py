@@ -10,6 +10,8 @@ import numpy as np
 from evenly.model.arrays import Array, IntArray
 
 MOVED_VALUES = 12
+MOVED_EACH_WAY = MOVED_VALUES // 3
+"""So many of those places are kept for values that rose, and so many for values that fell."""
 _SMALL = 256
 
 
@@ -66,4 +68,4 @@ class JointSurvey:
 
     profile: JointProfile
     moved: tuple[tuple[Hashable, int, int], ...]
-    """Labels with their two counts, in any order, among them the MOVED_VALUES that moved most."""
+    """Labels with their two counts, in any order: up to MOVED_VALUES from each most moved row."""

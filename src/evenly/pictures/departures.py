@@ -9,10 +9,12 @@ from matplotlib.axes import Axes
 from matplotlib.transforms import blended_transform_factory
 
 from evenly.model import words
+from evenly.model.shares import percent
 from evenly.pictures import panel
 from evenly.pictures.panel import ALARM, BAND, BLUE, INK, LITERAL, MUTED, Panel
 from evenly.report.closeness import ClosenessResult
-from evenly.report.comparison import ComparisonResult, Move, percent
+from evenly.report.comparison import ComparisonResult
+from evenly.report.moves import Move, from_both_sides
 from evenly.views.check import Check
 from evenly.views.extremes import Extremes
 
@@ -40,13 +42,13 @@ def moves_panel(result: ComparisonResult) -> Panel:
         if isinstance(result, ClosenessResult) and move.label not in named:
             seen = move.count + round(move.expected_share * result.sizes[0])
             name = _discreet(move.label, seen)
-        figures = (
-            f"{percent(move.expected_share)} \N{RIGHTWARDS ARROW} {percent(move.observed_share)}"
+        before, after = move.expected_share, move.observed_share
+        figures = f"{percent(before, after)} \N{RIGHTWARDS ARROW} {percent(after, before)}"
+        return _Departure(
+            name, figures, 100 * (after - before), move.pvalue <= result.settings.delta
         )
-        points = 100 * (move.observed_share - move.expected_share)
-        return _Departure(name, figures, points, move.pvalue <= result.settings.delta)
 
-    rows = list(map(departure, result.moved[:_MOST_MOVES]))
+    rows = list(map(departure, from_both_sides(result.moved, _MOST_MOVES)))
     change = "from the first sample to the second" if two_samples else "from its weight"
     caption = (
         f"How each value's share moved {change}. The order allows for noise, and a solid mark "

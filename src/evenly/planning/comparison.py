@@ -1,14 +1,17 @@
 """How many samples a comparison takes for a correct source to pass."""
 
 from collections.abc import Callable
-from typing import Protocol
+from dataclasses import dataclass
+from typing import Protocol, Self
 
 from evenly.calibration.search import deviate
 from evenly.methods import closeness_distance, identity_distance
+from evenly.methods.closeness_distance import Sizes
 from evenly.methods.identity import Reference
 from evenly.model import words
 from evenly.model.errors import InputError
 from evenly.model.settings import Settings
+from evenly.planning.shape import Shape
 
 LARGEST_COMPARED = 2**200
 
@@ -24,33 +27,60 @@ def identity_epsilon(weights: Prepared, samples: int, settings: Settings) -> flo
     return identity_distance.expected_bound(weights.reference, samples, settings.miss, luck)
 
 
-def closeness_epsilon(
-    domain_size: int, samples: int, settings: Settings, *, stated: bool = True
-) -> float:
-    """The same for `samples` a side, of any shape. `stated` says that the test has the size."""
-    if domain_size >= LARGEST_COMPARED:
-        raise InputError(f"no feasible samples can be compared on {words.size(domain_size)} values")
-    if stated and domain_size == 1:
-        return 0.0
-    level, luck = settings.miss, _luck(settings)
-    return closeness_distance.expected_bound(domain_size, samples, level, luck, stated=stated)
-
-
 def identity_samples(weights: Prepared, settings: Settings) -> int:
-    if (lumped := weights.reference.lumped) >= settings.epsilon:
+    _check_tail(weights.reference.lumped, settings)
+    return least(lambda samples: identity_epsilon(weights, samples, settings), settings.epsilon)
+
+
+@dataclass(frozen=True)
+class Twins:
+    """Two equal sources, for which a test of closeness is planned."""
+
+    shape: Shape | None
+    """None stands for the hardest shape on the domain."""
+    domain_size: int | None
+    """As the test will be told it."""
+    lumped: float = 0.0
+    """The chance of a tail whose values are too rare to repeat."""
+
+    @classmethod
+    def on_domain(cls, size: int) -> Self:
+        if size >= LARGEST_COMPARED:
+            raise InputError(f"no feasible samples can be compared on {words.size(size)} values")
+        return cls(None, size)
+
+    @classmethod
+    def of_weights(cls, weights: Prepared) -> Self:
+        chances, lumped = weights.reference.probabilities, weights.reference.lumped
+        return cls(Shape.of_weights(chances), None if lumped else len(chances), lumped)
+
+    def epsilon(self, first: int, second: int, settings: Settings) -> float:
+        """As `identity_epsilon`, for samples of these two sizes."""
+        if (size := self.domain_size) == 1:
+            return 0.0
+        sizes, terms = Sizes(*sorted((first, second))), (settings.miss, _luck(settings))
+        pooled, values = (self.shape or Shape.flat(size or 1)).counts(sizes.total)
+        bound = closeness_distance.expected_bound(pooled, values, sizes, *terms) + self.lumped
+        if not size:
+            return bound
+        repeated = float(values[pooled > 1].sum()) if self.shape else min(size, sizes.total / 4)
+        return min(bound, closeness_distance.expected_domain_bound(size, repeated, sizes, *terms))
+
+    def samples(self, settings: Settings, held: tuple[int, ...] = (0, 0)) -> int:
+        """The size to which each side must grow, unless it holds more already."""
+        _check_tail(self.lumped, settings)
+        return least(
+            lambda size: self.epsilon(max(size, held[0]), max(size, held[1]), settings),
+            settings.epsilon,
+        )
+
+
+def _check_tail(lumped: float, settings: Settings) -> None:
+    if lumped >= settings.epsilon:
         raise InputError(
             f"the distribution has {lumped:.2g} of its weight in a tail too long to list, "
             "so epsilon must be above that"
         )
-    return _least(lambda samples: identity_epsilon(weights, samples, settings), settings.epsilon)
-
-
-def closeness_samples(domain_size: int, settings: Settings, *, stated: bool = True) -> int:
-    """For each of the two sides."""
-    return _least(
-        lambda samples: closeness_epsilon(domain_size, samples, settings, stated=stated),
-        settings.epsilon,
-    )
 
 
 def _luck(settings: Settings) -> float:
@@ -59,7 +89,8 @@ def _luck(settings: Settings) -> float:
     return normal + normal**2 / 20
 
 
-def _least(bound: Callable[[int], float], epsilon: float) -> int:
+def least(bound: Callable[[int], float], epsilon: float) -> int:
+    """The size, to a thousandth, from which a falling bound is below epsilon."""
     enough = 1
     while bound(enough) >= epsilon:
         enough *= 4

@@ -9,19 +9,30 @@ import numpy as np
 from evenly.methods.closeness import Closeness
 from evenly.methods.closeness_distance import ClosenessDistance
 from evenly.model import words
+from evenly.model.arrays import Array
 from evenly.model.batch import Reading
 from evenly.model.joint import MOVED_VALUES, JointSurvey
 from evenly.model.labels import sort_key
 from evenly.model.settings import Settings
+from evenly.model.shares import percent
 from evenly.model.verdict import Finding, Verdict
-from evenly.planning.comparison import LARGEST_COMPARED, closeness_samples
-from evenly.report.comparison import ComparisonResult, Move, percent
-from evenly.report.result import Row, reading_row
-from evenly.statistics.comparison import joint_movement
+from evenly.planning.comparison import LARGEST_COMPARED, Twins
+from evenly.planning.shape import Shape
+from evenly.report import phrases
+from evenly.report.comparison import ComparisonResult
+from evenly.report.moves import Move, from_both_sides
+from evenly.report.result import Row, json_value, reading_row
+from evenly.statistics.comparison import NO_MOVEMENT, joint_movement
+
+_SIDES = ("first", "second")
+_TELLING_PAIRS = 10
+"""With fewer values seen twice, a sample says less of its source's shape than a domain does."""
 
 
 class ClosenessResult(ComparisonResult):
     """`samples`, `distinct`, `pairs` and `samples_needed` are for the two samples together."""
+
+    _directions = ("rose", "fell")
 
     def __init__(
         self,
@@ -31,7 +42,7 @@ class ClosenessResult(ComparisonResult):
         readings: tuple[Reading, Reading],
     ) -> None:
         self._survey, self._domain_size, self.readings = survey, domain_size, readings
-        self.sizes = survey.profile.samples
+        self.sizes = self._sizes = survey.profile.samples
         """The number of samples on each side."""
         self.samples, self.distinct = sum(self.sizes), survey.profile.distinct
         evidence = Closeness(survey.profile)
@@ -44,14 +55,20 @@ class ClosenessResult(ComparisonResult):
         rows = zip(profile.pooled.tolist(), profile.values.tolist(), strict=True)
         return sum(count * (count - 1) // 2 * values for count, values in rows)
 
+    @property
+    def sizes_needed(self) -> tuple[int, ...] | None:
+        """`samples_needed`, side by side. A side that is large enough keeps its size."""
+        return self._sizes_needed
+
     @cached_property
     def moved(self) -> tuple[Move, ...]:
-        def rank(entry: tuple[Hashable, int, int]) -> tuple[float, object]:
-            movement = joint_movement(np.array(entry[1]), np.array(entry[2]), self.sizes)
-            return -float(movement), sort_key(entry[0])
-
-        entries = sorted(self._survey.moved, key=rank)[:MOVED_VALUES]
-        return tuple(self._move(label, counts) for label, *counts in entries)
+        scores = {
+            label: float(joint_movement(np.array(first), np.array(second), self.sizes))
+            for label, (first, second) in self._named.items()
+        }
+        ranked = sorted(scores, key=lambda label: (-scores[label], sort_key(label)))
+        moving = [label for label in ranked if scores[label] >= NO_MOVEMENT]
+        return tuple(map(self._move, from_both_sides(moving, MOVED_VALUES, self._rose)))
 
     def headline(self) -> str:
         names = " and ".join(reading.name for reading in self.readings)
@@ -62,10 +79,11 @@ class ClosenessResult(ComparisonResult):
             return f"{names} differ ({pvalue})"
         if self.passed:
             return f"{names} match to within {self.settings.epsilon:g} ({pvalue})"
-        return f"too few samples to show that {names} match ({pvalue})"
+        doubt = self._doubt(f"{names} match", f"{names} differ")
+        return f"{doubt} ({pvalue})"
 
     def rows(self) -> Iterator[Row]:
-        for side, heading in enumerate(("first", "second")):
+        for side, heading in enumerate(_SIDES):
             yield reading_row(self.readings[side], self.sizes[side], heading)
         profile = self._survey.profile
         alone = [int(profile.values[other == 0].sum()) for other in (profile.second, profile.first)]
@@ -73,46 +91,77 @@ class ClosenessResult(ComparisonResult):
         if any(alone):
             distinct += f"; {alone[0]:,} only in the first, {alone[1]:,} only in the second"
         yield "values", distinct
-        goal = f"to rule out a distance of {self.settings.epsilon:g}"
-        needed = f"more than any feasible number of samples {goal}"
-        if self.samples_needed:
-            needed = f"about {words.number(-(-self.samples_needed // 2))} samples a side {goal}"
-        if self._domain_size is None and 10 * self._seen(1) > self.samples:
-            needed += "; many values were seen only once, so stating the domain may save samples"
-        yield from self._conclusion_rows(needed)
+        # Values that hardly repeat may be secrets, and their counts say nothing.
+        if self.distinct <= min(phrases.FEW_VALUES, self.samples / 3):
+            labels = sorted(self._named, key=sort_key)
+            for side, heading in enumerate(_SIDES):
+                counts = [(label, self._named[label][side]) for label in labels]
+                yield phrases.counts_row(counts, self.sizes[side], f"in {heading}")
+        yield from self._conclusion_rows()
 
     def to_dict(self) -> dict[str, Any]:
-        return super().to_dict() | {"sizes": list(self.sizes)}
+        needed = json_value(self.sizes_needed)
+        return super().to_dict() | {"sizes": list(self.sizes), "sizes_needed": needed}
+
+    @cached_property
+    def _named(self) -> dict[Hashable, tuple[int, int]]:
+        return {label: (first, second) for label, first, second in self._survey.moved}
 
     def _seen(self, times: int) -> int:
         profile = self._survey.profile
         return int(profile.values[profile.pooled == times].sum())
 
-    def _move(self, label: Hashable, counts: list[int]) -> Move:
+    def _rose(self, label: Hashable) -> bool:
+        first, second = self._named[label]
+        return second / self.sizes[1] > first / self.sizes[0]
+
+    def _move(self, label: Hashable) -> Move:
+        counts = self._named[label]
         pvalue = self._evidence.value_pvalue(counts[self._tested_side], sum(counts))
         return Move(label, counts[1], counts[1] / self.sizes[1], counts[0] / self.sizes[0], pvalue)
 
+    def _risen(self) -> Array:
+        table = self._evidence.table
+        ahead: Array = table.counts > table.sizes * table.law.rate
+        return ahead if self._tested_side else ~ahead
+
     def _finding(self, move: Move, pvalue: float) -> Finding:
-        before = round(move.expected_share * self.sizes[0])
+        before, after = move.expected_share, move.observed_share
         text = (
-            f"{words.label(move.label)} went from {words.number(before)} "
-            f"({percent(move.expected_share)}) to {words.number(move.count)} "
-            f"({percent(move.observed_share)})"
+            f"{words.label(move.label)} went from {words.number(self._named[move.label][0])} "
+            f"({percent(before, after)}) to {words.number(move.count)} ({percent(after, before)})"
         )
-        expected = move.expected_share * self.sizes[1]
+        expected = before * self.sizes[1]
         return Finding("single value", text, pvalue, move.count, expected, (move.label,))
 
-    def _planned_samples(self) -> int | None:
-        singles = self._seen(1)
-        # Chao's estimate of how many values there are.
-        values = self.distinct + singles * (singles - 1) // (2 * self._seen(2) + 2)
-        plans = []
-        # With next to no repeats, that estimate says less than a stated size does.
-        if not self._domain_size or 2 * singles < self.samples or self._seen(2) >= 10:
-            plans.append(closeness_samples(values, self.settings, stated=False))
-        if self._domain_size and self._domain_size < LARGEST_COMPARED:
-            plans.append(closeness_samples(self._domain_size, self.settings))
-        return 2 * min(plans) if plans else None
+    @property
+    def _plans_for_domain(self) -> bool:
+        """Whether the samples repeat too little to show their shape, and a domain stands in."""
+        few_repeats = 2 * self._seen(1) >= self.samples and self._seen(2) < _TELLING_PAIRS
+        return few_repeats and self._domain_size is not None
+
+    def _planned_size(self, settings: Settings) -> int | None:
+        size, profile = self._domain_size, self._survey.profile
+        size = size if size and size < LARGEST_COMPARED else None
+        plans = [Twins.on_domain(size)] if size else []
+        if not self._plans_for_domain:
+            plans.append(Twins(Shape.of_pilot(profile.pooled, profile.values), size))
+        return min((plan.samples(settings, self.sizes) for plan in plans), default=None)
+
+    def _needed_in_words(self, goal: str) -> str:
+        if not self.sizes_needed:
+            return f"more than any feasible number of samples {goal}"
+        size = min(self.sizes_needed)
+        short = [side for side, held in zip(_SIDES, self.sizes, strict=True) if held < size]
+        where = "a side" if len(short) == 2 else f"on the {short[0]} side"
+        needed = f"{words.number(size)} samples {where} {goal}"
+        # Values seen once have about the weight of those unseen, which may be spread however thin.
+        if self._plans_for_domain or 4 * self._seen(1) <= self.samples * self._room:
+            return f"about {needed}"
+        needed = f"at least {needed}, and more if there are many values too rare to have been seen"
+        if self._domain_size is None and 10 * self._seen(1) > self.samples:
+            needed += "; stating the domain may save samples"
+        return needed
 
     def _bound_in_words(self, points: str) -> str:
         return f"no value, and no group of values, has moved by more than {points}"

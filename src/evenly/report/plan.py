@@ -54,12 +54,12 @@ class Plan:
             f"a correct source is rejected with chance at most {self.delta:g}; one that far "
             f"passes with chance at most {1 - self.power or self.delta:.3g}",
         )
-        if self.method in ("identity", "closeness"):
+        if estimate := self.method in ("identity", "closeness"):
             yield "note", "an estimate: a test of this size may still be inconclusive"
+        if self.method == "closeness":
+            yield "assumes", "that the test is given the domain (--domain), if there is one"
         if self.max_samples is not None:
             yield "limit", f"{self.method} loses its power past {words.number(self.max_samples)}"
         if self.samples > FEASIBLE_SAMPLES:
-            yield (
-                "note",
-                'no such sample is feasible; scope="views" (--scope views) needs far fewer',
-            )
+            views = '; scope="views" (--scope views) needs far fewer'
+            yield "note", "no such sample is feasible" + ("" if estimate or self.covered else views)
