@@ -10,7 +10,7 @@ import numpy as np
 
 from evenly.model.arrays import Array
 from evenly.model.batch import Batch, Column
-from evenly.model.errors import InputError
+from evenly.model.errors import InputError, OutsideDomainError
 from evenly.model.labels import canonical
 from evenly.model.times import time_labels
 
@@ -24,7 +24,7 @@ def single_column(batch: Batch, domain: object) -> Column:
     """The column of a domain that takes one cell a row."""
     cells = cells_of(batch)
     if len(cells) != 1:
-        raise InputError(
+        raise OutsideDomainError(
             f"{batch.place(0)} has {len(cells)} cells, but a sample of {domain} is a single value"
         )
     return cells[0]

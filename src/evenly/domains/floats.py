@@ -12,7 +12,7 @@ from evenly.domains.columns import as_list, first_row, numbers_of, single_column
 from evenly.model import words
 from evenly.model.arrays import Array
 from evenly.model.batch import Batch, Column
-from evenly.model.errors import InputError
+from evenly.model.errors import OutsideDomainError
 
 _DOUBLE_BITS = 53
 _SINGLE_BITS = 24
@@ -46,13 +46,13 @@ class Floats(CodedDomain):
         if not (values.min() >= 0 and values.max() < 1):
             row = first_row(~((values >= 0) & (values < 1)))
             value = words.label(value_at(column, row))
-            raise InputError(f"{value} at {batch.place(row)} is not a number in [0, 1)")
+            raise OutsideDomainError(f"{value} at {batch.place(row)} is not a number in [0, 1)")
         codes, misfits = self._scaled(values)
         if misfits.any() and self.bits <= _SINGLE_BITS:
             codes, misfits = self._scaled(_printed_singles(values))
         if misfits.any():
             row = first_row(misfits)
-            raise InputError(
+            raise OutsideDomainError(
                 f"{words.label(value_at(column, row))} at {batch.place(row)} is no multiple of "
                 f"2^-{self.bits}; {_advice(values)}"
             )

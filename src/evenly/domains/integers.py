@@ -21,7 +21,7 @@ from evenly.domains.whole_numbers import exact_floats, machine_integers, whole_n
 from evenly.model import words
 from evenly.model.arrays import Array
 from evenly.model.batch import Batch, Column
-from evenly.model.errors import InputError
+from evenly.model.errors import InputError, OutsideDomainError
 
 _WORD = 2**64
 _FEW = 64
@@ -133,7 +133,7 @@ class Integers(CodedDomain):
                 "integers or as text"
             )
         problem = "is not a whole number, so it is" if whole_number(value) is None else "is"
-        raise InputError(f"{named} {problem} outside the domain {self}")
+        raise OutsideDomainError(f"{named} {problem} outside the domain {self}")
 
     def _index(self, value: object) -> int | None:
         number = whole_number(value)

@@ -19,7 +19,7 @@ from evenly.domains.whole_numbers import whole_number
 from evenly.model import words
 from evenly.model.arrays import Array
 from evenly.model.batch import Batch, Column
-from evenly.model.errors import InputError
+from evenly.model.errors import InputError, OutsideDomainError
 from evenly.model.labels import canonical
 
 _SHOWN = 6
@@ -67,7 +67,7 @@ class Labels(CodedDomain):
         if codes.max() == self.size:
             row = first_row(codes == self.size)
             value = words.label(values[rows[row]])
-            raise InputError(f"{value} at {batch.place(row)} is outside the domain {self}")
+            raise OutsideDomainError(f"{value} at {batch.place(row)} is outside the domain {self}")
         return codes
 
     def decode(self, code: int | Array) -> Hashable:

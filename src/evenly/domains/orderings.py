@@ -21,7 +21,7 @@ from evenly.domains.listed import listed
 from evenly.model import words
 from evenly.model.arrays import Array
 from evenly.model.batch import Batch, Column
-from evenly.model.errors import InputError
+from evenly.model.errors import OutsideDomainError
 
 
 @dataclass(frozen=True, init=False)
@@ -73,7 +73,7 @@ class _ItemRows(CodedDomain):
     def _check_lengths(self, lengths: Array, batch: Batch) -> None:
         if (wrong := lengths != self._per_row).any():
             row = first_row(wrong)
-            raise InputError(
+            raise OutsideDomainError(
                 f"{batch.place(row)} has {words.counted(int(lengths[row]), 'item')}, "
                 f"but {self} have {self._per_row:,}"
             )
@@ -85,7 +85,9 @@ class _ItemRows(CodedDomain):
         if (repeats := ascending[:, 1:] == ascending[:, :-1]).any():
             row, place = divmod(first_row(repeats), self._per_row - 1)
             item = words.label(self.items[ascending[row, place]])
-            raise InputError(f"{batch.place(row)} has {item} twice, but {self} repeat no item")
+            raise OutsideDomainError(
+                f"{batch.place(row)} has {item} twice, but {self} repeat no item"
+            )
         return ascending
 
 

@@ -16,7 +16,7 @@ from evenly.domains.layout import Layout, Slot, characters_of, fixed
 from evenly.model import words
 from evenly.model.arrays import Array
 from evenly.model.batch import Batch, Column
-from evenly.model.errors import InputError
+from evenly.model.errors import InputError, OutsideDomainError
 
 
 class SymbolDomain(CodedDomain):
@@ -128,7 +128,9 @@ class SymbolDomain(CodedDomain):
         row, fault = next(
             (row, fault) for row, text in enumerate(texts) if (fault := self._fault(text))
         )
-        return InputError(f"the value at {batch.place(row)} {fault}{self._advice(texts[row])}")
+        return OutsideDomainError(
+            f"the value at {batch.place(row)} {fault}{self._advice(texts[row])}"
+        )
 
     def _fault(self, text: str) -> str:
         if len(text) not in self._layouts:

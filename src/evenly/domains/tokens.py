@@ -14,7 +14,7 @@ from evenly.domains.symbols import SymbolDomain
 from evenly.model import words
 from evenly.model.arrays import Array
 from evenly.model.batch import Batch
-from evenly.model.errors import InputError
+from evenly.model.errors import InputError, OutsideDomainError
 
 _BASE62 = digits + ascii_uppercase + ascii_lowercase
 ALPHABETS = {
@@ -122,7 +122,10 @@ class EncodedBytes(SymbolDomain):
         if (codes := byte_rows(column, self.n)) is not None:
             return codes
         row = next(i for i in range(len(batch)) if byte_rows(column[i : i + 1], self.n) is None)
-        raise InputError(f"the value at {batch.place(row)} is not {self.n} raw bytes")
+        raise OutsideDomainError(
+            f"the value at {batch.place(row)} is not {self.n} raw bytes. NumPy's type S drops "
+            f'closing zero bytes, so give such an array as array.view("V{self.n}")'
+        )
 
     def decode(self, code: int | Array) -> Hashable:
         return np.asarray(code).tobytes() if self.encoding == "raw" else super().decode(code)

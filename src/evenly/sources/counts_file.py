@@ -2,7 +2,6 @@
 
 import json
 import os
-import secrets
 import zlib
 from collections.abc import Hashable
 from contextlib import suppress
@@ -17,6 +16,7 @@ from evenly.counting.text import Text
 from evenly.domains.columns import holds_times
 from evenly.model import words
 from evenly.model.arrays import Array
+from evenly.model.atomic import replacing
 from evenly.model.batch import Column, index_place
 from evenly.model.errors import InputError
 from evenly.sources.arrow import arrow_column
@@ -59,26 +59,10 @@ def save(path: Path, tally: Tally, implied_domain: int | None) -> None:
     about["check"] = _check(about, values.type)
     columns = [values, arrow_numbers(tally.counts)]
     table = pa.Table.from_arrays(columns, ["value", "count"], metadata={_KEY: json.dumps(about)})
-    target = path.resolve()
-    draft = target.parent / f".{secrets.token_hex(8)}.partial"
-    try:
-        if target.exists() and not target.is_file():
-            raise InputError(f"cannot write {words.printable(str(path))}: it is not a plain file")
-        with draft.open("xb") as file:
-            with suppress(FileNotFoundError):
-                draft.chmod(target.stat().st_mode)
-            pq.write_table(
-                table, file, compression="zstd", use_dictionary=["count"], write_page_checksum=True
-            )
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    except OSError as error:
-        cause = error.strerror or error
-        raise InputError(f"cannot write {words.printable(str(path))}: {cause}") from error
-    finally:
-        with suppress(OSError):
-            draft.unlink()
+    with replacing(path) as file:
+        pq.write_table(
+            table, file, compression="zstd", use_dictionary=["count"], write_page_checksum=True
+        )
 
 
 def load(path: Path) -> tuple[Tally, int | None]:

@@ -38,7 +38,8 @@ def list_column(values: list[Any], place: Place) -> Column:
         return Text.of_bytes(values).to_arrow(binary=True)
     if len(types) == 1 and types <= {np.datetime64, np.timedelta64} and _share_a_unit(values):
         return array_column(np.array(values), place)
-    if types == {datetime} and not any(map(attrgetter("tzinfo"), values)):
+    # Python takes two timestamps for one only if they differ in nothing but their fold.
+    if all(map(_is_timestamp, types)) and not any(map(attrgetter("fold"), values)):
         return values
     if types == {tuple}:
         types = set(map(type, chain.from_iterable(values)))
@@ -190,6 +191,10 @@ def _fixed_width_column(values: Array) -> Column:
     if lengths.min() < cells.shape[1]:
         cells = cells[np.arange(cells.shape[1]) < lengths[:, None]]
     return Text.of_lengths(cells.ravel(), lengths).to_arrow(binary=kind != "U")
+
+
+def _is_timestamp(kind: type) -> bool:
+    return issubclass(kind, datetime) and kind.__name__ not in _MISSING_TYPES
 
 
 def _needs_no_check(kind: type) -> bool:

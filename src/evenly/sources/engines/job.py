@@ -37,4 +37,4 @@ def _caught(
     try:
         yield from summary(counted(blocks))
     except InputError as error:
-        yield InputError(str(error))
+        yield type(error)(str(error))

@@ -47,13 +47,14 @@ class Tag(IntEnum):
     """A code that is a row of numbers, by the bytes in each."""
     FAULT = auto()
     """No value, but the message of an InputError."""
+    OUTSIDE = auto()
+    """The same for an OutsideDomainError."""
 
 
 _NUMBERS: dict[int, Any] = {Family.INTEGER: "<u8", Tag.NEGATIVE: "<i8", Tag.CODE: "<u8"}
 _NUMBERS |= SCALARS.items()
-_ROWS = {Family.TUPLE: "<u8", Tag.SIGNED: "<i8"} | {
-    Tag[f"ROW_OF_{size}"]: f"<u{size}" for size in (1, 2, 4, 8)
-}
+_ROWS: dict[int, str] = {Family.TUPLE: "<u8", Tag.SIGNED: "<i8"}
+_ROWS |= {Tag[f"ROW_OF_{size}"]: f"<u{size}" for size in (1, 2, 4, 8)}
 _PICKLED_ALIKE = (float, bytes, UUID, Decimal, Fraction, Enum, date, time, timedelta, FineTime)
 _PANDAS_VALUES = ("Period", "Interval")
 

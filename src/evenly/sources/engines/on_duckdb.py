@@ -85,7 +85,7 @@ def _readable(kind: Any) -> Any:
     if kind.id in ("list", "array"):
         cell = kind.children[0][1]
         return kind if _readable(cell) == cell else duckdb.list_type(_readable(cell))
-    if kind.id in ("struct", "map"):
+    if kind.id in ("struct", "tuple", "map"):
         names, given = zip(*kind.children, strict=True)
         if (cells := tuple(map(_readable, given))) != given:
             if kind.id == "map":

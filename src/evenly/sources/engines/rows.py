@@ -10,7 +10,7 @@ from evenly.counting.numbering import hash_columns
 from evenly.counting.text import Text
 from evenly.domains.columns import numbers_of
 from evenly.model.arrays import Array, IntArray
-from evenly.model.errors import InputError
+from evenly.model.errors import InputError, OutsideDomainError
 from evenly.sources.condense import arrow_numbers
 from evenly.sources.engines.keys import Piece, Tag, tagged
 
@@ -49,7 +49,8 @@ class Layout:
     def fault(self, error: InputError) -> pa.Table:
         """An error travels as a row. Raised, it would be retried, logged, and wrapped."""
         message = np.frombuffer(str(error).encode(errors="replace"), np.uint8)
-        key, zero = to_arrow(tagged(Tag.FAULT, message[None])), np.zeros(1, np.int64)
+        tag = Tag.OUTSIDE if isinstance(error, OutsideDomainError) else Tag.FAULT
+        key, zero = to_arrow(tagged(tag, message[None])), np.zeros(1, np.int64)
         return self.table(zero, zero, *[key] * (3 if self.by_unit else 1))
 
 
@@ -88,8 +89,9 @@ def pieces_of(column: pa.ChunkedArray) -> Iterator[tuple[Array, IntArray]]:
         tags = np.flatnonzero(np.bincount(data[:, 0]))
         for tag in tags:
             chosen = slice(None) if len(tags) == 1 else data[:, 0] == tag
-            if tag == Tag.FAULT:
-                raise InputError(min(key[1:].tobytes() for key in data[chosen]).decode())
+            if tag in (Tag.FAULT, Tag.OUTSIDE):
+                error = OutsideDomainError if tag == Tag.OUTSIDE else InputError
+                raise error(min(key[1:].tobytes() for key in data[chosen]).decode())
             yield data[chosen], rows[chosen]
 
 
