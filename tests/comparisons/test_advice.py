@@ -68,6 +68,16 @@ def test_advice_under_a_tolerance_settles_the_test(sides, gap, tolerance):
     assert verdicts.count("inconclusive") <= 2
 
 
+@pytest.mark.parametrize(("distance", "tolerance"), [(0.04, 0.05), (0.08, 0.03), (0.15, 0.12)])
+def test_advice_under_a_tolerance_settles_a_long_tail(distance, tolerance):
+    rng, first = np.random.default_rng(0), 1 / np.arange(1, 2001)
+    second = first * (1 + 2 * distance * (-1) ** np.arange(2000))
+    options = {"tolerance": tolerance, "delta": 0.01}
+    sizes = compared(rng, (8000, 8000), first, second, **options).sizes_needed
+    verdicts = [compared(rng, sizes, first, second, **options).verdict for _ in range(5)]
+    assert verdicts.count("inconclusive") <= 1
+
+
 def test_only_the_small_side_is_asked_to_grow():
     small, large = Counts([52, 48]), Counts([500_000, 500_000])
     result = closeness(small, large)

@@ -14,7 +14,7 @@ _LOG_FACTORIALS = np.log(_COUNTS).cumsum()
 _STEADY = 25
 """A count that is expected to be this large, or was, stands for its mean."""
 _HORIZON = 8
-"""A pilot hints at values this many times rarer than a flat tail would have, and no rarer."""
+"""A pilot hints at values up to this many times rarer than a flat tail would have."""
 _RATES = 40
 _ROUNDS = 500
 
@@ -51,7 +51,9 @@ class Shape:
         if not seen[0]:
             return cls.of_weights(counts.astype(float), values)
         flat_rate = min(2 * (seen[1] + 1) / seen[0], 1)  # Chao's
-        rates = np.geomspace(flat_rate / _HORIZON, _STEADY, _RATES)
+        # On a flat tail, the values seen twice and three times give the same rate.
+        unevenness = 3 * seen[2] / (seen[1] + 1) / flat_rate
+        rates = np.geomspace(flat_rate / np.clip(unevenness**2, 1, _HORIZON), _STEADY, _RATES)
         visible = -np.expm1(-rates)
         laws = _poisson(rates)[:, seen > 0] / visible[:, None]
         found = np.ones(_RATES)

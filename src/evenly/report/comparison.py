@@ -165,10 +165,14 @@ class ComparisonResult(Result):
         """How far the source seems to be from the nearest distance at which a verdict is lost."""
         epsilon, tolerance = self.settings.epsilon, self.settings.tolerance
         if not self._differs:
-            return epsilon
-        room = max(epsilon - self._likely_distance, self._likely_distance - tolerance)
+            return epsilon - min(tolerance, epsilon / 2)
+        above, below = self._likely_distance - tolerance, epsilon - self._likely_distance
         # From epsilon to the tolerance no verdict is due, and the source may well lie there.
-        return 0.0 if tolerance >= epsilon and room < _standard_error(self._sizes) else room
+        if tolerance >= epsilon and max(above, below) < _standard_error(self._sizes):
+            return 0.0
+        # On a long tail, the noise and the difference may lie on different values and simply add.
+        surely_above = self.empirical_distance - self.noise_distance - tolerance
+        return max(below, min(above, max(surely_above, above / 2)))
 
     @cached_property
     def _sizes_needed(self) -> tuple[int, ...] | None:
