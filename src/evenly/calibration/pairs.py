@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from evenly.calibration import tails
+from evenly.model.errors import InputError
 from evenly.model.settings import whole
 from evenly.statistics.scores import Pairs
 
 _MOST_SAMPLES = 10**18
+_MEAN_BITS = 1023
 
 
 @dataclass(frozen=True)
@@ -41,9 +43,9 @@ class PairDistribution:
         return Fraction(math.comb(self.samples, 2), self.domain_size)
 
     def _as_score(self, pairs: int) -> tuple[Pairs, int]:
-        if self.samples <= _MOST_SAMPLES:
+        if self.samples <= _MOST_SAMPLES or self.domain_size == 1:
             score = Pairs(self.domain_size, self.samples)
-            return score, pairs - score.fewest
+            return score, min(pairs, math.comb(self.samples, 2)) - score.fewest
         # Floats cannot centre so many samples, but the shape has long since reached its limit:
         # Poisson with this mean, chi-square on this domain, or normal.
         if self._mean < 10**10:
@@ -60,4 +62,7 @@ def pair_distribution(domain_size: int, samples: int) -> PairDistribution:
     >>> round(pair_distribution(365, 23).at_least(1), 6)
     0.507297
     """
-    return PairDistribution(whole("domain size", domain_size, 1), whole("samples", samples, 0))
+    domain_size, samples = whole("domain size", domain_size, 1), whole("samples", samples, 0)
+    if math.comb(samples, 2) > domain_size << _MEAN_BITS:
+        raise InputError(f"the mean number of pairs must be at most 2^{_MEAN_BITS}, to fit a float")
+    return PairDistribution(domain_size, samples)

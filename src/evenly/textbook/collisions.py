@@ -18,6 +18,10 @@ from evenly.sources.memory import as_source
 from evenly.sources.tally import tally
 from evenly.textbook.arguments import check_distinct, check_error, checked, probabilities
 from evenly.textbook.instances import Paninski
+from evenly.textbook.roots import square_root
+
+_LARGEST = 2**256
+"""Of a domain or a sample, so that the moments fit a float."""
 
 
 def pairs(samples: Any) -> int:
@@ -45,12 +49,12 @@ def collision_tester(samples: Any, n: int, epsilon: float) -> bool:
 
 def pair_mean(p: ArrayLike | Paninski, m: int) -> float:
     """The expected pairs among m samples of p: C(m,2) a, where a is the sum of p^2."""
-    return math.comb(whole("m", m, 0), 2) * _collision_moments(p)[0]
+    return math.comb(whole("m", m, 0, _LARGEST), 2) * _collision_moments(p)[0]
 
 
 def pair_variance(p: ArrayLike | Paninski, m: int) -> float:
     """Their variance: C(m,2) (a - a^2) + 6 C(m,3) (b - a^2), where b is the sum of p^3."""
-    m = whole("m", m, 0)
+    m = whole("m", m, 0, _LARGEST)
     a, spread = _collision_moments(p)
     return math.comb(m, 2) * (a - a * a) + 6 * math.comb(m, 3) * spread
 
@@ -76,14 +80,14 @@ def _samples(n: int, epsilon: float, error: float, spread: Callable[[float], flo
     """The least m with variance <= error * gap^2 at the worst p, where n a = 1 + 4 epsilon^2."""
     n, epsilon = checked(n, epsilon)
     check_error(error)
-    if n > 2**256:
+    if n > _LARGEST:
         raise InputError("n must be at most 2^256")
     excess = 4 * epsilon**2
     # Divided by C(m,2), that is a + 2 (m - 2) spread <= room * m (m - 1): a quadratic in m.
-    room = error * (excess / 2 / n) ** 2 / 2
-    linear = 1 + 2 * spread(excess) / room
-    constant = ((1 + excess) / n - 4 * spread(excess)) / room
-    return math.ceil((linear + math.sqrt(linear**2 + 4 * constant)) / 2)
+    room = Fraction(float(error)) * (Fraction(excess) / 2 / n) ** 2 / 2
+    linear = 1 + 2 * Fraction(spread(excess)) / room
+    constant = Fraction((1 + excess) / n - 4 * spread(excess)) / room
+    return math.ceil((linear + square_root(linear**2 + 4 * constant)) / 2)
 
 
 def _collision_moments(p: ArrayLike | Paninski) -> tuple[float, float]:

@@ -11,6 +11,7 @@ from evenly.model.arrays import FloatArray
 from evenly.sources.memory import as_source
 from evenly.sources.tally import tally
 from evenly.textbook.arguments import check_distinct, check_error, checked, probabilities
+from evenly.textbook.roots import square_root
 
 Estimator = Callable[[Any, int], Any]
 """From the samples and n to probabilities, as an array or a mapping. Those of 0 may be left out."""
@@ -42,6 +43,5 @@ def learning_samples(n: int, epsilon: float, error: float = 0.25) -> int:
     """
     n, epsilon = checked(n, epsilon)
     check_error(error)
-    root = Fraction(math.isqrt(n << 128), 1 << 64)  # n may be too large for a float.
     stray = Fraction(math.sqrt(-2 * math.log(error)))
-    return math.floor(((root + stray) / Fraction(epsilon)) ** 2) + 1
+    return math.floor(((square_root(n) + stray) / Fraction(epsilon)) ** 2) + 1
