@@ -20,6 +20,7 @@ from hypothesis import strategies as st
 import evenly
 from evenly import InputError
 from evenly.counting.kinds import Keyer
+from evenly.domains.labels import Labels
 from evenly.model.errors import OutsideDomainError
 from evenly.model.labels import as_written, canonical, sort_key
 
@@ -249,6 +250,20 @@ def test_an_engine_says_that_a_value_is_outside_the_domain():
 )
 def test_labels_match_their_other_spellings(samples, domain):
     assert evenly.uniformity(samples, domain).distinct == 2
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ("1101", "0101"),
+        (datetime(2024, 1, 1), datetime(2024, 1, 2)),
+        (Fraction(1, 2), Decimal("0.10")),
+    ],
+)
+def test_findings_hold_the_labels_as_given(labels):
+    samples = [str(labels[0])] * 900 + [str(labels[1])] * 100
+    found = evenly.uniformity(samples, Labels(labels))
+    assert repr(found.survey.fullest) == repr(((labels[0], 900), (labels[1], 100)))
 
 
 def test_digits_are_shown_as_text_beside_text():

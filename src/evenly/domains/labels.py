@@ -5,9 +5,10 @@ import unicodedata
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime, time
 from decimal import Decimal
 from enum import Enum
+from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
@@ -45,7 +46,7 @@ class Labels(CodedDomain):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A pickled monitor's labels are matched by today's rule."""
-        object.__setattr__(self, "labels", state["labels"])
+        vars(self).update(state, _matchers={})
         self.__post_init__()
 
     @property
@@ -97,6 +98,7 @@ class _Matcher:
     """Finds a value among labels: exactly, or failing that by how a file would spell it."""
 
     def __init__(self, labels: Sequence[Hashable]) -> None:
+        self._labels = labels
         self.positions: dict[Hashable, int] = {}
         for position, label in enumerate(map(canonical, labels)):
             if label is None or label != label:
@@ -121,7 +123,7 @@ class _Matcher:
     def _spelled(self) -> dict[Hashable, int | None]:
         """Positions by spelling. One that two labels share finds neither."""
         spelled: dict[Hashable, int | None] = {}
-        for label, position in self.positions.items():
+        for position, label in enumerate(self._labels):
             for spelling in (*_spellings(label), *_meanings(label)):
                 if spelled.setdefault(spelling, position) != position:
                     spelled[spelling] = None
@@ -152,10 +154,12 @@ class _Matcher:
 
 
 def _as_given(label: object) -> Hashable:
-    """Text is shown as the user wrote it, though "1101" is the same value as 1101."""
+    """A label is shown as the user wrote it, though "1101" is the same value as 1101."""
     if isinstance(label, tuple | list):
         return tuple(map(_as_given, label))
-    return str(label) if type(label) in (str, np.str_) else canonical(label)
+    if isinstance(label, np.str_):
+        return str(label)
+    return label if isinstance(label, str | date | time | Decimal | Fraction) else canonical(label)
 
 
 def _spellings(label: Hashable) -> Iterator[Hashable]:

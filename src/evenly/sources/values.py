@@ -17,7 +17,7 @@ from evenly.domains.columns import holds_times
 from evenly.model import times, words
 from evenly.model.arrays import Array, IntArray
 from evenly.model.batch import Column
-from evenly.model.errors import InputError
+from evenly.model.errors import InputError, OutsideDomainError
 from evenly.model.labels import canonical, from_numpy
 
 Place = Callable[[int], str]
@@ -103,7 +103,7 @@ def _first_marked(marked: Array) -> int:
 
 
 def _missing(row: int, place: Place) -> NoReturn:
-    raise InputError(f"{place(row)} has a missing value (None, NaN or null)")
+    raise OutsideDomainError(f"{place(row)} has a missing value (None, NaN or null)")
 
 
 def _count(count: Any, row: int, place: Place) -> int:
