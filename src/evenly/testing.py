@@ -1,22 +1,28 @@
 """Assertions for tests of random code. A correct source fails one with chance at most 1e-9.
 
 Each takes a sample, or a sampler that it draws from until it can decide: a function that returns
-one sample a call, an iterator, or `evenly.batched(f)`. Only a pass counts as success.
+one sample a call, an iterator, or `evenly.batched(f)`. Only a pass counts as success. The
+AssertionError has the report as its message and the result as `.result`.
 """
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from functools import wraps
+from typing import Any, ParamSpec
 
 from evenly.api.closeness import closeness
 from evenly.api.identity import identity
 from evenly.api.monitor import start_run
 from evenly.api.sameness import draw_until_compared
 from evenly.api.uniformity import uniformity
+from evenly.domains.base import Domain
 from evenly.domains.coerce import as_domain
+from evenly.domains.orderings import Draws, Permutations
+from evenly.domains.symbols import SymbolDomain
 from evenly.live.drawing import Limit, draw
+from evenly.live.hints import add_batch_hint
 from evenly.live.run import Run
-from evenly.live.samplers import as_sampler, is_sampler
-from evenly.model.errors import InputError
+from evenly.live.samplers import Sampler, as_sampler, is_sampler
+from evenly.model.errors import InputError, OutsideDomainError
 from evenly.model.settings import EPSILON, Settings, whole
 from evenly.report.result import Result
 from evenly.report.sequential import SequentialResult
@@ -30,11 +36,35 @@ MAX_SAMPLES = 10**8
 
 _WITHOUT_HOPE = 100_000
 """The samples drawn where no pass is in reach: enough for the report to name a plain fault."""
+_QUICK = 10**7
+"""Orderings, draws and tokens pass by views if whole values would take more samples than this."""
 
 # pytest and unittest each leave a module's frames out of a failure's traceback for one of these.
 __tracebackhide__ = __unittest = True
 
+_Arguments = ParamSpec("_Arguments")
 
+
+class DomainAssertionError(AssertionError, OutsideDomainError):
+    """The source left its domain, so no test was finished."""
+
+    result = None
+
+
+def _assertion(test: Callable[_Arguments, Result]) -> Callable[_Arguments, Result]:
+    @wraps(test)
+    def assertion(*arguments: _Arguments.args, **options: _Arguments.kwargs) -> Result:
+        try:
+            return test(*arguments, **options)
+        except OutsideDomainError as error:
+            message = f"FAIL  {error}"
+        # Raised out here, it has none of the library's frames behind it.
+        raise DomainAssertionError(message)
+
+    return assertion
+
+
+@_assertion
 def assert_uniform(
     source: Any,
     domain: Any = None,
@@ -53,7 +83,8 @@ def assert_uniform(
     Args:
         source: A sampler, or samples in any form that `evenly.uniformity` takes.
         epsilon: 0.01 for a sampler and 0.1 for samples.
-        scope: "whole", but "views" for a sampler whose whole values would take too many samples.
+        scope: "whole", but "views" for a sampler whose whole values would take too many samples:
+            over 10^7 for orderings, draws and tokens, or else more than `max_samples` allows.
         max_samples: The most to draw: by default 10^8, or fewer if memory calls for it.
         options: For samples, the other options of `evenly.uniformity`.
 
@@ -67,12 +98,12 @@ def assert_uniform(
         options |= {"scope": scope or "whole", "allow_even": allow_even, "views": views}
         return _passed(uniformity(source, domain, **_keywords(settings), **options))
     run = start_run(domain, None, settings, scope or "whole", allow_even, views)
-    # A correct source has nearly always passed by twice the size of its first chance.
-    if scope is None and 2 * run.target.claim.samples > _limit(run, max_samples)():
+    if scope is None and _takes_too_long(run, max_samples):
         run = start_run(domain, None, settings, "views", allow_even, views)
-    return _passed(_drawn(run, source, max_samples))
+    return _passed_by_drawing(run, source, max_samples)
 
 
+@_assertion
 def assert_matches(
     source: Any,
     weights: Any,
@@ -87,9 +118,10 @@ def assert_matches(
     settings = _settings([source], epsilon, delta, tolerance, options)
     if not is_sampler(source):
         return _passed(identity(source, weights, **_keywords(settings), **options))
-    return _passed(_drawn(start_run(None, weights, settings), source, max_samples))
+    return _passed_by_drawing(start_run(None, weights, settings), source, max_samples)
 
 
+@_assertion
 def assert_same(
     first: Any,
     second: Any,
@@ -107,7 +139,15 @@ def assert_same(
         return _passed(closeness(first, second, domain, **_keywords(settings), **options))
     stated = None if domain is None else as_domain(domain)
     limit = MAX_SAMPLES // 2 if max_samples is None else whole("max_samples", max_samples, 1)
-    return _passed(draw_until_compared((first, second), stated, settings, limit))
+    numeric = getattr(stated, "numeric", False)
+    first, second = (as_sampler(s, numeric) if is_sampler(s) else s for s in (first, second))
+    samplers = [side for side in (first, second) if isinstance(side, Sampler)]
+    try:
+        result = draw_until_compared((first, second), stated, settings, limit)
+    except InputError as error:
+        add_batch_hint(error, [sampler.example for sampler in samplers], stated)
+        raise
+    return _passed(result, samplers, stated)
 
 
 def _settings(
@@ -136,7 +176,15 @@ def _limit(run: Run, max_samples: int | None) -> Callable[[], int]:
     return lambda: min(fitting(), MAX_SAMPLES)
 
 
-def _drawn(run: Run, source: Any, max_samples: int | None) -> Result:
+def _takes_too_long(run: Run, max_samples: int | None) -> bool:
+    claim = run.target.claim
+    if isinstance(claim.domain, Permutations | Draws | SymbolDomain) and claim.samples > _QUICK:
+        return True
+    # A correct source has nearly always passed by twice the size of its first chance.
+    return 2 * claim.samples > _limit(run, max_samples)()
+
+
+def _passed_by_drawing(run: Run, source: Any, max_samples: int | None) -> Result:
     limit, sampler = _limit(run, max_samples), as_sampler(source, run.target.numeric)
 
     def worth_drawing() -> int:
@@ -145,11 +193,20 @@ def _drawn(run: Run, source: Any, max_samples: int | None) -> Result:
 
     if (stopped := draw(run, sampler, worth_drawing)) == "interrupt":
         raise KeyboardInterrupt
-    return SequentialResult(run, sampler.reading, stopped)
+    return _passed(
+        SequentialResult(run, sampler.reading, stopped), [sampler], run.target.claim.domain
+    )
 
 
-def _passed(result: Result) -> Result:
+def _passed(
+    result: Result, samplers: Iterable[Sampler] = (), domain: Domain | None = None
+) -> Result:
     # An assert statement would vanish under python -O.
-    if not result.passed:
-        raise AssertionError(str(result))
-    return result
+    if result.passed:
+        return result
+    error = AssertionError(str(result))
+    error.result = result  # type: ignore[attr-defined]
+    # Batches that are taken for single values never repeat.
+    unrepeated = [sampler.example for sampler in samplers if sampler.drawn <= result.distinct]
+    add_batch_hint(error, unrepeated, domain)
+    raise error

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from evenly.live.hints import add_batch_hint
 from evenly.live.run import Run
 from evenly.live.samplers import Sampler
 from evenly.live.target import Target
 from evenly.methods.sequential.schedule import MOST_SAMPLES
 from evenly.model import progress, words
+from evenly.model.errors import InputError
 from evenly.model.verdict import Verdict
 
 DEFAULT_MEMORY = 2 << 30
@@ -58,6 +60,9 @@ def draw(run: Run, sampler: Sampler, limit: Callable[[], int], until_fail: bool 
             _report(run)
         else:
             return "verdict"
+    except InputError as error:
+        add_batch_hint(error, [sampler.example], run.target.claim.domain)
+        raise
     except KeyboardInterrupt:
         if counting:  # The counts may be half updated, but the last standing is whole.
             return "interrupt"

@@ -8,10 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from evenly.live.hints import refuse_if_it_needs_arguments
 from evenly.live.run import rows_between
 from evenly.model import progress, words
 from evenly.model.batch import Batch, Reading, Source, index_place
 from evenly.model.errors import InputError
+from evenly.model.labels import from_numpy
 from evenly.sources.condense import counted_batches, total
 from evenly.sources.held import Held
 from evenly.sources.memory import as_source
@@ -41,9 +43,9 @@ def batched(draw: Callable[[int], Any]) -> Batched:
 
 def is_sampler(source: object) -> bool:
     """Whether it is drawn from, as opposed to being a sample of a set size."""
-    if isinstance(source, Sized) or hasattr(type(source), "batches") or hasattr(source, "columns"):
+    if isinstance(source, Sized) or any(hasattr(type(source), a) for a in ("batches", "columns")):
         return False
-    return isinstance(source, Batched | Iterable) or callable(source)
+    return isinstance(source, Sampler | Batched | Iterable) or callable(source)
 
 
 def batches_of(samples: Any, numeric: bool, **columns: Any) -> list[Batch]:
@@ -60,6 +62,8 @@ class Sampler(ABC):
     drawn = 0
     memory: int | None = None
     """What the user allows the counts, if that was said."""
+    example: Any = None
+    """A value as it came, if each value is taken for one sample."""
 
     @abstractmethod
     def take(self, most: int) -> Batch | None:
@@ -75,6 +79,8 @@ class Sampler(ABC):
 
 
 def as_sampler(source: Any, numeric: bool) -> Sampler:
+    if isinstance(source, Sampler):
+        return source
     if isinstance(source, Batched):
         return _ByBatch(source.draw, numeric)
     return _OneByOne(source) if is_sampler(source) else _Stored(as_source(source), numeric)
@@ -93,8 +99,9 @@ class _OneByOne(Sampler):
             raise KeyboardInterrupt
         values: list[Any] = []
         try:
-            self._draw(values, 1, copied=True)
+            self._draw_first(values)
             if values:
+                self.example = values[0]
                 self._draw(values, min(most, _MOST_CALLS) - 1, isinstance(values[0], _MUTABLE))
         except KeyboardInterrupt:
             if not values:
@@ -105,6 +112,14 @@ class _OneByOne(Sampler):
         place = self._place()
         self.drawn += len(values)
         return Batch((list_column(values, place),), None, place)
+
+    def _draw_first(self, values: list[Any]) -> None:
+        try:
+            self._draw(values, 1, copied=True)
+        except TypeError:
+            if self._call is not None:
+                refuse_if_it_needs_arguments(self._call)
+            raise
 
     def _draw(self, values: list[Any], count: int, copied: bool) -> None:
         # A shuffler may return the same object each time, changed in place.
@@ -121,7 +136,7 @@ class _OneByOne(Sampler):
 
 def _copy(value: Any) -> Any:
     if isinstance(value, np.ndarray):
-        return value.tolist()
+        return from_numpy(value)
     return value.copy() if isinstance(value, _MUTABLE) else value
 
 
