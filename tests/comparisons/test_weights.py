@@ -133,6 +133,8 @@ def test_bad_files(tmp_path, name, text, message):
         (stats.poisson(-1), "valid"),
         (stats.poisson([1, 2]), "single numbers"),
         (stats.randint(0, 2**40), "too wide"),
+        (stats.poisson(1e11), "too wide.*bins"),
+        (stats.poisson(1e30), "too wide.*bins"),
     ],
 )
 def test_bad_weights(given, message):
@@ -176,6 +178,13 @@ def test_scipy_distributions(distribution):
     assert weights.reference.lumped < 1e-8
     samples = distribution.rvs(size=3000, random_state=1)
     assert evenly.identity(samples, weights, delta=1e-4).verdict != "fail"
+
+
+def test_a_wide_distributions_tails_keep_their_weight():
+    weights = Weights(stats.poisson(1e9))
+    low, high = weights.label(0) - 0.5, weights.label(len(weights) - 2) + 0.5
+    normal = stats.norm(1e9, 1e9**0.5)
+    assert weights.reference.lumped == pytest.approx(normal.cdf(low) + normal.sf(high), rel=0.02)
 
 
 def test_a_distributions_tails_are_possible_but_its_outside_is_not():

@@ -18,7 +18,7 @@ def log_pmf(counts: FloatArray, rate: float) -> FloatArray:
     direct = small * math.log(rate) - rate - _SMALL_LOG_FACTORIALS[small.astype(np.intp)]
     large = np.maximum(counts, 32)
     # Stirling's series, arranged so that nothing large cancels.
-    surprise = large * np.log1p((large - rate) / rate) - (large - rate)
+    surprise = large * np.log1p(np.maximum((large - rate) / rate, 2**-53 - 1)) - (large - rate)
     series = -surprise - np.log(2 * math.pi * large) / 2 - (1 - 1 / (30 * large**2)) / (12 * large)
     return np.asarray(np.where(counts < 32, direct, series))
 

@@ -56,29 +56,50 @@ def listing_of(distribution: Any) -> Listing:
     support = _support(distribution)
     start = support[0]
     if support[0] == -_FARTHEST or distribution.pmf(start) < _LEFT_OUT:
-        start = int(distribution.median())
+        start = int(_median(distribution))
     reach = _LISTED_WHOLE
     while True:
         listed = range(max(support[0], start - reach), min(support[-1], start + reach) + 1)
         chances = np.maximum(distribution.pmf(np.arange(listed.start, listed.stop)), _LEAST_CHANCE)
-        if listed == support or chances.sum() > 1 - _LEFT_OUT or len(listed) >= _MOST_VALUES:
+        if len(listed) >= _MOST_VALUES or _is_enough(listed, support, chances):
             break
         reach = min(4 * reach, _MOST_VALUES)
     if not chances.sum() > 0.5:
-        raise InputError(
-            f"the distribution is too wide: {words.number(len(listed))} values hold under half of "
-            "its weight. Put the values in bins and give the bins' weights"
-        )
+        raise _too_wide(f"{words.number(len(listed))} values hold under half of its weight")
+    trimmed = 0.0
     if listed != support or len(listed) > _LISTED_WHOLE:
         kept = np.flatnonzero(
             np.minimum(chances.cumsum(), chances[::-1].cumsum()[::-1]) > _LEFT_OUT
         )
+        trimmed = float(chances[: kept[0]].sum() + chances[kept[-1] + 1 :].sum())
         listed, chances = listed[kept[0] : kept[-1] + 1], chances[kept[0] : kept[-1] + 1]
     if listed != support:
         above = getattr(distribution, "sf", None) or distribution.ccdf
         tails = float(distribution.cdf(listed[0] - 1) + above(listed[-1]))
-        chances = np.append(chances, max(tails, _LEAST_CHANCE))
+        # SciPy's upper tail of a wide law can be ten times too small.
+        chances = np.append(chances, max(tails, trimmed, _LEAST_CHANCE))
     return Listing(support, listed, chances)
+
+
+def _is_enough(listed: range, support: range, chances: FloatArray) -> bool:
+    """A wide law's chances round too much for their sum alone to show that little is left."""
+    cut_ends = [chances[end] for end in (0, -1) if listed[end] != support[end]]
+    return not cut_ends or (
+        chances.sum() > 1 - _LEFT_OUT and max(cut_ends) * len(listed) < _LEFT_OUT
+    )
+
+
+def _median(distribution: Any) -> Any:
+    median = distribution.median()
+    if not abs(median) < _FARTHEST:
+        raise _too_wide("SciPy finds no usable median")
+    return median
+
+
+def _too_wide(reason: str) -> InputError:
+    return InputError(
+        f"the distribution is too wide: {reason}. Put the values in bins and give the bins' weights"
+    )
 
 
 def _support(distribution: Any) -> range:
@@ -98,4 +119,4 @@ def _support(distribution: Any) -> range:
 
 def _inside(distribution: Any, ends: list[Array]) -> Any:
     """A value that has a chance if any has. A long tail's median is slow to find."""
-    return ends[0] if np.isfinite(ends[0]) and distribution.pmf(ends[0]) else distribution.median()
+    return ends[0] if np.isfinite(ends[0]) and distribution.pmf(ends[0]) else _median(distribution)
