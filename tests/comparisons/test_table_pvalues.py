@@ -57,6 +57,14 @@ def test_small_pairs_of_samples_are_exact():
     assert_valid([chained_tail(each.table) for each in evidence], masses)
 
 
+def test_many_equal_weights_cost_large_counts_little():
+    chances = np.array([1, 1, 1, 1, 1, 1, 2]) / 8
+    counts = 8 * 10**6 * chances + [2500, -1500, 900, -2000, 100, 0, 0]
+    expected = stats.chisquare(counts, 8 * 10**6 * chances).pvalue
+    result = evenly.identity(Counts(counts.astype(int)), chances)
+    assert result.pvalue == pytest.approx(expected, rel=0.03)
+
+
 def test_large_counts_agree_with_the_asymptotic_pvalue():
     counts, chances = np.array([5_004_000, 2_998_000, 1_998_000]), np.array([0.5, 0.3, 0.2])
     expected = stats.chisquare(counts, 10**7 * chances).pvalue

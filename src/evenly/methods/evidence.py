@@ -10,7 +10,7 @@ from evenly.calibration.tables.chain import chained_tail, chi_square_tail, is_ti
 from evenly.calibration.tables.chernoff import chernoff_tail
 from evenly.calibration.tables.enumeration import exact_tail
 from evenly.calibration.tables.laws import Law, Table
-from evenly.calibration.tables.simulation import affordable_draws, simulated_tail
+from evenly.calibration.tables.simulation import Simulation, affordable_draws
 from evenly.model.arrays import Array, FloatArray
 from evenly.model.survey import EXTREME_VALUES
 from evenly.model.words import SMALLEST_PVALUE
@@ -153,5 +153,10 @@ class Evidence(ABC):
         draws = affordable_draws(table) if self.simulates else 0
         if not draws or bound <= 1 / draws or (self.few and is_tight(table)):
             return bound
+        simulation = Simulation(table, self.score)
+        if simulation.is_lumpy and not self.few:
+            return min(bound, simulation.upper_limit())  # Both lie above the same tail.
         # The bound has had 1 / draws of the false-alarm chance already.
-        return 1 / draws + simulated_tail(table, self.score)
+        return 1 / draws + (
+            simulation.upper_limit() if simulation.is_lumpy else simulation.pvalue()
+        )

@@ -5,25 +5,57 @@ a normal deviate that is no larger than an independent standard normal would be.
 """
 
 import math
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import accumulate, permutations
+from operator import sub
 
 import numpy as np
 
 from evenly.calibration.search import deviate
 from evenly.calibration.tables.laws import Table, generator
+from evenly.calibration.tables.lumps import likeliest_outcome, outcome_chance, with_margin
 
 _ACCEPTABLE_LOSS = 0.05
+_MOST_TRIED_IN_EVERY_ORDER = 4
+_OWN_SHARES = (1e-6, 1e-2)
 
 
 def chained_tail(table: Table) -> float:
     sizes, counts = table.one_by_one()
-    # Cells of one size must not be taken in an order that depends on their counts.
-    counts = counts[np.lexsort((generator(counts).random(len(sizes)), sizes))]
-    others = np.cumsum(sizes[::-1])[::-1][1:]
-    shared, squares = table.law.total, 0.0
-    for count, size, rest in zip(counts.tolist(), sizes.tolist(), others.tolist(), strict=False):
-        squares += deviate(min(0.5, table.law.tail(count, size, rest, shared))) ** 2
-        shared -= count
-    return chi_square_tail(squares, len(others))
+    others = np.cumsum(sizes[::-1])[::-1][1:].tolist()
+
+    @cache
+    def square(cell: int, count: int, shared: int) -> float:
+        if cell == len(others):
+            return 0.0
+        tail = table.law.tail(count, sizes[cell].item(), others[cell], shared)
+        return deviate(min(0.5, tail)) ** 2
+
+    def squares(first: int, order: Sequence[int], shared: int) -> float:
+        left = accumulate(order, sub, initial=shared)
+        return sum(map(square, range(first, first + len(order)), order, left))
+
+    rng, first, shared, total = None, 0, table.law.total, 0.0
+    for group in np.split(counts, np.flatnonzero(np.diff(sizes)) + 1):
+        # Cells of one size must not gain from an order that depends on their counts.
+        orders: Iterable[Sequence[int]] = permutations(group.tolist())
+        if len(group) > _MOST_TRIED_IN_EVERY_ORDER:
+            rng = rng or generator(counts)
+            orders = [rng.permutation(group).tolist()]
+        total += min(squares(first, order, shared) for order in orders)
+        first, shared = first + len(group), shared - int(group.sum())
+    tail = chi_square_tail(total, len(others))
+    return _allowing_for_seed(tail, table) if rng else tail
+
+
+def _allowing_for_seed(tail: float, table: Table) -> float:
+    """No outcome may be over a set share of its own p-value, so the margin is one factor."""
+    sizes, counts = table.one_by_one()
+    least, most = _OWN_SHARES
+    share = min(max(likeliest_outcome(table.law, sizes, least), least), most)
+    tail = max(tail, outcome_chance(table.law, sizes, counts) / share)
+    return min(1.0, tail * with_margin(1, share))
 
 
 def is_tight(table: Table) -> bool:

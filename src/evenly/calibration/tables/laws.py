@@ -94,7 +94,12 @@ class Multinomial(Law):
         return poisson.log_pmf(counts, size)
 
     def draw(self, sizes: Array, tables: int, rng: np.random.Generator) -> IntArray:
-        return rng.multinomial(self.total, sizes / sizes.sum(), tables)
+        cells, chances = len(sizes), sizes / sizes.sum()
+        if 4 * self.total > cells:
+            return rng.multinomial(self.total, chances, tables)
+        places = rng.choice(cells, (tables, self.total), p=chances)
+        places += cells * np.arange(tables)[:, None]
+        return np.bincount(places.ravel(), minlength=tables * cells).reshape(tables, cells)
 
 
 class Hypergeometric(Law):

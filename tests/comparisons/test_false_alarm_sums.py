@@ -1,0 +1,132 @@
+"""False-alarm rates summed over every outcome, and the steps that make seeded draws safe."""
+
+import numpy as np
+import pytest
+from scipy import stats
+from scipy.special import comb
+
+import evenly
+from benchmarks.comparison_sources import zipf
+from benchmarks.false_alarms import (
+    classes,
+    closeness_outcomes,
+    false_alarm_rates,
+    identity_outcomes,
+)
+from evenly import Counts
+from evenly.calibration.tables.chain import chained_tail
+from evenly.calibration.tables.laws import Hypergeometric, Multinomial
+from evenly.calibration.tables.lumps import likeliest_outcome, outcome_chance
+from evenly.calibration.tables.simulation import Simulation
+from evenly.methods.closeness import Closeness
+from evenly.methods.closeness_distance import ClosenessDistance
+from evenly.methods.identity import Identity, Reference
+from evenly.model.joint import JointProfile
+
+SMALL = [
+    *((identity_outcomes, [(1, 1), (1, w)], m) for w in (2, 3, 9, 50) for m in range(3, 18)),
+    *((identity_outcomes, [(n, 1), (1, w)], m) for n in (2, 3, 5) for w in (2, 6) for m in (3, 4)),
+    *((identity_outcomes, [(n, 1)], m) for n in range(3, 9) for m in range(3, 8)),
+    *(
+        (closeness_outcomes, [(1, t), (1, u)], m)
+        for t in (4, 6, 9, 14)
+        for u in (5, 11, 20)
+        for m in range(3, 9)
+    ),
+    *((closeness_outcomes, [(n, 2), (1, t)], m) for n in (3, 5) for t in (3, 7) for m in (3, 4, 5)),
+    *((closeness_outcomes, [(n, t)], m) for n in (3, 5) for t in (3, 4) for m in range(4, 8)),
+]
+SIMULATED = [
+    (identity_outcomes, [(251, 1)], 10, 0.01),
+    (identity_outcomes, [(60, 1)], 7, 0.05),
+    (identity_outcomes, [(120, 1)], 9, 0.03),
+    (identity_outcomes, [(30, 1), (30, 2)], 5, 0.05),
+    (closeness_outcomes, [(45, 2)], 12, 0.05),
+    (closeness_outcomes, [(45, 3)], 9, 0.05),
+    (closeness_outcomes, [(36, 2)], 14, 0.05),
+]
+
+
+def test_small_cases_keep_to_delta():
+    assert len(SMALL) >= 200
+    shares = []
+    for case, (outcomes, levels, samples) in enumerate(SMALL):
+        delta = (0.01, 0.05, 0.2)[case % 3]
+        shares.append(false_alarm_rates(outcomes(levels, samples), [delta])[0] / delta)
+    assert 0.9 < max(shares) <= 1
+
+
+@pytest.mark.parametrize(("outcomes", "levels", "samples", "delta"), SIMULATED)
+def test_simulated_cases_keep_to_delta(outcomes, levels, samples, delta, monkeypatch):
+    simulated, count = [], Simulation._count
+    monkeypatch.setattr(Simulation, "_count", lambda *given: simulated.append(1) or count(*given))
+    assert 0 < false_alarm_rates(outcomes(levels, samples), [delta], negligible=1e-4)[0] <= delta
+    assert simulated
+
+
+def test_a_likely_outcome_just_above_delta_does_not_fail():
+    result = evenly.identity(Counts([2, 2] + [1] * 6 + [0] * 244), [1] * 251 + [0])
+    assert 0.01098 < result.pvalue < 0.02
+    assert result.verdict != "fail"
+
+
+@pytest.mark.parametrize(
+    ("outcomes", "levels", "samples"),
+    [
+        (identity_outcomes, [(251, 1)], 10),
+        (identity_outcomes, [(12, 1)], 24),
+        (identity_outcomes, [(1, 1), (1, 2), (1, 3)], 60),
+        (closeness_outcomes, [(40, 2), (10, 1)], 45),
+        (closeness_outcomes, [(1, 30), (1, 40), (2, 20)], 25),
+    ],
+)
+def test_no_outcome_is_likelier_than_its_bound(outcomes, levels, samples):
+    sizes = np.array([size for values, size in levels for _ in range(values)])
+    law = Hypergeometric(samples, int(sizes.sum()))
+    if outcomes is identity_outcomes:
+        law, sizes = Multinomial(samples, samples), samples * sizes / sizes.sum()
+    likeliest = max(chance for chance, _, _ in outcomes(levels, samples))
+    assert likeliest <= likeliest_outcome(law, sizes, 1e-30) < 30 * likeliest
+
+
+@pytest.mark.parametrize("chances", [zipf(2000), np.repeat([1, 3], 1000) / 4000])
+def test_long_tables_pay_almost_no_margin(chances):
+    counts = np.random.default_rng(0).multinomial(4000, chances)
+    evidence = Identity(counts, Reference(chances))
+    assert not Simulation(evidence.table, evidence.score).is_lumpy
+    assert likeliest_outcome(evidence.law, evidence.table.sizes, 1e-12) < 1e-9
+
+
+def test_sparse_draws_are_multinomial():
+    sizes = 5 * zipf(30)
+    tables = Multinomial(5, 5).draw(sizes, 20_000, np.random.default_rng(0))
+    assert (tables.sum(axis=1) == 5).all()
+    assert stats.chisquare(tables.sum(axis=0), 20_000 * sizes).pvalue > 1e-3
+
+
+def dealt(levels, samples):
+    """Each class's chance, and its two samples' profile."""
+    pooled = np.array([count for values, count in levels for _ in range(values)])
+    for counts, log_size in classes(samples, levels):
+        chance = np.exp(log_size) * comb(pooled, counts).prod() / comb(pooled.sum(), samples)
+        yield chance, Closeness(JointProfile.of_rows(np.array(counts), pooled - counts)).profile
+
+
+@pytest.mark.parametrize("levels", [[(3, 6)], [(3, 15)], [(2, 5), (2, 8)], [(5, 8)], [(8, 4)]])
+def test_the_chain_is_valid_on_cells_of_one_size(levels):
+    samples = sum(values * count for values, count in levels) * 2 // 5
+    chances, profiles = zip(*dealt(levels, samples), strict=True)
+    tables = [Closeness(profile).table for profile in profiles]
+    assert [outcome_chance(each.law, *each.one_by_one()) for each in tables] == pytest.approx(
+        chances
+    )
+    pvalues = np.array([chained_tail(each) for each in tables])
+    assert all(np.sum(chances, where=pvalues <= level) <= level for level in pvalues[pvalues < 1])
+
+
+@pytest.mark.parametrize("levels", [[(2, 40)], [(1, 30), (1, 60)], [(3, 16)]])
+def test_the_seeded_split_seldom_shows_a_distance_between_equal_sources(levels):
+    chances, profiles = zip(*dealt(levels, 24), strict=True)
+    shown = [ClosenessDistance(profile, None).at_least(0.2) > 0 for profile in profiles]
+    assert any(shown)
+    assert np.sum(chances, where=shown) <= 0.2 / 4
