@@ -8,6 +8,17 @@ from evenly.calibration import binomial, poisson
 from evenly.model.profile import Profile
 from evenly.statistics.scores import observed_distance
 
+_SPREAD = 0.3
+"""The standard deviation of a uniform source's observed distance, times sqrt(samples)."""
+
+
+def usual_distance(noise: float, samples: float) -> float:
+    """Two standard deviations below a correct source's mean observed distance.
+
+    Upper bounds take a lower one for this, so that a freakishly even sample gains nothing.
+    """
+    return noise - 2 * _SPREAD / math.sqrt(samples)
+
 
 def stray(samples: int, chance: float) -> float:
     """How far an observed distance can lie to one side of its mean, but for this chance."""
@@ -16,7 +27,12 @@ def stray(samples: int, chance: float) -> float:
 
 def at_most(profile: Profile, domain_size: int, miss: float) -> float:
     """On average, a sample looks at least as far from uniform as its source is."""
-    return observed_distance(profile, domain_size) + stray(profile.samples, miss)
+    return raised_distance(profile, domain_size) + stray(profile.samples, miss)
+
+
+def raised_distance(profile: Profile, domain_size: int) -> float:
+    usual = usual_distance(noise(domain_size, profile.samples), profile.samples)
+    return max(observed_distance(profile, domain_size), usual)
 
 
 def at_least(profile: Profile, domain_size: int, level: float) -> float:
@@ -35,4 +51,4 @@ def noise(domain_size: int, samples: int) -> float:
     """An upper bound on the mean observed distance of a uniform source."""
     rate = samples / domain_size
     poisson_deviation = math.exp(poisson.log_pmf(np.array([rate // 1]), rate)[0])
-    return min(poisson_deviation, math.sqrt((domain_size - 1) / samples) / 2)
+    return min(poisson_deviation, math.sqrt(min(domain_size - 1, 4 * samples) / samples) / 2)

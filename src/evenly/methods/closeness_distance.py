@@ -15,6 +15,7 @@ import numpy as np
 from evenly.calibration import binomial
 from evenly.calibration.tables.laws import generator
 from evenly.calibration.tables.noise import fixed_size_cost, mean_deviation
+from evenly.methods.bounds import usual_distance
 from evenly.methods.identity_distance import LOWER_TAIL
 from evenly.model.arrays import Array, FloatArray, IntArray
 from evenly.model.joint import JointProfile
@@ -78,12 +79,15 @@ class ClosenessDistance:
         return _noise(self._pooled, self._profile.values, self._sizes)
 
     def is_below(self, epsilon: float, level: float) -> bool:
-        return self._by_counting(level) < epsilon or self.at_most(level) < epsilon
+        """Counts that agree are taken at their word here, so that a sample passes as its copy."""
+        return self._by_counting(self.empirical, level) < epsilon or self.at_most(level) < epsilon
 
     def at_most(self, level: float) -> float:
         if self._domain_size == 1:
             return 0.0
-        bounds = [1.0, self._by_counting(level), self._given_pooled_counts(level)]
+        usual = usual_distance(self.noise, self._sizes.total * self._sizes.variance)
+        by_counting = self._by_counting(max(self.empirical, usual), level)
+        bounds = [1.0, by_counting, self._given_pooled_counts(level)]
         if self._domain_size and not self._lacks_repeats(self._domain_size):
             bounds.append(self._in_stated_domain(self._domain_size, level))
         return min(bounds)
@@ -103,8 +107,8 @@ class ClosenessDistance:
         most = binomial.chance_at_most(hits[1], sizes.second, level / 4)
         return max(0.0, float(by_gap), float(least - most))
 
-    def _by_counting(self, level: float) -> float:
-        return self.empirical + self._sizes.slack(_EMPIRICAL * level)
+    def _by_counting(self, empirical: float, level: float) -> float:
+        return empirical + self._sizes.slack(_EMPIRICAL * level)
 
     def _given_pooled_counts(self, level: float) -> float:
         pooled, values, sizes = self._pooled, self._profile.values, self._sizes
@@ -112,7 +116,7 @@ class ClosenessDistance:
         first = self._profile.first
         charges = (1 - sizes.share) * first + sizes.share * (pooled - first)
         charge = float(np.sum(values * charges, where=bound.rare))
-        return bound.distance(float(np.sum(values * self._exponents(bound.weights))), charge)
+        return bound.distance(self._exponent(bound.weights), charge)
 
     def _lacks_repeats(self, domain_size: int) -> bool:
         """De-duplicated samples hide a difference from the bound that counts on their repeats."""
@@ -128,17 +132,18 @@ class ClosenessDistance:
     def _in_stated_domain(self, domain_size: int, level: float) -> float:
         bounds = []
         for weight in _domain_weights(domain_size, self._sizes, level):
-            exponents = self._exponents(np.where(self._pooled > 1, weight, 0))
-            exponent = float(np.sum(self._profile.values * exponents))
+            exponent = self._exponent(np.where(self._pooled > 1, weight, 0))
             bounds.append(_domain_bound(domain_size, self._sizes, level, weight, exponent))
         return min(bounds)
 
-    def _exponents(self, weights: FloatArray) -> FloatArray:
+    def _exponent(self, weights: FloatArray) -> float:
         first, pooled, sizes = self._profile.first, self._pooled, self._sizes
         slope = 1 + 2 * sizes.skew * (first / pooled - sizes.share) / sizes.variance
-        squares = _lower_tail(pooled) * weights**2 * slope
-        exponents: FloatArray = weights * centred_pearson(first, pooled, sizes.share) + squares
-        return exponents
+        squares = self._profile.values * weights**2
+        score = np.sum(self._profile.values * weights * centred_pearson(first, pooled, sizes.share))
+        # Freakishly alike samples count as one standard deviation below the mean.
+        usual = -math.sqrt(np.sum(squares * (2 - 2 / pooled)))
+        return float(max(score, usual) + np.sum(squares * _lower_tail(pooled) * slope))
 
 
 @dataclass(frozen=True)
@@ -249,7 +254,7 @@ def _domain_surprise(sizes: Sizes, level: float) -> float:
 
 def _domain_weights(domain_size: int, sizes: Sizes, level: float) -> list[float]:
     """From the best for as many repeated values as there can be, to the best for a flat source."""
-    most = min(domain_size, sizes.total / 4)
+    most = float(min(domain_size, sizes.total / 4))
     fewest = max(1.0, min(most / 8, sizes.total**2 / (4 * domain_size)))
     weights = np.sqrt(_domain_surprise(sizes, level) / np.geomspace(most, fewest, _DOMAIN_SCALES))
     return [min(weight, sizes.variance / (2 * LOWER_TAIL)) for weight in weights.tolist()]

@@ -25,6 +25,8 @@ METHODS = (*SCORES, "learning")
 
 _OBSERVED_SHARE = 0.01
 """The part of the miss rate spent on the observed distance, which settles large samples at once."""
+_UNUSUALLY_LOW = 0.16
+"""The lower tail at one standard deviation."""
 
 
 def score_miss(miss: float) -> float:
@@ -70,21 +72,29 @@ class ScoreTester(Tester):
         return _upper_cut(self.score, level).is_rare(self.score.total(profile))
 
     def rules_out(self, profile: Profile, distance: float, miss: float) -> bool:
-        if self._observed_bound(profile, miss) < distance:
+        margin = bounds.stray(profile.samples, miss * _OBSERVED_SHARE)
+        if observed_distance(profile, self.score.domain_size) + margin < distance:
             return True
-        return _far_cut(self.score, distance, score_miss(miss)).is_rare(self.score.total(profile))
+        total = self.score.total(profile)
+        # Round robin may pass early, but not at a distance too fine for so few samples to show.
+        if distance <= bounds.stray(profile.samples, miss):
+            total = self._raised(total, miss)
+        return _far_cut(self.score, distance, score_miss(miss)).is_rare(total)
 
     def distance_at_most(self, profile: Profile, miss: float) -> float:
-        highest = min(self._observed_bound(profile, miss), 1 - 1 / self.score.domain_size)
+        observed = bounds.at_most(profile, self.score.domain_size, miss * _OBSERVED_SHARE)
+        highest = min(observed, 1 - 1 / self.score.domain_size)
         if not highest or not most_heavy_values(self.score.domain_size, highest):
             return highest
-        # A freakishly even sample is taken as a usual one, or it would rule out every distance.
-        mean, spread = tails.moments(self.score)
-        total = max(self.score.total(profile), math.floor(mean - spread))
+        total = self._raised(self.score.total(profile), miss)
         return limits.distance_ruled_out(self.score, total, score_miss(miss), highest)
 
-    def _observed_bound(self, profile: Profile, miss: float) -> float:
-        return bounds.at_most(profile, self.score.domain_size, miss * _OBSERVED_SHARE)
+    def _raised(self, total: int, miss: float) -> int:
+        """A freakishly even sample is taken as a usual one, or it would rule out every distance."""
+        level = min(max(_UNUSUALLY_LOW, 2 * miss), 0.5)
+        if total >= tails.moments(self.score)[0] or tails.at_most(self.score, total) > level:
+            return total
+        return max(total, limits.lowest_accepted(self.score, level))
 
 
 @dataclass(frozen=True)
@@ -104,7 +114,8 @@ class Learner(Tester):
         return max(math.exp(-2 * self.samples * excess**2), SMALLEST_PVALUE)
 
     def distance_at_most(self, profile: Profile, miss: float) -> float:
-        return min(self.statistic(profile) + self.error(miss), 1 - 1 / self.domain_size)
+        distance = bounds.raised_distance(profile, self.domain_size)
+        return min(distance + self.error(miss), 1 - 1 / self.domain_size)
 
     def error(self, chance: float) -> float:
         """How far the frequencies can be from their source, but for this chance."""
