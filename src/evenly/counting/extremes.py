@@ -13,6 +13,9 @@ from evenly.model.survey import EXTREME_VALUES
 
 Sortable = Callable[[Array], Array]
 
+_MOST_COLUMNS = 1024
+"""np.lexsort takes hundreds of bytes for each column, however few the rows."""
+
 
 @dataclass(frozen=True)
 class Extremes:
@@ -65,8 +68,16 @@ def _where(piece: Counted, wanted: Array, sortable: Sortable, sign: int) -> Coun
 
 def _first(piece: Counted, sortable: Sortable, sign: int) -> Counted:
     values = sortable(piece.keys)
+    if values.ndim == 2 and values.shape[1] > _MOST_COLUMNS and values.dtype.kind == "u":
+        values = _ranks(values)
     rows = smallest_rows([sign * piece.counts, *(values.T if values.ndim == 2 else [values])])
     return Counted(piece.keys.take(rows, axis=0), piece.counts[rows])
+
+
+def _ranks(rows: Array) -> IntArray:
+    """Each row's place in dictionary order."""
+    texts = [row.tobytes() for row in rows.astype(rows.dtype.newbyteorder(">"), copy=False)]
+    return np.argsort(sorted(range(len(texts)), key=texts.__getitem__))
 
 
 def smallest_rows(columns: list[Array]) -> IntArray:

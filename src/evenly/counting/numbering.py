@@ -12,6 +12,8 @@ from evenly.model.arrays import Array, IntArray
 
 _STEP = 1 << 14
 _EFFORT = 5
+_WIDEST_BY_COLUMN = 1 << 13
+"""Rows of more bytes are few, and a step for each row is quicker than one for each word."""
 
 
 class Numbering(NamedTuple):
@@ -60,6 +62,8 @@ def hash_rows(rows: Array) -> Array:
         padded = np.zeros((count, max(width, 8)), np.uint8)
         padded[:, :width] = data
         return padded.view(np.uint64).ravel()
+    if width > _WIDEST_BY_COLUMN:
+        return np.array([hash(row.tobytes()) for row in data], np.int64).view(np.uint64)
     # The last word overlaps the one before it, unless the width is a multiple of 8.
     words, last = as_unsigned(data[:, : (width - 1) // 8 * 8].view(np.uint64)), data[:, -8:]
     last = as_unsigned(last.view(np.uint64)[:, 0])
