@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Sequence
 from typing import Any
 
+from evenly.api.first_line import unless_headed
 from evenly.api.uniformity import uniformity
 from evenly.compiled.warmth import note_input
 from evenly.model.settings import DELTA, EPSILON, Settings
@@ -47,7 +48,7 @@ def identity(
     """
     settings = Settings.checked(epsilon, delta, power, tolerance)
     prepared = as_weights(weights)
-    source = as_source(samples, column, count_column, unit)
+    source = as_source(samples, column, count_column, unit, prepared.domain)
     if prepared.are_equal:
         budget: dict[str, Any] = {"delta": delta, "power": power, "tolerance": tolerance}
         uniform = uniformity(source, prepared.domain, epsilon=epsilon, allow_even=True, **budget)
@@ -58,4 +59,5 @@ def identity(
     # An engine counts for itself, and returns no more than a count for each weight.
     own = getattr(source, "weighted_counts", None)
     counts = own(prepared) if own else prepared.count(source)
-    return IdentityResult(counts, prepared, settings, source.reading)
+    result = IdentityResult(counts, prepared, settings, source.reading)
+    return unless_headed(result, prepared.domain)

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from functools import partial
 from typing import Any
 
+from evenly.api.first_line import unless_headed
 from evenly.domains.base import Domain
 from evenly.domains.coerce import as_domain
 from evenly.domains.integers import Integers
@@ -66,7 +67,8 @@ def uniformity(
     found, chosen = survey(source, stated, choose_views, tuples)
     design = Design(chosen, settings, method, scope)
     tested = stated if tuples == 1 else chosen.domain
-    return UniformityResult(found, design, tested, allow_even, source.reading)
+    result = UniformityResult(found, design, tested, allow_even, source.reading)
+    return unless_headed(result, stated)
 
 
 def stated_domain(domain: Any, source: Source) -> Domain:

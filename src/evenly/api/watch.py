@@ -4,12 +4,14 @@ import warnings
 from collections.abc import Iterable
 from typing import Any
 
+from evenly.api.first_line import unless_headed
 from evenly.api.monitor import start_run
 from evenly.live.drawing import DEFAULT_MEMORY, Limit, draw
 from evenly.live.samplers import as_sampler
 from evenly.methods.sequential.schedule import MOST_SAMPLES
 from evenly.model.settings import DELTA, EPSILON, Settings, whole
 from evenly.report.sequential import SequentialResult
+from evenly.sources.weights import as_weights
 from evenly.views.custom import View
 
 _PATIENCE = 1000
@@ -54,6 +56,7 @@ def watch(
     """
     settings = Settings.checked(epsilon, delta, power, tolerance)
     most = None if max_samples is None else whole("max_samples", max_samples, 1)
+    weights = None if weights is None else as_weights(weights)
     run = start_run(domain, weights, settings, scope, allow_even, views, sampler)
     source = as_sampler(sampler, run.target.numeric)
     limit = Limit(run.target, most, source.memory or DEFAULT_MEMORY)
@@ -65,4 +68,5 @@ def watch(
     if settings.tolerance >= settings.epsilon and not (most or until_fail):
         cap = _PATIENCE * run.target.claim.samples
     stopped = draw(run, source, lambda: min(limit(), cap), until_fail)
-    return SequentialResult(run, source.reading, stopped)
+    listed = run.target.claim.domain if weights is None else weights.domain
+    return unless_headed(SequentialResult(run, source.reading, stopped), listed)

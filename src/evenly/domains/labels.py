@@ -31,11 +31,13 @@ _SHORT_DECIMAL = re.compile(r"-?[0-9]{1,7}\.[0-9]{1,8}")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ][\d:]{5,8}(\.\d{1,6}0*)?(Z|[+-][\d:]+)?)?")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Labels(CodedDomain):
     """A label's code is its position in the list."""
 
     labels: tuple[Hashable, ...]
+    top_of: str = ""
+    """The file that lists them, if its first label could be a header."""
 
     def __post_init__(self) -> None:
         if not self.labels:
@@ -48,6 +50,15 @@ class Labels(CodedDomain):
         """A pickled monitor's labels are matched by today's rule."""
         vars(self).update(state, _matchers={})
         self.__post_init__()
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Labels)
+            and self._matchers[1].positions == other._matchers[1].positions
+        )
+
+    def __hash__(self) -> int:
+        return hash(tuple(self._matchers[1].positions))
 
     @property
     def size(self) -> int:

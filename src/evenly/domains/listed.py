@@ -1,6 +1,7 @@
 """A domain from its values, in whatever container they come."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -8,6 +9,7 @@ from evenly.domains import limits
 from evenly.domains.integers import Integers
 from evenly.domains.labels import Labels
 from evenly.model.errors import InputError
+from evenly.model.headings import could_be_heading
 from evenly.model.labels import canonical, sort_key
 
 
@@ -26,11 +28,18 @@ def listed(values: Iterable[Any]) -> Integers | Labels:
     # Iterating an Arrow array gives its own scalars.
     if labels and hasattr(labels[0], "as_py"):
         labels = [label.as_py() for label in labels]
-    labels = [canonical(label) for label in labels]
     if isinstance(values, set | frozenset):
-        labels.sort(key=sort_key)
-    if set(map(type, labels)) == {int}:
-        span = range(labels[0], labels[0] + len(labels))
-        if labels == list(span):
+        labels.sort(key=lambda label: sort_key(canonical(label)))
+    plain: list[Any] = [canonical(label) for label in labels]
+    if set(map(type, plain)) == {int}:
+        span = range(plain[0], plain[0] + len(plain))
+        if plain == list(span):
             return Integers(span)
     return Labels(tuple(labels))
+
+
+def from_top_of(name: str, domain: Integers | Labels) -> Integers | Labels:
+    """The same domain, knowing that its first label was the first line of a file."""
+    if isinstance(domain, Labels) and could_be_heading(domain.labels[0], domain.labels[1:]):
+        return replace(domain, top_of=name)
+    return domain

@@ -1,13 +1,15 @@
 """The text that --domain takes."""
 
 import re
+import unicodedata
+from collections.abc import Hashable
 from pathlib import Path
 
 from evenly.domains import limits
 from evenly.domains.arithmetic import evaluate, looks_like_arithmetic
 from evenly.domains.base import Domain
 from evenly.domains.floats import Floats
-from evenly.domains.listed import listed
+from evenly.domains.listed import from_top_of, listed
 from evenly.domains.orderings import Draws, Permutations
 from evenly.domains.size import Size
 from evenly.domains.symbols import SymbolDomain
@@ -16,6 +18,7 @@ from evenly.domains.uuids import RandomUuids
 from evenly.model import words
 from evenly.model.errors import InputError
 from evenly.model.headings import is_comment, is_usual_name
+from evenly.model.labels import typed
 
 _EXAMPLES = {
     **{name: f"{name}:32" for name in ALPHABETS},
@@ -40,6 +43,8 @@ def parse_domain(text: str, prefix: str = "") -> Domain:
     kind, colon, arguments = text.partition(":")
     if kind.lower() in _EXAMPLES and (colon or "," not in text):
         domain = _named(kind.lower(), arguments, prefix)
+    elif text.startswith("@"):
+        domain = from_top_of(words.printable(text[1:]), listed(_labels_in(Path(text[1:]))))
     else:
         values = _values(text)
         domain = Size(values) if isinstance(values, int) else listed(values)
@@ -69,16 +74,16 @@ def _named(kind: str, arguments: str, prefix: str) -> Domain:
     raise InputError(f"the domain {kind} is written like {_EXAMPLES[kind]}")
 
 
-def _items(text: str) -> int | range | list[str]:
+def _items(text: str) -> int | range | list[Hashable]:
     return list(text) if text.isalpha() else _values(text)
 
 
-def _values(text: str) -> int | range | list[str]:
+def _values(text: str) -> int | range | list[Hashable]:
     """A size, a range or labels."""
     if text.startswith("@"):
         return _labels_in(Path(text[1:]))
     if "," in text:
-        return _labels(text)
+        return typed(_labels(text))
     if ".." in text:
         return _range(text)
     if ends := re.fullmatch(r"([0-9]+)-([0-9]+)", text):
@@ -122,7 +127,7 @@ def _range(text: str) -> range:
     return range(first, last + 1, step)
 
 
-def _labels_in(path: Path) -> list[str]:
+def _labels_in(path: Path) -> list[Hashable]:
     name = words.printable(str(path))
     try:
         with path.expanduser().open("rb") as file:
@@ -137,15 +142,19 @@ def _labels_in(path: Path) -> list[str]:
         raise InputError(
             f"{name} is past the limit of {limits.LABEL_FILE_BYTES >> 20} MiB of labels"
         )
+    # As the samples' text is read. Files joined with cat have byte-order marks in their middle.
+    lines = unicodedata.normalize("NFC", lines.replace("\n\ufeff", "\n"))
     found = [line.strip() for line in re.split(r"[\r\n]+", lines)]
     found = [line for line in found if line == "#" or not is_comment(line)]
     named_by_r = found[:1] == ['"x"']
     if path.suffix.lower() == ".csv":
         found = list(map(_only_cell, found))
     labels = list(filter(None, found))
+    if not labels:
+        raise InputError(f"{name} is empty: it holds no labels")
     if len(labels) > 1 and (named_by_r or _is_header(labels[0], labels[1:])):
         raise header_among_labels(labels[0], name)
-    return labels
+    return typed(labels)
 
 
 def _only_cell(line: str) -> str:
@@ -163,9 +172,9 @@ def _is_header(first: str, rest: list[str]) -> bool:
     return is_usual_name(first) and not any(map(is_usual_name, rest))
 
 
-def header_among_labels(label: object, name: str) -> InputError:
+def header_among_labels(label: object, name: str, sign: str = "") -> InputError:
     """Taken for a label, a header would never come up, and so fail any source."""
     return InputError(
-        f"{words.label(label)} at the top of {name} looks like a header: remove it or, if it is "
-        "a label, move it lower down"
+        f"{words.label(label)} at the top of {name} {sign}looks like a header: remove it or, if "
+        "it is a label, move it lower down"
     )

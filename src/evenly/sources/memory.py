@@ -32,7 +32,7 @@ def as_source(
 ) -> Source:
     """A mapping means counts, unless columns are named: then it is a frame.
 
-    The domain serves only to settle whether a Series holds counts or samples.
+    The domain serves only to settle whether a Series, or its JSON, holds counts or samples.
     """
     named = column is not None or count_column is not None or unit is not None
     if not named and type(samples) in (np.ndarray, list) and frames.column_names(samples) is None:
@@ -40,6 +40,8 @@ def as_source(
     if _is_source(samples):
         if named:
             raise InputError("this source has its columns already: name them in evenly.read")
+        if domain is not None and hasattr(samples, "within"):
+            samples = samples.within(domain.size)
         return samples  # type: ignore[no-any-return]
     if isinstance(samples, Mapping) and not named:
         return of_mapping(samples)

@@ -14,6 +14,7 @@ from evenly.counting.kinds import rows_of
 from evenly.counting.tally import Tally
 from evenly.domains.integers import Integers
 from evenly.domains.labels import Labels
+from evenly.domains.listed import from_top_of
 from evenly.domains.whole_numbers import machine_integers
 from evenly.methods.identity import Reference
 from evenly.model import words
@@ -54,7 +55,10 @@ class Weights:
         elif isinstance(weights, str | PathLike):
             from evenly.sources.weights_file import read_weights
 
-            self._prepare(*read_weights(weights))
+            table = read_weights(weights)
+            self._prepare(table.labels, table.weights)
+            if table.top_of:
+                self.domain = from_top_of(table.top_of, self.domain)
         elif distributions.is_distribution(weights):
             self._prepare_distribution(weights)
         elif labelled := labelled_numbers(weights):

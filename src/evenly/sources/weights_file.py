@@ -1,60 +1,45 @@
 """Weights from a file: a JSON object or list, or a table whose last column holds them."""
 
-import json
 import math
-from collections.abc import Hashable, Iterator, Sequence
+import re
+import sys
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from os import PathLike, fspath
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from evenly.counting.kinds import rows_of
 from evenly.model import words
-from evenly.model.batch import Batch
 from evenly.model.errors import InputError
-from evenly.sources.files.cells import GROUPED, means_missing, with_decimal_point
+from evenly.model.labels import typed
+from evenly.sources.files.cells import GROUPED, means_missing, trimmed, with_decimal_point
+from evenly.sources.files.file import File
+from evenly.sources.files.json_document import Document
 from evenly.sources.files.read import read
-from evenly.sources.files.rows import may_name_totals
+from evenly.sources.files.source import Files
+from evenly.sources.files.totals import may_name_totals
 
 _ROUNDING_OF_TOTALS = 0.01
+_GROUPED_WITH_DECIMALS = re.compile(rf"(?P<whole>{GROUPED.pattern})(?!(?P=mark))[.,](?P<part>\d+)")
 
 
-def read_weights(path: str | PathLike[str]) -> tuple[list[Hashable] | None, list[Any]]:
-    """The labels, or None for 0..n-1, and their weights."""
-    if Path(path).suffix.lower() == ".json":
-        return _read_json(Path(path))
-    name = words.printable(fspath(path))
-    labels: list[Hashable] = []
-    written: list[Any] = []
-    weights: list[float] = []
-    for batch in _batches(fspath(path)):
-        columns = batch.columns if batch.counts is None else (*batch.columns, batch.counts)
-        for row, cells in enumerate(zip(*map(rows_of, columns), strict=True)):
-            *label, cell = cells if len(cells) > 1 else _cells_of(cells[0])
-            weight = parse_weight(_in_plain_digits(cell) if isinstance(cell, str) else cell)
-            if weight is None or not 0 <= weight < math.inf:
-                raise InputError(
-                    f"the weight {words.label(cell)} at {batch.place(row)} is not a number of 0 "
-                    "or more"
-                )
-            labels.append(label[0] if len(label) == 1 else tuple(label))
-            written.append(cell)
-            weights.append(weight)
-    if 0 < labels.count(()) < len(labels):
-        raise InputError(f"some weights in {name} have no label")
-    _refuse_doubtful_marks([cell for cell in written if isinstance(cell, str)], name)
-    for end in (0, -1) if len(labels) > 2 else ():
-        is_sum = math.isclose(2 * weights[end], sum(weights), rel_tol=_ROUNDING_OF_TOTALS)
-        if is_sum and may_name_totals(str(labels[end])):
-            raise InputError(f"{words.label(labels[end])} in {name} is a row of totals; remove it")
-    return (None if () in labels else labels), weights
+class Table(NamedTuple):
+    labels: list[Hashable] | None
+    """None for 0..n-1."""
+    weights: list[Any]
+    top_of: str = ""
+    """The file's name, if its first row could be a header such as colour,2024."""
 
 
-def _batches(path: str) -> Iterator[Batch]:
+def read_weights(path: str | PathLike[str]) -> Table:
     files = read(path, whole_rows=True)
+    name = words.printable(fspath(path))
     try:
-        yield from replace(files, options=replace(files.options, header=_is_header)).batches()
+        if files.formats[fspath(path)] == "json":
+            table = _read_json(File(fspath(path), "json", files.options))
+        else:
+            table = _read_rows(files, name)
     except InputError as error:
         # The reader's advice is about options that apply to the samples alone.
         cause, _, advice = str(error).partition("; ")
@@ -62,6 +47,67 @@ def _batches(path: str) -> Iterator[Batch]:
             raise
         advice = "save the weights as UTF-8 text, with a label and a weight on each line"
         raise InputError(f"{cause}; {advice}") from None
+    _refuse_totals(table, name)
+    if table.labels and set(map(type, table.labels)) == {str}:
+        return table._replace(labels=typed(list(map(str, table.labels))))
+    return table
+
+
+def _read_rows(files: Files, name: str) -> Table:
+    top: list[str] = []
+
+    def is_header(cells: list[str]) -> bool:
+        if not (found := _is_header(cells)):
+            top.extend(cells)
+        return found
+
+    labels: list[Hashable] = []
+    written: list[Any] = []
+    weights: list[float] = []
+    for batch in replace(files, options=replace(files.options, header=is_header)).batches():
+        columns = batch.columns if batch.counts is None else (*batch.columns, batch.counts)
+        for row, cells in enumerate(zip(*map(rows_of, columns), strict=True)):
+            *label, cell = cells if len(cells) > 1 else _cells_of(cells[0])
+            weight = parse_weight(_in_plain_digits(cell) if isinstance(cell, str) else cell)
+            if weight is None or not 0 <= weight < math.inf:
+                raise InputError(
+                    f"the weight {words.label(cell)} at {batch.place(row)} is not a number of 0 "
+                    "or more; each row must end with its weight"
+                )
+            labels.append(label[0] if len(label) == 1 else tuple(label))
+            written.append(cell)
+            weights.append(weight)
+    if 0 < labels.count(()) < len(labels):
+        raise InputError(f"some weights in {name} have no label")
+    _refuse_doubtful_marks([cell for cell in written if isinstance(cell, str)], name)
+    _refuse_numbered_columns(top, labels, name)
+    # Years and the like name columns. Fractions and percentages do not.
+    in_doubt = top and str(written[0]).isdecimal()
+    return Table(None if () in labels else labels, weights, name if in_doubt else "")
+
+
+def _refuse_numbered_columns(top: list[str], labels: list[Hashable], name: str) -> None:
+    """pandas heads unnamed columns 0, 1, ..., which is data only above more integer labels."""
+    if top != list(map(str, range(len(top) or 1))) or len(labels) == 1:
+        return
+    firsts = (label[0] if label and isinstance(label, tuple) else label for label in labels[1:])
+    if not any(str(first).lstrip("-").isdecimal() for first in firsts):
+        raise InputError(
+            f"{words.label(','.join(top))} at the top of {name} could be a weight, or a header as "
+            "pandas writes it: if it is a header, remove it; if not, put a row of names above it"
+        )
+
+
+def _refuse_totals(table: Table, name: str) -> None:
+    weights = table.weights
+    if not table.labels or len(weights) <= 2 or not set(map(type, weights)) <= {int, float}:
+        return
+    heaviest = max(weights)
+    label = table.labels[weights.index(heaviest)]
+    if not may_name_totals(label) or not 0 <= min(weights) <= heaviest <= sys.float_info.max:
+        return
+    if math.isclose(2.0 * heaviest, sum(map(float, weights)), rel_tol=_ROUNDING_OF_TOTALS):
+        raise InputError(f"{words.label(label)} in {name} is a row of totals; remove it")
 
 
 def _is_header(cells: list[str]) -> bool:
@@ -75,6 +121,8 @@ def _is_header(cells: list[str]) -> bool:
 
 def _in_plain_digits(cell: str) -> str:
     """Without thousands separators or a decimal comma. A lone . or , is read as a decimal mark."""
+    if both := _GROUPED_WITH_DECIMALS.fullmatch(cell):
+        return f"{both['whole'].replace(both['mark'], '')}.{both['part']}"
     if not (grouped := GROUPED.fullmatch(cell)):
         number = cell.rstrip("% \u00a0\u202f")
         return with_decimal_point(number) + cell[len(number) :]
@@ -86,14 +134,18 @@ def _could_be_either(cell: str) -> bool:
     return bool(grouped and not grouped[2] and grouped["mark"] in ".,")
 
 
+def _decimal_mark(cell: str) -> str | None:
+    found = re.search(r"([.,])[^.,]*$", cell)
+    return found[1] if found and not GROUPED.fullmatch(cell) else None
+
+
 def _refuse_doubtful_marks(cells: list[str], name: str) -> None:
     """1.500 beside 900 is 1.5 or 1500. Beside 0.25, or only its like, there is no doubt."""
     doubtful = list(filter(_could_be_either, cells))
     marks = {cell[-4] for cell in doubtful}
     others = [cell for cell in cells if cell != "0" and not _could_be_either(cell)]
     for mark in sorted(marks):
-        is_decimal = any(mark in cell and not GROUPED.fullmatch(cell) for cell in others)
-        if not is_decimal and (others or len(marks) > 1):
+        if mark not in map(_decimal_mark, others) and (others or len(marks) > 1):
             cell = next(cell for cell in doubtful if mark in cell)
             raise InputError(
                 f"the weight {words.label(cell)} in {name} may hold a thousands separator or a "
@@ -120,15 +172,21 @@ def _cells_of(row: Hashable) -> Sequence[Hashable]:
     return row if isinstance(row, tuple) else [row]
 
 
-def _read_json(path: Path) -> tuple[list[Hashable] | None, list[Any]]:
-    name = words.printable(str(path))
+def _read_json(file: File) -> Table:
+    document = Document(file)
     try:
-        # Pairs, so that a label listed twice is refused and not overwritten.
-        found = json.loads(path.read_bytes(), object_pairs_hook=tuple)
-    except (OSError, ValueError, RecursionError) as error:
-        raise InputError(f"cannot read {name}: {getattr(error, 'strerror', error)}") from None
-    if isinstance(found, tuple):
-        return [label for label, _ in found], [weight for _, weight in found]
-    if isinstance(found, list):
-        return None, found
-    raise InputError(f"{name} must hold an object of weights by label, or a list of weights")
+        items = [item for piece in document.pieces() for item in piece]
+    except InputError as error:
+        raise InputError(f"cannot read the weights: {error}") from None
+    written = [weight for _, weight in items] if document.is_mapping else items
+    if any(isinstance(weight, list | tuple | dict) for weight in written):
+        raise InputError(f"{file.name} must hold an object of weights by label, or a list of them")
+    # Text that is no number stays as it is, to be refused with its label.
+    weights = [
+        number
+        if isinstance(weight, str) and (number := parse_weight(weight)) is not None
+        else weight
+        for weight in written
+    ]
+    _refuse_doubtful_marks([weight for weight in written if isinstance(weight, str)], file.name)
+    return Table([trimmed(label) for label, _ in items] if document.is_mapping else None, weights)

@@ -28,7 +28,7 @@ _MOST_TABULATED = 4096
 
 def views_of(domain: Domain, extra: Iterable[View] = ()) -> Views:
     """The domain's own views, then the user's."""
-    views = _own_views(domain)
+    views = _own_views(domain, getattr(domain, "labels", ()))
     for number, view in enumerate(extra):
         if not isinstance(view, View):
             raise InputError(f"views takes evenly.View objects, not {words.label(view)}")
@@ -43,7 +43,8 @@ def no_views(domain: Domain) -> Views:
 
 
 @lru_cache(64)
-def _own_views(domain: Domain) -> Views:
+def _own_views(domain: Domain, _spelling: tuple[object, ...]) -> Views:
+    """Equal domains may spell a label differently, as "7" and 7, and findings quote it."""
     if domain.size <= 2:
         return no_views(domain)
     lens = _lens(domain)

@@ -184,9 +184,12 @@ def _table_rows(file: File, separator: str, block: Block, later: Iterator[Block]
     while waiting:
         line, quoted = block.first_line + reader.line_num, '"' in waiting[0]
         try:
-            row = [trimmed(cell) for cell in next(reader)]
+            written = next(reader)
         except csv.Error as error:
             raise _malformed(file, line, error) from None
+        if block.first_line + reader.line_num > line + 1:
+            file.spans.add(written, separator, file.line(line))
+        row = [trimmed(cell) for cell in written]
         # "" alone on a line is how a missing value is written in a single column.
         if any(row) or (quoted and len(row) == 1):
             yield Row(line, row)

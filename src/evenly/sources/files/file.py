@@ -1,7 +1,5 @@
 """One pass over one file or pipe: its bytes, and what there is to say about it."""
 
-import bz2
-import gzip
 import io
 import lzma
 import os
@@ -11,7 +9,7 @@ import sys
 import time
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -20,6 +18,7 @@ from typing import Any
 
 from evenly.model import progress, words
 from evenly.model.errors import InputError
+from evenly.sources.files.compressed import decompressed
 from evenly.sources.files.formats import COMPRESSIONS
 from evenly.sources.files.options import Options
 
@@ -29,18 +28,25 @@ MOST_BYTES_AT_ONCE = 256 << 20
 _GATHER_SECONDS = 0.02
 
 
-def _open_zstd(stream: Any) -> Any:
-    import pyarrow as pa
+@dataclass
+class Spans:
+    """Quoted cells that span lines, and could be rows that a stray quote has swallowed."""
 
-    return io.BufferedReader(pa.CompressedInputStream(stream, "zstd"))
+    cells: int = 0
+    lines: int = 0
+    first: str = ""
 
+    def add(self, row: list[str], separator: str, place: str) -> None:
+        for cell in row:
+            # With fewer separators it is only text, such as an address.
+            if "\n" in cell and cell.count(separator) >= len(row) - 1:
+                self.cells += 1
+                self.lines += cell.count("\n") + 1
+                self.first = self.first or place
 
-_DECOMPRESSORS: dict[str, Callable[[Any], Any]] = {
-    "gzip": gzip.open,
-    "zstd": _open_zstd,
-    "bzip2": bz2.open,
-    "xz": lzma.open,
-}
+    def __str__(self) -> str:
+        cells = "1 quoted cell spans" if self.cells == 1 else f"{self.cells:,} quoted cells span"
+        return f"{cells} {self.lines:,} lines, from {self.first}: check for a stray quote"
 
 
 @dataclass
@@ -55,6 +61,7 @@ class File:
     """How many rows of each kind, such as "empty row", held no sample."""
     stray_text: str = ""
     """A note on the first text in a column of numbers."""
+    spans: Spans = field(default_factory=Spans)
     size: int | None = None
     """The stored bytes of an open regular file; None for a pipe."""
 
@@ -62,7 +69,7 @@ class File:
     def name(self) -> str:
         return "standard input" if self.path == STANDARD_INPUT else words.printable(self.path)
 
-    @property
+    @cached_property
     def compression(self) -> str | None:
         return COMPRESSIONS.get(Path(self.path).suffix.lower())
 
@@ -95,8 +102,11 @@ class File:
                     stream = stack.enter_context(Path(self.path).open("rb"))
                     status = os.fstat(stream.fileno())
                     self.size = status.st_size if stat.S_ISREG(status.st_mode) else None
+                # pandas compresses x.parquet.gz inside, and not as a whole.
+                if self.compression and self.format == "parquet" and stream.peek()[:4] == b"PAR1":
+                    self.compression = None
                 if self.compression:
-                    stream = stack.enter_context(_DECOMPRESSORS[self.compression](stream))
+                    stream = stack.enter_context(decompressed(stream, self.compression))
                 yield stream
         except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
             damage = f"it is damaged or cut short ({str(error).strip()})"

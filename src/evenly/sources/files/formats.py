@@ -27,6 +27,7 @@ _ALIASES = {
     "uniq-c": "uniq",
     "bytes": "u8",
 } | {name.replace("u", "uint"): name for name in RAW}
+_PARQUET_CODECS = tuple(f".parquet.{codec}" for codec in ("gzip", "snappy", "br", "brotli", "lz4"))
 _ARCHIVES = (".zip", ".npz", ".tar", ".tgz", ".7z")
 FORMATS = ("text", "lines", *_BY_EXTENSION, "uniq", *RADIXES, *RAW)
 
@@ -57,7 +58,7 @@ def _named(name: str) -> str:
 
 
 def _of_path(path: PurePath) -> str:
-    if path.suffix.lower() in COMPRESSIONS:
+    if path.suffix.lower() in COMPRESSIONS or path.name.lower().endswith(_PARQUET_CODECS):
         path = PurePath(path.stem)
     extension = path.suffix.lower().removeprefix(".")
     format = _ALIASES.get(extension, extension)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from evenly.model import words
 from evenly.model.errors import InputError
-from evenly.model.headings import is_comment, is_usual_name
+from evenly.model.headings import is_comment, is_usual_name, without_digits
 from evenly.sources.files.cells import is_figure, is_number, means_missing
 from evenly.sources.files.file import File
 from evenly.sources.files.selection import Selection, find, matches, position, select
@@ -82,7 +82,7 @@ def lay_out(file: File, head: list[Row]) -> Layout:
     row_numbers = [0] if header and _has_row_numbers(head[start:]) else []
     if callable(file.options.header) and len(first.cells) - len(unused) == 2:
         row_numbers = []  # Beside one column of weights, they are the labels.
-    selection = select(file, first.cells, named=header, unused=unused + row_numbers)
+    selection = select(file, first.cells, named=header, unused=unused, row_names=row_numbers)
     if start:
         file.notes.append(f"skipped {words.counted(start, 'title or comment line')}")
     if header:
@@ -243,8 +243,7 @@ def _is_word(cell: str) -> bool:
 
 def _blends_in(cell: str, below: list[str]) -> bool:
     """Whether it turns up again, but for its digits, or is one more token of a fixed length."""
-    pattern = re.sub(r"\d+", "0", cell)
-    if means_missing(cell) or pattern in (re.sub(r"\d+", "0", other) for other in below):
+    if means_missing(cell) or without_digits(cell) in map(without_digits, below):
         return True
     return _length(below) == len(cell) and not _is_word(cell)
 

@@ -1,5 +1,6 @@
 """NumPy's .npy files, a few rows at a time."""
 
+import io
 import math
 import tokenize
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ import numpy as np
 from evenly.model.arrays import Array
 from evenly.model.batch import Batch
 from evenly.model.errors import InputError
-from evenly.sources.files.file import MOST_BYTES_AT_ONCE, File
+from evenly.sources.files.file import CHUNK_BYTES, MOST_BYTES_AT_ONCE, File
 from evenly.sources.files.raw import fixed_width
 from evenly.sources.files.selection import select
 from evenly.sources.files.typed import typed_batch
@@ -20,6 +21,8 @@ from evenly.sources.files.typed import typed_batch
 def batches(file: File) -> Iterator[Batch]:
     with file.opened() as stream:
         shape, by_column, dtype = _header(file, stream)
+        if not shape[0]:
+            return
         pieces = fixed_width(file, stream, np.dtype((dtype, shape[1:])))
         if by_column and len(shape) == 2:
             pieces = _transposed(file.rest(stream), shape, dtype)
@@ -37,9 +40,9 @@ def batches(file: File) -> Iterator[Batch]:
 def _header(file: File, stream: Any) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
     npy = np.lib.format
     try:
-        first_version = npy.read_magic(stream) == (1, 0)
-        read_header = npy.read_array_header_1_0 if first_version else npy.read_array_header_2_0
-        shape, by_column, dtype = read_header(stream)
+        version = npy.read_magic(stream)
+        read_header = npy.read_array_header_1_0 if version == (1, 0) else npy.read_array_header_2_0
+        shape, by_column, dtype = read_header(_as_version_2(stream) if version[0] == 3 else stream)
     except (ValueError, TypeError, SyntaxError, tokenize.TokenError):
         raise InputError(f"{file.name} is not a .npy file, or is damaged") from None
     if dtype.hasobject:
@@ -48,11 +51,18 @@ def _header(file: File, stream: Any) -> tuple[tuple[int, ...], bool, np.dtype[An
         )
     if len(shape) not in ((1,) if dtype.names else (1, 2)):
         raise InputError(f"{file.name} has shape {shape}, but must have one sample a row")
-    if min(*shape, dtype.itemsize) < 1:
+    if shape[0] < 0 or min((*shape[1:], dtype.itemsize)) < 1:
         raise file.no_values()
     if math.prod(shape[1:]) * dtype.itemsize > MOST_BYTES_AT_ONCE:
         raise InputError(f"a row of {file.name} is over {MOST_BYTES_AT_ONCE >> 20} MiB long")
     return shape, by_column, dtype
+
+
+def _as_version_2(stream: Any) -> io.BytesIO:
+    """Version 3 differs only in that its header is UTF-8, and NumPy has no public reader for it."""
+    length = min(int.from_bytes(stream.read(4), "little"), CHUNK_BYTES)
+    header = stream.read(length).decode().encode("ascii", "backslashreplace")
+    return io.BytesIO(len(header).to_bytes(4, "little") + header)
 
 
 def _transposed(

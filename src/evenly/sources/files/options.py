@@ -37,6 +37,8 @@ class Options:
     encoding: str
     sheet: Key | None
     whole_rows: bool
+    domain_size: int | None = None
+    """Of the domain that the samples are tested on, which may settle a doubt."""
 
     def __post_init__(self) -> None:
         if self.skip < 0:

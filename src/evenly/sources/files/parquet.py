@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from importlib import import_module
 from typing import Any
 
 import pyarrow as pa
@@ -29,14 +30,18 @@ def batches(file: File) -> Iterator[Batch]:
 
 
 def _batches(file: File, stream: Any) -> Iterator[Batch]:
-    table = pyarrow.parquet.ParquetFile(
-        stream, buffer_size=CHUNK_BYTES, pre_buffer=False, page_checksum_verification=True
-    )
+    table = _opened(stream)
+    if not table.metadata.num_rows:
+        return
     names = table.schema_arrow.names
-    unused = [index for index, name in enumerate(names) if name.startswith(_PANDAS_INDEX)]
-    chosen = [names[index] for index in select(file, names, unused=unused).indices]
+    pandas_index = [index for index, name in enumerate(names) if name.startswith(_PANDAS_INDEX)]
+    chosen = [names[index] for index in select(file, names, row_names=pandas_index).indices]
     if any(names.count(name) > 1 for name in chosen):
         raise InputError(f"{file.name} has several columns of one name; rename them")
+    marks = (table.schema_arrow.field(name).metadata or {} for name in chosen)
+    if any(mark.get(b"ARROW:extension:name", b"").startswith(b"pandas.") for mark in marks):
+        _register_pandas_types(file)
+        table = _opened(stream)
 
     def decoded() -> Iterator[Batch]:
         start = 0
@@ -51,6 +56,22 @@ def _batches(file: File, stream: Any) -> Iterator[Batch]:
         yield batch
         done += len(batch)
         file.report(done, table.metadata.num_rows)
+
+
+def _opened(stream: Any) -> Any:
+    return pyarrow.parquet.ParquetFile(
+        stream, buffer_size=CHUNK_BYTES, pre_buffer=False, page_checksum_verification=True
+    )
+
+
+def _register_pandas_types(file: File) -> None:
+    """Without them, a period would be read as its bare ordinal."""
+    try:
+        import_module("pandas.core.arrays.arrow.extension_types")
+    except ImportError:
+        raise InputError(
+            f"{file.name} holds pandas periods or intervals; install pandas to read them"
+        ) from None
 
 
 def _row(file: File, start: int, row: int) -> str:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain, pairwise
 from typing import Any
 
 from evenly.model import words
@@ -10,6 +11,7 @@ from evenly.model.batch import Batch
 from evenly.model.errors import InputError
 from evenly.sources.files import cells, lines
 from evenly.sources.files.file import File
+from evenly.sources.files.json_document import Document, Pairs, exact_number, too_deep
 from evenly.sources.files.lines import Block
 from evenly.sources.files.selection import select
 from evenly.sources.values import count_column_of, list_column
@@ -18,50 +20,54 @@ Place = Callable[[int], str]
 Picker = Callable[[list[Any], Place], Batch]
 
 _KEYS_FROM = 1000
-_BATCH_ROWS = 1 << 18
-
-
-def _number(text: str) -> int | float:
-    """An integer written as 7.0 must not be rounded."""
-    whole, point, rest = text.partition(".")
-    return int(whole) if point and not rest.strip("0") else float(text)
-
-
-def _parse(text: str, place: Place, hint: str, **hooks: Any) -> Any:
-    try:
-        return json.loads(text, parse_float=_number, **hooks)
-    except json.JSONDecodeError as error:
-        cause = f"{error.msg} at character {error.colno}" + hint * (error.msg == "Extra data")
-        raise InputError(f"{place(error.lineno)} is not valid JSON: {cause}") from None
-    except (RecursionError, ValueError):
-        raise InputError(f"{place(1)} nests too deeply, or has too long a number") from None
+_DEEPEST = 32
+_FEWEST_ROWS_OF_A_SERIES = 32
+_MOST_ROWS_FILTERED = 1000
+"""For each row that a filter has kept, if their numbers are still to look like an index."""
 
 
 def json_batches(file: File) -> Iterator[Batch]:
-    data = bytearray()
-    for piece, _, _ in lines.text_chunks(file):
-        data += piece
-        file.check_fits(len(data))
-    text = data.decode()
-    if not text.strip():
-        raise file.no_values()
-    hint = "; for one value a line, pass --format jsonl"
-    # Pairs rather than a dict, which would drop a key that is listed twice.
-    hooks = {"object_pairs_hook": tuple} if text.lstrip()[0] == "{" else {}
-    document = _parse(text, file.line, hint, **hooks)
-    if isinstance(document, tuple):
-        yield _counts_batch(file, document)
-    elif not isinstance(document, list):
-        raise InputError(f"{file.name} must hold a JSON list of samples, or a mapping of counts")
-    elif document:
-        pick = _picker(file, document)
-        for start in range(0, len(document), _BATCH_ROWS):
-            yield pick(document[start : start + _BATCH_ROWS], partial(file.index, start))
+    document = Document(file)
+    pick = None
+    start = 0
+    for items in document.pieces():
+        if document.is_mapping:
+            if not start and not file.options.keys:
+                _refuse_series(file, document, items)
+            yield _mapping_batch(file, items)
+        else:
+            pick = pick or _picker(file, items)
+            yield pick(items, partial(file.index, start))
+        start += len(items)
 
 
-def _counts_batch(file: File, pairs: tuple[tuple[str, Any], ...]) -> Batch:
-    file.refuse_columns()
-    file.how = "as a mapping of counts"
+def _refuse_series(file: File, document: Document, pairs: Pairs) -> None:
+    """pandas writes samples as a mapping from row numbers, which counts of 0..n-1 look like."""
+    if len(pairs) < _FEWEST_ROWS_OF_A_SERIES:
+        return
+    if not all(key.isdecimal() and len(key) < 19 for key, _ in pairs):
+        return
+    keys, values = [int(key) for key, _ in pairs], [value for _, value in pairs]
+    if set(map(type, values)) <= {int, float}:
+        entries = document.data.count(b":")
+        # pandas puts no space after a colon. Its value_counts() descend.
+        by_pandas = b'": ' not in document.data[:1000]
+        descend = values[0] > values[-1] and all(a >= b for a, b in pairwise(values))
+        filtered = by_pandas and not descend and max(keys) < _MOST_ROWS_FILTERED * entries
+        if not filtered and keys != list(range(len(keys))):
+            return
+        if entries == file.options.domain_size and (max(values) > entries or not by_pandas):
+            return
+    elif keys != list(range(len(keys))):
+        return
+    raise InputError(
+        f"{file.name} could hold counts, or samples by row number as pandas' to_json writes them; "
+        "pass --count-column 2 for counts, and for samples pass --column 2 or save a JSON list"
+    )
+
+
+def _mapping_batch(file: File, pairs: Pairs) -> Batch:
+    """A mapping is a table of two columns: by default, values and their counts."""
 
     def place(row: int) -> str:
         return f"key {words.label(pairs[row][0])} of {file.name}"
@@ -69,7 +75,12 @@ def _counts_batch(file: File, pairs: tuple[tuple[str, Any], ...]) -> Batch:
     for row, (_, count) in enumerate(pairs):
         if isinstance(count, tuple | list):
             raise InputError(f"{place(row)} must hold a count, but holds a list or a mapping")
-    return _batch([[key for key, _ in pairs], [count for _, count in pairs]], True, place)
+    columns = [[key for key, _ in pairs], [count for _, count in pairs]]
+    if not file.options.keys:
+        file.how = "as a mapping of counts"
+        return _batch(columns, True, place)
+    selection = select(file, ["key", "value"])
+    return _batch([columns[i] for i in selection.indices], selection.count is not None, place)
 
 
 def jsonl_batches(file: File) -> Iterator[Batch]:
@@ -97,7 +108,7 @@ def _parse_block(file: File, block: Block) -> tuple[list[int], list[Any]]:
         line: text for line, text in enumerate(block.lines(), block.first_line) if text.strip()
     }
     try:
-        items = json.loads(f"[{','.join(texts.values())}]", parse_float=_number)
+        items = json.loads(f"[{','.join(texts.values())}]", parse_float=exact_number)
     except (RecursionError, ValueError):
         items = []
     if len(items) != len(texts):
@@ -107,9 +118,14 @@ def _parse_block(file: File, block: Block) -> tuple[list[int], list[Any]]:
 
 def _parse_line(file: File, line: int, text: str) -> Any:
     try:
-        return _parse(text, lambda _: file.line(line), "")
-    except InputError as error:
-        raise InputError(f"{error}; for one document on many lines, pass --format json") from None
+        return json.loads(text, parse_float=exact_number)
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{file.line(line)} is not valid JSON: {error.msg} at character {error.colno}; "
+            "for one document on many lines, pass --format json"
+        ) from None
+    except (RecursionError, ValueError):
+        raise too_deep(file.line(line)) from None
 
 
 def _picker(file: File, first: list[Any]) -> Picker:
@@ -149,15 +165,26 @@ def _batch(chosen: list[list[Any]], counted: bool, place: Place) -> Batch:
             cells.parse_count(count, place(row), None) if type(count) is str else count
             for row, count in enumerate(chosen.pop())
         ]
-        counts = count_column_of(list_column(numbers, place), place)
+        counts = count_column_of(list_column(_tidy(numbers, place), place), place)
     return Batch(
         tuple(list_column(_tidy(column, place), place) for column in chosen), counts, place
     )
 
 
+def _nests_too_deeply(values: list[Any]) -> bool:
+    for _ in range(_DEEPEST):
+        values = list(chain.from_iterable(value for value in values if type(value) is list))
+        if list not in set(map(type, values)):
+            return False
+    return True
+
+
 def _tidy(values: list[Any], place: Place) -> list[Any]:
     """Strings follow the rules of a table's cells."""
     types = set(map(type, values))
+    if list in types and _nests_too_deeply(values):
+        row = next(row for row, value in enumerate(values) if _nests_too_deeply([value]))
+        raise InputError(f"{place(row)} nests too deeply: the limit is {_DEEPEST} lists")
     if str not in types:
         return values
     values = [cells.trimmed(value) if type(value) is str else value for value in values]

@@ -39,16 +39,16 @@ def counted_values(layout: Layout, block: Block, place: Place) -> Batch | None:
 def table(layout: Layout, block: Block, place: Place, separator: str) -> Batch | None:
     from pyarrow import csv
 
-    if separator == " " or block.last_line.count('"') % 2:
+    quoted = b'"' in block.data
+    if separator == " " or (quoted and not _is_plainly_quoted(block, separator)):
         return None
     names = list(map(str, range(layout.width)))
     chosen = [names[index] for index in layout.selection.indices]
-    quoted = b'"' in block.data
     try:
         found = csv.read_csv(
             pa.BufferReader(block.data),
             csv.ReadOptions(column_names=names, use_threads=False, block_size=len(block.data) + 1),
-            csv.ParseOptions(delimiter=separator, newlines_in_values=quoted),
+            csv.ParseOptions(delimiter=separator),
             csv.ConvertOptions(
                 column_types=dict.fromkeys(chosen, pa.string()),
                 include_columns=chosen,
@@ -59,11 +59,17 @@ def table(layout: Layout, block: Block, place: Place, separator: str) -> Batch |
         return None
     if found.num_rows != block.line_count:
         return None
-    columns = [column.chunk(0) for column in found.combine_chunks().columns]
-    # Arrow takes no quote after padding for a quote.
-    if quoted and any(pc.starts_with(_trimmed(cells), '"').true_count for cells in columns):
-        return None
-    return _batch(layout, columns, place)
+    return _batch(layout, [column.chunk(0) for column in found.combine_chunks().columns], place)
+
+
+def _is_plainly_quoted(block: Block, separator: str) -> bool:
+    """Whether each quoted cell is just that, on one line. Arrow reads "a"b, which is refused."""
+    mark = rf"\x{ord(separator):02x}"
+    quoted = r'"(?:[^"\n]|"")*"'
+    bare = rf' *(?:[^" \n{mark}][^\n{mark}]*)?'
+    line = rf"(?:(?:{quoted}|{bare}){mark})*(?:{quoted} *|{bare})\n"
+    text = _strings(block.data, [0, len(block.data)]).view(pa.binary())
+    return bool(pc.match_substring_regex(text, rf"\A(?:{line})*\z").true_count)
 
 
 def _lines(block: Block) -> pa.Array:

@@ -1,6 +1,5 @@
 """A table's rows, checked one by one. This defines what any text file or sheet means."""
 
-import re
 from collections.abc import Hashable, Iterable
 
 import numpy as np
@@ -12,13 +11,12 @@ from evenly.model.headings import is_comment
 from evenly.sources.files import cells
 from evenly.sources.files.file import File
 from evenly.sources.files.header import Layout, Row
+from evenly.sources.files.totals import may_name_totals, totals_at
 
 SAFE_DIGITS = 18
 """Any number of this many digits fits an int64."""
 
 _TOTALS = ("total", "totals", "grand total", "sum")
-may_name_totals = re.compile(r"(?i)(grand )?totaa?l|gesamt|(all|overall|sum|summe|somme):?$").match
-"""Proof only where the row's number is the sum of the others."""
 
 
 def batch_of(file: File, layout: Layout, rows: Iterable[Row], separator: str | None) -> Batch:
@@ -59,7 +57,7 @@ def _column(file: File, layout: Layout, rows: list[Row], index: int) -> list[Has
     if not all(column):
         row = rows[column.index("")]
         if _looks_like_totals(row):
-            raise _totals(file, row)
+            raise totals_at(file.line(row.line))
         raise InputError(
             f"{file.line(row.line)} has a missing value: its cell in column {index + 1} is empty"
         )
@@ -83,11 +81,14 @@ def _count(file: File, row: Row, index: int, separator: str | None) -> int:
 def refuse_totals(
     file: File, layout: Layout, last: Row, samples: int, separator: str | None
 ) -> None:
-    """A table's first or last row may sum the others. `samples` includes that row's."""
+    """A table's first or last row may sum the others, and say so in any column.
+
+    `samples` includes that row's.
+    """
     count = layout.selection.count
     if count is None:
         if _looks_like_totals(last) and last.cells != layout.names:
-            raise _totals(file, last)
+            raise totals_at(file.line(last.line))
         return
     for row in (last, layout.top or last):
         is_data = (
@@ -98,17 +99,13 @@ def refuse_totals(
             and any(map(may_name_totals, row.cells))
             and 2 * _count(file, row, count, separator) == samples
         ):
-            raise _totals(file, row)
+            raise totals_at(file.line(row.line))
 
 
 def _looks_like_totals(row: Row) -> bool:
     label, *sums = [cell for cell in row.cells if cell] or [""]
     numbers = bool(sums) and all(cell.lstrip("-")[:1].isdecimal() for cell in sums)
     return numbers and label.lower().rstrip(":") in _TOTALS
-
-
-def _totals(file: File, row: Row) -> InputError:
-    return InputError(f"{file.line(row.line)} is a row of totals, not a sample; remove it")
 
 
 def samples_in(batch: Batch) -> int:

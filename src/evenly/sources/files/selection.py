@@ -64,9 +64,17 @@ def listed(names: Sequence[str]) -> str:
 
 
 def select(
-    file: File, names: Sequence[str], *, named: bool = True, unused: Sequence[int] = ()
+    file: File,
+    names: Sequence[str],
+    *,
+    named: bool = True,
+    unused: Sequence[int] = (),
+    row_names: Sequence[int] = (),
 ) -> Selection:
-    """Resolve the options. Unless `named`, the names are only the first row's cells."""
+    """Resolve the options. Unless `named`, the names are only the first row's cells.
+
+    `row_names` are the columns of an index. They are the values only beside counts alone.
+    """
     options = file.options
     unit, count = (
         None if key is None else find(file, key, names, named=named)
@@ -74,7 +82,9 @@ def select(
     )
     values = [find(file, key, names, named=named) for key in options.columns]
     if not values:
-        values = sorted(set(range(len(names))) - {unit, count, *unused})
+        values = sorted(set(range(len(names))) - {unit, count, *unused, *row_names})
+        if not values and count is not None:
+            values = sorted(set(row_names) - {unit, count})
         if not values:
             raise InputError(f"{file.name} has no column left to hold the values")
         if len(values) > 1 and not options.whole_rows:

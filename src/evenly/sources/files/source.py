@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib import import_module
 
@@ -12,6 +12,7 @@ from evenly.model.batch import Batch, Reading
 from evenly.sources.files import formats, saved_counts
 from evenly.sources.files.file import File
 from evenly.sources.files.options import Options
+from evenly.sources.files.totals import without_totals
 from evenly.sources.units import once_per_unit
 
 # Imported on use, so that no format waits for another's libraries.
@@ -52,6 +53,7 @@ class Files:
         self._last_pass = files
         _warm_up(files)
         saved = saved_counts.SavedCounts()
+        empty_files = 0
         for file in files:
             empty = True
             for batch in saved.batches(file) if file.format == "counts" else _batches(file):
@@ -59,7 +61,17 @@ class Files:
                     empty = False
                     yield batch
             if empty:
-                raise file.no_values()
+                empty_files += 1
+                # A job may write a part with no rows. One with no bytes has gone wrong.
+                if empty_files == len(files) or not file.stored_bytes:
+                    raise file.no_values()
+                file.skipped["empty file"] += 1
+
+    def within(self, size: int) -> "Files":
+        """The same files, knowing the size of the domain, which may settle what JSON holds."""
+        if "json" not in self.formats.values():
+            return self
+        return replace(self, options=replace(self.options, domain_size=size))
 
     def _files(self, numeric: bool) -> list[File]:
         return [File(path, format, self.options, numeric) for path, format in self.formats.items()]
@@ -75,6 +87,7 @@ class Files:
         skipped = sum((file.skipped for file in files), Counter[str]())
         notes += [f"skipped {words.counted(rows, kind)}" for kind, rows in sorted(skipped.items())]
         notes += [file.stray_text for file in files if file.stray_text][:1]
+        notes += [str(file.spans) for file in files if file.spans.cells]
         return Reading(name, " and ".join(hows), tuple(notes))
 
 
@@ -101,7 +114,7 @@ def _warm_up(files: list[File]) -> None:
 
 def _batches(file: File) -> Iterator[Batch]:
     module, function = _READERS[file.format]
-    yield from getattr(import_module(f"{__package__}.{module}"), function)(file)
+    return without_totals(getattr(import_module(f"{__package__}.{module}"), function)(file))
 
 
 def _implied_domain(file: File) -> int | None:

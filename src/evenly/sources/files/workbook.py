@@ -1,12 +1,13 @@
 """One sheet of a spreadsheet, read like the CSV file that it would be saved as."""
 
-import datetime
-import re
 import zipfile
 import zlib
 from collections.abc import Iterator
+from datetime import date, datetime, time
 from itertools import chain, islice
+from operator import itemgetter
 from typing import Any
+from xml.etree.ElementTree import ParseError
 
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum
 
@@ -18,11 +19,19 @@ from evenly.sources.files.cells import trimmed
 from evenly.sources.files.file import File
 from evenly.sources.files.header import HEAD_ROWS, Row, lay_out
 from evenly.sources.files.selection import find, listed
+from evenly.sources.files.sheet_xml import uncomputed_cells
 
 _BATCH_ROWS = 1 << 16
 _EXACT_BELOW = 10**15
-_MOST_CELLS = 10**8
-_CORNER = re.compile(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
+_DAMAGE = (
+    CalamineError,
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    RuntimeError,
+    KeyError,
+    ParseError,
+)
 
 
 class _Unusable(str):
@@ -32,15 +41,17 @@ class _Unusable(str):
 def batches(file: File) -> Iterator[Batch]:
     with file.seekable() as stream:
         try:
-            _check_extent(file, stream)
             book = CalamineWorkbook.from_filelike(stream)
             names = [s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
             key = 1 if file.options.sheet is None else file.options.sheet
             name = names[find(file, key, names, named=True, noun="sheet")]
+            uncomputed = uncomputed_cells(file, stream, name)
             sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-        except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        except _DAMAGE as error:
             raise InputError(f"{file.name} is not a spreadsheet, or is damaged ({error})") from None
+    _mark_formulas(values, uncomputed)
+    _spell_dates(values)
     if len(names) > 1:
         file.notes.append(f"sheet {words.label(name)} of {len(names)}")
     try:
@@ -53,22 +64,37 @@ def batches(file: File) -> Iterator[Batch]:
         ) from None
 
 
-def _check_extent(file: File, stream: Any) -> None:
-    """calamine holds a sheet's whole rectangle, and aborts the process if that does not fit."""
-    if zipfile.is_zipfile(stream):
-        with zipfile.ZipFile(stream) as archive:
-            for name in archive.namelist():
-                with archive.open(name) as part:
-                    corner = _CORNER.search(part.read(4096))
-                letters, height = corner.groups() if corner else (b"", b"0")
-                width = sum((c - ord("@")) * 26**i for i, c in enumerate(reversed(letters)))
-                if width * int(height) > _MOST_CELLS:
-                    raise InputError(
-                        f"a sheet of {file.name} reaches to cell {(letters + height).decode()}, "
-                        f"over the limit of {_MOST_CELLS:,} cells; delete any stray cells, or save "
-                        "the sheet as CSV"
-                    )
-    stream.seek(0)
+def _mark_formulas(values: list[Any], uncomputed: list[tuple[int, int]]) -> None:
+    """calamine takes a formula with no value for an empty cell, and so may leave it out."""
+    if not uncomputed:
+        return
+    height, width = map(max, zip(*uncomputed, strict=True))
+    width = max(width, len(values[0]) if values else 0)
+    values += [[] for _ in range(height - len(values))]
+    for cells in values:
+        cells += [""] * (width - len(cells))
+    formula = _Unusable(
+        "a formula with no saved value; open the file in a spreadsheet program, and save it again"
+    )
+    for row, column in uncomputed:
+        values[row - 1][column - 1] = formula
+
+
+def _spell_dates(values: list[Any]) -> None:
+    """As pandas writes CSV: all of a column to one precision, the least that loses nothing."""
+    for index in range(len(values[0]) if values else 0):
+        column = list(map(itemgetter(index), values))
+        if datetime not in set(map(type, column)):
+            continue
+        fractions = {cell.microsecond for cell in column if type(cell) is datetime}
+        precision = "milliseconds" if any(fractions) else "seconds"
+        if any(fraction % 1000 for fraction in fractions):
+            precision = "microseconds"
+        for cells, cell in zip(values, column, strict=True):
+            if isinstance(cell, date):
+                # calamine gives midnight as a date.
+                moment = cell if isinstance(cell, datetime) else datetime.combine(cell, time())
+                cells[index] = moment.isoformat(" ", precision)
 
 
 def _filled_rows(file: File, values: list[Any]) -> Iterator[Row]:
@@ -90,7 +116,7 @@ def _text(value: object) -> str:
         return str(int(value))
     if isinstance(value, bool):
         return str(value).upper()
-    return value.isoformat() if isinstance(value, datetime.date) else trimmed(str(value))
+    return value if type(value) is _Unusable else trimmed(str(value))
 
 
 def _sheet_batches(file: File, filled: Iterator[Row]) -> Iterator[Batch]:
