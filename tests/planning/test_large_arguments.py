@@ -31,3 +31,9 @@ def test_a_search_crosses_a_flat_stretch_in_few_steps():
 def test_learning_samples_past_the_range_of_floats():
     samples = evenly.textbook.learning_samples(2**4096, 1e-6)
     assert math.isclose(Fraction(samples, 2**4096), 1e12)
+
+
+@pytest.mark.parametrize("size", [5, 17])
+def test_no_sample_has_more_pairs_than_a_constant_one(size):
+    law, most = evenly.pair_distribution(size, 200_000), math.comb(200_000, 2)
+    assert (law.at_most(most), law.at_least(most + 1)) == (1, 0)

@@ -44,9 +44,9 @@ def _uniform(score: Score) -> Levels:
 def _either_tail(score: Score, levels: Levels, threshold: int, side: int) -> float:
     levels = levels or _uniform(score)
     if score.domain_size == 1 or score.samples <= 1:
-        only = score.domain_size - 1, score.samples - score.centre
-        total = only[0] * score.of_excess(-score.centre) + score.of_excess(only[1])
-        chance = float(side * (total - threshold) >= 0)
+        chance = float(side * (_all_on_one_value(score) - threshold) >= 0)
+    elif side == BELOW and score.convex and threshold >= _all_on_one_value(score):
+        chance = 1.0  # No sum is higher, and so lumpy a law would take seconds to invert.
     elif threshold < (side > 0):
         chance = float(side > 0)
     elif few_cells.applies(score):
@@ -59,6 +59,11 @@ def _either_tail(score: Score, levels: Levels, threshold: int, side: int) -> flo
         chance = (1 - other) + (margin - 1) * min(other, 1 - other) if margin < math.inf else 1.0
     # Rounding hides the last digits, which may depend on the linear algebra library's threads.
     return float(f"{min(max(chance, SMALLEST_PVALUE), 1.0):.9g}")
+
+
+def _all_on_one_value(score: Score) -> int:
+    unseen = (score.domain_size - 1) * score.of_excess(-score.centre)
+    return int(unseen + score.of_excess(score.samples - score.centre))
 
 
 def _tail(score: Score, levels: Levels, threshold: int, side: int) -> tuple[float, float]:
