@@ -28,7 +28,7 @@ class Bits:
             low = int(used[used <= worst].max(initial=-1)) + 1
             stop = int(used[used >= worst].min(initial=len(set_counts)))
             if worst == 0 and stop < 2 and not self.wording.shift:
-                return self.wording.parity(set_counts[0] > samples / 2)
+                return self.wording.parity(set_counts[0] > samples * self._chances[0][0])
             if stop - low < 2:
                 return None
             text = f"{self.wording.window_name(low, stop - low)} are never set"

@@ -92,15 +92,15 @@ class WordLens(Lens):
 
     def checks(self, tables: Mapping[str, IntArray], samples: int) -> Iterator[Check]:
         top = tables["windows"][-1]
-        # A modulo explains more than the top bit that it tilts, but a plain cut does not.
         yield from self.ranges.modulo(top, samples)
-        yield self.bits.singles(tables["bits"].diagonal(), samples)
-        yield self.ranges.ends(tables["ends"], samples)
-        yield from self.ranges.cuts(top, samples)
+        bits = [self.bits.singles(tables["bits"].diagonal(), samples)]
+        ranges = [self.ranges.ends(tables["ends"], samples), *self.ranges.cuts(top, samples)]
+        # The top bit of 100 values is only the cut at 64, and no likelier a cause than another.
+        yield from bits + ranges if self.counter.size.bit_count() == 1 else ranges + bits
         if not self.wording.shift:
             yield from residues(tables["residues"], samples, self.counter.size, self.wording)
         if self.counter.scalings:
-            yield self.ranges.scaled(tables["scaled"], samples, self.counter.scalings)
+            yield self.ranges.scaled(tables["scaled"], top, samples, self.counter.scalings)
         yield from self.ranges.histograms(top, samples)
         yield self.bits.pairs(tables["bits"], samples)
         yield from self.bits.windows(tables["windows"], tables["bytes"], samples)

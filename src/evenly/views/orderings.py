@@ -9,6 +9,7 @@ import numpy as np
 from evenly.domains.orderings import Permutations
 from evenly.model import words
 from evenly.model.arrays import Array, FloatArray, IntArray
+from evenly.views import fit
 from evenly.views.check import Cell, Check, Subject, Totals
 from evenly.views.lens import Cover, Lens, Tables, weighted
 from evenly.views.ordering_tables import MOST_FIXED, OrderingCounter
@@ -31,7 +32,7 @@ class OrderingLens(Lens):
         return weighted(self.counter.count, codes, counts)
 
     def checks(self, tables: Mapping[str, IntArray], samples: int) -> Iterator[Check]:
-        yield from self._cycles(tables["cycles"], samples)
+        yield from self._cycles(tables["cycles"], tables["positions"], samples)
         positions = self._positions(tables["positions"], samples)
         yield positions
         yield self._fixed_points(tables["fixed"], samples)
@@ -107,7 +108,7 @@ class OrderingLens(Lens):
         distinct = table[~np.eye(items, dtype=bool)].reshape(items, -1)
         return Check("neighbours", distinct, samples, 1 / items, subject, most_named=2)
 
-    def _cycles(self, table: IntArray, samples: int) -> Iterator[Check]:
+    def _cycles(self, table: IntArray, positions: IntArray, samples: int) -> Iterator[Check]:
         items = len(self.items)
         even = int(table[items % 2 :: 2].sum())
         only = {0: "odd", samples: "even"}.get(even)
@@ -119,14 +120,23 @@ class OrderingLens(Lens):
             lambda *_: ("even permutations", ()),
             remark=lambda _: (f"only {only} permutations occur", ()) if only else None,
         )
-        sattolo = "only single cycles occur, as when a shuffle never swaps an item with itself"
+
+        def remark(_: list[Cell]) -> Subject | None:
+            if table[1] < samples:
+                return None
+            # Such a shuffle puts each of the other items in a position equally often.
+            own = self.counter.groups[:, None] == np.arange(len(self.group_sizes))
+            fits = fit.cells_fit(positions, samples, (self.group_sizes - own) / (items - 1))
+            cause = ", as when a shuffle never swaps an item with itself" if fits else ""
+            return f"only single cycles occur{cause}", ()
+
         yield Check(
             "cycles",
             table[None, 1:2],
             samples,
             1 / items,
             lambda *_: ("single cycles", ()),
-            remark=lambda _: (sattolo, ()) if table[1] == samples else None,
+            remark=remark,
         )
         # The i-th item closes a cycle with chance 1/i, whatever the others do.
         closing = 1 / np.arange(1, items + 1)

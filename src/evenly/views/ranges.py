@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
 from evenly.model.arrays import FloatArray, IntArray
+from evenly.views import fit
 from evenly.views.check import Cell, Check, Subject
 from evenly.views.reduction import Reduction, likely_reductions
 from evenly.views.spread import spread_of
@@ -42,13 +44,16 @@ class Ranges:
             index = cells[0][1]
             lean = _lean(below[index] > samples * chances[index])
             for modulo in self._modulos[cuts[index]]:
-                if modulo.fits(below[index], samples, cuts[index] << self.shift):
+                fits = modulo.fits(below[index], samples, cuts[index] << self.shift)
+                if fits and self._has_shape_of(modulo, histogram[: self.slices]):
                     return f"{lean}, with values {modulo.claim()}", ()
             return lean, ()
 
         yield Check("ranges", below[None], samples, chances, subject, most_named=1, remark=remark)
 
-    def scaled(self, table: IntArray, samples: int, scalings: list[Reduction]) -> Check:
+    def scaled(
+        self, table: IntArray, histogram: IntArray, samples: int, scalings: list[Reduction]
+    ) -> Check:
         """The values that such a word, multiplied by the size and shifted down, would favour."""
 
         def subject(_: int, index: int) -> Subject:
@@ -58,6 +63,8 @@ class Ranges:
         def remark(cells: list[Cell]) -> Subject | None:
             scaling = scalings[cells[0][1]]
             fits = scaling.fits(table[cells[0][1]], samples, scaling.favoured)
+            shape = scaling.chances(self._edges, scaled=True)
+            fits = fits and fit.row_fits(histogram[: self.slices], shape)
             return (f"some values are {scaling.claim('scaled to')}", ()) if fits else None
 
         chances = np.array([scaling.favoured / self.size for scaling in scalings])
@@ -88,6 +95,15 @@ class Ranges:
             if kept < bits + self.shift and kept <= bits:
                 check = self._histogram(histogram, samples, bits - kept)
                 yield from (check, spread_of(check))
+
+    @property
+    def _edges(self) -> list[int]:
+        return [min(cut << self.shift, self.size) for cut in range(self.slices + 1)]
+
+    def _has_shape_of(self, modulo: Reduction, counts: IntArray) -> bool:
+        shape = modulo.chances(self._edges, scaled=False)
+        fair = np.array([(high - low) / self.size for low, high in pairwise(self._edges)])
+        return fit.row_fits(counts, shape) and fit.beats_plainer_shapes(counts, shape, fair)
 
     def _histogram(self, histogram: IntArray, samples: int, dropped: int) -> Check:
         starts = np.arange(0, self.slices, 1 << dropped)

@@ -1,9 +1,14 @@
 """The bias of a random word brought into a range whose size does not divide it."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
 
 from evenly.calibration import binomial
+from evenly.model.arrays import FloatArray
 
 _USUAL_WIDTHS = (8, 16, 32, 64, 15, 31, 63, 24, 48, 53)
 
@@ -31,6 +36,14 @@ class Reduction:
         """
         factor, bound = self.size - self.favoured, self.favoured
         return -(-(factor << 64) // self.size), -(-(bound << 64) // self.size)
+
+    def chances(self, edges: Iterable[int], *, scaled: bool) -> FloatArray:
+        """Of the values between each edge and the next."""
+        if scaled:
+            below = [-(-(edge << self.bits) // self.size) for edge in edges]
+        else:
+            below = [edge * self.words_each + min(edge, self.favoured) for edge in edges]
+        return np.array([(high - low) / 2**self.bits for low, high in pairwise(below)])
 
     def fits(self, seen: int, trials: int, values: int) -> bool:
         """Whether it accounts for how often these many values, the favoured first, were seen."""

@@ -11,6 +11,7 @@ from evenly.domains.symbols import SymbolDomain
 from evenly.domains.tokens import EncodedBytes, encoded_bytes_like
 from evenly.model import words
 from evenly.model.arrays import Array, IntArray
+from evenly.views import fit
 from evenly.views.check import Cell, Check, Subject
 from evenly.views.lens import Cover, Lens, Tables, weighted
 from evenly.views.reduction import Reduction, likely_reductions
@@ -89,9 +90,8 @@ class SymbolLens(Lens):
             return f"{words.label(label)} in position {positions[row]}", (positions[row], label)
 
         def remark(cells: list[Cell]) -> Subject | None:
-            if cells[0][0] == len(table) - 1 and (
-                like := encoded_bytes_like(self.domain, table[-1])
-            ):
+            like = cells[0][0] == len(table) - 1 and encoded_bytes_like(self.domain, table[-1])
+            if like and _even_on(table[-1], [alphabet.index(s) for s in like.alphabets[-1]]):
                 return f"the tokens look like {like}, so use {like.usage}", ()
             fixed = np.flatnonzero(table.max(axis=1) == samples)
             if table.shape == (32, 16) and len(fixed) == 1 and _has_uuid_marks(table):
@@ -193,8 +193,14 @@ class SymbolLens(Lens):
 
 
 def _has_uuid_marks(by_position: IntArray) -> bool:
-    """Whether 32 hex digits always hold the version 4 and the variant 8, 9, a or b."""
-    return bool(by_position[12, 4] == by_position[16, 8:12].sum() == by_position[0].sum())
+    """Whether 32 hex digits always hold the version 4, and a variant of 8, 9, a or b."""
+    return _even_on(by_position[12], [4]) and _even_on(by_position[16], [8, 9, 10, 11])
+
+
+def _even_on(counts: IntArray, symbols: list[int]) -> bool:
+    """Whether these symbols alone occur, and about equally often."""
+    chances = np.full(len(symbols), 1 / len(symbols))
+    return counts[symbols].sum() == counts.sum() and fit.row_fits(counts[symbols], chances)
 
 
 def _listed(alphabet: str, indices: Array) -> str:
@@ -234,10 +240,11 @@ def _accounts_for(reduction: Reduction, favoured: Array, table: IntArray, choice
     words_each = np.full(len(table), reduction.words_each)
     words_each[favoured] += 1
     trials, seen = int(table.sum()), int(table[favoured].sum())
-    left = binomial.deviance(table, trials, words_each / 2**reduction.bits).sum()
+    chances, fair = words_each / 2**reduction.bits, np.full(len(table), 1 / len(table))
     gained = binomial.deviance(seen, trials, len(favoured) / len(table))
     return bool(
-        left < len(table) / 2 + 5 * math.sqrt(len(table) / 2)
-        and gained > math.log(choices) + 5
+        gained > math.log(choices) + 5
         and reduction.fits(seen, trials, len(favoured))
+        and fit.row_fits(table, chances)
+        and fit.beats_plainer_shapes(table, chances, fair)
     )
