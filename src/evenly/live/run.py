@@ -71,7 +71,8 @@ class Run:
         """Ends a batch. Reading the martingale between looks costs no error."""
         if self._judged < self.samples:
             self._judge(None)
-        if self.standing.verdict is Verdict.FAIL and self._worth_describing():
+        shows_bias = self.standing.biased and self.standing.verdict is not Verdict.TOO_EVEN
+        if shows_bias and self._worth_describing():
             self._described = self.samples
             pvalue = martingale_pvalue(self.standing.log_evidence, self.target.martingale_share)
             if findings := self.target.findings(pvalue <= self.settings.delta):
@@ -81,7 +82,7 @@ class Run:
         """Findings take a pass over the counts, so with many values they wait for more samples."""
         domain = self.target.claim.domain
         few = (domain.size if domain else self.standing.profile.distinct) <= _QUICK_TO_DESCRIBE
-        return self.samples > self._described * (1 if few else 1.25)
+        return self.samples > max(self.standing.found_at, self._described * (1 if few else 1.25))
 
     def _feed_counts(self, batch: Batch, counts: IntArray) -> None:
         """Counts have no order, so a checkpoint among them takes a random share of the samples."""
@@ -128,7 +129,7 @@ class Run:
         if now.verdict is Verdict.FAIL and was.verdict is not Verdict.FAIL:
             findings = self.target.findings(uneven) or self.target.findings(True)
             now = replace(now, findings=findings, found_at=self.samples)
-            self._described = self.samples
+            self._described = 0  # The batch may go on, and the findings should cover it all.
         self.standing, self._judged = now, self.samples
 
     def _at_checkpoint(self, now: Standing, look: Look) -> Standing:

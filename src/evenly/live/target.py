@@ -1,6 +1,7 @@
 """What a running test asks of the distribution that it tests against."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 from evenly.domains.base import Domain
@@ -81,6 +82,10 @@ class Target(ABC):
 
     @abstractmethod
     def checkpoint(self, look: Look) -> Checkpoint: ...
+
+    def few_counts(self) -> tuple[tuple[Hashable, int], ...]:
+        """Every value's count, if they are few enough for a report to list."""
+        return ()
 
     @abstractmethod
     def findings(self, uneven: bool) -> tuple[Finding, ...]:

@@ -1,10 +1,9 @@
 """A running test's target: the uniform distribution on a domain."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from evenly.calibration.pairs import PairDistribution
 from evenly.domains.base import CodedDomain, Domain
 from evenly.live.counters import CodeCounter, Counter, LabelCounter
 from evenly.live.target import Checkpoint, Claim, Target
@@ -14,13 +13,13 @@ from evenly.methods.sequential.evenness import evenness_or_one
 from evenly.methods.sequential.martingale import UniformMartingale
 from evenly.methods.sequential.schedule import Look
 from evenly.methods.testers import ScoreTester
-from evenly.model import words
 from evenly.model.batch import Batch
 from evenly.model.profile import Profile
 from evenly.model.settings import Settings
-from evenly.model.survey import Survey
+from evenly.model.survey import EXTREME_VALUES
 from evenly.model.verdict import Finding
 from evenly.statistics.scores import Pairs
+from evenly.views import whole
 from evenly.views.examination import Examination, Views
 
 _VIEWS_SHARE = {"whole": 0.17, "views": 0.8}
@@ -53,7 +52,8 @@ class Uniform(Target):
         self._martingale = _martingale(domain.size, settings.epsilon)
         self._whole_anchor, self._by_pairs = _whole_anchor(domain.size, settings)
         self.claim = self._claim()
-        if domain.size <= min(self.claim.samples, domain.size if allow_even else _SHORT_ROUND):
+        longest_round = self._whole_anchor if allow_even else min(self.claim.samples, _SHORT_ROUND)
+        if domain.size <= longest_round:
             # Part of the way through a round, round robin would look biased and not just even.
             self.stride = domain.size
         views_share = _VIEWS_SHARE["views" if self.claim.covered else "whole"]
@@ -105,7 +105,9 @@ class Uniform(Target):
         if share := self._too_even_share * look.alarm_share:
             pvalue = evenness_or_one(self.profile, size, delta * share) / share
             if pvalue <= delta:
-                checkpoint.too_even = self._of_pairs("too few for independent draws", pvalue)
+                checkpoint.too_even = whole.of_pairs(
+                    self.profile, size, whole.TOO_FEW_PAIRS, pvalue
+                )
         return checkpoint
 
     def findings(self, uneven: bool) -> tuple[Finding, ...]:
@@ -113,11 +115,15 @@ class Uniform(Target):
         level = self._settings.delta * _DESCRIBING_SHARE
         self.examination = self._counter.views.examine(survey, level)
         found = self.examination.findings
-        if not uneven:
+        # Where values repeat anyway, the counts as a whole only echo what the views have named.
+        if not uneven or (found and self.profile.samples >= self._domain.size):
             return found
-        if self.profile.samples < self._domain.size:
-            return (*found, self._of_pairs("too many repeats"))
-        return found or (self._of_extremes(survey),)
+        return (*found, whole.of_unevenness(self._domain, survey, level, 1.0))
+
+    def few_counts(self) -> tuple[tuple[Hashable, int], ...]:
+        if self._domain.size > min(EXTREME_VALUES, self.profile.samples):
+            return ()
+        return whole.few_counts(self._counter.named_survey())
 
     def _claim(self) -> Claim:
         views, settings = self._counter.views, self._settings
@@ -132,25 +138,6 @@ class Uniform(Target):
             if samples < claim.samples:
                 return replace(claim, samples=samples, covered=cover.words)
         return claim
-
-    def _of_pairs(self, remark: str, pvalue: float = 1.0) -> Finding:
-        pairs = self.profile.pairs
-        expected = PairDistribution(self._domain.size, self.profile.samples).mean
-        text = f"{words.counted(pairs, 'pair')}, {words.number(expected)} expected: {remark}"
-        return Finding("collisions", text, pvalue, pairs, expected)
-
-    def _of_extremes(self, survey: Survey) -> Finding:
-        (high, most), (low, least) = survey.fullest[0], survey.emptiest[0]
-        expected = self.profile.samples / self._domain.size
-        text = f"{words.label(high)} came up {words.counted(most, 'time')}"
-        labels = (high,)
-        if least and (unseen := self._domain.size - self.profile.distinct):
-            text += f" and {words.counted(unseen, 'value')} never"
-        else:
-            text += f" and {words.label(low)} came up {words.counted(least, 'time')}"
-            labels += (low,)  # type: ignore[assignment]
-        text = f"the counts are uneven: {text}, against {words.number(expected)} expected of each"
-        return Finding("collisions", text, 1.0, most, expected, labels)
 
 
 def _whole_anchor(domain_size: int, settings: Settings) -> tuple[int, bool]:
@@ -186,8 +173,8 @@ class _UniformCheckpoint(Checkpoint):
         return min(bounds.at_most(self._profile, self._size, self.miss), 1 - 1 / self._size)
 
     def distance_at_least(self) -> float:
-        whole = bounds.at_least(self._profile, self._size, self.level / 2)
-        return max(whole, self.views.distance_at_least(self.level / 2))
+        by_values = bounds.at_least(self._profile, self._size, self.level / 2)
+        return max(by_values, self.views.distance_at_least(self.level / 2))
 
     @property
     def _profile(self) -> Profile:

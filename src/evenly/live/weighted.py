@@ -1,11 +1,11 @@
 """A running test's target: given weights."""
 
 import math
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from evenly.calibration import binomial
 from evenly.counting.running import RunningCounts
 from evenly.live.target import Checkpoint, Claim, Target
 from evenly.methods.identity import Identity
@@ -13,13 +13,16 @@ from evenly.methods.identity_distance import IdentityDistance
 from evenly.methods.sequential import anchors
 from evenly.methods.sequential.martingale import WeightedMartingale
 from evenly.methods.sequential.schedule import Look
-from evenly.model import words
+from evenly.model import shares, words
 from evenly.model.arrays import IntArray
 from evenly.model.batch import Batch
 from evenly.model.profile import Profile
 from evenly.model.settings import Settings
+from evenly.model.survey import EXTREME_VALUES
 from evenly.model.verdict import Finding
 from evenly.sources.weights import Weights
+from evenly.views.check import Check
+from evenly.views.standouts import and_more, most_extreme
 
 _FIXED_TEST_SHARE = 0.3
 _MOST_NAMED = 3
@@ -74,25 +77,33 @@ class Weighted(Target):
             checkpoint.pvalue = min(evidence.pvalue / share, delta)
         return checkpoint
 
+    def few_counts(self) -> tuple[tuple[Hashable, int], ...]:
+        if len(self._weights) > EXTREME_VALUES or not self.profile.samples:
+            return ()
+        counts = self._by_position().tolist()
+        return tuple((self._weights.label(at), count) for at, count in enumerate(counts))
+
     def findings(self, uneven: bool) -> tuple[Finding, ...]:
         counts, chances = self._by_position(), self._weights.probabilities
-        deviances = binomial.deviance(counts, self.profile.samples, chances)
-        deviances[(chances == 0) & (counts > 0)] = math.inf
-        plain = deviances >= math.log(2 * len(counts) / self._settings.delta)
-        most = np.argsort(-deviances, kind="stable")[:_MOST_NAMED].tolist()
-        found = [self._finding(position, int(counts[position])) for position in most]
+        check = Check(
+            "all values", counts[None], self.profile.samples, chances, lambda *_: ("", ())
+        )
+        check.deviances[0, (chances == 0) & (counts > 0)] = math.inf
+        plain = check.deviances >= math.log(2 * len(counts) / self._settings.delta)
+        most = most_extreme(check, plain, _MOST_NAMED)
+        *first, last = (self._finding(position, int(counts[position])) for _, position in most)
         if plain.any():
-            return tuple(each for each, at in zip(found, most, strict=True) if plain[at])
+            return (*first, replace(last, text=last.text + and_more(int(plain.sum()) - len(most))))
         if not uneven:
             return ()
-        text = f"the counts as a whole are off, and most of all {found[0].text}"
-        return (replace(found[0], check="all values", text=text),)
+        text = f"the counts as a whole are off, and most of all {last.text}"
+        return (replace(last, check=check.name, text=text),)
 
     def _finding(self, position: int, count: int) -> Finding:
         label = self._weights.label(position)
         expected = float(self._weights.probabilities[position]) * self.profile.samples
-        seen = f"came up {words.counted(count, 'time')}" if count else "never came up"
-        against = f"against {words.number(expected)} expected" if expected else "but has weight 0"
+        seen = shares.times(count)
+        against = shares.against(expected) if expected else "but has weight 0"
         text = f"{words.label(label)} {seen}, {against}"
         return Finding(
             "single value" if expected else "weight 0", text, 1.0, count, expected, (label,)

@@ -2,6 +2,7 @@
 
 from evenly.model import words
 
+CAME_UP = ("came up", "never came up")
 _FEWEST_DIGITS, _MOST_DIGITS = 3, 8
 
 
@@ -14,12 +15,17 @@ def percent(share: float, beside: float = 0.0) -> str:
     return f"{100 * share:.{_FEWEST_DIGITS}g}%"
 
 
+def times(count: int, verbs: tuple[str, str] = CAME_UP) -> str:
+    verb, never = verbs
+    return f"{verb} {words.counted(count, 'time')}" if count else never
+
+
+def against(expected: float) -> str:
+    return f"against {'almost none' if 0 < expected < 1e-6 else words.number(expected)} expected"
+
+
 def came_up(count: int, samples: int, expected_share: float) -> str:
     """Follows a value's name: "came up 440 times (4.4%), against 500 expected (5%)"."""
     share = count / samples
-    times = f"came up {words.counted(count, 'time')} ({percent(share, expected_share)})"
-    expected = f"{words.number(samples * expected_share)} expected"
-    return (
-        f"{times if count else 'never came up'}, "
-        f"against {expected} ({percent(expected_share, share)})"
-    )
+    seen = f"{times(count)} ({percent(share, expected_share)})" if count else times(0)
+    return f"{seen}, {against(samples * expected_share)} ({percent(expected_share, share)})"

@@ -7,10 +7,11 @@ from evenly.methods.effective_size import EffectiveSize
 from evenly.model import words
 from evenly.model.settings import Settings
 from evenly.model.shares import percent
-from evenly.model.verdict import Verdict
+from evenly.model.survey import EXTREME_VALUES
+from evenly.model.verdict import Finding, Verdict
 from evenly.report.result import Row
 
-FEW_VALUES = 12
+FEW_VALUES = EXTREME_VALUES
 """Up to this many, a report lists every value's count."""
 TOO_EVEN_ROWS = (
     ("cause", "perhaps a counter, round robin or de-duplicated data"),
@@ -38,8 +39,19 @@ def no_bias(settings: Settings) -> str:
     return f"no bias above {settings.tolerance:g}" if settings.tolerance else "no bias"
 
 
-def tolerated_row(settings: Settings) -> Row:
-    return "tolerated", f"a real bias, not shown to exceed {settings.tolerance:g}"
+def tolerated_rows(settings: Settings, findings: Iterable[Finding]) -> Iterator[Row]:
+    yield "tolerated", f"a real bias, not shown to exceed {settings.tolerance:g}"
+    for finding in findings:
+        yield "tolerated", finding.text
+
+
+def larger_epsilon(settings: Settings) -> str:
+    """What a test needs when its source can neither pass nor fail."""
+    return (
+        f"a larger epsilon: the distance may be neither below {settings.epsilon:g} nor above the "
+        f"tolerance of {settings.tolerance:g}, and then more samples cannot help; raise epsilon "
+        "above the tolerance"
+    )
 
 
 def counts_row(

@@ -65,6 +65,11 @@ class Result(ABC):
         """The rest of the report, as (heading, text)."""
 
     @property
+    def scope(self) -> str:
+        """It is "whole", or "views" where a pass speaks only for the views that it names."""
+        return "whole"
+
+    @property
     def passed(self) -> bool:
         return self.verdict is Verdict.PASS
 
@@ -74,6 +79,7 @@ class Result(ABC):
             "verdict": self.verdict.value,
             "passed": self.passed,
             "method": self.method,
+            "scope": self.scope,
             "epsilon": self.settings.epsilon,
             "delta": self.settings.delta,
             "power": 1 - self.settings.miss,
@@ -117,8 +123,8 @@ def layout(first_line: str, rows: Iterator[Row]) -> str:
     return "\n".join(lines)
 
 
-def reading_row(reading: Reading, samples: int, heading: str = "read") -> Row:
-    read = f"{words.counted(samples, 'value')} {reading.how}".rstrip()
+def reading_row(reading: Reading, samples: int, heading: str = "read", noun: str = "value") -> Row:
+    read = f"{words.counted(samples, noun)} {reading.how}".rstrip()
     return heading, "; ".join([read, *reading.notes])
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from evenly.calibration.pairs import PairDistribution
 from evenly.live.run import Run, martingale_pvalue
 from evenly.methods.effective_size import EffectiveSize
+from evenly.methods.tolerance import Bias
 from evenly.model import words
 from evenly.model.batch import Reading
 from evenly.model.verdict import Finding, Verdict
@@ -43,7 +44,7 @@ class SequentialResult(Result):
         """The number of samples at which the verdict was reached, or None."""
         self.stopped = stopped
         """Why `watch` ended: "verdict", "limit", "end" or "interrupt". None for a Monitor."""
-        self._schedule = run.schedule
+        self._schedule, self._few_counts = run.schedule, run.target.few_counts()
 
     @property
     def statistic(self) -> float:
@@ -86,14 +87,25 @@ class SequentialResult(Result):
 
     @property
     def samples_needed(self) -> int | None:
-        """An estimate of the size by which a correct source has nearly always passed."""
+        """An estimate of the size by which a correct source has nearly always passed.
+
+        Once a bias is shown it is for a source with that bias, and None if no size would do.
+        """
         if self.verdict is not Verdict.INCONCLUSIVE:
             return None
-        return max(2 * self._claim.samples, self._schedule.next_pass(self.samples))
+        if not self._standing.biased:
+            return max(2 * self._claim.samples, self._schedule.next_pass(self.samples))
+        pairs_on = None if self._covered else self._size
+        needed = self._bias.samples_needed(self.profile, pairs_on, 2 * self._claim.samples)
+        return needed and max(2 * needed, self._schedule.next_pass(self.samples))
 
     @property
     def findings(self) -> tuple[Finding, ...]:
         """They describe a sample that is already rejected, so they carry its p-value."""
+        return self._faults if self.verdict in (Verdict.FAIL, Verdict.TOO_EVEN) else ()
+
+    @property
+    def _faults(self) -> tuple[Finding, ...]:
         found_at = self._standing.found_at
         when = f" (in the first {words.counted(found_at, 'sample')})" * (found_at < self.samples)
         return tuple(
@@ -115,7 +127,6 @@ class SequentialResult(Result):
         size = self.effective_size
         return super().to_dict() | {
             "domain_size": json_value(self._size),
-            "scope": self.scope,
             "effective_size": size and float(size),
             "views": list(self._claim.views),
             "threshold": self.threshold,
@@ -140,6 +151,8 @@ class SequentialResult(Result):
             yield "decided", f"after {words.counted(self.decided_at, 'sample')}"
         for finding in self.findings:
             yield "finding", finding.text
+        if self._few_counts:
+            yield phrases.counts_row(self._few_counts, self.samples)
         match self.verdict:
             case Verdict.FAIL:
                 yield from self._size_rows()
@@ -157,6 +170,16 @@ class SequentialResult(Result):
         passed_by = self._standing.passed_by
         return passed_by.covered if self.passed and passed_by else self._claim.covered
 
+    @property
+    def _bias(self) -> Bias:
+        settings, least, most = self.settings, self.distance_at_least, self.distance_at_most
+        if self._covered and self.examination:
+            cells = self.examination.views.cover.cells
+            return Bias.of_views(settings, self.samples, cells, least, most)
+        if self._size:
+            return Bias.of_whole_values(settings, self.profile, self._size, least)
+        return Bias(settings, self.samples, self.distinct, least, (least + most) / 2)
+
     def _size_rows(self) -> Iterator[Row]:
         if self.effective_size and self._size and self.statistic >= self.threshold:
             yield from phrases.effective_size_rows(self.effective_size, self._size)
@@ -172,17 +195,21 @@ class SequentialResult(Result):
             pairs = words.counted(self.pairs, "pair")
             yield "collisions", f"{pairs}; a uniform source gives {expected}"
         if self._standing.biased:
-            yield phrases.tolerated_row(self.settings)
+            yield from phrases.tolerated_rows(self.settings, self._faults)
         elif self._claim.views and self.samples:
             yield "views", f"clean: {', '.join(self._claim.views)}"
         yield from phrases.bound_rows(self.distance_at_most, self.domain, self._covered)
 
     def _needs(self) -> str:
-        needed = self.samples_needed or 0
+        needed = self.samples_needed
+        if needed is None:
+            return phrases.larger_epsilon(self.settings)
         if needed > FEASIBLE_SAMPLES:
             views = '; scope="views" (--scope views) settles the views alone'
             views *= len(self._claim.views) > 1 and not self._covered
             return f"{words.number(needed)} samples: no feasible sample can pass{views}"
+        if self._standing.biased:
+            return f"perhaps {words.number(needed)} samples, to tell how large the bias is"
         first = max(self._claim.samples, self._schedule.next_pass(self.samples))
         later = f"; a correct source has nearly always passed by {words.number(needed)}"
         later *= needed > first

@@ -13,6 +13,7 @@ from evenly.domains.tuples import Tuples
 from evenly.methods import bounds
 from evenly.methods.effective_size import EffectiveSize
 from evenly.methods.testers import SCORES
+from evenly.methods.tolerance import Bias
 from evenly.methods.uniformity import Decision
 from evenly.model import words
 from evenly.model.batch import Reading
@@ -22,6 +23,7 @@ from evenly.planning.design import FEASIBLE_SAMPLES, Design
 from evenly.report import phrases
 from evenly.report.result import Result, Row, finding_rows, json_value, reading_row
 from evenly.statistics.scores import Pairs, observed_distance
+from evenly.views import whole
 
 _STATISTICS = {
     "singletons": "values seen once",
@@ -35,8 +37,15 @@ _OVERWHELMING = 1e-20
 
 class UniformityResult(Result):
     def __init__(
-        self, survey: Survey, design: Design, domain: Domain, allow_even: bool, reading: Reading
+        self,
+        survey: Survey,
+        design: Design,
+        domain: Domain,
+        allow_even: bool,
+        reading: Reading,
+        run_length: int = 1,
     ) -> None:
+        self._run_length = domain.length if isinstance(domain, Tuples) else run_length
         profile = survey.profile
         self.survey, self.reading, self._design = survey, reading, design
         self.domain, self.settings, self.method = domain, design.settings, design.method
@@ -78,34 +87,26 @@ class UniformityResult(Result):
 
     @cached_property
     def samples_needed(self) -> int | None:
-        """It is also None where the method has lost its power, and more samples cannot help."""
+        """It is also None where more samples cannot help, as when the method has lost its power."""
         sizes = self._design.settled_sizes if self.verdict is Verdict.INCONCLUSIVE else None
         if sizes is None or self._faded:
             return None
+        if self._decision.biased:
+            pairs_on = None if self._rule.by_views else self.domain.size
+            return self._bias.samples_needed(self.survey.profile, pairs_on, sizes[0])
         return sizes[0] if sizes[0] > self.samples else 2 * self.samples
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
         if self.verdict is Verdict.TOO_EVEN:
-            return (self._pair_finding("too few for independent draws", self.pvalue),)
-        if self.verdict is not Verdict.FAIL:
-            return ()
-        rule, found = self._rule, []
-        if self.examination:
-            share = rule.budget.views / self.settings.delta
-            found = [_corrected(finding, share) for finding in self.examination.findings]
-        # Where values repeat anyway, collisions only echo what the views have named.
-        if self._decision.whole_rejected and (not found or self.samples < self.domain.size):
-            pvalue = rule.budget.pvalue(rule.tester.tail(self.survey.profile))
-            if not found or max(pvalue, _OVERWHELMING) < found[0].pvalue:
-                found.append(self._whole_finding(pvalue))
-        return tuple(sorted(found, key=lambda finding: finding.pvalue))
+            profile = self.survey.profile
+            return (whole.of_pairs(profile, self.domain.size, whole.TOO_FEW_PAIRS, self.pvalue),)
+        return self._faults() if self.verdict is Verdict.FAIL else ()
 
     def to_dict(self) -> dict[str, Any]:
         size = self.effective_size
         return super().to_dict() | {
             "domain_size": json_value(self.domain.size),
-            "scope": self.scope,
             "repeats": self.repeats,
             "expected_pairs": self._expected_pairs,
             "effective_size": float(size),
@@ -123,8 +124,9 @@ class UniformityResult(Result):
 
     def rows(self) -> Iterator[Row]:
         notes = (*self.reading.notes, *self.survey.notes)
-        yield reading_row(replace(self.reading, notes=notes), self.samples)
-        yield from finding_rows(tuple(f for f in self.findings if f.check != self.method))
+        noun = "value" if self._run_length == 1 else "run"
+        yield reading_row(replace(self.reading, notes=notes), self.samples, noun=noun)
+        yield from finding_rows(self.findings)
         yield from self._evidence_rows()
         match self.verdict:
             case Verdict.FAIL:
@@ -150,24 +152,27 @@ class UniformityResult(Result):
         sizes = self._design.settled_sizes
         return sizes is None or self.samples > (sizes[1] or math.inf)
 
-    def _pair_finding(self, remark: str, pvalue: float) -> Finding:
-        expected = self._expected_pairs
-        text = f"{words.counted(self.pairs, 'pair')}, {words.number(expected)} expected: {remark}"
-        return Finding("collisions", text, pvalue, self.pairs, expected)
+    @property
+    def _bias(self) -> Bias:
+        settings, least = self.settings, self.distance_at_least
+        if self._rule.by_views:
+            cells = self._design.views.cover.cells
+            return Bias.of_views(settings, self.samples, cells, least, self.distance_at_most)
+        return Bias.of_whole_values(settings, self.survey.profile, self.domain.size, least)
 
-    def _whole_finding(self, pvalue: float) -> Finding:
-        if self.domain.size == 2:
-            return self._coin_finding(pvalue)
-        remark = "; ".join(
-            ["values repeat too unevenly" if self._dense else "too many repeats", *self._unseen()]
-        )
-        return replace(self._pair_finding(remark, pvalue), check=self.method)
-
-    def _coin_finding(self, pvalue: float) -> Finding:
-        (label, seen), expected = (self.survey.emptiest or self.survey.fullest)[0], self.samples / 2
-        times = f"came up {words.counted(seen, 'time')}" if seen else "was never seen"
-        text = f"{words.label(label)} {times}, against {words.number(expected)} expected"
-        return Finding("single values", text, pvalue, seen, expected, (label,))
+    def _faults(self) -> tuple[Finding, ...]:
+        """What shows a bias, whether or not it is tolerated."""
+        rule, found = self._rule, []
+        if self.examination:
+            share = rule.budget.views / self.settings.delta
+            found = [_corrected(finding, share) for finding in self.examination.findings]
+        # Where values repeat anyway, collisions only echo what the views have named.
+        if self._decision.whole_rejected and not (found and self._dense):
+            pvalue = rule.budget.pvalue(rule.tester.tail(self.survey.profile))
+            if not found or max(pvalue, _OVERWHELMING) < found[0].pvalue:
+                level = rule.budget.whole
+                found.append(whole.of_unevenness(self.domain, self.survey, level, pvalue))
+        return tuple(sorted(found, key=lambda finding: finding.pvalue))
 
     @property
     def _dense(self) -> bool:
@@ -176,18 +181,24 @@ class UniformityResult(Result):
     def _unseen(self) -> Iterator[str]:
         size = self.domain.size
         if self._dense and size > self.distinct:
-            expected = size * math.exp(self.samples * math.log1p(-1 / size))
+            expected = whole.expected_unseen(size, self.samples)
             few = words.number(expected) if expected >= 0.01 else "none"
             yield f"{words.number(size - self.distinct)} never seen, {few} expected"
 
-    def _evidence_rows(self) -> Iterator[Row]:
+    def _collisions_row(self) -> Row:
         score, level = Pairs(self.domain.size, self.samples), self.settings.delta / 2
         low = score.fewest + limits.lowest_accepted(score, level)
         high = score.fewest + limits.highest_accepted(score, level)
         usual = f" ({words.number(low)} to {words.number(high)})" if low < high else ""
         expected = words.number(self._expected_pairs)
         pairs = words.counted(self.pairs, "pair")
-        yield "collisions", f"{pairs}; a uniform source gives {expected}{usual}"
+        return "collisions", f"{pairs}; a uniform source gives {expected}{usual}"
+
+    def _evidence_rows(self) -> Iterator[Row]:
+        if self._dense and self.domain.size <= phrases.FEW_VALUES:
+            yield phrases.counts_row(whole.few_counts(self.survey), self.samples)
+        else:
+            yield self._collisions_row()
         if self.method != "collisions":
             yield (
                 "method",
@@ -218,30 +229,34 @@ class UniformityResult(Result):
 
     def _bound_rows(self) -> Iterator[Row]:
         if self._decision.biased:
-            yield phrases.tolerated_row(self.settings)
+            yield from phrases.tolerated_rows(self.settings, self._faults())
         covered = self._design.views.covered if self._rule.by_views else ""
         yield from phrases.bound_rows(self.distance_at_most, self.domain, covered)
 
     def _advice_rows(self) -> Iterator[Row]:
-        needed = self.samples_needed
-        if needed is None:
-            return
+        if needed := self.samples_needed:
+            yield "needs", self._needs(needed)
+        elif self._decision.biased and not self._faded:
+            yield "needs", phrases.larger_epsilon(self.settings)
+        if self.examination and not self._rule.by_views and self._design.views_are_cheaper:
+            option, enough = 'scope="views" (--scope views)', self._design.samples_for_views
+            if self.examination.distance_at_most(self.settings.miss) < self.settings.epsilon:
+                yield "next", f"this sample passes with {option}, which vouches for the views alone"
+            elif not self._decision.biased:
+                yield "next", f"{option} settles the views alone, from {self._amount(enough)}"
+
+    def _needs(self, needed: int) -> str:
+        amount = self._amount(needed)
         if needed > FEASIBLE_SAMPLES:
-            size = words.size(self.domain.size)
-            yield (
-                "needs",
-                f"{words.number(needed)} samples: no feasible sample settles {size} values",
-            )
-        elif self._decision.biased:
-            yield "needs", f"perhaps {words.number(needed)} samples, to tell how large the bias is"
-        else:
-            yield "needs", f"{words.number(needed)} samples in all"
-        if not self._rule.by_views and self._design.views_are_cheaper:
-            enough = words.number(self._design.samples_for_views)
-            yield (
-                "next",
-                f'scope="views" (--scope views) settles the views alone, from {enough} samples',
-            )
+            return f"{amount}: no feasible sample settles {words.size(self.domain.size)} values"
+        if self._decision.biased:
+            return f"perhaps {amount}, to tell how large the bias is"
+        return f"{amount} in all"
+
+    def _amount(self, count: int) -> str:
+        """The test counts runs, but its user draws single samples."""
+        samples = words.counted(count * self._run_length, "sample")
+        return samples if self._run_length == 1 else f"{samples} ({words.counted(count, 'run')})"
 
 
 def _corrected(finding: Finding, share: float) -> Finding:

@@ -9,6 +9,7 @@ import numpy as np
 
 from evenly.calibration import binomial
 from evenly.model.arrays import FloatArray, IntArray
+from evenly.model.shares import CAME_UP
 
 Cell = tuple[int, int]
 Subject = tuple[str, tuple[Hashable, ...]]
@@ -39,7 +40,7 @@ class Check:
     separate_rows: bool = False
     """Whether faults in two rows are two faults, as in two bits."""
     most_named: int = 4
-    verbs: tuple[str, str] = ("came up", "never came up")
+    verbs: tuple[str, str] = CAME_UP
     remark: Callable[[list[Cell]], Subject | None] | None = None
     """Recognises a known fault from the most extreme cells."""
     axes: Callable[[], Axes] | None = None

@@ -12,6 +12,8 @@ from evenly.views.lens import Cover
 
 COVER_SHARE = 0.02
 """The part of the views' level spent on failing what scope="views" could otherwise never pass."""
+ROUND_ROBIN_SHARE = 1e-6
+"""The part of the miss rate spent on passing round robin, whose views are never rejected."""
 
 
 def at_least(checks: list[Check], samples: int, level: float) -> float:
@@ -63,6 +65,15 @@ def log_pvalue(check: Check, cover: Cover, samples: int) -> float:
 
 def samples_needed(cover: Cover, epsilon: float, level: float, miss: float) -> int:
     """With this many, a sample that the views do not reject has every bound below epsilon."""
-    unrejected = math.sqrt(cover.cells - 1) / 2
-    unrejected += stray(1, level * COVER_SHARE / cover.distributions)
-    return math.floor(((unrejected + stray(1, miss)) / epsilon) ** 2) + 1
+    return math.floor(((unrejected(cover, 1, level) + margin(1, miss)) / epsilon) ** 2) + 1
+
+
+def unrejected(cover: Cover, samples: int, level: float) -> float:
+    """The largest observed distance that does not fail a covered view."""
+    noise = math.sqrt((cover.cells - 1) / samples) / 2
+    return noise + stray(samples, level * COVER_SHARE / cover.distributions)
+
+
+def margin(samples: int, miss: float) -> float:
+    """What turns the largest observed distance into a bound on every covered view."""
+    return stray(samples, miss * (1 - ROUND_ROBIN_SHARE))

@@ -7,10 +7,9 @@ from typing import Any
 
 from evenly.calibration import binomial
 from evenly.domains.base import CodedDomain, Domain
-from evenly.methods.bounds import stray
 from evenly.model.arrays import Array, IntArray
 from evenly.model.profile import Profile
-from evenly.model.survey import Survey
+from evenly.model.survey import EXTREME_VALUES, Survey
 from evenly.model.verdict import Finding
 from evenly.model.words import SMALLEST_PVALUE
 from evenly.views import distance
@@ -44,8 +43,8 @@ class Views:
 
     @property
     def names_values(self) -> bool:
-        """Whether the survey must keep labels. A coin has no views, but its sides are named."""
-        return bool(self.single_values or self.lenses) or self.domain.size == 2
+        """Whether the survey must keep labels. A few values are named even with no views."""
+        return bool(self.single_values or self.lenses) or self.domain.size <= EXTREME_VALUES
 
     @cached_property
     def cover(self) -> Cover:
@@ -115,7 +114,15 @@ class Examination:
     def distance_at_most(self, miss: float) -> float:
         """An upper bound on the largest distance among the covered views; 1 if there are none."""
         seen = [distance.observed(check) for check in self.checks if check.covers]
-        return min(1.0, max(seen) + stray(self._samples, miss)) if seen else 1.0
+        if not seen:
+            return 1.0
+        largest, samples = max(seen), self._samples
+        profile, size = self.survey.profile, self.views.domain.size
+        allowed = miss * distance.ROUND_ROBIN_SHARE
+        if _dealt_in_turn(profile, size) and _chance_of_turns(samples, size) <= allowed:
+            # What excuses an unfinished round from failing must not keep it from passing.
+            largest = min(largest, distance.unrejected(self.views.cover, samples, self.level))
+        return min(1.0, largest + distance.margin(samples, miss))
 
     @property
     def _samples(self) -> int:
@@ -160,6 +167,11 @@ def _dealt_in_turn(profile: Profile, size: int) -> bool:
     if profile.distinct < size:
         return False
     return profile.counts[-1] - profile.counts[0] <= 1 + math.sqrt(profile.counts[0]) / 2
+
+
+def _chance_of_turns(samples: int, size: int) -> float:
+    """Bounds the chance that independent draws, from any source at all, look dealt in turn."""
+    return 9 * samples * 0.6**size
 
 
 def _whole_deviance(profile: Profile, size: int) -> float:

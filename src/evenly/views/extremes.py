@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from evenly.calibration import binomial
 from evenly.domains.base import Domain
 from evenly.domains.symbols import SymbolDomain
 from evenly.domains.tuples import Tuples
@@ -49,13 +50,13 @@ class UnevenValues(Spread, Extremes):
 
 def single_values(domain: Domain, survey: Survey, scale: float) -> list[Check]:
     """The test of the extremes, and of all the counts together if the sample is dense."""
-    extremes = replace(_extremes(domain, survey), share=4 * scale)
+    extremes = replace(extremes_of(domain, survey), share=4 * scale)
     if MOST_FACES < domain.size <= survey.profile.samples:
         return [extremes, UnevenValues(**vars(replace(extremes, share=scale / 5)))]
     return [extremes]
 
 
-def _extremes(domain: Domain, survey: Survey) -> Extremes:
+def extremes_of(domain: Domain, survey: Survey) -> Extremes:
     profile = survey.profile
     others = Counter(profile.as_mapping())
     others[0] = domain.size - profile.distinct
@@ -76,8 +77,10 @@ def _extremes(domain: Domain, survey: Survey) -> Extremes:
         return words.label(label), (label,)
 
     def remark(_: object) -> Subject | None:
-        unseen = domain.size - profile.distinct
-        if unseen > 1 and profile.samples > domain.size * np.log(100 * float(size)):
+        unseen, each = domain.size - profile.distinct, profile.samples / domain.size
+        # Together they have a deviance of about `each` apiece, which a full value may outdo.
+        fullest = binomial.deviance(profile.counts[-1], profile.samples, 1 / size)
+        if unseen > 1 and each > np.log(100 * float(size)) and unseen * each >= fullest:
             text = f"{unseen:,} of {words.counted(domain.size, 'value')} were never seen"
             labels = tuple(label for label, count in survey.emptiest if not count)
             if _MOST_NAMED < unseen == len(labels):
