@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -22,13 +22,15 @@ class Bits:
     wording: NumberWording
 
     def singles(self, set_counts: IntArray, samples: int) -> Check:
+        chances = _bit_chances(self.counter.size)[0]
+
         def remark(cells: list[Cell]) -> Subject | None:
             """The run of unused bits round the worst one."""
             worst, used = cells[0][0], np.flatnonzero(set_counts)
             low = int(used[used <= worst].max(initial=-1)) + 1
             stop = int(used[used >= worst].min(initial=len(set_counts)))
             if worst == 0 and stop < 2 and not self.wording.shift:
-                return self.wording.parity(set_counts[0] > samples * self._chances[0][0])
+                return self.wording.parity(set_counts[0] > samples * chances[0])
             if stop - low < 2:
                 return None
             text = f"{self.wording.window_name(low, stop - low)} are never set"
@@ -41,7 +43,7 @@ class Bits:
             "single bits",
             set_counts[:, None],
             samples,
-            self._chances[0][:, None],
+            chances[:, None],
             lambda bit, _: self.wording.bit(bit),
             share=3,
             covers=True,
@@ -53,14 +55,14 @@ class Bits:
         )
 
     def pairs(self, both_set: IntArray, samples: int) -> Check:
-        high, low = self._pairs
+        high, low = _pairs(self.counter.bits)
         set_counts = both_set.diagonal()
         differing = set_counts[high] + set_counts[low] - 2 * both_set[high, low]
         return Check(
             "pairs of bits",
             differing[None],
             samples,
-            self._chances[1],
+            _bit_chances(self.counter.size)[1],
             lambda _, pair: self.wording.differing(int(low[pair]), int(high[pair])),
             most_named=2,
             verbs=("differed", "never differed"),
@@ -96,29 +98,28 @@ class Bits:
             most_named=3,
         )
 
-    @cached_property
-    def _pairs(self) -> tuple[IntArray, IntArray]:
-        high, low = np.tril_indices(self.counter.bits, -1)
-        return high, low
 
-    @cached_property
-    def _chances(self) -> tuple[FloatArray, FloatArray]:
-        """That each bit is set, and that each pair differs.
+@lru_cache(64)
+def _pairs(bits: int) -> tuple[IntArray, IntArray]:
+    high, low = np.tril_indices(bits, -1)
+    return high, low
 
-        The range is a union of blocks, one for each set bit of its size. Within a block the
-        higher bits are fixed and the lower ones are fair coins.
-        """
-        size, places = self.counter.size, range(self.counter.bits)
-        blocks = [block for block in range(size.bit_length()) if size >> block & 1]
-        weights = np.array([2**block / size for block in blocks])
-        ones = np.array(
-            [
-                [0.5 if i < block else i > block and size >> i & 1 for i in places]
-                for block in blocks
-            ]
-        )
-        only_first = np.einsum("b,bi,bj->ij", weights, ones, 1 - ones)
-        return weights @ ones, (only_first + only_first.T)[self._pairs]
+
+@lru_cache(64)
+def _bit_chances(size: int) -> tuple[FloatArray, FloatArray]:
+    """That each bit is set, and that each pair differs.
+
+    The range is a union of blocks, one for each set bit of its size. Within a block the
+    higher bits are fixed and the lower ones are fair coins.
+    """
+    places = range((size - 1).bit_length())
+    blocks = [block for block in range(size.bit_length()) if size >> block & 1]
+    weights = np.array([2**block / size for block in blocks])
+    ones = np.array(
+        [[0.5 if i < block else i > block and size >> i & 1 for i in places] for block in blocks]
+    )
+    only_first = np.einsum("b,bi,bj->ij", weights, ones, 1 - ones)
+    return weights @ ones, (only_first + only_first.T)[_pairs(len(places))]
 
 
 def residues(tables: IntArray, samples: int, size: int, wording: NumberWording) -> Iterator[Check]:

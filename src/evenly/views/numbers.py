@@ -18,6 +18,8 @@ from evenly.views.word_tables import MODULI, WordCounter
 from evenly.views.wording import NumberWording
 
 MOST_FACES = 16
+_END_WORDS = 64
+"""The words at each end of a wide integer that get every view. The rest get single bits."""
 _NAMES = ("ranges", "residues", "single bits", "pairs of bits", "bit windows")
 
 
@@ -132,6 +134,8 @@ class WideLens(Lens):
             word |= padded[:, byte + 8].astype(np.uint64) << 63 - bit << 1
             counted = lens.count(word & 2**lens.counter.bits - 1, counts)
             del counted["residues"]
+            if self._is_in_middle(low):
+                counted = {"bits": counted["bits"]}
             tables |= merged(counted, f"{low} ")
         return tables
 
@@ -143,9 +147,15 @@ class WideLens(Lens):
         wording = NumberWording(self.domain)
         yield from residues(tables["residues"], samples, self.domain.size, wording)
         for low, lens in lower:
+            if self._is_in_middle(low):
+                continue
             if lens.counter.bits > 1:
                 yield lens.bits.pairs(tables[f"{low} bits"], samples)
             yield from lens.bits.windows(tables[f"{low} windows"], tables[f"{low} bytes"], samples)
+
+    def _is_in_middle(self, low: int) -> bool:
+        """All the views of a word take 400 kB, and a code may have 2,048 words."""
+        return _END_WORDS <= low // 64 < len(self.words) - _END_WORDS - 1
 
     def _residues(self, codes: Array, counts: IntArray | None) -> IntArray:
         width = codes.shape[1]
