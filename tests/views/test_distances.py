@@ -105,3 +105,10 @@ def test_repeats_still_fail_when_only_the_views_must_pass():
     ids = draw(rng, 20_000)
     ids[0] = ids[1]
     assert evenly.uniformity(ids, domain, scope="views").verdict == "fail"
+
+
+def test_a_freakishly_even_sample_bounds_its_views_as_a_usual_one_does(examine):
+    labels = [f"v{value}" for value in range(256)]
+    fair = np.random.default_rng(0).choice(labels, 4096)
+    even, usual = (examine(each, labels).distance_at_most(0.01) for each in (labels * 16, fair))
+    assert 0.8 * usual < even <= usual

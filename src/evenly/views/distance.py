@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from evenly.calibration import binomial
-from evenly.methods.bounds import stray
+from evenly.methods.bounds import noise, stray, usual_distance
 from evenly.model.arrays import FloatArray
 from evenly.views.check import Check
 from evenly.views.lens import Cover
@@ -57,6 +57,14 @@ def observed(check: Check) -> float:
     return float((gaps * check.copies).sum(axis=1).max() / 2 if check.partition else gaps.max())
 
 
+def at_least_usual(check: Check) -> float:
+    """The observed distance, but a freakishly even table counts as a usual one."""
+    if not check.partition:
+        return observed(check)
+    usual = usual_distance(noise(check.observed.shape[1], check.trials), check.trials)
+    return max(observed(check), usual)
+
+
 def log_pvalue(check: Check, cover: Cover, samples: int) -> float:
     """McDiarmid's bound for the observed distance, corrected for all that is covered."""
     excess = max(0.0, observed(check) - math.sqrt((cover.cells - 1) / samples) / 2)
@@ -70,8 +78,8 @@ def samples_needed(cover: Cover, epsilon: float, level: float, miss: float) -> i
 
 def unrejected(cover: Cover, samples: int, level: float) -> float:
     """The largest observed distance that does not fail a covered view."""
-    noise = math.sqrt((cover.cells - 1) / samples) / 2
-    return noise + stray(samples, level * COVER_SHARE / cover.distributions)
+    mean = math.sqrt((cover.cells - 1) / samples) / 2
+    return mean + stray(samples, level * COVER_SHARE / cover.distributions)
 
 
 def margin(samples: int, miss: float) -> float:

@@ -113,7 +113,7 @@ class Examination:
 
     def distance_at_most(self, miss: float) -> float:
         """An upper bound on the largest distance among the covered views; 1 if there are none."""
-        seen = [distance.observed(check) for check in self.checks if check.covers]
+        seen = [distance.at_least_usual(check) for check in self.checks if check.covers]
         if not seen:
             return 1.0
         largest, samples = max(seen), self._samples
