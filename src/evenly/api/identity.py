@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 from typing import Any
 
-from evenly.api.first_line import unless_headed
+from evenly.api.first_line import refuse_header
 from evenly.api.uniformity import uniformity
 from evenly.compiled.warmth import note_input
 from evenly.model.settings import DELTA, EPSILON, Settings
@@ -60,4 +60,5 @@ def identity(
     own = getattr(source, "weighted_counts", None)
     counts = own(prepared) if own else prepared.count(source)
     result = IdentityResult(counts, prepared, settings, source.reading)
-    return unless_headed(result, prepared.domain)
+    refuse_header(result, prepared.domain, lambda _: prepared.missed_first(counts))
+    return result

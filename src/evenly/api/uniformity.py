@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from functools import partial
 from typing import Any
 
-from evenly.api.first_line import unless_headed
+from evenly.api.first_line import refuse_header
 from evenly.domains.base import Domain
 from evenly.domains.coerce import as_domain
 from evenly.domains.integers import Integers
@@ -68,7 +68,8 @@ def uniformity(
     design = Design(chosen, settings, method, scope)
     tested = stated if tuples == 1 else chosen.domain
     result = UniformityResult(found, design, tested, allow_even, source.reading)
-    return unless_headed(result, stated)
+    refuse_header(result, stated, found.missed)
+    return result
 
 
 def stated_domain(domain: Any, source: Source) -> Domain:

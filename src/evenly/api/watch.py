@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterable
 from typing import Any
 
-from evenly.api.first_line import unless_headed
+from evenly.api.first_line import refuse_header
 from evenly.api.monitor import start_run
 from evenly.live.drawing import DEFAULT_MEMORY, Limit, draw
 from evenly.live.samplers import as_sampler
@@ -69,4 +69,6 @@ def watch(
         cap = _PATIENCE * run.target.claim.samples
     stopped = draw(run, source, lambda: min(limit(), cap), until_fail)
     listed = run.target.claim.domain if weights is None else weights.domain
-    return unless_headed(SequentialResult(run, source.reading, stopped), listed)
+    result = SequentialResult(run, source.reading, stopped)
+    refuse_header(result, listed, run.target.missed_first)
+    return result

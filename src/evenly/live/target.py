@@ -90,3 +90,7 @@ class Target(ABC):
     @abstractmethod
     def findings(self, uneven: bool) -> tuple[Finding, ...]:
         """What stands out now. If `uneven`, the counts as a whole do, so there is a finding."""
+
+    @abstractmethod
+    def missed_first(self, label: Hashable) -> bool:
+        """Whether the domain's first value, which has this label, was expected and never seen."""

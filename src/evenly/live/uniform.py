@@ -125,6 +125,9 @@ class Uniform(Target):
             return ()
         return whole.few_counts(self._counter.named_survey())
 
+    def missed_first(self, label: Hashable) -> bool:
+        return self._counter.named_survey().missed(label)
+
     def _claim(self) -> Claim:
         views, settings = self._counter.views, self._settings
         claim = Claim(self._domain, self._whole_anchor, views.names)

@@ -99,6 +99,9 @@ class Weighted(Target):
         text = f"the counts as a whole are off, and most of all {last.text}"
         return (replace(last, check=check.name, text=text),)
 
+    def missed_first(self, label: Hashable) -> bool:
+        return self._weights.missed_first(self._by_position())
+
     def _finding(self, position: int, count: int) -> Finding:
         label = self._weights.label(position)
         expected = float(self._weights.probabilities[position]) * self.profile.samples

@@ -28,3 +28,7 @@ class Survey:
     """The tables that the views counted, by name. Tables of two batches add."""
     notes: tuple[str, ...] = ()
     """Remarks that hold however the samples were read, a short clause each."""
+
+    def missed(self, label: Hashable) -> bool:
+        """Whether it is listed as never seen."""
+        return (label, 0) in self.emptiest

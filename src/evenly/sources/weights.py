@@ -132,6 +132,10 @@ class Weights:
                 np.add.at(counts, self.positions(batch), times)
         return np.asarray(counts)
 
+    def missed_first(self, counts: Array) -> bool:
+        """Whether the first value was expected at least once, and never seen."""
+        return bool(not counts[0] and self.probabilities[0] * counts.sum() >= 1)
+
     def _histogram(self, batch: Batch) -> Array | None:
         """Integers that lie within a range are counted in place, with no list of those seen."""
         if self._listing or not isinstance(self.domain, Integers):

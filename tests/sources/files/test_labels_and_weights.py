@@ -1,5 +1,7 @@
 """Files of labels and of weights, whose first line may not be one of them."""
 
+from contextlib import suppress
+
 import pytest
 
 import evenly
@@ -23,6 +25,23 @@ def test_a_dead_label_that_is_no_header_fails(saved, labels):
     path = saved("labels.txt", "\n".join(labels)).path
     seen = SEEN if "red" in labels else labels[1:] * 500
     assert evenly.uniformity(seen, f"@{path}").verdict == "fail"
+
+
+@pytest.mark.parametrize("times", range(5, 12))
+def test_a_header_never_fails_a_small_sample(saved, times):
+    labels = saved("labels.txt", "colour\nred\nblue").path
+    weights = saved("w.csv", "colour,2\nred,2\nblue,1").path
+    for test in (
+        lambda: evenly.uniformity(["red", "blue"] * times, f"@{labels}"),
+        lambda: evenly.identity(["red", "red", "blue"] * times, weights),
+    ):
+        with suppress(evenly.InputError):
+            assert test().verdict != "fail"
+
+
+def test_a_stuck_source_fails_whatever_the_first_line_is(saved):
+    path = saved("labels.txt", "\n".join(COLOURS)).path
+    assert evenly.uniformity(["blue"] * 500, f"@{path}").verdict == "fail"
 
 
 def test_a_first_label_that_is_merely_rare_fails(saved):
