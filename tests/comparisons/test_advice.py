@@ -42,7 +42,7 @@ def test_a_distance_from_epsilon_to_the_tolerance_needs_a_larger_epsilon(toleran
         result = test(tolerance=tolerance)
         assert (result.verdict, result.samples_needed) == ("inconclusive", None)
         assert "too few" not in result.headline()
-        epsilon = float(re.search(r"raise epsilon above ([\d.]+)", report(result))[1])
+        epsilon = float(re.search(r"raise epsilon.* passes above ([\d.]+)", report(result))[1])
         assert test(tolerance=tolerance, epsilon=epsilon + 1e-9).passed
 
 

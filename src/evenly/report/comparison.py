@@ -14,6 +14,7 @@ from evenly.model.joint import MOVED_VALUES
 from evenly.model.settings import Settings
 from evenly.model.verdict import Finding, Verdict
 from evenly.planning.comparison import least
+from evenly.report import phrases
 from evenly.report.moves import Move, from_both_sides
 from evenly.report.result import Result, Row, finding_rows, json_value
 
@@ -36,7 +37,6 @@ class Distance(Protocol):
 
 
 class ComparisonResult(Result):
-    scope = "whole"
     _sizes: tuple[int, ...]
     """The size of each sample."""
     _directions: tuple[str, str]
@@ -119,7 +119,6 @@ class ComparisonResult(Result):
 
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {
-            "scope": self.scope,
             "empirical_distance": self.empirical_distance,
             "noise_distance": self.noise_distance,
             "moved": [json_value(vars(move)) for move in self.moved],
@@ -194,9 +193,7 @@ class ComparisonResult(Result):
     def _conclusion_rows(self) -> Iterator[Row]:
         yield from finding_rows(self.findings)
         if self._differs and self.verdict is not Verdict.FAIL:
-            tolerance = self.settings.tolerance
-            yield "tolerated", f"a real difference, not shown to exceed the tolerance {tolerance:g}"
-            yield from (("tolerated", text) for _, text in finding_rows(self._differences()))
+            yield from phrases.tolerated_rows(self.settings, self._differences())
         bounds = f"at most {words.rounded_up(self.distance_at_most)}"
         if self.distance_at_least:
             bounds = f"at least {words.rounded_down(self.distance_at_least)} and {bounds}"
@@ -216,11 +213,7 @@ class ComparisonResult(Result):
         epsilon, tolerance = self.settings.epsilon, self.settings.tolerance
         if not self._room:
             enough = words.rounded_up(self.distance_at_most)
-            return (
-                f"a larger epsilon: the distance is about {self._likely_distance:.2g}, and at any "
-                f"sample size one from epsilon ({epsilon:g}) to the tolerance ({tolerance:g}) "
-                f"neither passes nor fails. To pass, raise epsilon above {enough}"
-            )
+            return f"{phrases.larger_epsilon(self.settings)}. This sample passes above {enough}"
         goal = f"to rule out a distance of {epsilon:g}"
         if self._differs and 2 * self._likely_distance > epsilon + tolerance:
             goal = f"to show a distance above {tolerance:g}"
