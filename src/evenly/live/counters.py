@@ -19,10 +19,13 @@ from evenly.model.errors import InputError, OutsideDomainError
 from evenly.model.labels import sort_key
 from evenly.model.profile import Profile
 from evenly.model.survey import EXTREME_VALUES, Survey
+from evenly.sources.condense import condense, total
+from evenly.sources.spellings.summary import ONLY_INTEGERS, Spellings, are_integers
 from evenly.views.examination import Views
 
 _LARGEST_RANKED = 2**32
 _FEW_LABELS = 2**20
+_EARLY = 16
 
 
 class Counter(ABC):
@@ -116,14 +119,35 @@ class CodeCounter(Counter):
 class LabelCounter(Counter):
     """A bare size. It has the views of 0..n-1 for as long as every value is one of those."""
 
+    _spellings: Spellings | None = None
+    """Made from the counts when it is needed, so integers cost nothing and it is never stored."""
+
     def __init__(self, domain: Domain, views_of: Callable[[Domain], Views]) -> None:
         self._integers, self._keyer = Integers(range(domain.size)), Keyer()
         self._label_views = views_of(domain)
         # With one code to spare, the labels 1..n are as quick to count as 0..n-1.
         super().__init__(views_of(self._integers), spare_codes=domain.size < _FEW_LABELS)
 
+    def __getstate__(self) -> dict[str, object]:
+        return {**vars(self), "_spellings": None}
+
     def encode(self, batch: Batch) -> Batch:
+        families = {kind.family for kind in self._counts if kind}
+        if self._spellings or not (are_integers(batch.columns) and families <= ONLY_INTEGERS):
+            # A batch that is refused must leave no trace.
+            spellings, self._spellings = self._spellings or self._spellings_so_far(), None
+            spellings.add(condense(batch).columns)
+            samples = len(batch) if batch.counts is None else total(batch.counts)
+            spellings.check(self.size, early=self.profile.samples + samples < _EARLY)
+            self._spellings = spellings
         return batch
+
+    def _spellings_so_far(self) -> Spellings:
+        spellings = Spellings()
+        for kind, counts in self._counts.items():
+            if counts.profile.samples:
+                spellings.add_keys(self._keyer, kind or INTEGERS, counts.counted().keys)
+        return spellings
 
     def add(self, batch: Batch) -> None:
         for kind, keys, rows in self._keyer.split(batch.columns):

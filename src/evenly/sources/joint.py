@@ -18,7 +18,7 @@ from evenly.model.labels import sort_key
 from evenly.sources.condense import MOST_SAMPLES, condense, counted_batches, select
 from evenly.sources.held import Held
 from evenly.sources.histograms import paired_histograms
-from evenly.sources.spellings import refuse_two_spellings
+from evenly.sources.spellings.summary import Spellings, are_integers
 from evenly.sources.tally import memory_of, tally
 
 
@@ -69,8 +69,10 @@ def _counted_here(first: Source, second: Source, domain: Domain | None) -> Joint
     if sum(int(each.counts.sum()) for each in tallies) > MOST_SAMPLES:
         raise InputError("the counts of the two samples add up to 2^63 or more")
     both, ours, theirs = align(*tallies)
-    if domain is None:
-        refuse_two_spellings(both, ours, theirs)
+    if not isinstance(domain, CodedDomain) and not are_integers(both.labels):
+        spellings = Spellings()
+        spellings.add(both.labels, ours, theirs)
+        spellings.check(domain.size if domain else None, len(both))
 
     def least_labels(rows: IntArray) -> list[Hashable]:
         columns = select(Batch(both.labels), rows).columns

@@ -29,6 +29,7 @@ from evenly.sources.condense import condense, counted_batches
 from evenly.sources.few_values import survey_few
 from evenly.sources.held import Held
 from evenly.sources.piles import Piles
+from evenly.sources.spellings.piles import SpelledPiles
 from evenly.sources.spill import Chunk
 from evenly.sources.tally import memory_of, pile_up, tally
 
@@ -140,7 +141,7 @@ def _survey_labels(source: Source, domain: Domain, views_of: ViewsOf) -> tuple[S
     integers, keyer, samples = Integers(range(domain.size)), Keyer(), 0
     views, tables = views_of(integers), {}  # type: ignore[var-annotated]
     numbered = True
-    with Piles[Kind](memory_of(source)) as piles:
+    with SpelledPiles(memory_of(source), keyer) as piles:
         for batch in map(condense, counted_batches(source)):
             pile_up(batch, keyer, piles)
             samples += len(batch) if batch.counts is None else int(batch.counts.sum())
@@ -153,6 +154,7 @@ def _survey_labels(source: Source, domain: Domain, views_of: ViewsOf) -> tuple[S
         else:
             crowded = domain.size <= samples
             found = _extremes_of_kinds(piles, keyer, crowded, domain.size * (numbered and crowded))
+    piles.spellings.check(domain.size)
     _check_distinct(found.profile.distinct, domain, source)
     return replace(found, view_counts=tables), views
 

@@ -7,7 +7,6 @@ from heapq import nsmallest
 import numpy as np
 
 from evenly.counting.extremes import smallest_rows
-from evenly.counting.tally import Tally
 from evenly.domains.base import CodedDomain, Domain
 from evenly.methods.closeness import most_moved_rows
 from evenly.model.arrays import IntArray
@@ -21,7 +20,7 @@ from evenly.sources.engines.engine import Engine, Rows
 from evenly.sources.engines.keying import Coding, Keying
 from evenly.sources.engines.rows import Layout
 from evenly.sources.engines.source import EngineSource
-from evenly.sources.spellings import refuse_two_spellings, telling_rows
+from evenly.sources.spellings.summary import Spellings
 
 Pair = tuple[int, int]
 Entry = tuple[Hashable, int, int]
@@ -39,16 +38,16 @@ def joint_survey(first: Source, second: Source, domain: Domain | None) -> JointS
         _keyed(second, engine, Keying(coding, Layout(2, 1)), numeric),
     )
     with engine.kept(engine.group(both, schema), schema) as rows:
-        partitions = job.run(engine, rows, partial(_summary, domain is None))
+        partitions = job.run(engine, rows, partial(_summary, coded is None))
         samples = [sum(sizes[side] for sizes, _, _ in partitions) for side in (0, 1)]
         if sum(samples) > MOST_SAMPLES:
             raise InputError("the counts of the two samples add up to 2^63 or more")
         job.check_total(min(samples))
-        if common := _commonest([entry for *_, entries in partitions for entry in entries]):
-            labels, ours, theirs = map(list, zip(*common, strict=True))
-            counts = np.array([ours, theirs])
-            refuse_two_spellings(Tally((labels,), counts.sum(axis=0)), *counts)
         profile = _added([profile for _, profile, _ in partitions])
+        spellings = Spellings()
+        for *_, some in partitions:
+            spellings.merge(some)
+        spellings.check(domain.size if domain else None, profile.distinct)
         chosen = most_moved_rows(profile)
         pairs = np.array([profile.first[chosen], profile.second[chosen]])
         found = job.run(engine, rows, partial(_least_labels, pairs)) if len(chosen) else []
@@ -65,26 +64,15 @@ def _keyed(source: Source, engine: Engine, keying: Keying, numeric: bool) -> Row
 
 def _summary(
     check_spellings: bool, pieces: job.Pieces
-) -> Iterator[tuple[Pair, JointProfile, list[Entry]]]:
-    sizes, profiles, common = (0, 0), [], []  # type: ignore[var-annotated]
+) -> Iterator[tuple[Pair, JointProfile, Spellings]]:
+    sizes, profiles, spellings = (0, 0), [], Spellings()  # type: ignore[var-annotated]
     for piece, (ours, theirs) in pieces:
         sizes = sizes[0] + total(ours), sizes[1] + total(theirs)
         profiles = [_added([*profiles, JointProfile.of_rows(ours, theirs)])]
         if check_spellings:
-            rows = _telling(ours, theirs)
-            counts = ours[rows].tolist(), theirs[rows].tolist()
-            common = _commonest([*common, *zip(keys.labels_of(piece[rows]), *counts, strict=True)])
+            spellings.add((keys.column_of(piece),), ours, theirs)
     if profiles:
-        yield sizes, profiles[0], common
-
-
-def _commonest(entries: list[Entry]) -> list[Entry]:
-    counts = np.array([entry[1:] for entry in entries], np.int64).reshape(-1, 2)
-    return [entries[row] for row in _telling(*counts.T).tolist()]
-
-
-def _telling(ours: IntArray, theirs: IntArray) -> IntArray:
-    return np.unique(np.concatenate(telling_rows(ours, theirs)))
+        yield sizes, profiles[0], spellings
 
 
 def _added(profiles: list[JointProfile]) -> JointProfile:

@@ -22,6 +22,7 @@ from evenly.sources.engines import job, keys
 from evenly.sources.engines.keying import Coding
 from evenly.sources.engines.rows import hashed
 from evenly.sources.engines.unseen import Gaps, Stretches
+from evenly.sources.spellings.summary import Spellings
 from evenly.sources.survey import LARGEST_RANKED, ViewsOf
 from evenly.views.examination import Views
 
@@ -41,11 +42,13 @@ class _Share:
     tables: dict[str, IntArray] = field(default_factory=dict)
     numbered: bool = True
     """Whether the views could read every value. For a bare size, they must all be in 0..n-1."""
+    spellings: Spellings = field(default_factory=Spellings)
 
     def add(self, other: "_Share") -> None:
         self.profile += other.profile
         self.fullest = _first(self.fullest + other.fullest, -1)
         self.emptiest = _first(self.emptiest + other.emptiest, 1)
+        self.spellings.merge(other.spellings)
         self.numbered &= other.numbered
         for name, table in other.tables.items():
             self.tables[name] = self.tables.get(name, 0) + table
@@ -66,6 +69,7 @@ def survey(source: "EngineSource", domain: Domain, views_of: ViewsOf) -> tuple[S
     for share, _ in partitions:
         whole.add(share)
     job.check_total(whole.profile.samples)
+    whole.spellings.check(domain.size)
     if not whole.numbered:
         views, whole.tables = views_of(domain), {}
     if not views.names_values:
@@ -95,6 +99,8 @@ def _summary(
     views, whole, followed = _views(domain, views_of), _Share(), []
     for piece, [counts] in pieces:
         whole.add(_share(domain, views, piece, counts))
+        if not isinstance(domain, CodedDomain):
+            whole.spellings.add((keys.column_of(piece),))
         if stretches:
             followed.append(stretches.followed(piece))
     if whole.profile.samples:
