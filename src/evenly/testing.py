@@ -185,7 +185,10 @@ def _takes_too_long(run: Run, max_samples: int | None) -> bool:
 
 
 def _passed_by_drawing(run: Run, source: Any, max_samples: int | None) -> Result:
-    limit, sampler = _limit(run, max_samples), as_sampler(source, run.target.numeric)
+    limit, sampler = (
+        _limit(run, max_samples),
+        as_sampler(source, run.target.numeric, run.target.values),
+    )
 
     def worth_drawing() -> int:
         most = limit()

@@ -2,7 +2,7 @@ import itertools
 import pickle
 import random
 import string
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta, timezone
 
 import numpy as np
 import polars as pl
@@ -123,6 +123,18 @@ def test_one_common_value_in_a_long_tail():
     tail = [word(n) for n in range(20_000)]
     with refused():
         closeness(tail + ["yellow"] * 50, tail + ["Yellow"] * 50)
+
+
+def test_times_with_and_without_a_zone():
+    local = [moment(n) for n in range(20)] * 20
+    with refused():
+        closeness(local, [each.replace(tzinfo=timezone(timedelta(hours=-5))) for each in local])
+
+
+def test_digits_are_shown_as_text_beside_text():
+    first = ["1101"] * 300 + ["0101"] * 100
+    assert {move.label for move in closeness(first, first[200:]).moved} == {"1101", "0101"}
+    assert "'1101'" in str(uniformity(first, 2))
 
 
 def test_the_remedies_work():

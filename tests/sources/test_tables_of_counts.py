@@ -6,6 +6,7 @@ import pytest
 
 import evenly
 from evenly import Counts, InputError, Monitor, closeness, identity, uniformity
+from evenly.testing import assert_same, assert_uniform
 
 ROLLS = np.random.default_rng(0).integers(1, 7, 6000)
 FRAME = pd.DataFrame({"face": ROLLS, "n": 1})
@@ -50,6 +51,19 @@ def test_sums_by_group_are_refused_unless_the_domain_settles_them(series):
             closeness(series, series, domain)
     assert uniformity(series, DIE).samples == uniformity(Counts(series), 6).samples == 6000
     assert uniformity(series.to_numpy(), 6).samples == 6
+    assert Monitor(DIE).update(series).samples == 6000
+    weights = dict(zip(DIE, DIE, strict=True))
+    assert identity(series, weights).samples == 6000
+    assert Monitor(weights=weights).update(series).samples == 6000
+
+
+def test_assertions_read_counts():
+    counts = FRAME.face.value_counts()
+    assert_uniform(counts, DIE)
+    with pytest.raises(AssertionError):
+        assert_same(counts, (FRAME.face + 6).value_counts())
+    with pytest.raises(AssertionError):
+        assert_same(FRAME.groupby("face").size(), ROLLS // 2 + 1, DIE)
 
 
 def test_a_frame_of_one_column_is_read_as_its_series():

@@ -67,7 +67,13 @@ class Monitor:
         A batch with a value outside the domain is refused whole, and the monitor carries on.
         """
         run = self._run
-        batches = batches_of(samples, run.target.numeric, column=column, count_column=count_column)
+        batches = batches_of(
+            samples,
+            run.target.numeric,
+            column=column,
+            count_column=count_column,
+            domain=run.target.values,
+        )
         for batch in list(map(run.target.encode, batches)):
             run.feed(batch)
         run.settle()

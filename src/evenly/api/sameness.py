@@ -15,6 +15,7 @@ from evenly.sources.counts import Counts
 from evenly.sources.counts import count as count_samples
 from evenly.sources.held import Held
 from evenly.sources.joint import joint_survey
+from evenly.sources.memory import as_source
 
 _FIRST_LOOK = 1000
 _GROWTH = 1.5
@@ -30,7 +31,10 @@ def draw_until_compared(
     """A fixed-size test at sizes set in advance, each with its share of both errors."""
     numeric = getattr(domain, "numeric", False)
     samplers = [as_sampler(each, numeric) if is_sampler(each) else None for each in sources]
-    sides = [Counts() if is_sampler(each) else count_samples(each) for each in sources]
+    sides = [
+        Counts() if is_sampler(each) else count_samples(as_source(each, domain=domain))
+        for each in sources
+    ]
     stored = max(side.samples for side in sides)
     limit = min(limit, _MOST_FOR_ONE_STORED * stored) if stored else limit
     for look in count():

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from evenly.api.first_line import refuse_header
-from evenly.domains.base import Domain
+from evenly.domains.base import CodedDomain, Domain
 from evenly.domains.coerce import as_domain
 from evenly.domains.integers import Integers
 from evenly.model.batch import Source
@@ -65,6 +65,7 @@ def uniformity(
     stated, tuples = stated_domain(given, source), whole("tuples", tuples, 1)
     choose_views = partial(views_of, extra=own_views) if method == "auto" else no_views
     found, chosen = survey(source, stated, choose_views, tuples)
+    found = found if isinstance(stated, CodedDomain) else found.as_written()
     design = Design(chosen, settings, method, scope)
     tested = stated if tuples == 1 else chosen.domain
     result = UniformityResult(found, design, tested, allow_even, source.reading)

@@ -58,7 +58,7 @@ def watch(
     most = None if max_samples is None else whole("max_samples", max_samples, 1)
     weights = None if weights is None else as_weights(weights)
     run = start_run(domain, weights, settings, scope, allow_even, views, sampler)
-    source = as_sampler(sampler, run.target.numeric)
+    source = as_sampler(sampler, run.target.numeric, run.target.values)
     limit = Limit(run.target, most, source.memory or DEFAULT_MEMORY)
     if until_fail:
         run.target.expect_long_run(limit.memory)

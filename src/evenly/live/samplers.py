@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from evenly.domains.base import Domain
 from evenly.live.hints import refuse_if_it_needs_arguments
 from evenly.live.run import rows_between
 from evenly.model import progress, words
@@ -48,9 +49,9 @@ def is_sampler(source: object) -> bool:
     return isinstance(source, Sampler | Batched | Iterable) or callable(source)
 
 
-def batches_of(samples: Any, numeric: bool, **columns: Any) -> list[Batch]:
+def batches_of(samples: Any, numeric: bool, **reading: Any) -> list[Batch]:
     """All the rows. Counts come as one batch, since a part of them is no random sample."""
-    source = as_source(samples, **columns)
+    source = as_source(samples, **reading)
     batches = list(counted_batches(source, numeric=numeric, may_be_empty=True))
     if len(batches) > 1 and any(batch.counts is not None for batch in batches):
         counted = tally(Held(batches))
@@ -78,12 +79,16 @@ class Sampler(ABC):
         return lambda row: index_place(start + row)
 
 
-def as_sampler(source: Any, numeric: bool) -> Sampler:
+def as_sampler(source: Any, numeric: bool, domain: Domain | None = None) -> Sampler:
     if isinstance(source, Sampler):
         return source
     if isinstance(source, Batched):
         return _ByBatch(source.draw, numeric)
-    return _OneByOne(source) if is_sampler(source) else _Stored(as_source(source), numeric)
+    return (
+        _OneByOne(source)
+        if is_sampler(source)
+        else _Stored(as_source(source, domain=domain), numeric)
+    )
 
 
 class _OneByOne(Sampler):

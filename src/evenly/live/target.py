@@ -61,6 +61,11 @@ class Target(ABC):
     @abstractmethod
     def profile(self) -> Profile: ...
 
+    @property
+    def values(self) -> Domain | None:
+        """What may be seen."""
+        return self.claim.domain
+
     @abstractmethod
     def capacity(self, memory: int) -> int | None:
         """How many samples surely fit in this memory, or None if any number does."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evenly.counting.running import RunningCounts
+from evenly.domains.base import Domain
 from evenly.live.target import Checkpoint, Claim, Target
 from evenly.methods.identity import Identity
 from evenly.methods.identity_distance import IdentityDistance
@@ -42,6 +43,10 @@ class Weighted(Target):
             anchors.by_weights(weights.reference, settings.epsilon, settings.miss),
             notes=() if math.isclose(weights.total, 1, rel_tol=1e-9) else (normalised,),
         )
+
+    @property
+    def values(self) -> Domain:
+        return self._weights.domain
 
     @property
     def profile(self) -> Profile:

@@ -12,10 +12,10 @@ if TYPE_CHECKING:
 Column: TypeAlias = Union[Array, "pa.Array", list[Hashable]]
 """One value a row, none of them missing.
 
-A NumPy array holds integers or floats; a 2-D one has one sample a row. An Arrow array holds text
-or bytes, perhaps as a dictionary. A list holds any other hashable values. Text in plain decimal
-form ("7", "-3", but not "07" or "1e3") and the integer that it spells are the same value, so a
-source may give either.
+A NumPy array holds integers or floats, or, if 1-D, times in a unit from days to nanoseconds; a 2-D
+one has one sample a row. An Arrow array holds text or bytes, perhaps as a dictionary. A list holds
+any other hashable values. Text in plain decimal form ("7", "-3", but not "07" or "1e3") and the
+integer that it spells are the same value, so a source may give either.
 """
 
 

@@ -1,9 +1,11 @@
 """What one pass over the samples leaves for the tests."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 from evenly.model.arrays import IntArray
+from evenly.model.labels import as_written
 from evenly.model.profile import Profile
 
 EXTREME_VALUES = 12
@@ -32,3 +34,12 @@ class Survey:
     def missed(self, label: Hashable) -> bool:
         """Whether it is listed as never seen."""
         return (label, 0) in self.emptiest
+
+    def as_written(self) -> Self:
+        """For labels that no domain lists: beside the text "0101", 1101 is shown as text too."""
+        entries = self.fullest + self.emptiest
+        labels = as_written([label for label, _ in entries])
+        shown = tuple(zip(labels, (count for _, count in entries), strict=True))
+        return replace(
+            self, fullest=shown[: len(self.fullest)], emptiest=shown[len(self.fullest) :]
+        )

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from evenly.counting.codes import count_keys, joined
+from evenly.counting.codes import count_keys, is_repetitive, joined
 from evenly.counting.dense import count_dense
 from evenly.counting.numbering import number_keys
 from evenly.counting.repetitive import count_repetitive_text
-from evenly.domains.columns import as_list, distinct, numbers_of
+from evenly.domains.columns import as_list, distinct, holds_times, numbers_of
 from evenly.model import words
 from evenly.model.arrays import Array, IntArray
 from evenly.model.batch import Batch, Column, Source
@@ -68,19 +68,24 @@ def condense(batch: Batch) -> Batch:
         return _condense_rows(batch)
     column = batch.columns[0]
     if isinstance(column, np.ndarray):
-        integers = _as_integers(column)
-        dense = None if integers is None else count_dense(integers)
-        if not dense:
+        if not (counted := _count_array(column)):
             return batch
-        keys = dense.keys.astype(column.dtype, copy=False)
-        return Batch(
-            (keys,), dense.counts, lambda row: batch.place(int((column == keys[row]).argmax()))
-        )
+        keys, counts = counted
+        return Batch((keys,), counts, lambda row: batch.place(int((column == keys[row]).argmax())))
     if isinstance(column, list):
         found = _count_list(column)
     else:
         found = _count_categories(column) if hasattr(column, "dictionary") else _count_text(column)
     return Batch(found[:1], found[1], _first_place(batch, found[0])) if found else batch
+
+
+def _count_array(column: Array) -> tuple[Array, IntArray] | None:
+    if holds_times(column) and is_repetitive(ticks := column.view(np.uint64)):
+        keys, counts, _ = joined(count_keys(ticks))
+        return keys.astype(np.uint64).view(column.dtype), counts
+    integers = _as_integers(column)
+    dense = None if integers is None else count_dense(integers)
+    return (dense.keys.astype(column.dtype, copy=False), dense.counts) if dense else None
 
 
 def _as_integers(column: Array) -> Array | None:
@@ -99,6 +104,7 @@ def _as_integers(column: Array) -> Array | None:
 def _condense_rows(batch: Batch) -> Batch:
     """Columns of numbers alone are quick to count as they are."""
     arrays = [column for column in batch.columns if isinstance(column, np.ndarray)]
+    arrays = [array for array in arrays if not holds_times(array)]
     if len(arrays) == len(batch.columns) or any(array.ndim > 1 for array in arrays):
         return batch
     if not _repeats_often(*batch.columns):

@@ -1,6 +1,7 @@
 """Counts by label: the one thing that users store and merge."""
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from datetime import date
 from functools import cached_property
 from itertools import islice
 from os import PathLike
@@ -14,6 +15,7 @@ from evenly.model import words
 from evenly.model.batch import Batch, Reading, Source, index_place
 from evenly.model.errors import InputError
 from evenly.model.labels import canonical, sort_key
+from evenly.model.times import FineTime
 from evenly.sources import counts_file, frames
 from evenly.sources.held import Held
 from evenly.sources.memory import as_source, of_mapping
@@ -162,4 +164,6 @@ def _kind(label: Hashable) -> str:
     # "007" is text, but comes from the same column as 107.
     if isinstance(label, int | float) or (isinstance(label, str) and label.isdigit()):
         return "numbers"
+    if isinstance(label, date | FineTime):
+        return "times"
     return "text" if isinstance(label, str) else type(label).__name__

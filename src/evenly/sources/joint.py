@@ -1,6 +1,7 @@
 """One pass over two sources, which leaves all that the test of closeness needs."""
 
 from collections.abc import Callable, Hashable, Iterator
+from dataclasses import replace
 from heapq import nsmallest
 
 import numpy as np
@@ -14,7 +15,7 @@ from evenly.model.arrays import Array, IntArray
 from evenly.model.batch import Batch, Reading, Source
 from evenly.model.errors import InputError, OutsideDomainError
 from evenly.model.joint import MOVED_VALUES, JointProfile, JointSurvey
-from evenly.model.labels import sort_key
+from evenly.model.labels import as_written, sort_key
 from evenly.sources.condense import MOST_SAMPLES, condense, counted_batches, select
 from evenly.sources.held import Held
 from evenly.sources.histograms import paired_histograms
@@ -31,7 +32,11 @@ def joint_survey(first: Source, second: Source, domain: Domain | None) -> JointS
             f"the two samples have {words.counted(found.profile.distinct, 'distinct value')}, "
             f"but the domain holds only {words.number(domain.size)}"
         )
-    return found
+    if isinstance(domain, CodedDomain):
+        return found
+    labels = as_written([label for label, _, _ in found.moved])
+    moved = ((label, *entry[1:]) for label, entry in zip(labels, found.moved, strict=True))
+    return replace(found, moved=tuple(moved))
 
 
 class _Encoded:

@@ -12,6 +12,7 @@ from evenly.domains.base import Domain
 from evenly.model import progress, words
 from evenly.model.batch import Batch, Column, Reading, Source, index_place
 from evenly.model.errors import InputError
+from evenly.model.labels import from_numpy
 from evenly.sources import frames
 from evenly.sources.engines import engine_of
 from evenly.sources.held import Held
@@ -131,7 +132,7 @@ def _columns_of(values: Iterable[Any]) -> Iterator[Column]:
 
 def _copied(row: Any) -> Any:
     if isinstance(row, np.ndarray):
-        return row.tolist()
+        return from_numpy(row)
     return tuple(row) if isinstance(row, list) else row
 
 

@@ -228,9 +228,9 @@ def _ordered(
     """Consecutive integers, in any order, are a range, which is matched far sooner."""
     if labels is None:
         return Integers(range(len(weights))), weights
-    if isinstance(labels[0], str) and labels[0].lstrip("-").isdecimal():
-        labels = list(map(canonical, labels))
-    if not isinstance(labels[0], bool) and (numbers := machine_integers(labels)) is not None:
+    spelled = isinstance(labels[0], str) and labels[0].lstrip("-").isdecimal()
+    plain = list(map(canonical, labels)) if spelled else labels
+    if not isinstance(labels[0], bool) and (numbers := machine_integers(plain)) is not None:
         order = np.argsort(numbers, kind="stable")
         first = int(numbers[order[0]])
         if (np.diff(numbers[order]) == 1).all():

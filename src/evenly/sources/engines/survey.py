@@ -9,6 +9,7 @@ import numpy as np
 
 from evenly.counting.counted import Counted
 from evenly.counting.extremes import Sortable, find_extremes
+from evenly.counting.kinds import Family
 from evenly.counting.tally import labels_in
 from evenly.domains.base import CodedDomain, Domain
 from evenly.domains.integers import Integers
@@ -129,7 +130,7 @@ def _share(domain: Domain, views: Views, piece: Array, counts: IntArray) -> _Sha
 
 def _as_integers(piece: Array, views: Views) -> Array | None:
     assert isinstance(views.domain, Integers)
-    if piece[0, 0] not in (keys.Tag.NATURAL, keys.Tag.LONG):
+    if piece[0, 0] not in (Family.INTEGER, Family.LONG):
         return None
     try:
         return views.domain.encode(Batch((keys.column_of(piece),)))

@@ -29,10 +29,15 @@ _LETTERS = 26
 
 
 def refuse_in_one(labels: Iterable[Hashable], size: int) -> None:
-    """Two spellings hide a value that never came, or a repeat, so any such pair is refused."""
-    for group in _groups(sorted(labels, key=sort_key), sure_roundings):
+    """Two spellings hide a value that never came, or a repeat, however seldom they occur."""
+    groups = list(_groups(sorted(labels, key=sort_key), sure_roundings))
+    for may_be_an_id in (_only_zeros_differ, _has_bytes):
+        if len(found := list(filter(may_be_an_id, groups))) == 1:
+            groups.remove(found[0])
+    for group in groups:
         letters = len(text_of(group[0]))
-        if not (_only_case_differs(group) and letters <= 2 and size >= _LETTERS**letters):
+        are_symbols = letters <= 2 and size >= _LETTERS**letters and _only_case_differs(group)
+        if not are_symbols:
             one, other = group[:2]
             raise InputError(
                 f"the samples have both {_shown(one)} and {_shown(other)}. {_remedies(one, other)}"
@@ -53,19 +58,22 @@ def refuse_between(seen: Seen) -> None:
     worst = groups[deviances.index(max(deviances))]
     together = sum(deviances) > _beyond_chance(spare)
     if together or max(deviances) > _beyond_chance(len(worst) - 1) + 2 * math.log(len(groups)):
-        ours, *_, theirs = sorted(worst, key=lambda label: seen[label][1] / sum(seen[label]))
+        shown = groups[[2 * each >= max(deviances) for each in deviances].index(True)]
+        ours, *_, theirs = sorted(shown, key=lambda label: seen[label][1] / sum(seen[label]))
         raise InputError(
             f"the first sample has {_shown(ours)} where the second has {_shown(theirs)}. "
             + _remedies(ours, theirs)
         )
 
 
-def refuse_two_styles(seen: Seen) -> None:
-    """For samples that were kept only in part, where the values that they share may be lost."""
+def refuse_two_styles(seen: Seen, whole: bool) -> None:
+    """What two samples share may be lost, unless they were kept `whole`, or hidden by a zone."""
     sides = [
         sorted((label for label in seen if seen[label][side]), key=sort_key) for side in (0, 1)
     ]
     if not all(sides) or not all(_style(side[0]) for side in sides):
+        return
+    if whole and not isinstance(meaning(sides[0][0]), Moment):
         return
     ours, theirs = ({_style(label) for label in side} for side in sides)
     if None in ours | theirs or ours & theirs:
@@ -121,6 +129,14 @@ def _only_case_differs(group: Group) -> bool:
     )
 
 
+def _only_zeros_differ(group: Group) -> bool:
+    return all(text_of(label).isdigit() for label in group)
+
+
+def _has_bytes(group: Group) -> bool:
+    return any(isinstance(label, bytes) for label in group)
+
+
 def _uses_several(seen: Seen, group: Group, side: int) -> bool:
     return sum(seen[label][side] > 0 for label in group) > 1
 
@@ -137,7 +153,7 @@ def _deviance(table: list[tuple[int, ...]]) -> float:
 
 
 def _beyond_chance(spare: int) -> float:
-    return 1.5 * spare + 4 * math.sqrt(spare) + 4
+    return 1.5 * spare + 4 * math.sqrt(spare) + 3
 
 
 def _style(label: Hashable) -> tuple[type, Hashable] | None:
@@ -147,7 +163,9 @@ def _style(label: Hashable) -> tuple[type, Hashable] | None:
         return None
     if isinstance(label, float):
         return float, as_float32(label) == label
-    return type(value), re.sub(r"\w+", "0", label) if isinstance(label, str) else None
+    if isinstance(label, str):
+        return type(value), re.sub(r"\w+", "0", label)
+    return type(value), getattr(label, "tzinfo", None)
 
 
 def _remedies(one: Hashable, other: Hashable) -> str:

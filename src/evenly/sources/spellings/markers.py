@@ -61,7 +61,7 @@ def _belongs(marker: str, others: list[str]) -> bool:
     if len(alike) < _MANY_TOKENS:
         return False
     if marker.isalpha():
-        return look_random(alike) or case in map(_letter_case, alike)
+        return _is_ordinary(marker) or look_random(alike) or case in map(_letter_case, alike)
     return all(symbol.isalnum() or symbol in "".join(alike) for symbol in marker)
 
 

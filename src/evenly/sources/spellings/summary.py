@@ -111,8 +111,7 @@ class Spellings:
                 clashes.refuse_in_one(seen, size or 0)
             elif distinct != size:  # A size that counts every spelling says that they differ.
                 clashes.refuse_between(seen)
-                if len(kept) < distinct:
-                    clashes.refuse_two_styles(seen)
+                clashes.refuse_two_styles(seen, whole=len(kept) == distinct)
         self._passed = None if distinct or early else kept
 
     def _least(
