@@ -10,6 +10,7 @@ from itertools import chain, islice
 
 import numpy as np
 
+from evenly.counting.kinds import Family
 from evenly.model.arrays import Array, IntArray
 from evenly.model.survey import EXTREME_VALUES
 from evenly.sources.engines import keys
@@ -65,7 +66,7 @@ class Stretches:
         return sorted(missing)[:EXTREME_VALUES]
 
     def _ranks(self, piece: Array) -> Array:
-        if self.rank is None and piece[0, 0] != keys.Tag.NATURAL:
+        if self.rank is None and piece[0, 0] != Family.INTEGER:
             return np.full(len(piece), self.size, np.uint64)
         values = np.asarray(keys.column_of(piece))
         return (self.rank(values) if self.rank else values).astype(np.uint64, copy=False)

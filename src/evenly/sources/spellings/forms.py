@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Hashable, Iterator
 from datetime import datetime, timedelta
 from decimal import Decimal
+from string import ascii_letters
 from typing import NamedTuple
 
 import numpy as np
@@ -65,7 +66,9 @@ def meaning(label: Hashable, day_first: bool = False) -> Hashable:
 
 
 def look_random(texts: list[str]) -> bool:
-    """Whether letter case is drawn at random in them, as it is in no spelling of a word."""
+    """Whether they mix letter case, or end in as many symbols, as no spelling of words does."""
+    if len(set(map(len, texts))) == 1 and len({text[-1:] for text in texts}) > len(ascii_letters):
+        return True
     return sum(map(bool, map(_SCRAMBLED, texts))) > _SCRAMBLED_SHARE * len(texts)
 
 
