@@ -134,6 +134,8 @@ class Examination:
             return []
         tables = self.survey.view_counts
         checks = [c for lens in self.views.lenses for c in lens.checks(tables, self._samples)]
+        # A table that pools positions may overflow. A covered cell counts a sample at most once.
+        checks = [check for check in checks if check.covers or check.trials < 2**63]
         if self.views.single_values:
             scale = max(1, sum(check.share for check in checks) / _OTHER_SHARES)
             extremes, *together = single_values(self.views.domain, self.survey, scale)

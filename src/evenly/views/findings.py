@@ -47,7 +47,8 @@ def _reach(check: Check, samples: int, level: float) -> tuple[float, float]:
     faulty = check.deviances >= min(plain_deviance(check, level), check.deviances.max())
     faulty |= isinstance(check, Spread)
     inside = check.observed / np.maximum(check.expected, 1e-200)
-    outside = (check.trials - check.observed) / np.maximum(check.trials - check.expected, 1e-200)
+    trials = float(check.trials)
+    outside = (trials - check.observed) / np.maximum(trials - check.expected, 1e-200)
     logs = np.log(np.maximum(np.where(faulty, [inside, outside], 1), 1e-200))
     lower, higher = logs.min(axis=(0, 2)), logs.max(axis=(0, 2))
     ends = [lower.sum(), higher.sum()] if check.separate_rows else [lower.min(), higher.max()]

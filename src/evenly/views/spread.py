@@ -52,7 +52,7 @@ class Spread(Check):
         return by_row
 
     def explains(self) -> float:
-        weights = self.trials / np.geomspace(0.03, max(self.trials, 1), 8)
+        weights = self.trials / np.geomspace(0.03, max(float(self.trials), 1), 8)
         factors = np.array([self.log_factors(weight) for weight in weights])
         by_row = factors.max(axis=0) - math.log(factors.size)
         if self.rows == "each" and not self.separate_rows:
