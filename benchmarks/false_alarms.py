@@ -12,7 +12,7 @@ import numpy as np
 
 import evenly
 
-DELTAS = (0.001, 0.01, 0.05, 0.2)
+DELTA = 0.01
 
 
 def partitions(total, parts, largest):
@@ -58,29 +58,24 @@ def closeness_outcomes(levels, samples):
         yield math.exp(log_size) * ways, evenly.closeness, sides
 
 
-def false_alarm_rates(outcomes, deltas=DELTAS, negligible=0.0):
-    """The rate at each delta. A class of negligible chance is counted as an alarm, untested."""
+def false_alarm_rate(outcomes, delta, negligible=0.0):
+    """A class of negligible chance is counted as an alarm, untested."""
     outcomes = list(outcomes)
     assert math.isclose(sum(chance for chance, _, _ in outcomes), 1)
-    return [
-        sum(
-            chance
-            for chance, test, given in outcomes
-            if chance <= negligible or test(*given, delta=delta).verdict == "fail"
-        )
-        for delta in deltas
-    ]
+    return sum(
+        chance
+        for chance, test, given in outcomes
+        if chance <= negligible or test(*given, delta=delta).verdict == "fail"
+    )
 
 
 def main():
-    cases = [(identity_outcomes, [(n, 1)], m) for n in range(41, 400, 35) for m in (8, 10, 14)]
-    cases += [(identity_outcomes, [(n, 1), (n, 3)], 9) for n in (10, 20, 30, 100)]
-    cases += [(closeness_outcomes, [(n, 2), (9, 3)], m) for n in (15, 35, 60) for m in (10, 16)]
-    print("Rate over delta, at", *DELTAS)
+    cases = [(identity_outcomes, [(n, 1)], m) for n in range(41, 400, 70) for m in (10, 14)]
+    cases += [(identity_outcomes, [(n, 1), (n, 3)], 6) for n in (30, 100)]
+    cases += [(closeness_outcomes, [(n, 2)], m) for n in (45, 60, 200) for m in (10, 16)]
     for outcomes, levels, samples in cases:
-        rates = false_alarm_rates(outcomes(levels, samples), negligible=1e-8)
-        shares = (f"{rate / delta:.2f}" for rate, delta in zip(rates, DELTAS, strict=True))
-        print(outcomes.__name__, levels, samples, *shares, flush=True)
+        rate = false_alarm_rate(outcomes(levels, samples), DELTA, negligible=1e-5)
+        print(outcomes.__name__, levels, samples, f"{rate:.5f} of {DELTA}", flush=True)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from benchmarks.comparison_sources import zipf
 from benchmarks.false_alarms import (
     classes,
     closeness_outcomes,
-    false_alarm_rates,
+    false_alarm_rate,
     identity_outcomes,
 )
 from evenly import Counts
@@ -52,7 +52,7 @@ def test_small_cases_keep_to_delta():
     shares = []
     for case, (outcomes, levels, samples) in enumerate(SMALL):
         delta = (0.01, 0.05, 0.2)[case % 3]
-        shares.append(false_alarm_rates(outcomes(levels, samples), [delta])[0] / delta)
+        shares.append(false_alarm_rate(outcomes(levels, samples), delta) / delta)
     assert 0.9 < max(shares) <= 1
 
 
@@ -60,7 +60,7 @@ def test_small_cases_keep_to_delta():
 def test_simulated_cases_keep_to_delta(outcomes, levels, samples, delta, monkeypatch):
     simulated, count = [], Simulation._count
     monkeypatch.setattr(Simulation, "_count", lambda *given: simulated.append(1) or count(*given))
-    assert 0 < false_alarm_rates(outcomes(levels, samples), [delta], negligible=1e-4)[0] <= delta
+    assert 0 < false_alarm_rate(outcomes(levels, samples), delta, negligible=1e-4) <= delta
     assert simulated
 
 
