@@ -110,3 +110,19 @@ def test_an_array_of_another_library_holds_counts():
             return iter([self] * 3)
 
     assert Counts(Foreign()) == {0: 3, 2: 2}
+
+
+def test_the_pair_that_numpy_counts_is_not_two_samples():
+    pair = np.unique(ROLLS, return_counts=True)
+    with pytest.raises(InputError, match=r"dict\(zip\(values, counts\)\)"):
+        closeness(pair, pair)
+    assert evenly.count(dict(zip(*pair, strict=True))) == evenly.count(ROLLS)
+    assert evenly.count(np.stack(pair)).samples == 2
+
+
+def test_counts_on_dask_are_not_samples():
+    frames = pytest.importorskip("dask.dataframe")
+    counts = frames.from_pandas(FRAME, npartitions=2).face.value_counts()
+    with pytest.raises(InputError, match="counts or samples"):
+        uniformity(counts, 6)
+    assert uniformity(counts.reset_index(drop=True), 6).samples == 6

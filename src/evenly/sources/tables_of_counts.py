@@ -11,6 +11,7 @@ from evenly.sources import frames
 from evenly.sources.condense import select
 from evenly.sources.values import count_column_of
 
+_NAMES = ("count", "proportion")
 _PROBED_LABELS = 16
 _SHARES = (
     "the Series holds shares, which do not say how many samples there were. If it came from "
@@ -51,6 +52,7 @@ def as_counts(data: Any, domain: Domain | None) -> Batch | None:
     """None if the data are samples. Data that could be either are refused."""
     if frames.library_of(data) == "pandas" and getattr(data, "shape", ())[1:] == (1,):
         data = data.iloc[:, 0]
+    _refuse_unreadable_counts(data)
     if not (found := labelled_numbers(data)):
         return None
     if _is_series(data):
@@ -63,6 +65,29 @@ def as_counts(data: Any, domain: Domain | None) -> Batch | None:
     return counts_batch(*found)
 
 
+def _refuse_unreadable_counts(data: Any) -> None:
+    is_lazy_series = frames.library_of(data).startswith("dask") and hasattr(data, "value_counts")
+    if is_lazy_series and data.ndim == 1 and data.name in _NAMES and data.index.name is not None:
+        raise InputError(
+            "the Dask Series could hold counts or samples. If it came from value_counts, pass the "
+            "column itself; if its values are the samples, pass series.reset_index(drop=True)"
+        )
+    if _is_from_unique(data):
+        raise InputError(
+            "the two arrays could be values with their counts, or two samples. For the first, pass "
+            "dict(zip(values, counts)); for the second, pass numpy.stack(arrays)"
+        )
+
+
+def _is_from_unique(data: Any) -> bool:
+    """Whether it is like what numpy.unique gives with return_counts."""
+    if not (isinstance(data, tuple) and list(map(type, data[:3])) == [np.ndarray] * 2):
+        return False
+    values, counts = data
+    is_counts = counts.ndim == 1 and counts.dtype.kind == "i" and (counts > 0).all()
+    return bool(is_counts and len(values) == len(counts))
+
+
 def _is_series(data: Any) -> bool:
     return frames.library_of(data) == "pandas" and hasattr(data, "keys") and data.ndim == 1
 
@@ -72,7 +97,7 @@ def _holds_counts(series: Any, labels: list[Any], domain: Domain | None) -> bool
     # Filtering and shuffling leave row numbers, which are integers with no name.
     labelled = index.dtype.kind not in "iu" or index.name is not None
     numbered = not labelled and type(index).__name__ == "RangeIndex"
-    named_so = series.name in ("count", "proportion") and not numbered
+    named_so = series.name in _NAMES and not numbered
     if not (labelled or named_so) or series.dtype.kind not in "iuf" or not len(series):
         return False
     if series.hasnans or series.min() < 0 or not index.is_unique:

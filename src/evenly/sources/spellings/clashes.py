@@ -93,8 +93,10 @@ def _groups(labels: list[Hashable], roundings: Roundings) -> Iterator[Group]:
     meanings = list(map(meaning, labels))
     groups = set(map(tuple, _by_meaning(labels, meanings, roundings)))
     if dates := [label for label in texts if _DAY_OR_MONTH(label)]:
-        day_first = {label: meaning(label, day_first=True) for label in dates}
-        meanings = list(map(day_first.get, labels, meanings))
+        day_first: dict[Hashable, Hashable] = {
+            label: meaning(label, day_first=True) for label in dates
+        }
+        meanings = [day_first.get(*pair) for pair in zip(labels, meanings, strict=True)]
         groups.update(map(tuple, _by_meaning(labels, meanings, roundings)))
     for group in sorted(groups, key=sort_key):
         if not _differ_in_earnest(list(group), are_tokens):

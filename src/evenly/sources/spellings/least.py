@@ -40,8 +40,10 @@ def _ranks(keys: Array) -> Array:
 def _up_to(keys: Array, limit: Any) -> IntArray:
     if keys.ndim == 1:
         return np.flatnonzero(keys <= limit)
-    rows = np.flatnonzero(keys[:, 0] | _LOWER_CASE <= limit[0])
-    return rows[as_strings(keys.take(rows, axis=0) | _LOWER_CASE) <= limit[: keys.shape[1]]]
+    rows: IntArray = np.flatnonzero(keys[:, 0] | _LOWER_CASE <= limit[0])
+    return rows.compress(
+        as_strings(keys.take(rows, axis=0) | _LOWER_CASE) <= limit[: keys.shape[1]]
+    )
 
 
 def as_strings(rows: Array) -> Array:

@@ -44,8 +44,10 @@ class _Shelf:
         """Once it is full, the greatest rank that it holds."""
 
     def update(self, entries: dict[Hashable, tuple[Any, Sides]]) -> None:
-        self.entries = entries | self.entries
-        if entries and len(self.entries) >= self.most:
+        if entries.keys() <= self.entries.keys():
+            return
+        self.entries.update(entries)
+        if len(self.entries) >= self.most:
             kept = nsmallest(self.most, self.entries.items(), key=lambda entry: entry[1][0])
             self.entries, self.limit = dict(kept), kept[-1][1][0]
 
