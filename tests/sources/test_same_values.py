@@ -268,6 +268,15 @@ def test_findings_hold_the_labels_as_given(labels):
 
 def test_digits_are_shown_as_text_beside_text():
     assert as_written([1101, "0101", 7, "a"]) == ["1101", "0101", 7, "a"]
+    samples = ["1101"] * 900 + ["0101"] * 100
+    for result in (
+        evenly.uniformity(samples, ["1101", "0101"]),
+        evenly.uniformity(samples, 2),
+        evenly.identity(samples, {"1101": 1, "0101": 2}),
+        evenly.closeness(samples, samples[800:]),
+    ):
+        assert "'1101'" in str(result)
+        assert " 1101" not in str(result)
 
 
 def test_times_sort_in_order_of_time():

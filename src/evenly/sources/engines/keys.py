@@ -34,8 +34,6 @@ Piece = tuple[Array, IntArray | None]
 class Tag(IntEnum):
     """A Keyer lets a top bit mean either a sign or 2^63. Across machines, the tag must say."""
 
-    NATURAL = Family.INTEGER.value
-    LONG = Family.LONG.value
     NEGATIVE = 128
     SIGNED = auto()
     """A tuple of integers, of which at least one is negative."""
