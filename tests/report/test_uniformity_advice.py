@@ -80,12 +80,13 @@ def test_a_sample_that_would_pass_by_views_is_told_so():
     assert "from 5,824 samples" in printed(uniformity(balls[:100], domain))
 
 
-def test_advice_on_runs_counts_the_samples_to_draw():
+@pytest.mark.parametrize("faces", [range(6), list("abcdef")])
+def test_advice_on_runs_counts_the_samples_to_draw(faces):
     rng = np.random.default_rng(0)
-    result = uniformity(rng.integers(6, size=20), range(6), tuples=2)
+    result = uniformity(rng.choice(faces, 20), 6, tuples=2)
     samples = 2 * result.samples_needed
     assert f"needs {samples:,} samples ({result.samples_needed:,} runs)" in printed(result)
-    assert uniformity(rng.integers(6, size=samples), range(6), tuples=2).passed
+    assert uniformity(rng.choice(faces, samples), 6, tuples=2).passed
 
 
 @pytest.mark.parametrize("epsilon", [0.02, 0.1, 0.3])

@@ -68,7 +68,7 @@ def uniformity(
     found = found if isinstance(stated, CodedDomain) else found.as_written()
     design = Design(chosen, settings, method, scope)
     tested = stated if tuples == 1 else chosen.domain
-    result = UniformityResult(found, design, tested, allow_even, source.reading)
+    result = UniformityResult(found, design, tested, allow_even, source.reading, tuples)
     refuse_header(result, stated, found.missed)
     return result
 

@@ -78,6 +78,13 @@ class Counter(ABC):
         extremes = tuple(fullest[:EXTREME_VALUES]), tuple(emptiest[:EXTREME_VALUES])
         return Survey(self.profile, *extremes, self._tables)
 
+    def seen(self) -> list[tuple[Hashable, int]]:
+        """Every value that was seen, with its count."""
+        kinds = (kind for kind, counts in self._counts.items() if counts.profile.samples)
+        return [
+            each for kind in kinds for each in self._entries(kind, self._counts[kind].counted())
+        ]
+
     def _entries(self, kind: Kind | None, piece: Counted) -> list[tuple[Hashable, int]]:
         return list(zip(self._labels(kind, piece.keys), piece.counts.tolist(), strict=True))
 

@@ -121,9 +121,8 @@ class Uniform(Target):
         return (*found, whole.of_unevenness(self._domain, survey, level, 1.0))
 
     def few_counts(self) -> tuple[tuple[Hashable, int], ...]:
-        if self._domain.size > min(EXTREME_VALUES, self.profile.samples):
-            return ()
-        return whole.few_counts(self._counter.named_survey())
+        few = self._domain.size <= min(EXTREME_VALUES, self.profile.samples)
+        return whole.by_label(self._counter.seen()) if few else ()
 
     def missed_first(self, label: Hashable) -> bool:
         return self._counter.named_survey().missed(label)

@@ -9,7 +9,6 @@ from typing import Any
 from evenly.calibration import limits
 from evenly.calibration.pairs import PairDistribution
 from evenly.domains.base import Domain
-from evenly.domains.tuples import Tuples
 from evenly.methods import bounds
 from evenly.methods.effective_size import EffectiveSize
 from evenly.methods.testers import SCORES
@@ -43,9 +42,9 @@ class UniformityResult(Result):
         domain: Domain,
         allow_even: bool,
         reading: Reading,
-        run_length: int = 1,
+        run_length: int,
     ) -> None:
-        self._run_length = domain.length if isinstance(domain, Tuples) else run_length
+        self._run_length = run_length
         profile = survey.profile
         self.survey, self.reading, self._design = survey, reading, design
         self.domain, self.settings, self.method = domain, design.settings, design.method
@@ -135,7 +134,7 @@ class UniformityResult(Result):
                 yield from phrases.TOO_EVEN_ROWS
             case Verdict.PASS:
                 yield from self._bound_rows()
-                order = "order beyond each run" if isinstance(self.domain, Tuples) else "order"
+                order = "order beyond each run" if self._run_length > 1 else "order"
                 yield phrases.untested_row(self._rule.by_views, order)
             case Verdict.INCONCLUSIVE:
                 yield from self._bound_rows()
@@ -196,7 +195,8 @@ class UniformityResult(Result):
 
     def _evidence_rows(self) -> Iterator[Row]:
         if self._dense and self.domain.size <= phrases.FEW_VALUES:
-            yield phrases.counts_row(whole.few_counts(self.survey), self.samples)
+            counts = whole.by_label(self.survey.fullest + self.survey.emptiest)
+            yield phrases.counts_row(counts, self.samples)
         else:
             yield self._collisions_row()
         if self.method != "collisions":

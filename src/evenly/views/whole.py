@@ -1,7 +1,7 @@
 """Findings about the counts as a whole, for a sample that no view has explained."""
 
 import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
 
 from evenly.calibration.pairs import PairDistribution
@@ -32,7 +32,7 @@ def of_unevenness(domain: Domain, survey: Survey, level: float, pvalue: float) -
     counts = check.observed[0]
     if domain.size == 2:
         # One side tells all. It is the rarer, unless that was never seen and so has no name.
-        found = described(check, [(0, len(few_counts(survey)) - 1)], None)
+        found = described(check, [(0, len(dict(survey.fullest + survey.emptiest)) - 1)], None)
     elif standouts(check, level).any():
         found = finding_of(check, level)
     else:
@@ -42,10 +42,9 @@ def of_unevenness(domain: Domain, survey: Survey, level: float, pvalue: float) -
     return replace(found, pvalue=pvalue)
 
 
-def few_counts(survey: Survey) -> tuple[tuple[Hashable, int], ...]:
-    """In order of label. They are all the values if the domain is small and the sample is dense."""
-    counts = dict(survey.fullest + survey.emptiest)
-    return tuple(sorted(counts.items(), key=lambda entry: sort_key(entry[0])))
+def by_label(counts: Iterable[tuple[Hashable, int]]) -> tuple[tuple[Hashable, int], ...]:
+    """Each label once, in order."""
+    return tuple(sorted(dict(counts).items(), key=lambda entry: sort_key(entry[0])))
 
 
 def expected_unseen(domain_size: int, samples: int) -> float:
