@@ -118,7 +118,7 @@ class Hypergeometric(Law):
 
     def log_mass(self, counts: FloatArray, size: float) -> FloatArray:
         ours = poisson.log_pmf(counts, size * self.rate)
-        theirs = poisson.log_pmf(size - counts, size * (1 - self.rate))
+        theirs = poisson.log_pmf(np.maximum(size - counts, 0), size * (1 - self.rate))
         return ours + theirs - poisson.log_pmf_at_mean(int(size))
 
     def draw(self, sizes: Array, tables: int, rng: np.random.Generator) -> IntArray:
