@@ -6,7 +6,7 @@ from scipy import stats
 from scipy.special import logsumexp
 
 from benchmarks.comparison_sources import alternatives, references, zipf
-from evenly import Weights
+from evenly import Weights, plan
 from evenly.calibration.tables.noise import fixed_size_cost, mean_deviation
 from evenly.methods.closeness import Closeness
 from evenly.methods.closeness_distance import ClosenessDistance
@@ -14,7 +14,7 @@ from evenly.methods.identity import Identity, Reference
 from evenly.methods.identity_distance import LOWER_TAIL, IdentityDistance
 from evenly.model.joint import JointProfile
 from evenly.model.settings import Settings
-from evenly.planning.comparison import closeness_samples, identity_samples
+from evenly.planning.comparison import identity_samples
 from evenly.statistics.comparison import centred_pearson, excess_square
 
 
@@ -103,5 +103,5 @@ def test_the_plans_are_enough(shape, values):
     rng, chances, settings = np.random.default_rng(0), references(values)[shape], Settings()
     tables = rng.multinomial(identity_samples(Weights(chances), settings), chances, 100)
     assert sum(not to_weights(table, chances).is_below(0.1, 0.01) for table in tables) <= 5
-    pairs = rng.multinomial(closeness_samples(values, settings), chances, (25, 2))
+    pairs = rng.multinomial(plan(values, compare=True).samples, chances, (25, 2))
     assert sum(not between(*pair, values).is_below(0.1, 0.01) for pair in pairs) <= 3

@@ -25,12 +25,18 @@ Group = list[Hashable]
 Roundings = Callable[[float], Iterable[float]]
 
 _DAY_OR_MONTH = re.compile(r"\W*\d\d?[-/. ]\d\d?[-/. ]").match
+_ZERO_PADDED = re.compile(r"0\d+").fullmatch
 _LETTERS = 26
 
 
 def refuse_in_one(labels: Iterable[Hashable], size: int) -> None:
     """Two spellings hide a value that never came, or a repeat, however seldom they occur."""
-    groups = list(_groups(sorted(labels, key=sort_key), sure_roundings))
+    ordered = sorted(labels, key=sort_key)
+    groups = list(_groups(ordered, sure_roundings))
+    # No export pads one number alone. These are IDs, and the size counts each of them.
+    padded = [group for group in groups if any(map(_ZERO_PADDED, map(text_of, group)))]
+    if len(padded) == 1 < len(groups) and len(ordered) == size:
+        return
     for may_be_an_id in (_only_zeros_differ, _has_bytes):
         if len(found := list(filter(may_be_an_id, groups))) == 1:
             groups.remove(found[0])
