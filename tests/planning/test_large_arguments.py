@@ -1,4 +1,5 @@
 import math
+from decimal import Decimal
 from fractions import Fraction
 
 import pytest
@@ -37,3 +38,10 @@ def test_learning_samples_past_the_range_of_floats():
 def test_no_sample_has_more_pairs_than_a_constant_one(size):
     law, most = evenly.pair_distribution(size, 200_000), math.comb(200_000, 2)
     assert (law.at_most(most), law.at_least(most + 1)) == (1, 0)
+
+
+@pytest.mark.parametrize("name", ["epsilon", "delta", "power"])
+def test_a_setting_is_checked_as_the_float_that_it_becomes(name):
+    with pytest.raises(evenly.InputError, match=f"{name} must be"):
+        evenly.plan(1000, **{name: 1 - Fraction(1, 10**30)})
+    assert evenly.plan(1000, **{name: Decimal("0.25")}) == evenly.plan(1000, **{name: 0.25})

@@ -18,6 +18,8 @@ from evenly.report.power import MethodPower, PowerTable
 from evenly.views.catalogue import no_views
 
 _LARGEST_DOMAIN = 2**128
+_MOST_SAMPLES = 10**33
+"""Past this, a float cannot hold the spread of a value that takes most of the samples."""
 _MOST_DRAWS = 10**9
 _MOST_DRAWS_A_RUN = 10**8
 _MOST_RUNS = 10**6
@@ -47,7 +49,8 @@ def power(
     """
     settings, stated = Settings.checked(epsilon, delta, power), as_domain(domain)
     size, runs = stated.size, whole("runs", runs, 1, _MOST_RUNS) if simulate else 0
-    samples = None if samples is None else whole("samples", samples, 1, most_samples(size))
+    most = min(most_samples(size), _MOST_SAMPLES)
+    samples = None if samples is None else whole("samples", samples, 1, most)
     if size > _LARGEST_DOMAIN:
         raise InputError("power compares the testers on at most 2^128 values; plan has no limit")
     if not most_heavy_values(size, settings.epsilon):

@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
+from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -40,8 +42,10 @@ class Settings:
 
 
 def _below_one(name: str, value: float, least: float) -> float:
-    if isinstance(value, float | Real) and least <= value < 1:
-        return float(value)
+    # It is checked as a float, since a fraction just below 1 may round to 1.
+    with suppress(OverflowError, ValueError):
+        if isinstance(value, float | Real | Decimal) and least <= float(value) < 1:
+            return float(value)
     raise InputError(f"{name} must be at least {least:g} and below 1, not {words.label(value)}")
 
 
