@@ -11,9 +11,9 @@ from scipy.stats import chi2_contingency, chisquare
 
 import evenly
 from benchmarks.comparison_sources import alternatives, references, zipf
-from evenly.methods.closeness import Closeness
-from evenly.methods.identity import Identity, Reference
-from evenly.model.joint import JointProfile
+from evenly.questions.closeness.evidence import Closeness
+from evenly.questions.closeness.profile import JointProfile
+from evenly.questions.identity.evidence import Identity, Reference
 
 EPSILON, DELTA = 0.1, 0.05
 LONG_TAIL = zipf(10**4)

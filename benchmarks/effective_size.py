@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from evenly.methods.effective_size import EffectiveSize
-from evenly.model.profile import Profile
+from evenly.core.profile import Profile
+from evenly.questions.uniformity.effective_size import EffectiveSize
 
 RUNS = 20_000
 SOURCES = [

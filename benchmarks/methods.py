@@ -6,7 +6,7 @@ import math
 import numpy as np
 
 import evenly
-from evenly.methods.testers import METHODS
+from evenly.questions.uniformity.methods import METHODS
 
 SIZES = (2, 3, 4, 6, 10, 16, 52, 256, 1000, 10**4, 10**6, 2**32, 2**64)
 EPSILONS = (0.01, 0.1, 0.25, 0.5)

@@ -7,7 +7,7 @@ from collections import Counter
 import numpy as np
 
 import evenly
-from evenly.methods.testers import METHODS
+from evenly.questions.uniformity.methods import METHODS
 
 MOST_DRAWS = 3 * 10**8
 

@@ -1,26 +1,26 @@
 """The names that `evenly` offers."""
 
 from evenly import textbook
-from evenly.api.closeness import closeness
-from evenly.api.identity import identity
-from evenly.api.monitor import Monitor
-from evenly.api.pictures import plot, save_report
-from evenly.api.plan import plan
-from evenly.api.power import power
-from evenly.api.uniformity import uniformity
-from evenly.api.watch import NoPassWarning, watch
-from evenly.calibration.pairs import pair_distribution
+from evenly.core.errors import InputError
+from evenly.core.verdict import Finding, Verdict
 from evenly.domains.floats import Floats
 from evenly.domains.orderings import Draws, Permutations
 from evenly.domains.tokens import EncodedBytes, Tokens
 from evenly.domains.uuids import UUID4
+from evenly.inputs.counts import Counts, count
+from evenly.inputs.files.read import read
+from evenly.live.monitor import Monitor
 from evenly.live.samplers import batched
-from evenly.model.errors import InputError
-from evenly.model.verdict import Finding, Verdict
+from evenly.live.watch import NoPassWarning, watch
+from evenly.pictures.plot import plot, save_report
+from evenly.planning.plan import plan
+from evenly.planning.power import power
+from evenly.questions.closeness.function import closeness
+from evenly.questions.identity.function import identity
+from evenly.questions.identity.weights import Weights
+from evenly.questions.uniformity.function import uniformity
 from evenly.report.result import Result
-from evenly.sources.counts import Counts, count
-from evenly.sources.files.read import read
-from evenly.sources.weights import Weights
+from evenly.tails.pairs import pair_distribution
 from evenly.views.custom import View
 
 __all__ = [

@@ -9,23 +9,23 @@ from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import Any, ParamSpec
 
-from evenly.api.closeness import closeness
-from evenly.api.identity import identity
-from evenly.api.monitor import start_run
-from evenly.api.sameness import draw_until_compared
-from evenly.api.uniformity import uniformity
+from evenly.core.errors import InputError, OutsideDomainError
+from evenly.core.settings import EPSILON, Settings, whole
 from evenly.domains.base import Domain
 from evenly.domains.coerce import as_domain
 from evenly.domains.orderings import Draws, Permutations
 from evenly.domains.symbols import SymbolDomain
+from evenly.live.comparing import draw_until_compared
 from evenly.live.drawing import Limit, draw
 from evenly.live.hints import add_batch_hint
+from evenly.live.monitor import start_run
+from evenly.live.result import SequentialResult
 from evenly.live.run import Run
 from evenly.live.samplers import Sampler, as_sampler, is_sampler
-from evenly.model.errors import InputError, OutsideDomainError
-from evenly.model.settings import EPSILON, Settings, whole
+from evenly.questions.closeness.function import closeness
+from evenly.questions.identity.function import identity
+from evenly.questions.uniformity.function import uniformity
 from evenly.report.result import Result
-from evenly.report.sequential import SequentialResult
 from evenly.views.custom import View
 
 __all__ = ["assert_matches", "assert_same", "assert_uniform"]

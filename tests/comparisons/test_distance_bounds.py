@@ -7,15 +7,15 @@ from scipy.special import logsumexp
 
 from benchmarks.comparison_sources import alternatives, references, zipf
 from evenly import Weights, plan
-from evenly.calibration.tables.noise import fixed_size_cost, mean_deviation
-from evenly.methods.closeness import Closeness
-from evenly.methods.closeness_distance import ClosenessDistance
-from evenly.methods.identity import Identity, Reference
-from evenly.methods.identity_distance import LOWER_TAIL, IdentityDistance
-from evenly.model.joint import JointProfile
-from evenly.model.settings import Settings
-from evenly.planning.comparison import identity_samples
-from evenly.statistics.comparison import centred_pearson, excess_square
+from evenly.core.settings import Settings
+from evenly.questions.closeness.distance import ClosenessDistance
+from evenly.questions.closeness.evidence import Closeness
+from evenly.questions.closeness.profile import JointProfile
+from evenly.questions.comparison.sizes import identity_samples
+from evenly.questions.comparison.statistics import centred_pearson, excess_square
+from evenly.questions.identity.distance import LOWER_TAIL, IdentityDistance
+from evenly.questions.identity.evidence import Identity, Reference
+from evenly.tails.tables.noise import fixed_size_cost, mean_deviation
 
 
 def to_weights(counts, chances):

@@ -14,14 +14,14 @@ from benchmarks.false_alarms import (
     identity_outcomes,
 )
 from evenly import Counts
-from evenly.calibration.tables.chain import chained_tail
-from evenly.calibration.tables.laws import Hypergeometric, Multinomial
-from evenly.calibration.tables.lumps import likeliest_outcome, outcome_chance
-from evenly.calibration.tables.simulation import Simulation
-from evenly.methods.closeness import Closeness
-from evenly.methods.closeness_distance import ClosenessDistance
-from evenly.methods.identity import Identity, Reference
-from evenly.model.joint import JointProfile
+from evenly.questions.closeness.distance import ClosenessDistance
+from evenly.questions.closeness.evidence import Closeness
+from evenly.questions.closeness.profile import JointProfile
+from evenly.questions.identity.evidence import Identity, Reference
+from evenly.tails.tables.chain import chained_tail
+from evenly.tails.tables.laws import Hypergeometric, Multinomial
+from evenly.tails.tables.lumps import likeliest_outcome, outcome_chance
+from evenly.tails.tables.simulation import Simulation
 
 SMALL = [
     *((identity_outcomes, [(1, 1), (1, w)], m) for w in (2, 3, 9, 50) for m in range(3, 18)),

@@ -9,11 +9,11 @@ from scipy import stats
 import evenly
 from benchmarks.comparison_sources import alternatives, references, zipf
 from evenly import Counts
-from evenly.calibration.tables.chain import chained_tail
-from evenly.calibration.tables.chernoff import chernoff_tail
-from evenly.methods.closeness import Closeness
-from evenly.methods.identity import Identity, Reference
-from evenly.model.joint import JointProfile
+from evenly.questions.closeness.evidence import Closeness
+from evenly.questions.closeness.profile import JointProfile
+from evenly.questions.identity.evidence import Identity, Reference
+from evenly.tails.tables.chain import chained_tail
+from evenly.tails.tables.chernoff import chernoff_tail
 
 
 def tables_of(total, limits):

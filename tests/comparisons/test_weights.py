@@ -10,7 +10,7 @@ from scipy import stats
 import evenly
 from evenly import InputError, Weights
 from evenly.cli.weights import parse_weights
-from evenly.model.batch import Batch
+from evenly.core.batch import Batch
 
 SPLIT = {"a": 0.5, "b": 0.3, "c": 0.2}
 

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from evenly.core.profile import Profile
 from evenly.counting import running
 from evenly.counting.running import RunningCounts
-from evenly.model.profile import Profile
 
 
 def labels(keys):

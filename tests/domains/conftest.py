@@ -1,7 +1,7 @@
 import pytest
 
+from evenly.core.batch import Batch
 from evenly.domains import layout, orderings
-from evenly.model.batch import Batch
 
 
 @pytest.fixture(scope="session")

@@ -148,7 +148,7 @@ def test_small_batches_load_neither_numba_nor_pandas():
     script = """
 import io, sys, pyarrow.csv
 from evenly.domains.parse import parse_domain
-from evenly.model.batch import Batch
+from evenly.core.batch import Batch
 
 cells = {"1..6": "3", "a,b": "a", "hex:2": "ff", "floats": ".5", "perm:2": "1 0"}
 for domain, cell in cells.items():

@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import evenly
-from evenly.methods.sequential.evenness import evenness_or_one
-from evenly.methods.sequential.martingale import UniformMartingale, WeightedMartingale
-from evenly.methods.sequential.schedule import Schedule
-from evenly.model.profile import Profile
+from evenly.core.profile import Profile
+from evenly.live.evenness import evenness_or_one
+from evenly.live.martingale import UniformMartingale, WeightedMartingale
+from evenly.live.schedule import Schedule
 
 
 def profile(counts):

@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 import evenly
-from evenly.calibration.search import least_reaching
+from evenly.tails.search import least_reaching
 
 
 @pytest.mark.parametrize("samples", [20_000, 10**6, 10**18])

@@ -7,9 +7,9 @@ from scipy.stats import binom
 
 import evenly
 from evenly import InputError, plan
-from evenly.calibration import limits
-from evenly.calibration.worst_case import worst_miss
-from evenly.methods.testers import METHODS, SCORES, score_miss
+from evenly.questions.uniformity.methods import METHODS, SCORES, score_miss
+from evenly.tails import limits
+from evenly.tails.worst_case import worst_miss
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from scipy.special import rel_entr
 import evenly
 from benchmarks.faulty_sources import BASE64URL, HEX, spelled
 from evenly import Counts, uniformity
-from evenly.methods.testers import METHODS
+from evenly.questions.uniformity.methods import METHODS
 
 CLAUSE = re.compile(
     r"(?:^|: |; )((?:'v\d+'(?:, | and )?)+) (?:each )?(?:came up ([\d,]+) times?|never came up), "

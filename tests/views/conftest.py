@@ -1,8 +1,8 @@
 import pytest
 
 from evenly.domains.coerce import as_domain
-from evenly.sources.memory import as_source
-from evenly.sources.survey import survey
+from evenly.inputs.coerce import as_source
+from evenly.summaries.survey import survey
 from evenly.views.catalogue import views_of
 
 

@@ -83,8 +83,8 @@ def test_the_views_of_a_die_load_neither_scipy_nor_numba():
     code = """
 import sys, numpy as np
 from evenly.domains.coerce import as_domain
-from evenly.sources.memory import as_source
-from evenly.sources.survey import survey
+from evenly.inputs.coerce import as_source
+from evenly.summaries.survey import survey
 from evenly.views.catalogue import views_of
 for rolls in np.random.default_rng(0).integers(1, 7, (50, 600)):
     found, views = survey(as_source(rolls), as_domain(range(1, 7)), views_of)

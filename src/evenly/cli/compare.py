@@ -4,11 +4,11 @@ from typing import Any
 
 import click
 
-from evenly.api.closeness import closeness
 from evenly.cli import options, report
 from evenly.cli.reading import open_source, reading_options
-from evenly.model.errors import InputError
-from evenly.sources.files.file import STANDARD_INPUT
+from evenly.core.errors import InputError
+from evenly.inputs.files.file import STANDARD_INPUT
+from evenly.questions.closeness.function import closeness
 
 
 @click.command("compare", cls=report.Reporting)

@@ -9,12 +9,12 @@ import click
 
 from evenly.cli import options, report
 from evenly.cli.reading import open_source, reading_options
-from evenly.model import words
-from evenly.model.batch import Reading
-from evenly.model.errors import InputError
+from evenly.core import words
+from evenly.core.batch import Reading
+from evenly.core.errors import InputError
+from evenly.inputs.counts import count as count_samples
+from evenly.inputs.counts_file import is_counts_file
 from evenly.report.result import reading_row
-from evenly.sources.counts import count as count_samples
-from evenly.sources.counts_file import is_counts_file
 
 
 @dataclass(frozen=True)

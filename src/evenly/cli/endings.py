@@ -11,8 +11,8 @@ import click
 
 from evenly.cli import streams
 from evenly.cli.start import INTERRUPTED, UNEXPECTED
-from evenly.model import words
-from evenly.model.errors import InputError
+from evenly.core import words
+from evenly.core.errors import InputError
 
 _BAD_INPUT = 2
 

@@ -7,16 +7,16 @@ import click
 
 from evenly.cli import progress, report, streams
 from evenly.cli.weights import parse_weights
+from evenly.core import words
+from evenly.core.errors import InputError
+from evenly.core.settings import DELTA, EPSILON
+from evenly.core.verdict import Verdict
 from evenly.domains.arithmetic import evaluate
 from evenly.domains.base import Domain
 from evenly.domains.labels import Labels
 from evenly.domains.parse import header_among_labels, parse_domain
-from evenly.methods.testers import METHODS
-from evenly.model import words
-from evenly.model.errors import InputError
-from evenly.model.settings import DELTA, EPSILON
-from evenly.model.verdict import Verdict
-from evenly.planning.design import SCOPES
+from evenly.questions.uniformity.design import SCOPES
+from evenly.questions.uniformity.methods import METHODS
 from evenly.report.result import Result
 
 _EXIT_CODES = {Verdict.PASS: 0, Verdict.FAIL: 1, Verdict.TOO_EVEN: 1, Verdict.INCONCLUSIVE: 3}

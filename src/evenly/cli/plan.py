@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
-from evenly.api.plan import plan
 from evenly.cli import options
+from evenly.planning.plan import plan
 
 
 @click.command("plan")

@@ -4,9 +4,9 @@ from typing import Any
 
 import click
 
-from evenly.api.power import power
 from evenly.cli import options, report
-from evenly.model.errors import InputError
+from evenly.core.errors import InputError
+from evenly.planning.power import power
 
 
 @click.command("power", cls=report.Reporting)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from evenly.model import progress, words
+from evenly.core import progress, words
 
 if TYPE_CHECKING:
     from rich.progress import Progress

@@ -8,8 +8,8 @@ import click
 
 from evenly.domains.base import Domain
 from evenly.domains.orderings import Draws, Permutations
-from evenly.sources.files.read import read
-from evenly.sources.files.source import Files
+from evenly.inputs.files.read import read
+from evenly.inputs.files.source import Files
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

@@ -10,10 +10,10 @@ from typing import Any
 
 import click
 
-from evenly.api.pictures import save_report
-from evenly.model import words
-from evenly.model.atomic import check_replaceable
-from evenly.model.errors import InputError
+from evenly.core import words
+from evenly.core.atomic import check_replaceable
+from evenly.core.errors import InputError
+from evenly.pictures.plot import save_report
 
 _REQUEST = "evenly.report"
 

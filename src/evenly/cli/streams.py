@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import click
 
-from evenly.model.errors import InputError
+from evenly.core.errors import InputError
 
 _OWES_JSON = "evenly.owes_json"
 

@@ -4,12 +4,12 @@ from typing import Any
 
 import click
 
-from evenly.api.identity import identity
-from evenly.api.uniformity import uniformity
 from evenly.cli import options, report
 from evenly.cli.reading import open_source, reading_options
-from evenly.model.errors import InputError
-from evenly.sources.weights import Weights
+from evenly.core.errors import InputError
+from evenly.questions.identity.function import identity
+from evenly.questions.identity.weights import Weights
+from evenly.questions.uniformity.function import uniformity
 
 
 @click.command("test", cls=report.Reporting)

@@ -5,11 +5,11 @@ from typing import Any
 
 import click
 
-from evenly.api.watch import NoPassWarning, watch
 from evenly.cli import options, report, streams
 from evenly.cli.reading import open_source, reading_options
+from evenly.core.errors import InputError
 from evenly.domains.arithmetic import evaluate
-from evenly.model.errors import InputError
+from evenly.live.watch import NoPassWarning, watch
 
 
 @click.command("watch", cls=report.Reporting)

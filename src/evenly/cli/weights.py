@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from evenly.model import words
-from evenly.model.errors import InputError
-from evenly.sources.weights import Weights
-from evenly.sources.weights_file import parse_weight
+from evenly.core import words
+from evenly.core.errors import InputError
+from evenly.inputs.files.weights import parse_weight
+from evenly.questions.identity.weights import Weights
 
 _FORMS = "write weights as a=5,b=3,c=2, as 5,3,2 for the values 0, 1, 2, or as @file"
 

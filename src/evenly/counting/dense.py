@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from evenly.compiled.policy import worth_compiling
 from evenly.compiled.threads import in_parallel, slices
-from evenly.compiled.warmth import worth_compiling
-from evenly.counting.counted import Counted, as_unsigned
-from evenly.model.arrays import Array, IntArray
+from evenly.core.arrays import Array, IntArray
+from evenly.counting.key_counts import Counted, as_unsigned
 
 _PROBE = 1024
 _FEW = 4096

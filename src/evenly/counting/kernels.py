@@ -7,7 +7,7 @@ import numpy as np
 from numpy import uint64
 
 from evenly.compiled.jit import kernel
-from evenly.model.arrays import Array, IntArray
+from evenly.core.arrays import Array, IntArray
 
 _ONE = uint64(1)
 _WORD = uint64(8)

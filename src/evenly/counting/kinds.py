@@ -13,12 +13,12 @@ from uuid import UUID
 
 import numpy as np
 
+from evenly.core.arrays import Array, IntArray
+from evenly.core.batch import Column
+from evenly.core.labels import canonical, sort_key
+from evenly.core.times import FineTime, microseconds_of
 from evenly.counting.text import Text, parse_digits, spelling_integers
 from evenly.domains.columns import as_list, end_to_end, holds_times, integer_rows, uuid_rows
-from evenly.model.arrays import Array, IntArray
-from evenly.model.batch import Column
-from evenly.model.labels import canonical, sort_key
-from evenly.model.times import FineTime, microseconds_of
 
 _SHORT = 64
 _PARSED_DIGITS = 4300

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from evenly.compiled.policy import worth_compiling
 from evenly.compiled.threads import in_parallel, slices
-from evenly.compiled.warmth import worth_compiling
-from evenly.counting.counted import as_unsigned
+from evenly.core.arrays import Array, IntArray
 from evenly.counting.dense import is_narrow
-from evenly.model.arrays import Array, IntArray
+from evenly.counting.key_counts import as_unsigned
 
 _STEP = 1 << 14
 _EFFORT = 5

@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from evenly.compiled.policy import worth_compiling
 from evenly.compiled.threads import in_parallel, slices
-from evenly.compiled.warmth import worth_compiling
-from evenly.counting.codes import joined
-from evenly.counting.counted import Counted, as_unsigned
+from evenly.core.arrays import Array
+from evenly.counting.key_counts import Counted, as_unsigned
+from evenly.counting.keys import joined
 from evenly.domains.columns import bytes_of
-from evenly.model.arrays import Array
 
 if TYPE_CHECKING:
     import pyarrow as pa

@@ -4,12 +4,12 @@ from collections import Counter
 
 import numpy as np
 
+from evenly.compiled.policy import worth_compiling
 from evenly.compiled.threads import in_parallel, thread_count
-from evenly.compiled.warmth import worth_compiling
-from evenly.counting.codes import count_keys, joined
-from evenly.counting.counted import Counted
-from evenly.model.arrays import Array, IntArray
-from evenly.model.profile import Profile
+from evenly.core.arrays import Array, IntArray
+from evenly.core.profile import Profile
+from evenly.counting.key_counts import Counted
+from evenly.counting.keys import count_keys, joined
 
 _LARGEST_ARRAY = 2**22
 _LARGEST_BITMAP = 2**32

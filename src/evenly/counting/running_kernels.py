@@ -13,7 +13,7 @@ from llvmlite import ir  # type: ignore[import-untyped]
 from numpy import uint64
 
 from evenly.compiled.jit import kernel
-from evenly.model.arrays import Array
+from evenly.core.arrays import Array
 
 _ONE = uint64(1)
 _HALF = uint64(32)

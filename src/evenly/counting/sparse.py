@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from evenly.compiled.policy import worth_compiling
 from evenly.compiled.threads import in_parallel, slices, thread_count
-from evenly.compiled.warmth import worth_compiling
-from evenly.counting.counted import Counted, as_unsigned
-from evenly.model.arrays import Array, IntArray
+from evenly.core.arrays import Array, IntArray
+from evenly.counting.key_counts import Counted, as_unsigned
 
 _MULTIPLIER = 0x9E3779B97F4A7C15
 _PART = 30_000

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from evenly.core.arrays import Array, IntArray
 from evenly.domains.columns import bytes_of, end_to_end
-from evenly.model.arrays import Array, IntArray
 
 if TYPE_CHECKING:
     import pyarrow as pa

@@ -4,9 +4,9 @@ import math
 import re
 from fractions import Fraction
 
+from evenly.core import words
+from evenly.core.errors import InputError
 from evenly.domains import limits
-from evenly.model import words
-from evenly.model.errors import InputError
 
 _NUMBER = r"[0-9]+(?:_[0-9]+)*(?:\.[0-9]+)?(?:[eE]\+?[0-9]+)?"
 _TOKEN = re.compile(rf"{_NUMBER}|\*\*|\S")

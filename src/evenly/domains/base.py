@@ -3,8 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
 
-from evenly.model.arrays import Array
-from evenly.model.batch import Batch
+from evenly.core.arrays import Array
+from evenly.core.batch import Batch
 
 
 class Domain(ABC):

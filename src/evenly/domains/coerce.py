@@ -5,13 +5,13 @@ from numbers import Number
 
 import numpy as np
 
+from evenly.core import words
+from evenly.core.errors import InputError
 from evenly.domains.base import Domain
 from evenly.domains.listed import listed
 from evenly.domains.parse import parse_domain
 from evenly.domains.size import Size
 from evenly.domains.whole_numbers import whole_number
-from evenly.model import words
-from evenly.model.errors import InputError
 
 
 def as_domain(spec: object) -> Domain:

@@ -8,11 +8,11 @@ from uuid import UUID
 
 import numpy as np
 
-from evenly.model.arrays import Array
-from evenly.model.batch import Batch, Column
-from evenly.model.errors import InputError, OutsideDomainError
-from evenly.model.labels import canonical
-from evenly.model.times import time_labels
+from evenly.core.arrays import Array
+from evenly.core.batch import Batch, Column
+from evenly.core.errors import InputError, OutsideDomainError
+from evenly.core.labels import canonical
+from evenly.core.times import time_labels
 
 if TYPE_CHECKING:
     import pyarrow as pa

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from evenly.core import words
+from evenly.core.arrays import Array
+from evenly.core.batch import Batch, Column
+from evenly.core.errors import OutsideDomainError
 from evenly.domains import limits
 from evenly.domains.base import CodedDomain
 from evenly.domains.columns import as_list, first_row, numbers_of, single_column, value_at
-from evenly.model import words
-from evenly.model.arrays import Array
-from evenly.model.batch import Batch, Column
-from evenly.model.errors import OutsideDomainError
 
 _DOUBLE_BITS = 53
 _SINGLE_BITS = 24

@@ -7,6 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from evenly.core import words
+from evenly.core.arrays import Array
+from evenly.core.batch import Batch, Column
+from evenly.core.errors import InputError, OutsideDomainError
 from evenly.domains import limits
 from evenly.domains.base import CodedDomain
 from evenly.domains.columns import (
@@ -18,10 +22,6 @@ from evenly.domains.columns import (
     value_at,
 )
 from evenly.domains.whole_numbers import exact_floats, machine_integers, whole_number
-from evenly.model import words
-from evenly.model.arrays import Array
-from evenly.model.batch import Batch, Column
-from evenly.model.errors import InputError, OutsideDomainError
 
 _WORD = 2**64
 _FEW = 64

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from evenly.core.arrays import Array
+from evenly.core.batch import Column
 from evenly.domains.columns import as_list, bytes_of
-from evenly.model.arrays import Array
-from evenly.model.batch import Column
 
 _SEPARATORS = " \t\r\n,;|/-+>[](){}'\""
 _LONGEST_NUMBER = 18

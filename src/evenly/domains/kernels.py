@@ -6,8 +6,8 @@ import numpy as np
 
 from evenly.compiled.jit import kernel
 from evenly.compiled.threads import in_parallel, slices
+from evenly.core.arrays import Array
 from evenly.domains.layout import UNKNOWN
-from evenly.model.arrays import Array
 
 
 def by_rows(fill: Callable[[Array, Array], bool], rows: Array, codes: Array) -> bool:

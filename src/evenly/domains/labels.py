@@ -14,14 +14,14 @@ from typing import Any
 
 import numpy as np
 
+from evenly.core import words
+from evenly.core.arrays import Array
+from evenly.core.batch import Batch, Column
+from evenly.core.errors import InputError, OutsideDomainError
+from evenly.core.labels import canonical
 from evenly.domains.base import CodedDomain
 from evenly.domains.columns import cells_of, distinct, first_row
 from evenly.domains.whole_numbers import whole_number
-from evenly.model import words
-from evenly.model.arrays import Array
-from evenly.model.batch import Batch, Column
-from evenly.model.errors import InputError, OutsideDomainError
-from evenly.model.labels import canonical
 
 _SHOWN = 6
 _KEY_SEPARATORS = "\t,;|/- "

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from evenly.compiled.warmth import worth_compiling
+from evenly.compiled.policy import worth_compiling
+from evenly.core.arrays import Array
+from evenly.core.batch import Column
 from evenly.domains.columns import as_list, bytes_of
-from evenly.model.arrays import Array
-from evenly.model.batch import Column
 
 UNKNOWN = 255
 CELLS_A_ROW = 8

@@ -2,8 +2,8 @@
 
 from numbers import Integral
 
-from evenly.model import words
-from evenly.model.errors import InputError
+from evenly.core import words
+from evenly.core.errors import InputError
 
 SIZE_BITS = 2**17
 DOMAIN_TEXT = 100_000

@@ -5,12 +5,12 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
+from evenly.core.errors import InputError
+from evenly.core.headings import could_be_heading
+from evenly.core.labels import canonical, sort_key
 from evenly.domains import limits
 from evenly.domains.integers import Integers
 from evenly.domains.labels import Labels
-from evenly.model.errors import InputError
-from evenly.model.headings import could_be_heading
-from evenly.model.labels import canonical, sort_key
 
 
 def listed(values: Iterable[Any]) -> Integers | Labels:

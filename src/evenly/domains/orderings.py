@@ -9,7 +9,11 @@ from numbers import Integral
 
 import numpy as np
 
-from evenly.compiled.warmth import worth_compiling
+from evenly.compiled.policy import worth_compiling
+from evenly.core import words
+from evenly.core.arrays import Array
+from evenly.core.batch import Batch, Column
+from evenly.core.errors import OutsideDomainError
 from evenly.domains import limits
 from evenly.domains.base import CodedDomain
 from evenly.domains.columns import cells_of, first_row
@@ -18,10 +22,6 @@ from evenly.domains.item_rows import Splitter
 from evenly.domains.labels import Labels
 from evenly.domains.layout import CELLS_A_ROW
 from evenly.domains.listed import listed
-from evenly.model import words
-from evenly.model.arrays import Array
-from evenly.model.batch import Batch, Column
-from evenly.model.errors import OutsideDomainError
 
 
 @dataclass(frozen=True, init=False)

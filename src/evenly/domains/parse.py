@@ -5,6 +5,10 @@ import unicodedata
 from collections.abc import Hashable
 from pathlib import Path
 
+from evenly.core import words
+from evenly.core.errors import InputError
+from evenly.core.headings import is_comment, is_usual_name
+from evenly.core.labels import typed
 from evenly.domains import limits
 from evenly.domains.arithmetic import evaluate, looks_like_arithmetic
 from evenly.domains.base import Domain
@@ -15,10 +19,6 @@ from evenly.domains.size import Size
 from evenly.domains.symbols import SymbolDomain
 from evenly.domains.tokens import ALPHABETS, EncodedBytes, Tokens
 from evenly.domains.uuids import RandomUuids
-from evenly.model import words
-from evenly.model.errors import InputError
-from evenly.model.headings import is_comment, is_usual_name
-from evenly.model.labels import typed
 
 _EXAMPLES = {
     **{name: f"{name}:32" for name in ALPHABETS},

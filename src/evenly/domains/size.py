@@ -3,10 +3,10 @@
 import math
 from dataclasses import dataclass
 
+from evenly.core import words
+from evenly.core.errors import InputError
 from evenly.domains import limits
 from evenly.domains.base import Domain
-from evenly.model import words
-from evenly.model.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
+from evenly.core import words
+from evenly.core.arrays import Array
+from evenly.core.batch import Batch, Column
+from evenly.core.errors import InputError, OutsideDomainError
 from evenly.domains import limits
 from evenly.domains.base import CodedDomain
 from evenly.domains.columns import as_list, cells_of
 from evenly.domains.layout import Layout, Slot, characters_of, fixed
-from evenly.model import words
-from evenly.model.arrays import Array
-from evenly.model.batch import Batch, Column
-from evenly.model.errors import InputError, OutsideDomainError
 
 
 class SymbolDomain(CodedDomain):

@@ -7,14 +7,14 @@ from string import ascii_lowercase, ascii_uppercase, digits
 
 import numpy as np
 
+from evenly.core import words
+from evenly.core.arrays import Array
+from evenly.core.batch import Batch
+from evenly.core.errors import InputError, OutsideDomainError
 from evenly.domains import limits
 from evenly.domains.columns import byte_rows
 from evenly.domains.layout import Slot, fixed
 from evenly.domains.symbols import SymbolDomain
-from evenly.model import words
-from evenly.model.arrays import Array
-from evenly.model.batch import Batch
-from evenly.model.errors import InputError, OutsideDomainError
 
 _BASE62 = digits + ascii_uppercase + ascii_lowercase
 ALPHABETS = {

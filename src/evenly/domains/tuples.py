@@ -7,10 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
+from evenly.core.arrays import Array
+from evenly.core.batch import Batch
 from evenly.domains import limits
 from evenly.domains.base import CodedDomain
-from evenly.model.arrays import Array
-from evenly.model.batch import Batch
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from evenly.core.arrays import Array
+from evenly.core.batch import Column
 from evenly.domains.columns import byte_rows, uuid_rows
 from evenly.domains.layout import Slot, fixed
 from evenly.domains.symbols import SymbolDomain
 from evenly.domains.tokens import ALPHABETS
-from evenly.model.arrays import Array
-from evenly.model.batch import Column
 
 _BYTES = 16
 _DIGIT = Slot(ALPHABETS["hex"], True, "a hex digit")

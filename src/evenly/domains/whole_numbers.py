@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from evenly.core.arrays import Array
+from evenly.core.batch import Column
+from evenly.core.labels import canonical
 from evenly.domains.columns import bytes_of, numbers_of
-from evenly.model.arrays import Array
-from evenly.model.batch import Column
-from evenly.model.labels import canonical
 
 EXACT_FLOATS = 2**53
 """From here on, a float may be a rounded integer."""

@@ -6,21 +6,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from evenly.counting.counted import Counted
-from evenly.counting.extremes import find_extremes
+from evenly.core import words
+from evenly.core.arrays import Array, IntArray
+from evenly.core.batch import Batch
+from evenly.core.errors import InputError, OutsideDomainError
+from evenly.core.labels import sort_key
+from evenly.core.profile import Profile
+from evenly.core.survey import EXTREME_VALUES, Survey
+from evenly.counting.key_counts import Counted
 from evenly.counting.kinds import INTEGERS, Family, Keyer, Kind
+from evenly.counting.repeats import condense, total
 from evenly.counting.running import RunningCounts, capacity
 from evenly.domains.base import CodedDomain, Domain
 from evenly.domains.integers import Integers
-from evenly.model import words
-from evenly.model.arrays import Array, IntArray
-from evenly.model.batch import Batch
-from evenly.model.errors import InputError, OutsideDomainError
-from evenly.model.labels import sort_key
-from evenly.model.profile import Profile
-from evenly.model.survey import EXTREME_VALUES, Survey
-from evenly.sources.condense import condense, total
-from evenly.sources.spellings.summary import ONLY_INTEGERS, Spellings, are_integers
+from evenly.summaries.extremes import find_extremes
+from evenly.summaries.spellings.summary import ONLY_INTEGERS, Spellings, are_integers
 from evenly.views.examination import Views
 
 _LARGEST_RANKED = 2**32

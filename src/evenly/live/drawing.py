@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from evenly.core import progress, words
+from evenly.core.errors import InputError
+from evenly.core.verdict import Verdict
 from evenly.live.hints import add_batch_hint
 from evenly.live.run import Run
 from evenly.live.samplers import Sampler
+from evenly.live.schedule import MOST_SAMPLES
 from evenly.live.target import Target
-from evenly.methods.sequential.schedule import MOST_SAMPLES
-from evenly.model import progress, words
-from evenly.model.errors import InputError
-from evenly.model.verdict import Verdict
 
 DEFAULT_MEMORY = 2 << 30
 

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Mapping, Sized
 from itertools import islice
 from typing import Any
 
+from evenly.core import words
+from evenly.core.batch import Batch, index_place
+from evenly.core.errors import InputError
 from evenly.domains.base import CodedDomain, Domain
-from evenly.model import words
-from evenly.model.batch import Batch, index_place
-from evenly.model.errors import InputError
-from evenly.sources.values import list_column
+from evenly.inputs.values import list_column
 
 _REMEDY = "wrap a function of a size that returns that many samples in evenly.batched(...)"
 _ITEMS_TRIED = 10

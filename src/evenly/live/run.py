@@ -5,17 +5,17 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from evenly.calibration.tables.laws import generator
+from evenly.core import words
+from evenly.core.arrays import IntArray
+from evenly.core.batch import Batch
+from evenly.core.errors import InputError
+from evenly.core.profile import Profile
+from evenly.core.settings import Settings
+from evenly.core.verdict import Finding, Verdict
+from evenly.counting.repeats import select, total
+from evenly.live.schedule import MOST_SAMPLES, Look, schedule_for
 from evenly.live.target import Checkpoint, Target
-from evenly.methods.sequential.schedule import MOST_SAMPLES, Look, schedule_for
-from evenly.model import words
-from evenly.model.arrays import IntArray
-from evenly.model.batch import Batch
-from evenly.model.errors import InputError
-from evenly.model.profile import Profile
-from evenly.model.settings import Settings
-from evenly.model.verdict import Finding, Verdict
-from evenly.sources.condense import select, total
+from evenly.tails.tables.laws import generator
 
 _QUICK_TO_DESCRIBE = 256
 

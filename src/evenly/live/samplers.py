@@ -8,18 +8,18 @@ from typing import Any
 
 import numpy as np
 
+from evenly.core import progress, words
+from evenly.core.batch import Batch, Reading, Source, index_place
+from evenly.core.errors import InputError
+from evenly.core.labels import from_numpy
+from evenly.counting.repeats import counted_batches, total
 from evenly.domains.base import Domain
+from evenly.inputs.coerce import as_source
+from evenly.inputs.source import Held
+from evenly.inputs.tally import memory_of, tally
+from evenly.inputs.values import list_column
 from evenly.live.hints import refuse_if_it_needs_arguments
 from evenly.live.run import rows_between
-from evenly.model import progress, words
-from evenly.model.batch import Batch, Reading, Source, index_place
-from evenly.model.errors import InputError
-from evenly.model.labels import from_numpy
-from evenly.sources.condense import counted_batches, total
-from evenly.sources.held import Held
-from evenly.sources.memory import as_source
-from evenly.sources.tally import memory_of, tally
-from evenly.sources.values import list_column
 
 _MOST_CALLS = 1 << 14
 _LARGEST_BATCH = 1 << 18

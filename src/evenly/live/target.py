@@ -4,11 +4,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable
 from dataclasses import dataclass
 
+from evenly.core.batch import Batch
+from evenly.core.profile import Profile
+from evenly.core.verdict import Finding
 from evenly.domains.base import Domain
-from evenly.methods.sequential.schedule import Look
-from evenly.model.batch import Batch
-from evenly.model.profile import Profile
-from evenly.model.verdict import Finding
+from evenly.live.schedule import Look
 from evenly.views.examination import Examination
 
 

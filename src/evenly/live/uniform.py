@@ -4,21 +4,21 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from evenly.core.batch import Batch
+from evenly.core.profile import Profile
+from evenly.core.settings import Settings
+from evenly.core.survey import EXTREME_VALUES
+from evenly.core.verdict import Finding
 from evenly.domains.base import CodedDomain, Domain
+from evenly.live import anchors
 from evenly.live.counters import CodeCounter, Counter, LabelCounter
+from evenly.live.evenness import evenness_or_one
+from evenly.live.martingale import UniformMartingale
+from evenly.live.schedule import Look
 from evenly.live.target import Checkpoint, Claim, Target
-from evenly.methods import bounds
-from evenly.methods.sequential import anchors
-from evenly.methods.sequential.evenness import evenness_or_one
-from evenly.methods.sequential.martingale import UniformMartingale
-from evenly.methods.sequential.schedule import Look
-from evenly.methods.testers import ScoreTester
-from evenly.model.batch import Batch
-from evenly.model.profile import Profile
-from evenly.model.settings import Settings
-from evenly.model.survey import EXTREME_VALUES
-from evenly.model.verdict import Finding
-from evenly.statistics.scores import Pairs
+from evenly.questions.uniformity.methods import ScoreTester
+from evenly.tails import bounds
+from evenly.tails.scores import Pairs
 from evenly.views import whole
 from evenly.views.examination import Examination, Views
 

@@ -6,22 +6,22 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from evenly.core import shares, words
+from evenly.core.arrays import IntArray
+from evenly.core.batch import Batch
+from evenly.core.profile import Profile
+from evenly.core.settings import Settings
+from evenly.core.survey import EXTREME_VALUES
+from evenly.core.verdict import Finding
 from evenly.counting.running import RunningCounts
 from evenly.domains.base import Domain
+from evenly.live import anchors
+from evenly.live.martingale import WeightedMartingale
+from evenly.live.schedule import Look
 from evenly.live.target import Checkpoint, Claim, Target
-from evenly.methods.identity import Identity
-from evenly.methods.identity_distance import IdentityDistance
-from evenly.methods.sequential import anchors
-from evenly.methods.sequential.martingale import WeightedMartingale
-from evenly.methods.sequential.schedule import Look
-from evenly.model import shares, words
-from evenly.model.arrays import IntArray
-from evenly.model.batch import Batch
-from evenly.model.profile import Profile
-from evenly.model.settings import Settings
-from evenly.model.survey import EXTREME_VALUES
-from evenly.model.verdict import Finding
-from evenly.sources.weights import Weights
+from evenly.questions.identity.distance import IdentityDistance
+from evenly.questions.identity.evidence import Identity
+from evenly.questions.identity.weights import Weights
 from evenly.views.check import Check
 from evenly.views.standouts import and_more, most_extreme
 

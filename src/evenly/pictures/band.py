@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from evenly.calibration import binomial
-from evenly.model.arrays import Array, FloatArray
+from evenly.core.arrays import Array, FloatArray
+from evenly.tails import binomial
 
 
 @dataclass(frozen=True)

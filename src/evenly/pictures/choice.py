@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from evenly.calibration.pairs import PairDistribution
-from evenly.model import words
-from evenly.model.survey import Survey
-from evenly.model.verdict import Verdict
+from evenly.core import words
+from evenly.core.survey import Survey
+from evenly.core.verdict import Verdict
+from evenly.live.result import SequentialResult
 from evenly.pictures.band import Band
 from evenly.pictures.counts import counts_panel, histogram_panel
 from evenly.pictures.departures import moves_panel
@@ -18,11 +18,11 @@ from evenly.pictures.pairs import pairs_panel
 from evenly.pictures.panel import Panel
 from evenly.pictures.power import power_panels
 from evenly.pictures.tables import BY_VALUE, view_panels
-from evenly.report.comparison import ComparisonResult
-from evenly.report.power import PowerTable
+from evenly.planning.power_result import PowerTable
+from evenly.questions.comparison.result import ComparisonResult
+from evenly.questions.uniformity.result import UniformityResult
 from evenly.report.result import Result
-from evenly.report.sequential import SequentialResult
-from evenly.report.uniformity import UniformityResult
+from evenly.tails.pairs import PairDistribution
 from evenly.views.examination import Examination
 
 _MOST_RANKED = 64

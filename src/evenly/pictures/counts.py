@@ -6,13 +6,13 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
-from evenly.calibration import binomial
-from evenly.model import words
-from evenly.model.arrays import Array
-from evenly.model.profile import Profile
+from evenly.core import words
+from evenly.core.arrays import Array
+from evenly.core.profile import Profile
 from evenly.pictures import panel
 from evenly.pictures.band import Band
 from evenly.pictures.panel import ALARM, BAND, BLUE, INK, MUTED, Panel
+from evenly.tails import binomial
 
 _MOST_STEMS = 64
 _MOST_VECTOR_MARKS = 512

@@ -8,13 +8,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.transforms import blended_transform_factory
 
-from evenly.model import words
-from evenly.model.shares import percent
+from evenly.core import words
+from evenly.core.shares import percent
 from evenly.pictures import panel
 from evenly.pictures.panel import ALARM, BAND, BLUE, INK, LITERAL, MUTED, Panel
-from evenly.report.closeness import ClosenessResult
-from evenly.report.comparison import ComparisonResult
-from evenly.report.moves import Move, from_both_sides
+from evenly.questions.closeness.result import ClosenessResult
+from evenly.questions.comparison.moves import Move, from_both_sides
+from evenly.questions.comparison.result import ComparisonResult
 from evenly.views.check import Check
 from evenly.views.extremes import Extremes
 

@@ -2,7 +2,7 @@
 
 from matplotlib.axes import Axes
 
-from evenly.model import words
+from evenly.core import words
 from evenly.pictures import panel
 from evenly.pictures.panel import ALARM, BLUE, INK, Panel
 from evenly.report.result import Result

@@ -2,10 +2,10 @@
 
 from matplotlib.axes import Axes
 
-from evenly.model import words
+from evenly.core import words
+from evenly.live.result import SequentialResult
 from evenly.pictures import panel
 from evenly.pictures.panel import ALARM, BLUE, INK, MUTED, Panel
-from evenly.report.sequential import SequentialResult
 
 
 def evidence_panel(result: SequentialResult) -> Panel:

@@ -4,7 +4,7 @@ import textwrap
 
 from evenly.pictures.choice import panels_of
 from evenly.pictures.panel import FONT_SIZE, INK, LITERAL, WIDTH, Sheet, lettered, paint
-from evenly.report.power import PowerTable
+from evenly.planning.power_result import PowerTable
 from evenly.report.result import Result
 
 _TITLE_HEIGHT = 0.4

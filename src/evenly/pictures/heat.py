@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
-from evenly.model.arrays import Array, FloatArray
+from evenly.core.arrays import Array, FloatArray
 from evenly.pictures import panel
 from evenly.pictures.band import Band
 from evenly.pictures.panel import INK, Panel

@@ -10,8 +10,8 @@ import matplotlib
 
 from evenly.pictures.choice import panels_of
 from evenly.pictures.panel import WIDTH, Panel, Sheet, paint
+from evenly.planning.power_result import PowerTable
 from evenly.report import markup
-from evenly.report.power import PowerTable
 from evenly.report.result import Result
 
 _STYLE = """

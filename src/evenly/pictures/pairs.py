@@ -5,13 +5,13 @@ import math
 import numpy as np
 from matplotlib.axes import Axes
 
-from evenly.calibration import limits
-from evenly.calibration.pairs import PairDistribution
-from evenly.model import words
-from evenly.model.profile import Profile
+from evenly.core import words
+from evenly.core.profile import Profile
 from evenly.pictures import panel
 from evenly.pictures.panel import ALARM, BAND, BLUE, INK, Panel
-from evenly.statistics.scores import Pairs
+from evenly.tails import limits
+from evenly.tails.pairs import PairDistribution
+from evenly.tails.scores import Pairs
 
 _MOST_BARS = 40
 _UNSEEN_TAIL = 2e-4

@@ -16,7 +16,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis, YAxis
 from matplotlib.figure import Figure
 
-from evenly.model import words
+from evenly.core import words
 
 INK, MUTED, BLUE, BAND, ALARM = "#1c2430", "#66707d", "#2b6ca3", "#d9e4ee", "#c2410c"
 WIDTH = 5.0

@@ -3,10 +3,10 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from evenly.model import words
+from evenly.core import words
 from evenly.pictures import panel
 from evenly.pictures.panel import ALARM, BLUE, INK, MUTED, Panel
-from evenly.report.power import PowerTable
+from evenly.planning.power_result import PowerTable
 
 _POINTS = 8
 _WIDEST = 3

@@ -5,7 +5,7 @@ from decimal import Context, Decimal
 
 import numpy as np
 
-from evenly.model.verdict import Finding
+from evenly.core.verdict import Finding
 from evenly.pictures.band import Band
 from evenly.pictures.counts import counts_panel
 from evenly.pictures.departures import cells_panel

@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evenly.calibration import binomial, limits, tails
-from evenly.calibration.cells import Level
-from evenly.calibration.search import deviate, least_reaching
-from evenly.calibration.worst_case import even_split, worst_miss, worst_source
-from evenly.counting.codes import profile_of
-from evenly.methods.testers import SCORES, Learner, tester_for
-from evenly.model import progress
-from evenly.model.profile import Profile
-from evenly.model.words import SMALLEST_PVALUE
-from evenly.statistics.scores import Score
+from evenly.core import progress
+from evenly.core.profile import Profile
+from evenly.core.words import SMALLEST_PVALUE
+from evenly.counting.keys import profile_of
+from evenly.questions.uniformity.methods import SCORES, Learner, tester_for
+from evenly.tails import binomial, limits, score_tails
+from evenly.tails.cells import Level
+from evenly.tails.scores import Score
+from evenly.tails.search import deviate, least_reaching
+from evenly.tails.worst_case import even_split, worst_miss, worst_source
 
 
 class Measured(NamedTuple):
@@ -41,7 +41,7 @@ class ErrorRates:
         """The chance that a uniform source fails."""
         if self.method == "learning":
             return max(min(self._learner_strays(self.epsilon / 2), self.level), SMALLEST_PVALUE)
-        return tails.at_least(self._score, self._accepted + 1)
+        return score_tails.at_least(self._score, self._accepted + 1)
 
     @property
     def miss(self) -> float:
@@ -59,13 +59,13 @@ class ErrorRates:
         score = self._score
 
         def errors(total: int) -> tuple[float, float]:
-            return tails.at_least(score, total + 1), worst_miss(score, total, self.epsilon)
+            return score_tails.at_least(score, total + 1), worst_miss(score, total, self.epsilon)
 
         def imbalance(total: int) -> float:
             false_alarm, miss = errors(total)
             return deviate(false_alarm) - deviate(miss)
 
-        spread = max(tails.moments(score)[1], 1)
+        spread = max(score_tails.moments(score)[1], 1)
         total = least_reaching(imbalance, self._accepted, spread / 2, slack=spread / 2000) or 0
         # A threshold that rejects nothing already has a mean of one half.
         return min(sum(min(errors(total), errors(total - 1), key=max)) / 2, 0.5)
@@ -100,7 +100,7 @@ class ErrorRates:
         return math.exp(-2 * self.samples * max(distance - self._learner.mean_error, 0) ** 2)
 
 
-def random_profile(levels: tails.Levels, samples: int, rng: np.random.Generator) -> Profile:
+def random_profile(levels: score_tails.Levels, samples: int, rng: np.random.Generator) -> Profile:
     """Its cost follows the smaller of the domain and the sample."""
     masses = np.array([level.values * level.probability for level in levels])
     shares = rng.multinomial(samples, masses / masses.sum()).tolist()

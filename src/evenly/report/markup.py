@@ -3,8 +3,8 @@
 import html
 from collections.abc import Iterable, Sequence
 
-from evenly.model import words
-from evenly.model.verdict import Verdict
+from evenly.core import words
+from evenly.core.verdict import Verdict
 
 # A notebook has its own styles and may be dark, so these are inline and set no colour of text.
 _CELL = "padding:.3em 1em .3em 0;vertical-align:top;background:none;border:0;"

@@ -2,13 +2,13 @@
 
 from collections.abc import Hashable, Iterable, Iterator
 
+from evenly.core import words
+from evenly.core.settings import Settings
+from evenly.core.shares import percent
+from evenly.core.survey import EXTREME_VALUES
+from evenly.core.verdict import Finding, Verdict
 from evenly.domains.base import Domain
-from evenly.methods.effective_size import EffectiveSize
-from evenly.model import words
-from evenly.model.settings import Settings
-from evenly.model.shares import percent
-from evenly.model.survey import EXTREME_VALUES
-from evenly.model.verdict import Finding, Verdict
+from evenly.questions.uniformity.effective_size import EffectiveSize
 from evenly.report.result import Row
 
 FEW_VALUES = EXTREME_VALUES

@@ -5,10 +5,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import Any
 
-from evenly.model import words
-from evenly.model.batch import Reading
-from evenly.model.settings import Settings
-from evenly.model.verdict import Finding, Verdict
+from evenly.core import words
+from evenly.core.batch import Reading
+from evenly.core.settings import Settings
+from evenly.core.verdict import Finding, Verdict
 from evenly.report import markup
 
 Row = tuple[str, str]

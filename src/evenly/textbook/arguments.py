@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from evenly.model.arrays import FloatArray
-from evenly.model.errors import InputError
-from evenly.model.settings import Settings, whole
+from evenly.core.arrays import FloatArray
+from evenly.core.errors import InputError
+from evenly.core.settings import Settings, whole
 
 
 def checked(n: int, epsilon: float) -> tuple[int, float]:

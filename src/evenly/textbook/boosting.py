@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from evenly.calibration import binomial
-from evenly.model.errors import InputError
-from evenly.model.settings import Settings
+from evenly.core.errors import InputError
+from evenly.core.settings import Settings
+from evenly.tails import binomial
 from evenly.textbook.arguments import check_error
 
 

@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from evenly.model.errors import InputError
-from evenly.model.profile import Profile
-from evenly.model.settings import whole
-from evenly.sources.memory import as_source
-from evenly.sources.tally import tally
+from evenly.core.errors import InputError
+from evenly.core.profile import Profile
+from evenly.core.settings import whole
+from evenly.inputs.coerce import as_source
+from evenly.inputs.tally import tally
 from evenly.textbook.arguments import check_distinct, check_error, checked, probabilities
 from evenly.textbook.instances import Paninski
 from evenly.textbook.roots import square_root

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from evenly.model.arrays import Array, FloatArray
-from evenly.model.errors import InputError
-from evenly.model.settings import whole
+from evenly.core.arrays import Array, FloatArray
+from evenly.core.errors import InputError
+from evenly.core.settings import whole
 from evenly.textbook.arguments import checked
 
 

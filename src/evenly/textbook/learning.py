@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from evenly.model.arrays import FloatArray
-from evenly.sources.memory import as_source
-from evenly.sources.tally import tally
+from evenly.core.arrays import FloatArray
+from evenly.inputs.coerce import as_source
+from evenly.inputs.tally import tally
 from evenly.textbook.arguments import check_distinct, check_error, checked, probabilities
 from evenly.textbook.roots import square_root
 

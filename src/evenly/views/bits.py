@@ -6,8 +6,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from evenly.core.arrays import FloatArray, IntArray
 from evenly.domains.floats import Floats
-from evenly.model.arrays import FloatArray, IntArray
 from evenly.views.check import Cell, Check, Subject
 from evenly.views.spread import spread_of
 from evenly.views.word_tables import MODULI, WINDOW_BITS, WordCounter

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
 
+from evenly.core import words
+from evenly.core.errors import InputError
 from evenly.domains.base import CodedDomain, Domain
 from evenly.domains.floats import Floats
 from evenly.domains.integers import Integers
@@ -11,8 +13,6 @@ from evenly.domains.labels import Labels
 from evenly.domains.orderings import Draws, Permutations
 from evenly.domains.symbols import SymbolDomain
 from evenly.domains.tuples import Tuples
-from evenly.model import words
-from evenly.model.errors import InputError
 from evenly.views.custom import CustomLens, View
 from evenly.views.draws import DrawLens
 from evenly.views.examination import Views

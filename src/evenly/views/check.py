@@ -7,9 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
-from evenly.calibration import binomial
-from evenly.model.arrays import FloatArray, IntArray
-from evenly.model.shares import CAME_UP
+from evenly.core.arrays import FloatArray, IntArray
+from evenly.core.shares import CAME_UP
+from evenly.tails import binomial
 
 Cell = tuple[int, int]
 Subject = tuple[str, tuple[Hashable, ...]]

@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 
+from evenly.core import words
+from evenly.core.arrays import Array, FloatArray, IntArray
+from evenly.core.errors import InputError
 from evenly.domains.base import CodedDomain
 from evenly.domains.floats import Floats
 from evenly.domains.integers import Integers
-from evenly.model import words
-from evenly.model.arrays import Array, FloatArray, IntArray
-from evenly.model.errors import InputError
 from evenly.views.check import Check, Subject
 from evenly.views.lens import Cover, Lens, Tables, histogram
 from evenly.views.spread import spread_of

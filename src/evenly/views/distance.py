@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from evenly.calibration import binomial
-from evenly.methods.bounds import noise, stray, usual_distance
-from evenly.model.arrays import FloatArray
+from evenly.core.arrays import FloatArray
+from evenly.tails import binomial
+from evenly.tails.bounds import noise, stray, usual_distance
 from evenly.views.check import Check
 from evenly.views.lens import Cover
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from evenly.core import words
+from evenly.core.arrays import Array, IntArray
 from evenly.domains.orderings import Draws
-from evenly.model import words
-from evenly.model.arrays import Array, IntArray
 from evenly.views.check import Check, Subject, Totals
 from evenly.views.lens import Cover, Lens, Tables, histogram, in_blocks, weighted
 from evenly.views.orderings import hypergeometric_variance, item_span

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from evenly.calibration import binomial
+from evenly.core.arrays import Array, IntArray
+from evenly.core.profile import Profile
+from evenly.core.survey import EXTREME_VALUES, Survey
+from evenly.core.verdict import Finding
+from evenly.core.words import SMALLEST_PVALUE
 from evenly.domains.base import CodedDomain, Domain
-from evenly.model.arrays import Array, IntArray
-from evenly.model.profile import Profile
-from evenly.model.survey import EXTREME_VALUES, Survey
-from evenly.model.verdict import Finding
-from evenly.model.words import SMALLEST_PVALUE
+from evenly.tails import binomial
 from evenly.views import distance
 from evenly.views.check import Check
 from evenly.views.extremes import single_values

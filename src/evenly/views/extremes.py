@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from evenly.calibration import binomial
+from evenly.core import words
+from evenly.core.arrays import FloatArray
+from evenly.core.survey import Survey
 from evenly.domains.base import Domain
 from evenly.domains.symbols import SymbolDomain
 from evenly.domains.tuples import Tuples
-from evenly.model import words
-from evenly.model.arrays import FloatArray
-from evenly.model.survey import Survey
+from evenly.tails import binomial
 from evenly.views.check import Check, Subject
 from evenly.views.numbers import MOST_FACES
 from evenly.views.spread import Spread

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from evenly.calibration import binomial
-from evenly.model import shares, words
-from evenly.model.verdict import Finding
+from evenly.core import shares, words
+from evenly.core.verdict import Finding
+from evenly.tails import binomial
 from evenly.views.check import Cell, Check, Subject
 from evenly.views.spread import Spread
 from evenly.views.standouts import and_more, most_extreme, plain_deviance, standouts

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from evenly.calibration import binomial
-from evenly.model.arrays import FloatArray, IntArray
+from evenly.core.arrays import FloatArray, IntArray
+from evenly.tails import binomial
 
 _MISFIT_NATS = 6
 """A true cause is refused by each test below with a chance of less than exp(-this)."""

@@ -9,7 +9,7 @@ import numpy as np
 from numba.extending import intrinsic
 
 from evenly.compiled.jit import kernel
-from evenly.model.arrays import Array
+from evenly.core.arrays import Array
 from evenly.views.word_tables import END_SIZES, INNER_BYTES, MODULI, WINDOW_CELLS
 
 _WORD_LANES = 64

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from evenly.compiled.threads import in_parallel, slices
-from evenly.model.arrays import Array, IntArray
+from evenly.core.arrays import Array, IntArray
 from evenly.views.check import Check
 
 Tables = dict[str, IntArray]

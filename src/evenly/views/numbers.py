@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from evenly.core import words
+from evenly.core.arrays import Array, IntArray
 from evenly.domains.base import CodedDomain
 from evenly.domains.floats import Floats
 from evenly.domains.integers import Integers
-from evenly.model import words
-from evenly.model.arrays import Array, IntArray
 from evenly.views.bits import Bits, residues
 from evenly.views.check import Check, Subject
 from evenly.views.lens import Cover, Lens, Tables, histogram, in_blocks, merged, unmerged

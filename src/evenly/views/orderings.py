@@ -6,9 +6,9 @@ from itertools import accumulate
 
 import numpy as np
 
+from evenly.core import words
+from evenly.core.arrays import Array, FloatArray, IntArray
 from evenly.domains.orderings import Permutations
-from evenly.model import words
-from evenly.model.arrays import Array, FloatArray, IntArray
 from evenly.views import fit
 from evenly.views.check import Cell, Check, Subject, Totals
 from evenly.views.lens import Cover, Lens, Tables, weighted

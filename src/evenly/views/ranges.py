@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from evenly.model.arrays import FloatArray, IntArray
+from evenly.core.arrays import FloatArray, IntArray
 from evenly.views import fit
 from evenly.views.check import Cell, Check, Subject
 from evenly.views.reduction import Reduction, likely_reductions

@@ -7,8 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from evenly.calibration import binomial
-from evenly.model.arrays import FloatArray
+from evenly.core.arrays import FloatArray
+from evenly.tails import binomial
 
 _USUAL_WIDTHS = (8, 16, 32, 64, 15, 31, 63, 24, 48, 53)
 

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from evenly.core.arrays import Array, IntArray
 from evenly.domains.floats import Floats
 from evenly.domains.integers import Integers
 from evenly.domains.orderings import Draws, Permutations
 from evenly.domains.symbols import SymbolDomain
 from evenly.domains.tuples import Tuples
-from evenly.model.arrays import Array, IntArray
 from evenly.views.check import Check, Subject
 from evenly.views.lens import Lens, Tables, histogram
 from evenly.views.spread import spread_of

@@ -7,8 +7,8 @@ from typing import Literal
 
 import numpy as np
 
-from evenly.calibration.binomial import stirling_error
-from evenly.model.arrays import FloatArray
+from evenly.core.arrays import FloatArray
+from evenly.tails.binomial import stirling_error
 from evenly.views.check import Cell, Check
 
 _TUNED_NATS = 11

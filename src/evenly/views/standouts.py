@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from evenly.calibration import binomial
+from evenly.tails import binomial
 from evenly.views.check import Cell, Check, Totals
 
 

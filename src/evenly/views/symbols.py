@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from evenly.calibration import binomial
+from evenly.core import words
+from evenly.core.arrays import Array, IntArray
 from evenly.domains.symbols import SymbolDomain
 from evenly.domains.tokens import EncodedBytes, encoded_bytes_like
-from evenly.model import words
-from evenly.model.arrays import Array, IntArray
+from evenly.tails import binomial
 from evenly.views import fit
 from evenly.views.check import Cell, Check, Subject
 from evenly.views.lens import Cover, Lens, Tables, weighted

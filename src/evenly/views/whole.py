@@ -4,13 +4,13 @@ import math
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
 
-from evenly.calibration.pairs import PairDistribution
+from evenly.core import words
+from evenly.core.labels import sort_key
+from evenly.core.profile import Profile
+from evenly.core.survey import Survey
+from evenly.core.verdict import Finding
 from evenly.domains.base import Domain
-from evenly.model import words
-from evenly.model.labels import sort_key
-from evenly.model.profile import Profile
-from evenly.model.survey import Survey
-from evenly.model.verdict import Finding
+from evenly.tails.pairs import PairDistribution
 from evenly.views.extremes import extremes_of
 from evenly.views.findings import described, finding_of
 from evenly.views.standouts import standouts

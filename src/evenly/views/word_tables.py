@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from evenly.compiled.warmth import worth_compiling
-from evenly.model.arrays import Array, IntArray
+from evenly.compiled.policy import worth_compiling
+from evenly.core.arrays import Array, IntArray
 from evenly.views.lens import Tables, histogram, in_blocks, on_threads, weighted
 from evenly.views.reduction import Reduction, likely_reductions
 

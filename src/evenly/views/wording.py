@@ -3,9 +3,9 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 
+from evenly.core import words
 from evenly.domains.floats import Floats
 from evenly.domains.integers import Integers
-from evenly.model import words
 from evenly.views.check import Subject
 
 

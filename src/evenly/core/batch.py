@@ -1,0 +1,62 @@
+"""Samples on their way in, before any domain is applied."""
+
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Protocol, TypeAlias, Union, runtime_checkable
+
+from evenly.core.arrays import Array, IntArray
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+Column: TypeAlias = Union[Array, "pa.Array", list[Hashable]]
+"""One value a row, none of them missing.
+
+A NumPy array holds integers or floats, or, if 1-D, times in a unit from days to nanoseconds; a 2-D
+one has one sample a row. An Arrow array holds text or bytes, perhaps as a dictionary. A list holds
+any other hashable values. Text in plain decimal form ("7", "-3", but not "07" or "1e3") and the
+integer that it spells are the same value, so a source may give either.
+"""
+
+
+def index_place(row: int) -> str:
+    return f"index {row}"
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Consecutive rows. With several columns, a row's cells together are one value."""
+
+    columns: tuple[Column, ...]
+    counts: IntArray | None = None
+    """How often each row was seen, or None for once each. Rows may repeat, and a count may be 0."""
+    place: Callable[[int], str] = index_place
+    """Where a row came from, such as "line 12 of rolls.txt". It may be slow: only errors ask."""
+
+    def __len__(self) -> int:
+        return len(self.columns[0])
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What was read, for the report to echo."""
+
+    name: str = "the sample"
+    how: str = ""
+    """Follows "1,000 values", as in "as little-endian u32" or "from column 'shard'"."""
+    notes: tuple[str, ...] = field(default=())
+    """What was skipped or assumed, a short clause each."""
+
+
+@runtime_checkable
+class Source(Protocol):
+    def batches(self, *, numeric: bool = False) -> Iterator[Batch]:
+        """The rows in order.
+
+        `numeric` says that the values are meant as integers, so text such as 07 or 7.0 may be
+        parsed early. Otherwise a source keeps such text as it is.
+        """
+
+    @property
+    def reading(self) -> Reading:
+        """Complete once the batches have been consumed."""

@@ -1,0 +1,45 @@
+"""What one pass over the samples leaves for the tests."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from evenly.core.arrays import IntArray
+from evenly.core.labels import as_written
+from evenly.core.profile import Profile
+
+EXTREME_VALUES = 12
+
+
+@dataclass(frozen=True)
+class Survey:
+    """It is small, holds no reference to the samples, and does not depend on their order."""
+
+    profile: Profile
+    fullest: tuple[tuple[Hashable, int], ...] = ()
+    """Up to EXTREME_VALUES labels with their counts: the most frequent first, ties by label.
+
+    Where the domain is larger than the sample, values seen once are left out.
+    """
+    emptiest: tuple[tuple[Hashable, int], ...] = ()
+    """Likewise the least frequent, counts of 0 included where the domain can name them.
+
+    It is empty where the domain is larger than the sample.
+    """
+    view_counts: Mapping[str, IntArray] = field(default_factory=dict)
+    """The tables that the views counted, by name. Tables of two batches add."""
+    notes: tuple[str, ...] = ()
+    """Remarks that hold however the samples were read, a short clause each."""
+
+    def missed(self, label: Hashable) -> bool:
+        """Whether it is listed as never seen."""
+        return (label, 0) in self.emptiest
+
+    def as_written(self) -> Self:
+        """For labels that no domain lists: beside the text "0101", 1101 is shown as text too."""
+        entries = self.fullest + self.emptiest
+        labels = as_written([label for label, _ in entries])
+        shown = tuple(zip(labels, (count for _, count in entries), strict=True))
+        return replace(
+            self, fullest=shown[: len(self.fullest)], emptiest=shown[len(self.fullest) :]
+        )

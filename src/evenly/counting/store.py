@@ -1,0 +1,207 @@
+"""Holds keys until the last has arrived, within a memory budget."""
+
+from collections.abc import Hashable, Iterator
+from typing import Generic, Self, TypeVar
+
+import numpy as np
+
+from evenly.compiled.policy import worth_compiling
+from evenly.core import progress
+from evenly.core.arrays import Array, IntArray
+from evenly.counting.dense import count_dense
+from evenly.counting.key_counts import Counted
+from evenly.counting.keys import count_keys, is_repetitive, joined
+from evenly.counting.sparse import MOST_PARTED, Parted, count_parted, partition
+from evenly.counting.spill import PARTS, Chunk, Spill, SpillFile
+
+DEFAULT_MEMORY = 10**9
+
+_LEAST_MEMORY = 1 << 20
+_FIRST_FOLD = 1 << 22
+_SPILL_STEP = 1 << 25
+_DEEPEST_SPILL = 4
+_PROBE = 1024
+_SLAB = 1 << 25
+_NO_SLAB = np.empty(0, np.uint8)
+# Counting takes a copy of the keys, and these bytes a key as well if it is wide or has a weight.
+_HASHING_BYTES = 32
+_NUMBERING_BYTES = 64
+
+Name = TypeVar("Name", bound=Hashable)
+
+
+class Piles(Generic[Name]):
+    """A pile of keys for each name. Use it in a `with` block, which removes what was spilled."""
+
+    def __init__(self, memory: int | None, depth: int = 0) -> None:
+        self._memory = max(memory or DEFAULT_MEMORY, _LEAST_MEMORY)
+        self._depth = depth
+        self._file = SpillFile()
+        self._piles: dict[Name, _Pile] = {}
+        self._cost = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._file.close()
+
+    def __iter__(self) -> Iterator[Name]:
+        return iter(self._piles)
+
+    def add(self, name: Name, keys: Array, weights: IntArray | None = None) -> None:
+        pile = self._piles.setdefault(name, _Pile())
+        self._cost -= pile.cost
+        pile.add(keys, weights)
+        self._cost += pile.cost
+        while self._cost > self._memory and self._depth < _DEEPEST_SPILL:
+            self._relieve(max(self._piles.values(), key=lambda pile: pile.cost))
+
+    def rows(self, name: Name) -> int:
+        """At least the number of distinct keys."""
+        return self._piles[name].added
+
+    def count(self, name: Name, *, singles: bool = True) -> Iterator[Counted]:
+        """Empty a pile, in pieces with no key in common."""
+        pile = self._piles[name]
+        if not pile.spill:
+            self._cost -= pile.cost
+            yield from pile.count(singles)
+            return
+        for other in self._piles.values():
+            if other.spill:
+                self._spill(other)
+        for part in range(PARTS):
+            with Piles[None](self._memory - self._cost // 2, self._depth + 1) as inner:
+                for chunk in pile.spill.read(part):
+                    inner.add(None, *chunk)
+                for _ in inner:
+                    yield from inner.count(None, singles=singles)
+            if not self._depth:
+                progress.report("Counting", part + 1, PARTS)
+
+    def _relieve(self, pile: "_Pile") -> None:
+        """No hash can split a heavy key, so a pile that repeats itself is counted instead."""
+        before = pile.cost
+        if is_repetitive(pile.probe()):
+            keys, counts, _ = joined(count_keys(*pile.take()))
+            pile.hold(keys, counts)
+            self._cost += pile.cost - before
+        if 2 * pile.cost > before:
+            self._spill(pile)
+
+    def _spill(self, pile: "_Pile") -> None:
+        pile.spill = pile.spill or Spill(self._file, self._depth)
+        self._cost -= pile.cost
+        while pile.chunks:
+            keys, weights = pile.take(_SPILL_STEP)
+            step = _SPILL_STEP // (keys[:1].nbytes or 1) + 1
+            for start in range(0, len(keys), 2 * step):
+                rows = slice(start, start + 2 * step)
+                pile.spill.write(keys[rows], None if weights is None else weights[rows])
+
+
+class _Pile:
+    def __init__(self) -> None:
+        self.chunks: list[Chunk] = []
+        self.spill: Spill | None = None
+        self.added = 0
+        self._rows = self._bytes = self._weighted = 0
+        self._next_fold = _FIRST_FOLD
+        self._slab = _NO_SLAB
+        self._bounds: dict[int, IntArray] = {}
+        """Of the chunks that were parted as they came, by their place in the list."""
+
+    @property
+    def cost(self) -> int:
+        """The bytes that counting the pile would take."""
+        wide = bool(self.chunks) and self.chunks[0][0].ndim == 2
+        extra = _NUMBERING_BYTES if self._weighted else _HASHING_BYTES * wide
+        return 2 * self._bytes + extra * self._rows
+
+    def add(self, keys: Array, weights: IntArray | None) -> None:
+        self.added += len(keys)
+        self.hold(self._moved(keys, weights) if self._bytes >= _SLAB else keys, weights)
+        if self._rows >= self._next_fold and len(self.chunks) > 1 and keys.ndim == 1:
+            self._fold()
+
+    def hold(self, keys: Array, weights: IntArray | None) -> None:
+        self.chunks.append((keys, weights))
+        self._account(keys, weights, 1)
+
+    def count(self, singles: bool) -> Iterator[Counted]:
+        """Keys that are spread widely go to their parts straight from the chunks."""
+        if len(self.chunks) > 1 and not self._weighted and self.chunks[0][0].ndim == 1:
+            spread = _is_spread(self.probe(), self._rows) and self._rows <= MOST_PARTED
+            if spread and worth_compiling(self._rows):
+                parted = []
+                while self.chunks:
+                    bounds = self._bounds.get(len(self.chunks) - 1)
+                    keys, _ = self.take(_SLAB // 8 if bounds is None else 1)
+                    parted.append(partition(keys) if bounds is None else Parted(keys, bounds))
+                return count_parted(parted, singles)
+        return count_keys(*self.take(), singles=singles)
+
+    def probe(self) -> Array:
+        step = self._rows // 16384 + 1
+        return np.concatenate([keys[::step] for keys, _ in self.chunks])
+
+    def take(self, enough_bytes: float = np.inf) -> Chunk:
+        """Remove chunks, and join them. Each is freed as soon as it is copied."""
+        taken, size, self._slab = [], 0, _NO_SLAB
+        while self.chunks and size < enough_bytes:
+            taken.append(self.chunks.pop())
+            self._bounds.pop(len(self.chunks), None)
+            size += taken[-1][0].nbytes
+            self._account(*taken[-1], -1)
+        if len(taken) == 1:
+            return taken[0]
+        end = sum(len(keys) for keys, _ in taken)
+        dtype = np.result_type(*{keys.dtype for keys, _ in taken})
+        all_keys = np.empty((end, *taken[0][0].shape[1:]), dtype)
+        weighted = any(weights is not None for _, weights in taken)
+        all_weights = np.ones(end, np.int64) if weighted else None
+        while taken:
+            keys, weights = taken.pop()
+            rows, end = slice(end - len(keys), end), end - len(keys)
+            all_keys[rows] = keys
+            if all_weights is not None and weights is not None:
+                all_weights[rows] = weights
+        return all_keys, all_weights
+
+    def _moved(self, keys: Array, weights: IntArray | None) -> Array:
+        """A copy in a large slab, so that the reader can reuse its buffers: fresh pages are slow.
+
+        Keys that are spread widely are parted on the way, while they are still in the cache.
+        """
+        if not 0 < keys.nbytes <= _SLAB // 2 or weights is not None:
+            return keys
+        parting = keys.ndim == 1 and _is_spread(keys[:_PROBE], self._rows) and not self.spill
+        if parting and keys.itemsize == 8 and keys[:_PROBE].max() < 2**32 and keys.max() < 2**32:
+            keys = keys.astype(np.uint32)
+        if keys.nbytes > len(self._slab):
+            self._slab = np.empty(_SLAB, np.uint8)
+        moved = self._slab[: keys.nbytes].view(keys.dtype).reshape(keys.shape)
+        self._slab = self._slab[-(-keys.nbytes // 64) * 64 :]
+        if parting and worth_compiling(len(keys)):
+            self._bounds[len(self.chunks)] = partition(keys, out=moved).bounds
+        else:
+            moved[...] = keys
+        return moved
+
+    def _account(self, keys: Array, weights: IntArray | None, sign: int) -> None:
+        self._rows += sign * len(keys)
+        self._bytes += sign * keys.nbytes
+        self._weighted += sign * (weights is not None)
+
+    def _fold(self) -> None:
+        """Keys that fit a histogram need not be held one by one."""
+        probe = self.probe()
+        if 4 * (int(probe.max()) - int(probe.min())) < self._rows:
+            chunk = self.take()
+            self.hold(*(count_dense(*chunk) or chunk)[:2])
+        self._next_fold = max(_FIRST_FOLD, 4 * self._rows)
+
+
+def _is_spread(probe: Array, rows: int) -> bool:
+    return probe.dtype.kind == "u" and int(probe.max()) - int(probe.min()) > rows

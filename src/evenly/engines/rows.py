@@ -1,0 +1,112 @@
+"""Keyed rows: the table that an engine groups."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from evenly.core.arrays import Array, IntArray
+from evenly.core.errors import InputError, OutsideDomainError
+from evenly.counting.numbering import hash_columns
+from evenly.counting.repeats import arrow_numbers
+from evenly.counting.text import Text
+from evenly.domains.columns import numbers_of
+from evenly.engines.keys import Piece, Tag, tagged
+
+ROUTE, KEY = "route", "key"
+LEAST, MOST = "least", "most"
+"""Where the key is a unit: its smallest and its largest value, which must be the same."""
+
+# Counts are summed in halves, since an engine's 64-bit sum wraps round or stops the job.
+_HALF = 32
+_LOW_BITS = (1 << _HALF) - 1
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A key has a count in each of one or two samples, and rows are made for one of them."""
+
+    sides: int = 1
+    side: int = 0
+    by_unit: bool = False
+
+    @property
+    def schema(self) -> pa.Schema:
+        halves = [f"{half}{side}" for side in range(self.sides) for half in ("low", "high")]
+        keys = [KEY, LEAST, MOST] if self.by_unit else [KEY]
+        numbers = dict.fromkeys([ROUTE, *halves], pa.int64())
+        return pa.schema(numbers | dict.fromkeys(keys, pa.large_binary()))
+
+    def table(self, routes: IntArray, counts: IntArray, *keys: pa.Array) -> pa.Table:
+        halves = [np.zeros(len(counts), np.int64)] * (2 * self.sides)
+        halves[2 * self.side : 2 * self.side + 2] = counts & _LOW_BITS, counts >> _HALF
+        return pa.table([*map(arrow_numbers, [routes, *halves]), *keys], schema=self.schema)
+
+    def joined(self, tables: Iterable[pa.Table]) -> pa.Table:
+        return pa.concat_tables([*tables] or [self.schema.empty_table()])
+
+    def fault(self, error: InputError) -> pa.Table:
+        """An error travels as a row. Raised, it would be retried, logged, and wrapped."""
+        message = np.frombuffer(str(error).encode(errors="replace"), np.uint8)
+        tag = Tag.OUTSIDE if isinstance(error, OutsideDomainError) else Tag.FAULT
+        key, zero = to_arrow(tagged(tag, message[None])), np.zeros(1, np.int64)
+        return self.table(zero, zero, *[key] * (3 if self.by_unit else 1))
+
+
+def narrowed(schema: pa.Schema) -> pa.Schema:
+    """With 32-bit offsets for the keys."""
+    wide = pa.large_binary()
+    return pa.schema((f.name, pa.binary() if f.type == wide else f.type) for f in schema)
+
+
+def to_arrow(keys: Array) -> pa.Array:
+    lengths = np.full(len(keys), keys.shape[1])
+    return Text.of_lengths(keys.ravel(), lengths).to_arrow(binary=True)
+
+
+def in_order(pieces: Sequence[Piece]) -> pa.Array:
+    """The keys of the pieces, each in the place of its row."""
+    keys = pa.concat_arrays([to_arrow(some) for some, _ in pieces])
+    if pieces[0][1] is None:
+        return keys
+    return keys.take(arrow_numbers(np.concatenate([rows for _, rows in pieces]).argsort()))
+
+
+def hashed(keys: Array) -> IntArray:
+    """Routes that spread the keys evenly."""
+    padded = np.zeros((len(keys), -(-keys.shape[1] // 8) * 8), np.uint8)
+    padded[:, : keys.shape[1]] = keys
+    return hash_columns(list(padded.view("<u8").T), 0x9E3779B97F4A7C15).view(np.int64)
+
+
+def pieces_of(column: pa.ChunkedArray) -> Iterator[tuple[Array, IntArray]]:
+    """Raises the error that a row carries, if one does."""
+    if not len(column):
+        return
+    for some, data in Text.of_arrow(column.combine_chunks()).by_length():
+        rows = np.arange(len(data)) if some is None else some
+        tags = np.flatnonzero(np.bincount(data[:, 0]))
+        for tag in tags:
+            chosen = slice(None) if len(tags) == 1 else data[:, 0] == tag
+            if tag in (Tag.FAULT, Tag.OUTSIDE):
+                error = OutsideDomainError if tag == Tag.OUTSIDE else InputError
+                raise error(min(key[1:].tobytes() for key in data[chosen]).decode())
+            yield data[chosen], rows[chosen]
+
+
+def counted(blocks: Iterable[pa.Table]) -> Iterator[tuple[Array, IntArray]]:
+    """Pieces of keys, and their counts with a row for each sample."""
+    for block in blocks:
+        halves = np.array(
+            [
+                numbers_of(block[name].combine_chunks(), np.int64)
+                for name in block.column_names
+                if name.startswith(("low", "high"))
+            ]
+        )
+        low, high = halves[::2] & _LOW_BITS, halves[1::2] + (halves[::2] >> _HALF)
+        if (high >> _HALF - 1).any():
+            raise InputError("the counts of the sample add up to 2^63 or more")
+        counts = high << _HALF | low
+        yield from ((keys, counts[:, rows]) for keys, rows in pieces_of(block[KEY]))

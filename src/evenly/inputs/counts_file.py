@@ -1,0 +1,155 @@
+"""The counts file: Parquet with a `value` and a `count` column. docs/counts.md gives the layout."""
+
+import json
+import os
+import zlib
+from collections.abc import Hashable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from uuid import UUID
+
+import numpy as np
+
+from evenly.core import words
+from evenly.core.arrays import Array
+from evenly.core.atomic import replacing
+from evenly.core.batch import Column, index_place
+from evenly.core.errors import InputError
+from evenly.counting.labels import Tally, labels_in
+from evenly.counting.repeats import arrow_numbers, total
+from evenly.counting.text import Text
+from evenly.domains.columns import holds_times
+from evenly.inputs.arrow import arrow_column
+from evenly.inputs.values import count_column_of, list_column
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+FORMAT = 1
+
+_KEY = b"evenly.counts"
+_MAGIC = b"PAR1"
+_LONGEST_DECIMAL_BITS = 4096
+
+
+def is_counts_file(path: str | os.PathLike[str]) -> bool:
+    """Whether this is a Parquet file that says it holds counts. Pipes are left unread."""
+    with suppress(OSError, ValueError):
+        if Path(path).is_file():
+            with Path(path).open("rb") as file:
+                if file.read(len(_MAGIC)) == _MAGIC:
+                    import pyarrow.parquet as pq
+
+                    return _KEY in (pq.read_metadata(file).metadata or {})
+    return False
+
+
+def save(path: Path, tally: Tally, implied_domain: int | None) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    values, encoding = _encoded(tally)
+    about = {
+        "format": FORMAT,
+        "encoding": encoding,
+        "samples": total(tally.counts),
+        "implied_domain": implied_domain,
+    }
+    about["check"] = _check(about, values.type)
+    columns = [values, arrow_numbers(tally.counts)]
+    table = pa.Table.from_arrays(columns, ["value", "count"], metadata={_KEY: json.dumps(about)})
+    with replacing(path) as file:
+        pq.write_table(
+            table, file, compression="zstd", use_dictionary=["count"], write_page_checksum=True
+        )
+
+
+def load(path: Path) -> tuple[Tally, int | None]:
+    """The counts, and the domain that their raw format implied."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    name = words.printable(str(path))
+    try:
+        file = path.open("rb")
+    except OSError as error:
+        raise InputError(f"cannot read {name}: {error.strerror}") from error
+    try:
+        with file:
+            parquet = pq.ParquetFile(file, page_checksum_verification=True)
+            about = json.loads(parquet.metadata.metadata[_KEY])
+            if about["format"] <= FORMAT:
+                return _decoded(parquet.read(use_threads=False), about), about["implied_domain"]
+    except (pa.ArrowException, OSError, ValueError, LookupError, TypeError) as error:
+        raise InputError(f"{name} is damaged, or is not a counts file") from error
+    raise InputError(
+        f"{name} has counts format {about['format']}, from a later version of evenly; this one "
+        f"reads format {FORMAT}. Upgrade evenly to read it"
+    )
+
+
+def _encoded(tally: Tally) -> tuple["pa.Array", str]:
+    import pyarrow as pa
+
+    [column] = tally.labels
+    if isinstance(column, np.ndarray) and column.shape[1:] != (1,) and not holds_times(column):
+        numbers: Array = column.astype(np.uint64) if column.dtype.kind == "u" else column
+        flat = arrow_numbers(numbers.ravel())
+        if column.ndim == 1:
+            return flat, "plain"
+        return pa.FixedSizeListArray.from_arrays(flat, column.shape[1]), "plain"
+    if not isinstance(column, list | np.ndarray):
+        return column, "plain"
+    labels: list[Any] = labels_in(tally.labels)
+    if all(isinstance(label, bytes) for label in labels):
+        return Text.of_bytes(labels).to_arrow(binary=True), "plain"
+    if all(isinstance(label, str) or _is_decimal(label) for label in labels):
+        with suppress(UnicodeError):
+            return Text.of_bytes([str(label).encode() for label in labels]).to_arrow(), "plain"
+    return Text.of_bytes([json.dumps(_to_json(x)).encode() for x in labels]).to_arrow(), "json"
+
+
+def _decoded(table: "pa.Table", about: dict[str, Any]) -> Tally:
+    counts = count_column_of(arrow_column(table["count"], index_place), index_place)
+    if total(counts) != about["samples"] or about["check"] != _check(about, table["value"].type):
+        raise ValueError("the counts do not match the file's own description")
+    labels: Column = arrow_column(table["value"], index_place)
+    if about["encoding"] == "json":
+        cells = [json.loads(cell, object_hook=_from_json) for cell in table["value"].to_pylist()]
+        labels = list_column(cells, index_place)
+    return Tally((labels,), counts)
+
+
+def _check(about: dict[str, Any], kind: "pa.DataType") -> int:
+    """Parquet's checksums leave out its footer, where one bit turns 2^64 - 1 into -1."""
+    cell, width = getattr(kind, "value_type", kind), getattr(kind, "list_size", 1)
+    fields = [about["encoding"], about["implied_domain"] or 0, cell, width]
+    return zlib.crc32(" ".join(map(str, fields)).encode())
+
+
+def _is_decimal(label: Hashable) -> bool:
+    return isinstance(label, int) and label.bit_length() <= _LONGEST_DECIMAL_BITS
+
+
+def _to_json(label: Hashable) -> object:
+    if isinstance(label, str | float) or _is_decimal(label):
+        return label
+    if isinstance(label, tuple):
+        return list(map(_to_json, label))
+    if isinstance(label, bytes):
+        return {"bytes": label.hex()}
+    if isinstance(label, UUID):
+        return {"uuid": str(label)}
+    if isinstance(label, int):
+        return {"integer": hex(label)}
+    raise InputError(
+        f"cannot save the {type(label).__name__} {words.label(label)}: a counts file holds "
+        "numbers, text, bytes, UUIDs and tuples of those"
+    )
+
+
+def _from_json(tagged: dict[str, str]) -> Hashable:
+    if "uuid" in tagged:
+        return UUID(tagged["uuid"])
+    return bytes.fromhex(tagged["bytes"]) if "bytes" in tagged else int(tagged["integer"], 16)

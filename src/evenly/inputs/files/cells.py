@@ -1,0 +1,73 @@
+"""What the text of one cell means."""
+
+import re
+import unicodedata
+from decimal import Decimal
+
+from evenly.core import words
+from evenly.core.errors import InputError
+
+PADDING = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\ufeff"
+"""Files joined with cat have byte-order marks in their middle."""
+
+is_number = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?").fullmatch
+means_missing = re.compile(
+    r"(?i)-?nan|n/?a|<na>|null|none|nil|\\n|[-?]|#(n/a|[a-z/0]+[!?])"
+).fullmatch
+
+_EXPONENT = re.compile(r"[+-]?[0-9]+(?:\.([0-9]*))?[eE]\+?([0-9]{1,3})")
+GROUPED = re.compile(r"[1-9][0-9]{0,2}(?P<mark>[.,' \u00a0\u202f])[0-9]{3}((?P=mark)[0-9]{3})*")
+_EXACT_FLOATS = 2**53
+_DIGITS_OF_ROUNDING = 4
+
+
+def is_figure(cell: str) -> bool:
+    """Whether it is a number, with or without thousands separators."""
+    return bool(is_number(cell) or GROUPED.fullmatch(cell))
+
+
+def with_decimal_point(cell: str) -> str:
+    """0,5 as 0.5. A comma that could separate thousands stays."""
+    decimal = re.fullmatch(r"[0-9]+,[0-9]+", cell) and not GROUPED.fullmatch(cell)
+    return cell.replace(",", ".") if decimal else cell
+
+
+def trimmed(cell: str) -> str:
+    """Without padding, and with each accented letter in one spelling."""
+    return cell.strip() if cell.isascii() else unicodedata.normalize("NFC", cell.strip(PADDING))
+
+
+def among_numbers(cell: str, place: str, integers: bool) -> str:
+    """A cell of a column of numbers. For `integers`, 1e+05 and 3.00e+00 are spelled out."""
+    if means_missing(cell):
+        raise InputError(f"{place} has a missing value: {words.label(cell)}")
+    if not (found := _EXPONENT.fullmatch(cell)):
+        return cell
+    number, decimals = Decimal(cell), len(found[1] or "")
+    inexact = abs(number) >= _EXACT_FLOATS
+    if decimals >= _DIGITS_OF_ROUNDING and (inexact or decimals < int(found[2])):
+        raise InputError(
+            f"{words.label(cell)} at {place} has been rounded, which would fake collisions; "
+            "save such numbers with all their digits, or as text"
+        )
+    return str(int(number)) if integers and not inexact and number == int(number) else cell
+
+
+def parse_count(cell: str, place: str, separator: str | None) -> int:
+    grouped = GROUPED.fullmatch(cell)
+    # Where commas separate the cells, they are no decimal marks.
+    if grouped and not grouped[2] and grouped["mark"] in ".," and grouped["mark"] != separator:
+        fault = "may hold a thousands separator or a decimal mark; write it with digits alone"
+    else:
+        text = cell.replace(grouped["mark"], "") if grouped else with_decimal_point(cell)
+        if not is_number(text) or len(text.lower().partition("e")[2]) > 5:
+            fault = "is not a number"
+        elif (count := Decimal(text)) < 0:
+            fault = "is negative"
+        elif count >= 2**63:
+            fault = "is too large: the limit is 2^63 - 1"
+        elif count != int(count):
+            fault = "is not a whole number"
+        else:
+            return int(count)
+    raise InputError(f"the count {words.label(cell)} at {place} {fault}")

@@ -1,0 +1,82 @@
+"""NumPy's .npy files, a few rows at a time."""
+
+import io
+import math
+import tokenize
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from evenly.core.arrays import Array
+from evenly.core.batch import Batch
+from evenly.core.errors import InputError
+from evenly.inputs.files.file import CHUNK_BYTES, MOST_BYTES_AT_ONCE, File
+from evenly.inputs.files.raw import fixed_width
+from evenly.inputs.files.selection import select
+from evenly.inputs.files.typed import typed_batch
+
+
+def batches(file: File) -> Iterator[Batch]:
+    with file.opened() as stream:
+        shape, by_column, dtype = _header(file, stream)
+        if not shape[0]:
+            return
+        pieces = fixed_width(file, stream, np.dtype((dtype, shape[1:])))
+        if by_column and len(shape) == 2:
+            pieces = _transposed(file.rest(stream), shape, dtype)
+        indices = _columns(file, shape, dtype)
+        rows = 0
+        for start, values in pieces:
+            cells = [values[name] for name in dtype.names] if dtype.names else values.T
+            columns = [values] if indices is None else [cells[index] for index in indices]
+            yield typed_batch(file, columns, partial(file.index, start))
+            rows += len(values)
+    if rows != shape[0]:
+        raise InputError(f"{file.name} is damaged: it has {rows:,} rows, not {shape[0]:,}")
+
+
+def _header(file: File, stream: Any) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
+    npy = np.lib.format
+    try:
+        version = npy.read_magic(stream)
+        read_header = npy.read_array_header_1_0 if version == (1, 0) else npy.read_array_header_2_0
+        shape, by_column, dtype = read_header(_as_version_2(stream) if version[0] == 3 else stream)
+    except (ValueError, TypeError, SyntaxError, tokenize.TokenError):
+        raise InputError(f"{file.name} is not a .npy file, or is damaged") from None
+    if dtype.hasobject:
+        raise InputError(
+            f"{file.name} holds pickled objects, which are never loaded; save numbers or text"
+        )
+    if len(shape) not in ((1,) if dtype.names else (1, 2)):
+        raise InputError(f"{file.name} has shape {shape}, but must have one sample a row")
+    if shape[0] < 0 or min((*shape[1:], dtype.itemsize)) < 1:
+        raise file.no_values()
+    if math.prod(shape[1:]) * dtype.itemsize > MOST_BYTES_AT_ONCE:
+        raise InputError(f"a row of {file.name} is over {MOST_BYTES_AT_ONCE >> 20} MiB long")
+    return shape, by_column, dtype
+
+
+def _as_version_2(stream: Any) -> io.BytesIO:
+    """Version 3 differs only in that its header is UTF-8, and NumPy has no public reader for it."""
+    length = min(int.from_bytes(stream.read(4), "little"), CHUNK_BYTES)
+    header = stream.read(length).decode().encode("ascii", "backslashreplace")
+    return io.BytesIO(len(header).to_bytes(4, "little") + header)
+
+
+def _transposed(
+    data: bytes, shape: tuple[int, ...], dtype: np.dtype[Any]
+) -> Iterator[tuple[int, Array]]:
+    if len(data) == math.prod(shape) * dtype.itemsize:
+        yield 0, np.ascontiguousarray(np.frombuffer(data, dtype).reshape(shape, order="F"))
+
+
+def _columns(file: File, shape: tuple[int, ...], dtype: np.dtype[Any]) -> list[int] | None:
+    """The chosen fields or columns, or None for whole rows."""
+    if dtype.names:
+        return select(file, dtype.names).indices
+    if len(shape) == 2 and file.options.keys:
+        return select(file, [str(i + 1) for i in range(shape[1])], named=False).indices
+    file.refuse_columns()
+    return None

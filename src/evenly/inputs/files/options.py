@@ -1,0 +1,82 @@
+"""How the user asked for files to be read."""
+
+import codecs
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from evenly.core import words
+from evenly.core.errors import InputError
+
+Key = str | int
+"""A column or a sheet, by name or by 1-based position."""
+
+DEFAULT_ENCODING = "utf-8-sig"
+
+_MEMORY = re.compile(r"(\d{1,15}(?:\.\d+)?) ?(?:([kmgt])(i?))?b?")
+_LEAST_MEMORY = 10**6
+_SEPARATOR_NAMES = {
+    "comma": ",",
+    "semicolon": ";",
+    "tab": "\t",
+    "\\t": "\t",
+    "pipe": "|",
+    "space": " ",
+}
+
+
+@dataclass(frozen=True)
+class Options:
+    columns: tuple[Key, ...]
+    count_column: Key | None
+    unit: Key | None
+    separator: str | None
+    header: bool | Callable[[list[str]], bool] | None
+    """A function tells a header from its cells, for a table whose form is known."""
+    skip: int
+    encoding: str
+    sheet: Key | None
+    whole_rows: bool
+    domain_size: int | None = None
+    """Of the domain that the samples are tested on, which may settle a doubt."""
+
+    def __post_init__(self) -> None:
+        if self.skip < 0:
+            raise InputError(f"--skip must be 0 or more, not {self.skip}")
+
+    @property
+    def keys(self) -> list[Key]:
+        """Every column that an option mentions."""
+        return [key for key in (*self.columns, self.unit, self.count_column) if key is not None]
+
+
+def parse_separator(text: str) -> str:
+    separator = _SEPARATOR_NAMES.get(text.lower(), text)
+    if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
+        raise InputError(
+            "the separator must be one ASCII character, or comma, semicolon, tab, pipe or space, "
+            f"not {words.label(text)}"
+        )
+    return separator
+
+
+def parse_encoding(name: str | None) -> str:
+    if name is None:
+        return DEFAULT_ENCODING
+    try:
+        "".encode(name)
+    except (LookupError, ValueError):
+        raise InputError(f"unknown encoding {words.label(name)}") from None
+    return DEFAULT_ENCODING if codecs.lookup(name).name == "utf-8" else name
+
+
+def parse_memory(amount: int | str) -> int:
+    """Bytes, from 500000000, "500MB" or "2GiB"."""
+    if found := _MEMORY.fullmatch(str(amount).strip().lower()):
+        number, prefix, binary = found.groups()
+        size = int(float(number) * (1024 if binary else 1000) ** " kmgt".index(prefix or " "))
+        if size >= _LEAST_MEMORY:
+            return size
+    raise InputError(
+        f"memory must be a size of at least 1MB, such as 500MB or 2GB, not {words.label(amount)}"
+    )

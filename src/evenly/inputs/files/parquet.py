@@ -1,0 +1,78 @@
+"""Parquet, with each column's type kept."""
+
+from collections.abc import Iterator
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet
+
+from evenly.core.batch import Batch
+from evenly.core.errors import InputError
+from evenly.inputs.files.ahead import prefetched
+from evenly.inputs.files.file import CHUNK_BYTES, File
+from evenly.inputs.files.selection import select
+from evenly.inputs.files.typed import typed_batch
+
+_BATCH_ROWS = 1 << 20
+_PANDAS_INDEX = "__index_level_"
+
+
+def batches(file: File) -> Iterator[Batch]:
+    with file.seekable() as stream:
+        try:
+            yield from _batches(file, stream)
+        except (pa.ArrowException, OSError, UnicodeError) as error:
+            raise InputError(
+                f"{file.name} is not a Parquet file, or is damaged ({str(error).strip()})"
+            ) from None
+
+
+def _batches(file: File, stream: Any) -> Iterator[Batch]:
+    table = _opened(stream)
+    if not table.metadata.num_rows:
+        return
+    names = table.schema_arrow.names
+    pandas_index = [index for index, name in enumerate(names) if name.startswith(_PANDAS_INDEX)]
+    chosen = [names[index] for index in select(file, names, row_names=pandas_index).indices]
+    if any(names.count(name) > 1 for name in chosen):
+        raise InputError(f"{file.name} has several columns of one name; rename them")
+    marks = (table.schema_arrow.field(name).metadata or {} for name in chosen)
+    if any(mark.get(b"ARROW:extension:name", b"").startswith(b"pandas.") for mark in marks):
+        _register_pandas_types(file)
+        table = _opened(stream)
+
+    def decoded() -> Iterator[Batch]:
+        start = 0
+        for rows in table.iter_batches(_BATCH_ROWS, columns=chosen, use_threads=False):
+            rows.validate(full=True)
+            columns = [rows.column(name) for name in chosen]
+            yield typed_batch(file, columns, partial(_row, file, start))
+            start += len(rows)
+
+    done = 0
+    for batch in prefetched(decoded()):
+        yield batch
+        done += len(batch)
+        file.report(done, table.metadata.num_rows)
+
+
+def _opened(stream: Any) -> Any:
+    return pyarrow.parquet.ParquetFile(
+        stream, buffer_size=CHUNK_BYTES, pre_buffer=False, page_checksum_verification=True
+    )
+
+
+def _register_pandas_types(file: File) -> None:
+    """Without them, a period would be read as its bare ordinal."""
+    try:
+        import_module("pandas.core.arrays.arrow.extension_types")
+    except ImportError:
+        raise InputError(
+            f"{file.name} holds pandas periods or intervals; install pandas to read them"
+        ) from None
+
+
+def _row(file: File, start: int, row: int) -> str:
+    return f"row {start + row + 1} of {file.name}"

@@ -1,0 +1,197 @@
+"""JSON and JSON Lines. Python's parser keeps integers of any size exact."""
+
+import json
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import chain, pairwise
+from typing import Any
+
+from evenly.core import words
+from evenly.core.batch import Batch
+from evenly.core.errors import InputError
+from evenly.inputs.files import cells, lines
+from evenly.inputs.files.file import File
+from evenly.inputs.files.json_document import Document, Pairs, exact_number, too_deep
+from evenly.inputs.files.lines import Block
+from evenly.inputs.files.selection import select
+from evenly.inputs.values import count_column_of, list_column
+
+Place = Callable[[int], str]
+Picker = Callable[[list[Any], Place], Batch]
+
+_KEYS_FROM = 1000
+_DEEPEST = 32
+_FEWEST_ROWS_OF_A_SERIES = 32
+_MOST_ROWS_FILTERED = 1000
+"""For each row that a filter has kept, if their numbers are still to look like an index."""
+
+
+def json_batches(file: File) -> Iterator[Batch]:
+    document = Document(file)
+    pick = None
+    start = 0
+    for items in document.pieces():
+        if document.is_mapping:
+            if not start and not file.options.keys:
+                _refuse_series(file, document, items)
+            yield _mapping_batch(file, items)
+        else:
+            pick = pick or _picker(file, items)
+            yield pick(items, partial(file.index, start))
+        start += len(items)
+
+
+def _refuse_series(file: File, document: Document, pairs: Pairs) -> None:
+    """pandas writes samples as a mapping from row numbers, which counts of 0..n-1 look like."""
+    if len(pairs) < _FEWEST_ROWS_OF_A_SERIES:
+        return
+    if not all(key.isdecimal() and len(key) < 19 for key, _ in pairs):
+        return
+    keys, values = [int(key) for key, _ in pairs], [value for _, value in pairs]
+    if set(map(type, values)) <= {int, float}:
+        entries = document.data.count(b":")
+        # pandas puts no space after a colon. Its value_counts() descend.
+        by_pandas = b'": ' not in document.data[:1000]
+        descend = values[0] > values[-1] and all(a >= b for a, b in pairwise(values))
+        filtered = by_pandas and not descend and max(keys) < _MOST_ROWS_FILTERED * entries
+        if not filtered and keys != list(range(len(keys))):
+            return
+        if entries == file.options.domain_size and (max(values) > entries or not by_pandas):
+            return
+    elif keys != list(range(len(keys))):
+        return
+    raise InputError(
+        f"{file.name} could hold counts, or samples by row number as pandas' to_json writes them; "
+        "pass --count-column 2 for counts, and for samples pass --column 2 or save a JSON list"
+    )
+
+
+def _mapping_batch(file: File, pairs: Pairs) -> Batch:
+    """A mapping is a table of two columns: by default, values and their counts."""
+
+    def place(row: int) -> str:
+        return f"key {words.label(pairs[row][0])} of {file.name}"
+
+    for row, (_, count) in enumerate(pairs):
+        if isinstance(count, tuple | list):
+            raise InputError(f"{place(row)} must hold a count, but holds a list or a mapping")
+    columns = [[key for key, _ in pairs], [count for _, count in pairs]]
+    if not file.options.keys:
+        file.how = "as a mapping of counts"
+        return _batch(columns, True, place)
+    selection = select(file, ["key", "value"])
+    return _batch([columns[i] for i in selection.indices], selection.count is not None, place)
+
+
+def jsonl_batches(file: File) -> Iterator[Batch]:
+    pick = None
+    rows = 0
+    for block in lines.blocks(file):
+        numbers, items = _parse_block(file, block)
+        file.skipped["empty row"] += block.line_count - len(items)
+        if items:
+            pick = pick or _picker(file, items)
+            yield pick(items, partial(_line_of, file, numbers))
+            rows += len(items)
+            last = items[-1]
+    if rows == 1 and isinstance(last, list) and not (file.options.whole_rows or file.options.keys):
+        raise InputError(f"{file.name} is one JSON list, not a value a line; pass --format json")
+
+
+def _line_of(file: File, numbers: list[int], row: int) -> str:
+    return file.line(numbers[row])
+
+
+def _parse_block(file: File, block: Block) -> tuple[list[int], list[Any]]:
+    """The numbers of the lines that are not blank, and their values."""
+    texts = {
+        line: text for line, text in enumerate(block.lines(), block.first_line) if text.strip()
+    }
+    try:
+        items = json.loads(f"[{','.join(texts.values())}]", parse_float=exact_number)
+    except (RecursionError, ValueError):
+        items = []
+    if len(items) != len(texts):
+        items = [_parse_line(file, line, text) for line, text in texts.items()]
+    return list(texts), items
+
+
+def _parse_line(file: File, line: int, text: str) -> Any:
+    try:
+        return json.loads(text, parse_float=exact_number)
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{file.line(line)} is not valid JSON: {error.msg} at character {error.colno}; "
+            "for one document on many lines, pass --format json"
+        ) from None
+    except (RecursionError, ValueError):
+        raise too_deep(file.line(line)) from None
+
+
+def _picker(file: File, first: list[Any]) -> Picker:
+    """How to get a batch from items like these: objects, lists with columns, or bare values."""
+    counted = file.options.count_column is not None
+    keys: list[Any]
+    if isinstance(first[0], dict):
+        objects = [item for item in first[:_KEYS_FROM] if isinstance(item, dict)]
+        names = list(dict.fromkeys(key for item in objects for key in item))
+        keys = [names[index] for index in select(file, names).indices]
+    elif isinstance(first[0], list) and file.options.keys:
+        keys = select(file, [str(cell) for cell in first[0]], named=False).indices
+    else:
+        file.refuse_columns()
+        return lambda items, place: _batch([items], False, place)
+    return lambda items, place: _batch([_field(items, key, place) for key in keys], counted, place)
+
+
+def _field(items: list[Any], key: Any, place: Place) -> list[Any]:
+    kind = dict if isinstance(key, str) else list
+    values = []
+    try:
+        for item in items:
+            if type(item) is not kind:
+                raise LookupError
+            values.append(item[key])
+    except LookupError:
+        name = words.label(key if isinstance(key, str) else key + 1)
+        raise InputError(f"{place(len(values))} has no value for column {name}") from None
+    return values
+
+
+def _batch(chosen: list[list[Any]], counted: bool, place: Place) -> Batch:
+    counts = None
+    if counted:
+        numbers = [
+            cells.parse_count(count, place(row), None) if type(count) is str else count
+            for row, count in enumerate(chosen.pop())
+        ]
+        counts = count_column_of(list_column(_tidy(numbers, place), place), place)
+    return Batch(
+        tuple(list_column(_tidy(column, place), place) for column in chosen), counts, place
+    )
+
+
+def _nests_too_deeply(values: list[Any]) -> bool:
+    for _ in range(_DEEPEST):
+        values = list(chain.from_iterable(value for value in values if type(value) is list))
+        if list not in set(map(type, values)):
+            return False
+    return True
+
+
+def _tidy(values: list[Any], place: Place) -> list[Any]:
+    """Strings follow the rules of a table's cells."""
+    types = set(map(type, values))
+    if list in types and _nests_too_deeply(values):
+        row = next(row for row, value in enumerate(values) if _nests_too_deeply([value]))
+        raise InputError(f"{place(row)} nests too deeply: the limit is {_DEEPEST} lists")
+    if str not in types:
+        return values
+    values = [cells.trimmed(value) if type(value) is str else value for value in values]
+    texts = (value for value in values if type(value) is str)
+    if len(types) > 1 and all(map(cells.means_missing, texts)):
+        row = [type(value) for value in values].index(str)
+        raise InputError(f"{place(row)} has a missing value: {words.label(values[row])}")
+    if "" in values:
+        raise InputError(f"{place(values.index(''))} has a missing value: its text is empty")
+    return values

@@ -1,0 +1,134 @@
+"""The fast way through a large block in which every line is simply one full row.
+
+Each function gives None at the first sign of anything else, and `rows` then decides.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from evenly.core.batch import Batch, Column
+from evenly.domains.columns import bytes_of, numbers_of
+from evenly.inputs.files.cells import PADDING
+from evenly.inputs.files.header import Layout
+from evenly.inputs.files.lines import NEWLINE, Block
+from evenly.inputs.files.rows import SAFE_DIGITS
+from evenly.inputs.files.typed import narrowed
+
+Place = Callable[[int], str]
+
+_PLAIN_NUMBER = r"^[+-]?[0-9]+(\.[0-9]*)?([eE]-[0-9]+)?$"
+
+
+def values(layout: Layout, block: Block, place: Place) -> Batch | None:
+    return _batch(layout, [_lines(block)], place)
+
+
+def counted_values(layout: Layout, block: Block, place: Place) -> Batch | None:
+    parts = pc.ascii_split_whitespace(_trimmed(_lines(block)), max_splits=1).flatten()
+    if len(parts) != 2 * block.line_count:
+        return None
+    rows = [pa.py_buffer(np.arange(side, len(parts), 2)) for side in (1, 0)]
+    indices = [pa.Array.from_buffers(pa.int64(), block.line_count, [None, side]) for side in rows]
+    return _batch(layout, [parts.take(side) for side in indices], place)
+
+
+def table(layout: Layout, block: Block, place: Place, separator: str) -> Batch | None:
+    from pyarrow import csv
+
+    quoted = b'"' in block.data
+    if separator == " " or (quoted and not _is_plainly_quoted(block, separator)):
+        return None
+    names = list(map(str, range(layout.width)))
+    chosen = [names[index] for index in layout.selection.indices]
+    try:
+        found = csv.read_csv(
+            pa.BufferReader(block.data),
+            csv.ReadOptions(column_names=names, use_threads=False, block_size=len(block.data) + 1),
+            csv.ParseOptions(delimiter=separator),
+            csv.ConvertOptions(
+                column_types=dict.fromkeys(chosen, pa.string()),
+                include_columns=chosen,
+                check_utf8=False,
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    if found.num_rows != block.line_count:
+        return None
+    return _batch(layout, [column.chunk(0) for column in found.combine_chunks().columns], place)
+
+
+def _is_plainly_quoted(block: Block, separator: str) -> bool:
+    """Whether each quoted cell is just that, on one line. Arrow reads "a"b, which is refused."""
+    mark = rf"\x{ord(separator):02x}"
+    quoted = r'"(?:[^"\n]|"")*"'
+    bare = rf' *(?:[^" \n{mark}][^\n{mark}]*)?'
+    line = rf"(?:(?:{quoted}|{bare}){mark})*(?:{quoted} *|{bare})\n"
+    text = _strings(block.data, [0, len(block.data)]).view(pa.binary())
+    return bool(pc.match_substring_regex(text, rf"\A(?:{line})*\z").true_count)
+
+
+def _lines(block: Block) -> pa.Array:
+    """With their line ends, unless all are of one length."""
+    data, width = np.frombuffer(block.data, np.uint8), block.data.index(NEWLINE)
+    if len(data) == block.line_count * (width + 1) and (data[width :: width + 1] == NEWLINE).all():
+        cells = np.ascontiguousarray(data.reshape(-1, width + 1)[:, :width])
+        return _strings(cells, np.arange(block.line_count + 1, dtype=np.int32) * width)
+    return _strings(data, np.append(0, np.flatnonzero(data == NEWLINE) + 1))
+
+
+def _strings(data: Any, offsets: Any) -> pa.Array:
+    """pa.array would import pandas."""
+    buffers = pa.py_buffer(np.asarray(offsets, np.int32)), pa.py_buffer(data)
+    return pa.StringArray.from_buffers(len(offsets) - 1, *buffers)
+
+
+def _trimmed(cells: pa.Array) -> pa.Array:
+    data, _ = bytes_of(cells)
+    if data.max(initial=0) >= 128:
+        return pc.utf8_normalize(pc.utf8_trim(cells, PADDING), "NFC")
+    if data.min(initial=127) > ord(" "):
+        return cells
+    return pc.ascii_trim(cells, PADDING[: PADDING.index(" ") + 1])
+
+
+def _batch(layout: Layout, chosen: list[pa.Array], place: Place) -> Batch | None:
+    chosen = list(map(_trimmed, chosen))
+    pairs = list(zip(layout.selection.indices, chosen, strict=True))
+    if layout.names and all(_holds(cells, layout.names[index]) for index, cells in pairs):
+        return None
+    columns = []
+    for index, cells in pairs:
+        if (column := _column(layout, index, cells)) is None:
+            return None
+        columns.append(column)
+    counts = None if layout.selection.count is None else np.asarray(columns.pop())
+    return Batch(tuple(map(narrowed, columns)), counts, place)
+
+
+def _holds(cells: pa.Array, text: str) -> bool:
+    data = text.encode()
+    return bool(pc.equal(cells, _strings(data, [0, len(data)])[0]).true_count)
+
+
+def _column(layout: Layout, index: int, cells: pa.Array) -> Column | None:
+    data, offsets = bytes_of(cells)
+    lengths = np.diff(offsets)
+    if not lengths.all():
+        return None
+    is_count = index == layout.selection.count
+    if (is_count or index in layout.numbers) and ord("0") <= data.min() <= data.max() <= ord("9"):
+        if lengths.max() <= SAFE_DIGITS and (
+            is_count or not ((data[offsets[:-1]] == ord("0")) & (lengths > 1)).any()
+        ):
+            return numbers_of(cells.cast(pa.int64()), np.int64)
+        return None if is_count else cells
+    if is_count:
+        return None
+    if index in layout.numbers:
+        return None if pc.match_substring_regex(cells, _PLAIN_NUMBER).false_count else cells
+    return cells

@@ -1,0 +1,123 @@
+"""Several files, one after another, as one source."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from importlib import import_module
+
+from evenly.compiled.policy import worth_compiling
+from evenly.core import words
+from evenly.core.batch import Batch, Reading
+from evenly.inputs.files import formats, saved_counts
+from evenly.inputs.files.file import File
+from evenly.inputs.files.options import Options
+from evenly.inputs.files.totals import without_totals
+from evenly.inputs.units import once_per_unit
+
+# Imported on use, so that no format waits for another's libraries.
+_READERS = {
+    **dict.fromkeys(("text", "lines", "csv", "tsv"), ("delimited", "batches")),
+    **dict.fromkeys(formats.RADIXES, ("symbols", "batches")),
+    **dict.fromkeys(formats.RAW, ("raw", "batches")),
+    "uniq": ("delimited", "uniq_batches"),
+    "json": ("records", "json_batches"),
+    "jsonl": ("records", "jsonl_batches"),
+    "npy": ("npy", "batches"),
+    "parquet": ("parquet", "batches"),
+    "xlsx": ("workbook", "batches"),
+}
+_MOST_NAMED = 3
+_LARGE_INPUT = 40 << 20
+_QUICK_TO_COUNT = ("u8", "counts", *formats.RADIXES)
+
+
+@dataclass
+class Files:
+    formats: dict[str, str]
+    """Each path's format."""
+    options: Options
+    memory: int | None
+
+    def __post_init__(self) -> None:
+        self._last_pass = self._files(numeric=False)
+
+    @cached_property
+    def implied_domain(self) -> int | None:
+        """The number of values that the files' format can hold, if it is raw, bits or digits."""
+        implied = set(map(_implied_domain, self._files(numeric=False)))
+        return implied.pop() if len(implied) == 1 else None
+
+    def batches(self, *, numeric: bool = False) -> Iterator[Batch]:
+        files = self._files(numeric)
+        self._last_pass = files
+        _warm_up(files)
+        saved = saved_counts.SavedCounts()
+        empty_files = 0
+        for file in files:
+            empty = True
+            for batch in saved.batches(file) if file.format == "counts" else _batches(file):
+                if len(batch):
+                    empty = False
+                    yield batch
+            if empty:
+                empty_files += 1
+                # A job may write a part with no rows. One with no bytes has gone wrong.
+                if empty_files == len(files) or not file.stored_bytes:
+                    raise file.no_values()
+                file.skipped["empty file"] += 1
+
+    def within(self, size: int) -> "Files":
+        """The same files, knowing the size of the domain, which may settle what JSON holds."""
+        if "json" not in self.formats.values():
+            return self
+        return replace(self, options=replace(self.options, domain_size=size))
+
+    def _files(self, numeric: bool) -> list[File]:
+        return [File(path, format, self.options, numeric) for path, format in self.formats.items()]
+
+    @property
+    def reading(self) -> Reading:
+        files = self._last_pass
+        names = [file.name for file in files]
+        name = ", ".join(names) if len(names) <= _MOST_NAMED else f"{len(names):,} files"
+        name = f"the data in {name}" if len(names) > 1 else name
+        hows = dict.fromkeys(file.how for file in files if file.how)
+        notes = list(dict.fromkeys(note for file in files for note in file.notes))
+        skipped = sum((file.skipped for file in files), Counter[str]())
+        notes += [f"skipped {words.counted(rows, kind)}" for kind, rows in sorted(skipped.items())]
+        notes += [file.stray_text for file in files if file.stray_text][:1]
+        notes += [str(file.spans) for file in files if file.spans.cells]
+        return Reading(name, " and ".join(hows), tuple(notes))
+
+
+class FilesByUnit(Files):
+    """The same files, with each user or key counted once."""
+
+    def __post_init__(self) -> None:
+        self._units = once_per_unit(Files(self.formats, self.options, self.memory))
+
+    def batches(self, *, numeric: bool = False) -> Iterator[Batch]:
+        return self._units.batches(numeric=numeric)
+
+    @property
+    def reading(self) -> Reading:
+        return self._units.reading
+
+
+def _warm_up(files: list[File]) -> None:
+    """A large input will earn the compiled loops, so let its first batches have them too."""
+    size = sum(file.stored_bytes for file in files if file.format not in _QUICK_TO_COUNT)
+    if size >= _LARGE_INPUT:
+        worth_compiling(size)
+
+
+def _batches(file: File) -> Iterator[Batch]:
+    module, function = _READERS[file.format]
+    return without_totals(getattr(import_module(f"{__package__}.{module}"), function)(file))
+
+
+def _implied_domain(file: File) -> int | None:
+    if file.format == "counts":
+        return saved_counts.load(file).implied_domain
+    return formats.implied_domain(file.format)

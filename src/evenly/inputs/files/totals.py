@@ -1,0 +1,40 @@
+"""A row that sums the others is refused, as it would count every sample twice."""
+
+import re
+from collections.abc import Hashable, Iterator
+
+import numpy as np
+
+from evenly.core.batch import Batch
+from evenly.core.errors import InputError
+from evenly.counting.kinds import rows_of
+
+_NAMES = re.compile(r"(?i)_*((grand[ _])?totaa?l|gesamt|(all|overall|sum|summe|somme)[_:]*$)")
+
+
+def may_name_totals(label: Hashable) -> bool:
+    """Proof only where the row's number is the sum of the others."""
+    if isinstance(label, tuple):
+        return any(map(may_name_totals, label))
+    return isinstance(label, str) and bool(_NAMES.match(label))
+
+
+def totals_at(place: str) -> InputError:
+    return InputError(f"{place} is a row of totals, not a sample; remove it")
+
+
+def without_totals(batches: Iterator[Batch]) -> Iterator[Batch]:
+    """The same batches of one file. A row of totals has the largest count, wherever it stands."""
+    samples = 0
+    suspects: dict[int, str] = {}
+    for batch in batches:
+        if batch.counts is not None and len(batch):
+            samples += int(batch.counts.sum())
+            largest = int(batch.counts.max())
+            for row in np.flatnonzero(batch.counts == largest)[:2].tolist():
+                cells = tuple(rows_of(column[row : row + 1])[0] for column in batch.columns)
+                if may_name_totals(cells):
+                    suspects[2 * largest] = batch.place(row)
+        yield batch
+    if samples and samples in suspects:
+        raise totals_at(suspects[samples])

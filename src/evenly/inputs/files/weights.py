@@ -1,0 +1,192 @@
+"""Weights from a file: a JSON object or list, or a table whose last column holds them."""
+
+import math
+import re
+import sys
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from os import PathLike, fspath
+from typing import Any, NamedTuple
+
+from evenly.core import words
+from evenly.core.errors import InputError
+from evenly.core.labels import typed
+from evenly.counting.kinds import rows_of
+from evenly.inputs.files.cells import GROUPED, means_missing, trimmed, with_decimal_point
+from evenly.inputs.files.file import File
+from evenly.inputs.files.json_document import Document
+from evenly.inputs.files.read import read
+from evenly.inputs.files.source import Files
+from evenly.inputs.files.totals import may_name_totals
+
+_ROUNDING_OF_TOTALS = 0.01
+_GROUPED_WITH_DECIMALS = re.compile(rf"(?P<whole>{GROUPED.pattern})(?!(?P=mark))[.,](?P<part>\d+)")
+
+
+class Table(NamedTuple):
+    labels: list[Hashable] | None
+    """None for 0..n-1."""
+    weights: list[Any]
+    top_of: str = ""
+    """The file's name, if its first row could be a header such as colour,2024."""
+
+
+def read_weights(path: str | PathLike[str]) -> Table:
+    files = read(path, whole_rows=True)
+    name = words.printable(fspath(path))
+    try:
+        if files.formats[fspath(path)] == "json":
+            table = _read_json(File(fspath(path), "json", files.options))
+        else:
+            table = _read_rows(files, name)
+    except InputError as error:
+        # The reader's advice is about options that apply to the samples alone.
+        cause, _, advice = str(error).partition("; ")
+        if " --" not in advice:
+            raise
+        advice = "save the weights as UTF-8 text, with a label and a weight on each line"
+        raise InputError(f"{cause}; {advice}") from None
+    _refuse_totals(table, name)
+    if table.labels and set(map(type, table.labels)) == {str}:
+        return table._replace(labels=typed(list(map(str, table.labels))))
+    return table
+
+
+def _read_rows(files: Files, name: str) -> Table:
+    top: list[str] = []
+
+    def is_header(cells: list[str]) -> bool:
+        if not (found := _is_header(cells)):
+            top.extend(cells)
+        return found
+
+    labels: list[Hashable] = []
+    written: list[Any] = []
+    weights: list[float] = []
+    for batch in replace(files, options=replace(files.options, header=is_header)).batches():
+        columns = batch.columns if batch.counts is None else (*batch.columns, batch.counts)
+        for row, cells in enumerate(zip(*map(rows_of, columns), strict=True)):
+            *label, cell = cells if len(cells) > 1 else _cells_of(cells[0])
+            weight = parse_weight(_in_plain_digits(cell) if isinstance(cell, str) else cell)
+            if weight is None or not 0 <= weight < math.inf:
+                raise InputError(
+                    f"the weight {words.label(cell)} at {batch.place(row)} is not a number of 0 "
+                    "or more; each row must end with its weight"
+                )
+            labels.append(label[0] if len(label) == 1 else tuple(label))
+            written.append(cell)
+            weights.append(weight)
+    if 0 < labels.count(()) < len(labels):
+        raise InputError(f"some weights in {name} have no label")
+    _refuse_doubtful_marks([cell for cell in written if isinstance(cell, str)], name)
+    _refuse_numbered_columns(top, labels, name)
+    # Years and the like name columns. Fractions and percentages do not.
+    in_doubt = top and str(written[0]).isdecimal()
+    return Table(None if () in labels else labels, weights, name if in_doubt else "")
+
+
+def _refuse_numbered_columns(top: list[str], labels: list[Hashable], name: str) -> None:
+    """pandas heads unnamed columns 0, 1, ..., which is data only above more integer labels."""
+    if top != list(map(str, range(len(top) or 1))) or len(labels) == 1:
+        return
+    firsts = (label[0] if label and isinstance(label, tuple) else label for label in labels[1:])
+    if not any(str(first).lstrip("-").isdecimal() for first in firsts):
+        raise InputError(
+            f"{words.label(','.join(top))} at the top of {name} could be a weight, or a header as "
+            "pandas writes it: if it is a header, remove it; if not, put a row of names above it"
+        )
+
+
+def _refuse_totals(table: Table, name: str) -> None:
+    weights = table.weights
+    if not table.labels or len(weights) <= 2 or not set(map(type, weights)) <= {int, float}:
+        return
+    heaviest = max(weights)
+    label = table.labels[weights.index(heaviest)]
+    if not may_name_totals(label) or not 0 <= min(weights) <= heaviest <= sys.float_info.max:
+        return
+    if math.isclose(2.0 * heaviest, sum(map(float, weights)), rel_tol=_ROUNDING_OF_TOTALS):
+        raise InputError(f"{words.label(label)} in {name} is a row of totals; remove it")
+
+
+def _is_header(cells: list[str]) -> bool:
+    """A name stands above the weights, or the 0, 1, ... that pandas gives unnamed columns."""
+    last = str(_cells_of(cells[0])[-1]) if len(cells) == 1 else "".join(cells[-1:])
+    numbered = cells == ["", *map(str, range(len(cells) - 1))]
+    return numbered or (
+        last[:1].isalpha() and parse_weight(last) is None and not means_missing(last)
+    )
+
+
+def _in_plain_digits(cell: str) -> str:
+    """Without thousands separators or a decimal comma. A lone . or , is read as a decimal mark."""
+    if both := _GROUPED_WITH_DECIMALS.fullmatch(cell):
+        return f"{both['whole'].replace(both['mark'], '')}.{both['part']}"
+    if not (grouped := GROUPED.fullmatch(cell)):
+        number = cell.rstrip("% \u00a0\u202f")
+        return with_decimal_point(number) + cell[len(number) :]
+    return cell.replace(grouped["mark"], "." if _could_be_either(cell) else "")
+
+
+def _could_be_either(cell: str) -> bool:
+    grouped = GROUPED.fullmatch(cell)
+    return bool(grouped and not grouped[2] and grouped["mark"] in ".,")
+
+
+def _decimal_mark(cell: str) -> str | None:
+    found = re.search(r"([.,])[^.,]*$", cell)
+    return found[1] if found and not GROUPED.fullmatch(cell) else None
+
+
+def _refuse_doubtful_marks(cells: list[str], name: str) -> None:
+    """1.500 beside 900 is 1.5 or 1500. Beside 0.25, or only its like, there is no doubt."""
+    doubtful = list(filter(_could_be_either, cells))
+    marks = {cell[-4] for cell in doubtful}
+    others = [cell for cell in cells if cell != "0" and not _could_be_either(cell)]
+    for mark in sorted(marks):
+        if mark not in map(_decimal_mark, others) and (others or len(marks) > 1):
+            cell = next(cell for cell in doubtful if mark in cell)
+            raise InputError(
+                f"the weight {words.label(cell)} in {name} may hold a thousands separator or a "
+                f"decimal mark; write {cell.replace(mark, '')} or {cell.replace(mark, '.')}0"
+            )
+
+
+def parse_weight(cell: Any) -> float | None:
+    """A number such as 5, 0.25, 1e-5, 1/3 or 95%; otherwise None."""
+    try:
+        if not isinstance(cell, str):
+            return float(cell)
+        if cell.rstrip().endswith("%"):
+            return float(cell.rstrip()[:-1]) / 100
+        return float(Fraction(cell) if "/" in cell else cell)
+    except (ValueError, TypeError, ArithmeticError):
+        return None
+
+
+def _cells_of(row: Hashable) -> Sequence[Hashable]:
+    """A row of numbers, a line such as a=5 or "a 5", or a bare weight."""
+    if isinstance(row, str) and row.strip():
+        return [cell.strip() for cell in row.rsplit("=" if "=" in row else None, 1)]
+    return row if isinstance(row, tuple) else [row]
+
+
+def _read_json(file: File) -> Table:
+    document = Document(file)
+    try:
+        items = [item for piece in document.pieces() for item in piece]
+    except InputError as error:
+        raise InputError(f"cannot read the weights: {error}") from None
+    written = [weight for _, weight in items] if document.is_mapping else items
+    if any(isinstance(weight, list | tuple | dict) for weight in written):
+        raise InputError(f"{file.name} must hold an object of weights by label, or a list of them")
+    # Text that is no number stays as it is, to be refused with its label.
+    weights = [
+        number
+        if isinstance(weight, str) and (number := parse_weight(weight)) is not None
+        else weight
+        for weight in written
+    ]
+    _refuse_doubtful_marks([weight for weight in written if isinstance(weight, str)], file.name)
+    return Table([trimmed(label) for label, _ in items] if document.is_mapping else None, weights)

@@ -1,0 +1,134 @@
+"""Tells the counts that pandas, Polars and Arrow make from samples that look like them."""
+
+from typing import Any
+
+import numpy as np
+
+from evenly.core.batch import Batch
+from evenly.core.errors import InputError
+from evenly.counting.repeats import select
+from evenly.domains.base import CodedDomain, Domain
+from evenly.inputs import frames
+from evenly.inputs.values import count_column_of
+
+_NAMES = ("count", "proportion")
+_PROBED_LABELS = 16
+_SHARES = (
+    "the Series holds shares, which do not say how many samples there were. If it came from "
+    "value_counts, leave out normalize=True; if its values are the samples, pass series.to_numpy()"
+)
+_EITHER = (
+    "the Series could hold counts or samples. If it says how often each label of its index was "
+    "seen, pass evenly.Counts(series); if its values are the samples, pass series.to_numpy()"
+)
+
+
+def labelled_numbers(data: Any) -> tuple[list[Any], Any] | None:
+    """The label columns and the numbers of a pandas Series, or of any library's value_counts."""
+    library = frames.library_of(data)
+    if _is_series(data):
+        return list(map(data.index.get_level_values, range(data.index.nlevels))), data
+    if library == "polars" and str(getattr(data, "dtype", "")).startswith("Struct"):
+        data = data.struct.unnest()
+    if library == "pyarrow" and str(getattr(data, "type", "")).startswith("struct"):
+        is_counts = [field.name for field in data.type] == ["values", "counts"]
+        return ([data.flatten()[0]], data.flatten()[1]) if is_counts else None
+    names = frames.column_names(data) if library in ("pandas", "polars", "pyarrow") else None
+    if names and len(names) == 2 and names[1] in ("count", "counts", "proportion"):
+        return [data[names[0]]], data[names[1]]
+    return None
+
+
+def counts_batch(labels: list[Any], numbers: Any) -> Batch:
+    counts = count_column_of(frames.column_of(numbers, entry_place), entry_place)
+    return Batch(_labels(labels).columns, counts, entry_place)
+
+
+def entry_place(row: int) -> str:
+    return f"entry {row + 1} of the counts"
+
+
+def as_counts(data: Any, domain: Domain | None) -> Batch | None:
+    """None if the data are samples. Data that could be either are refused."""
+    if frames.library_of(data) == "pandas" and getattr(data, "shape", ())[1:] == (1,):
+        data = data.iloc[:, 0]
+    _refuse_unreadable_counts(data)
+    if not (found := labelled_numbers(data)):
+        return None
+    if _is_series(data):
+        return counts_batch(*found) if _holds_counts(data, found[0], domain) else None
+    if getattr(found[1], "name", None) == "proportion":
+        raise InputError(
+            "the table holds shares, which do not say how many samples there were. If it came "
+            "from value_counts, leave out normalize=True; if not, name the samples with column="
+        )
+    return counts_batch(*found)
+
+
+def _refuse_unreadable_counts(data: Any) -> None:
+    is_lazy_series = frames.library_of(data).startswith("dask") and hasattr(data, "value_counts")
+    if is_lazy_series and data.ndim == 1 and data.name in _NAMES and data.index.name is not None:
+        raise InputError(
+            "the Dask Series could hold counts or samples. If it came from value_counts, pass the "
+            "column itself; if its values are the samples, pass series.reset_index(drop=True)"
+        )
+    if _is_from_unique(data):
+        raise InputError(
+            "the two arrays could be values with their counts, or two samples. For the first, pass "
+            "dict(zip(values, counts)); for the second, pass numpy.stack(arrays)"
+        )
+
+
+def _is_from_unique(data: Any) -> bool:
+    """Whether it is like what numpy.unique gives with return_counts."""
+    if not (isinstance(data, tuple) and list(map(type, data[:3])) == [np.ndarray] * 2):
+        return False
+    values, counts = data
+    is_counts = counts.ndim == 1 and counts.dtype.kind == "i" and (counts > 0).all()
+    return bool(is_counts and len(values) == len(counts))
+
+
+def _is_series(data: Any) -> bool:
+    return frames.library_of(data) == "pandas" and hasattr(data, "keys") and data.ndim == 1
+
+
+def _holds_counts(series: Any, labels: list[Any], domain: Domain | None) -> bool:
+    index = series.index
+    # Filtering and shuffling leave row numbers, which are integers with no name.
+    labelled = index.dtype.kind not in "iu" or index.name is not None
+    numbered = not labelled and type(index).__name__ == "RangeIndex"
+    named_so = series.name in _NAMES and not numbered
+    if not (labelled or named_so) or series.dtype.kind not in "iuf" or not len(series):
+        return False
+    if series.hasnans or series.min() < 0 or not index.is_unique:
+        return False
+    if series.dtype.kind == "f" and (series.name == "proportion" or (series % 1 != 0).any()):
+        if np.isclose(series.sum(), [1, 100], rtol=1e-3).any() or series.name == "proportion":
+            raise InputError(_SHARES)
+        return False
+    if named_so and (labelled or series.is_monotonic_decreasing):
+        return True
+    if isinstance(domain, CodedDomain):
+        keys = _labels(labels)
+        values_fit = _fits(domain, _labels([series]))
+        if not values_fit and _fits(domain, keys):
+            return True
+        # One stray label is a fault in the counts, and no sign that they are samples.
+        probed = np.arange(min(len(keys), _PROBED_LABELS))[:, None]
+        if values_fit and not any(_fits(domain, select(keys, row)) for row in probed):
+            return False
+    if domain and len(series) > 2 * domain.size:
+        return False
+    raise InputError(_EITHER)
+
+
+def _labels(columns: list[Any]) -> Batch:
+    return Batch(tuple(frames.column_of(column, entry_place) for column in columns))
+
+
+def _fits(domain: CodedDomain, batch: Batch) -> bool:
+    try:
+        domain.encode(batch)
+    except InputError:
+        return False
+    return True

@@ -1,0 +1,225 @@
+"""Python's and NumPy's values as columns, with none missing and no integer rounded."""
+
+from array import array
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from datetime import datetime
+from itertools import chain
+from numbers import Number
+from operator import attrgetter
+from typing import Any, NoReturn
+
+import numpy as np
+
+from evenly.core import times, words
+from evenly.core.arrays import Array, IntArray
+from evenly.core.batch import Column
+from evenly.core.errors import InputError, OutsideDomainError
+from evenly.core.labels import canonical, from_numpy
+from evenly.counting.kinds import rows_of
+from evenly.counting.text import Text
+from evenly.domains.columns import holds_times
+
+Place = Callable[[int], str]
+
+ROW_TYPES = (list, tuple, np.ndarray)
+
+# Fewer strings than this are not worth importing Arrow for.
+_LONG = 20_000
+_NEVER_MISSING = {int, str, bytes, bool}
+_MISSING_TYPES = {"NoneType", "NAType", "NaTType", "MaskedConstant"}
+
+
+def list_column(values: list[Any], place: Place) -> Column:
+    if values and (column := _uniform_column(values)) is not None:
+        return array_column(column, place) if isinstance(column, np.ndarray) else column
+    types = set(map(type, values))
+    if types == {bytes} and len(values) >= _LONG:
+        return Text.of_bytes(values).to_arrow(binary=True)
+    if len(types) == 1 and types <= {np.datetime64, np.timedelta64} and _share_a_unit(values):
+        return array_column(np.array(values), place)
+    # Python takes two timestamps for one only if they differ in nothing but their fold.
+    if all(map(_is_timestamp, types)) and not any(map(attrgetter("fold"), values)):
+        return values
+    if types == {tuple}:
+        types = set(map(type, chain.from_iterable(values)))
+    if all(map(_needs_no_check, types)):
+        return values
+    return [_checked(value, row, place) for row, value in enumerate(values)]
+
+
+def array_column(values: Array, place: Place) -> Column:
+    if values.ndim not in (1, 2) or 0 in values.shape[1:]:
+        raise InputError(
+            f"samples must be a 1-D array, or a 2-D one with a sample in each row, not an array of "
+            f"shape {values.shape}"
+        )
+    if type(values) is not np.ndarray:
+        refuse_missing(np.ma.getmaskarray(values), place)
+        values = np.asarray(values)
+    if values.shape[1:] == (1,):
+        values = values[:, 0]
+    if values.dtype.kind in "fV" and not issubclass(values.dtype.type, np.floating | np.void):
+        values = values.astype(np.float32)  # It holds bfloat16 and the like exactly.
+    if _holds_uuids(values):
+        values = values.view("V16")
+    kind = values.dtype.kind
+    if kind in "fcmM":
+        refuse_missing(np.isnan(values), place)
+    if kind in "mM":
+        return _time_column(values, place)
+    if kind == "b":
+        return values.astype(np.uint8)
+    if kind in "iuf" and values.itemsize <= 8:
+        return np.ascontiguousarray(values, values.dtype.newbyteorder("="))
+    if kind in "SUV" and values.ndim == 1 and len(values) >= _LONG:
+        return _fixed_width_column(values)
+    return list_column(rows_of(values), place)
+
+
+def count_column_of(column: Column, place: Place) -> IntArray:
+    """The column as counts: whole numbers from 0 to 2^63 - 1."""
+    if (
+        isinstance(column, np.ndarray)
+        and column.ndim == 1
+        and len(column)
+        and not holds_times(column)
+    ):
+        limit = 2**63 if column.dtype.kind in "iu" else 2**53
+        if column.min() >= 0 and column.max().item() < limit:
+            counts = column.astype(np.int64)
+            if column.dtype.kind in "iu" or (counts == column).all():
+                return counts
+    return np.array([_count(c, row, place) for row, c in enumerate(rows_of(column))], np.int64)
+
+
+def refuse_missing(missing: Array, place: Place) -> None:
+    if missing.any():
+        _missing(_first_marked(missing), place)
+
+
+def _first_marked(marked: Array) -> int:
+    return int(marked.reshape(len(marked), -1).any(axis=1).argmax())
+
+
+def _missing(row: int, place: Place) -> NoReturn:
+    raise OutsideDomainError(f"{place(row)} has a missing value (None, NaN or null)")
+
+
+def _count(count: Any, row: int, place: Place) -> int:
+    if not isinstance(count, Number) or isinstance(count, complex):
+        fault = "is not a number"
+    elif count < 0:  # type: ignore[operator]
+        fault = "is negative"
+    elif count >= 2**63:  # type: ignore[operator]
+        fault = "is too large: the limit is 2^63 - 1"
+    elif count != int(count):  # type: ignore[call-overload]
+        fault = "is not a whole number"
+    else:
+        return int(count)  # type: ignore[call-overload,no-any-return]
+    raise InputError(f"the count {words.label(count)} at {place(row)} {fault}")
+
+
+def _uniform_column(values: list[Any]) -> Column | None:
+    """An array, if all the values are of the first one's sort."""
+    first = values[0]
+    if isinstance(first, int | np.integer):
+        return _integers(values)
+    if isinstance(first, str) and len(values) >= _LONG:
+        return _text(values)
+    if isinstance(first, float) and set(map(type, values)) <= {float, np.float64}:
+        return np.array(values)
+    if isinstance(first, ROW_TYPES):
+        with suppress(TypeError):
+            alike = len(first) > 1 and _integers(list(first)) is not None
+            if (
+                alike
+                and set(map(type, values)) <= set(ROW_TYPES)
+                and len(set(map(len, values))) == 1
+            ):
+                cells = _integers(list(chain.from_iterable(values)))
+                return None if cells is None else cells.reshape(len(values), -1)
+    return None
+
+
+def _integers(values: list[Any]) -> Array | None:
+    """Unlike np.array, these take nothing but integers, and never turn large ones into floats."""
+    with suppress(TypeError, ValueError):
+        return np.frombuffer(bytearray(values), np.uint8)
+    for type_code in "LQq":
+        with suppress(TypeError, OverflowError):
+            return np.asarray(array(type_code, values))
+    return None
+
+
+def _text(values: list[Any]) -> Column | None:
+    text = Text.of_strings(values)
+    return text.to_arrow() if text else None
+
+
+def _share_a_unit(values: list[Any]) -> bool:
+    """np.array would move all to the finest unit, where a far date wraps round."""
+    return len(set(map(attrgetter("dtype"), values))) == 1
+
+
+def _time_column(values: Array, place: Place) -> Column:
+    usual, unusable = times.in_usual_unit(values)
+    if unusable is not None:
+        raise times.unusable_time(values.dtype.kind, place(_first_marked(unusable)))
+    if usual.ndim == 2 and holds_times(usual):
+        return list(zip(*map(times.time_labels, usual.T), strict=True))
+    return usual
+
+
+def _holds_uuids(values: Array) -> bool:
+    """NumPy drops the zero bytes that end a value of type S, which one UUID in 256 has."""
+    if values.dtype != "S16" or values.ndim != 1:
+        return False
+    cells = values[:, None].view(np.uint8)
+    is_uuid = (cells[:, 6] >> 4 == 4) & (cells[:, 8] >> 6 == 2)
+    return 2 * int(is_uuid.sum()) > len(values)
+
+
+def _fixed_width_column(values: Array) -> Column:
+    kind = values.dtype.kind
+    values = np.ascontiguousarray(values, values.dtype.newbyteorder("="))
+    cells = values.view(np.uint32 if kind == "U" else np.uint8).reshape(len(values), -1)
+    if kind == "U" and cells.max() > 127:
+        return _text(texts := values.tolist()) or texts
+    lengths = np.full(len(cells), cells.shape[1]) if kind == "V" else np.strings.str_len(values)
+    cells = cells.astype(np.uint8, copy=False)
+    if lengths.min() < cells.shape[1]:
+        cells = cells[np.arange(cells.shape[1]) < lengths[:, None]]
+    return Text.of_lengths(cells.ravel(), lengths).to_arrow(binary=kind != "U")
+
+
+def _is_timestamp(kind: type) -> bool:
+    return issubclass(kind, datetime) and kind.__name__ not in _MISSING_TYPES
+
+
+def _needs_no_check(kind: type) -> bool:
+    return kind in _NEVER_MISSING or (
+        issubclass(kind, Hashable)
+        and not issubclass(kind, Number | np.generic | tuple | datetime)
+        and kind.__name__ not in _MISSING_TYPES
+    )
+
+
+def _checked(value: Any, row: int, place: Place) -> Hashable:
+    """Text is kept as it is, since a domain of tokens reads its characters."""
+    if type(value) in _NEVER_MISSING:
+        return value  # type: ignore[no-any-return]
+    if type(value).__name__ in _MISSING_TYPES:
+        _missing(row, place)
+    if isinstance(value, np.generic | np.ndarray):
+        value = from_numpy(value)
+    if isinstance(value, list | tuple):
+        return tuple([_checked(cell, row, place) for cell in value])
+    # A float stays one, so that a domain of integers can tell that it may have been rounded.
+    if not isinstance(value, str | float):
+        value = canonical(value)
+    if not isinstance(value, Hashable):
+        raise InputError(f"the {type(value).__name__} at {place(row)} is not a hashable value")
+    if value is None or (isinstance(value, Number) and value != value):
+        _missing(row, place)
+    return value

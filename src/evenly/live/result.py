@@ -1,0 +1,216 @@
+"""What `watch` and `Monitor` return."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from evenly.core import words
+from evenly.core.batch import Reading
+from evenly.core.verdict import Finding, Verdict
+from evenly.live.run import Run, martingale_pvalue
+from evenly.questions.comparison.tolerance import Bias
+from evenly.questions.uniformity.design import FEASIBLE_SAMPLES
+from evenly.questions.uniformity.effective_size import EffectiveSize
+from evenly.report import phrases
+from evenly.report.result import Result, Row, json_value, reading_row
+from evenly.tails.pairs import PairDistribution
+
+_ENDINGS = {
+    "limit": "at the limit on samples (max_samples, --max-samples)",
+    "end": "at the end of the input",
+    "interrupt": "by Ctrl-C",
+}
+
+
+class SequentialResult(Result):
+    """Every figure but `effective_size` holds however often results were read before it."""
+
+    method = "sequential"
+
+    def __init__(self, run: Run, reading: Reading, stopped: str | None = None) -> None:
+        standing = run.standing
+        self._standing, self._claim = standing, run.target.claim
+        self.domain = self._claim.domain
+        """None for weights."""
+        self._size = self.domain.size if self.domain else None
+        self._share = run.target.martingale_share
+        self.settings, self.reading, self.verdict = run.settings, reading, standing.verdict
+        self.samples, self.distinct = standing.profile.samples, standing.profile.distinct
+        self.profile, self.pairs = standing.profile, standing.profile.pairs
+        self.examination = run.target.examination
+        self.decided_at = standing.decided_at
+        """The number of samples at which the verdict was reached, or None."""
+        self.stopped = stopped
+        """Why `watch` ended: "verdict", "limit", "end" or "interrupt". None for a Monitor."""
+        self._schedule, self._few_counts = run.schedule, run.target.few_counts()
+
+    @property
+    def statistic(self) -> float:
+        """The log of the martingale: evidence against the source, in nats."""
+        return self._standing.log_evidence
+
+    @property
+    def threshold(self) -> float:
+        """The statistic at which the source fails."""
+        return -math.log(self.settings.delta * self._share)
+
+    @property
+    def history(self) -> tuple[tuple[int, float], ...]:
+        """(samples, statistic) at each look, and now. There are at most 16 looks a doubling."""
+        looks = self._standing.history
+        if self.samples > (looks[-1][0] if looks else 0):
+            return (*looks, (self.samples, self.statistic))
+        return looks
+
+    @property
+    def pvalue(self) -> float:
+        now = martingale_pvalue(self.statistic, self._share)
+        return max(min(self._standing.least_pvalue, now), words.SMALLEST_PVALUE)
+
+    @cached_property
+    def distance_at_most(self) -> float:
+        """With scope "views", it bounds the distance in each view that is covered."""
+        latest, passed_by = self._standing.checkpoint, self._standing.passed_by
+        if not (self.passed and passed_by):
+            return latest.distance_at_most()
+        alike = [each for each in {latest, passed_by} if each.covered == passed_by.covered]
+        return min(self.settings.epsilon, *(each.distance_at_most() for each in alike))
+
+    @cached_property
+    def distance_at_least(self) -> float:
+        standing = self._standing
+        if not standing.biased:
+            return 0.0
+        return max(standing.shown_distance, standing.checkpoint.distance_at_least())
+
+    @property
+    def samples_needed(self) -> int | None:
+        """An estimate of the size by which a correct source has nearly always passed.
+
+        Once a bias is shown it is for a source with that bias, and None if no size would do.
+        """
+        if self.verdict is not Verdict.INCONCLUSIVE:
+            return None
+        if not self._standing.biased:
+            return max(2 * self._claim.samples, self._schedule.next_pass(self.samples))
+        pairs_on = None if self._covered else self._size
+        needed = self._bias.samples_needed(self.profile, pairs_on, 2 * self._claim.samples)
+        return needed and max(2 * needed, self._schedule.next_pass(self.samples))
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        """They describe a sample that is already rejected, so they carry its p-value."""
+        return self._faults if self.verdict in (Verdict.FAIL, Verdict.TOO_EVEN) else ()
+
+    @property
+    def _faults(self) -> tuple[Finding, ...]:
+        found_at = self._standing.found_at
+        when = f" (in the first {words.counted(found_at, 'sample')})" * (found_at < self.samples)
+        return tuple(
+            replace(finding, text=finding.text + when, pvalue=self.pvalue)
+            for finding in self._standing.findings
+        )
+
+    @cached_property
+    def effective_size(self) -> EffectiveSize | None:
+        """None for weights. Its interval makes no allowance for the time of stopping."""
+        size = self._size
+        return EffectiveSize.of(self._standing.profile, size, self.settings.delta) if size else None
+
+    @property
+    def scope(self) -> str:
+        return "views" if self._covered else "whole"
+
+    def to_dict(self) -> dict[str, Any]:
+        size = self.effective_size
+        return super().to_dict() | {
+            "domain_size": json_value(self._size),
+            "effective_size": size and float(size),
+            "views": list(self._claim.views),
+            "threshold": self.threshold,
+            "decided_at": self.decided_at,
+            "stopped": self.stopped,
+        }
+
+    def headline(self) -> str:
+        if self.verdict is Verdict.INCONCLUSIVE:
+            doubt = f"may be {self.settings.epsilon:g} from {phrases.reference(self.domain)}"
+            said = f"shows {phrases.no_bias(self.settings)} so far, but {doubt}"
+        else:
+            said = phrases.decided(self.verdict, self.domain, self.settings, bool(self._covered))
+        return f"{self.reading.name} {said} ({words.pvalue(self.pvalue)})"
+
+    def rows(self) -> Iterator[Row]:
+        notes = (*self.reading.notes, *self._claim.notes)
+        yield reading_row(replace(self.reading, notes=notes), self.samples)
+        if self.stopped in _ENDINGS:
+            yield "stopped", _ENDINGS[self.stopped]
+        if self.decided_at and self.decided_at < self.samples:
+            yield "decided", f"after {words.counted(self.decided_at, 'sample')}"
+        for finding in self.findings:
+            yield "finding", finding.text
+        if self._few_counts:
+            yield phrases.counts_row(self._few_counts, self.samples)
+        match self.verdict:
+            case Verdict.FAIL:
+                yield from self._size_rows()
+            case Verdict.TOO_EVEN:
+                yield from phrases.TOO_EVEN_ROWS
+            case Verdict.PASS:
+                yield from self._bound_rows()
+                yield phrases.untested_row(bool(self._covered))
+            case Verdict.INCONCLUSIVE:
+                yield from self._bound_rows()
+                yield "needs", self._needs()
+
+    @property
+    def _covered(self) -> str:
+        passed_by = self._standing.passed_by
+        return passed_by.covered if self.passed and passed_by else self._claim.covered
+
+    @property
+    def _bias(self) -> Bias:
+        settings, least, most = self.settings, self.distance_at_least, self.distance_at_most
+        if self._covered and self.examination:
+            cells = self.examination.views.cover.cells
+            return Bias.of_views(settings, self.samples, cells, least, most)
+        if self._size:
+            return Bias.of_whole_values(settings, self.profile, self._size, least)
+        return Bias(settings, self.samples, self.distinct, least, (least + most) / 2)
+
+    def _size_rows(self) -> Iterator[Row]:
+        if self.effective_size and self._size and self.statistic >= self.threshold:
+            yield from phrases.effective_size_rows(self.effective_size, self._size)
+        if bound := self.distance_at_least:
+            yield "distance", f"at least {words.rounded_down(bound)}"
+        if self.statistic < 0 and max(evidence for _, evidence in self.history) > self.threshold:
+            yield "cause", "the bias has faded since: perhaps samples were not in the order drawn"
+
+    def _bound_rows(self) -> Iterator[Row]:
+        size = self._size
+        if size and size > self.samples > 1:
+            expected = words.number(PairDistribution(size, self.samples).mean)
+            pairs = words.counted(self.pairs, "pair")
+            yield "collisions", f"{pairs}; a uniform source gives {expected}"
+        if self._standing.biased:
+            yield from phrases.tolerated_rows(self.settings, self._faults)
+        elif self._claim.views and self.samples:
+            yield "views", f"clean: {', '.join(self._claim.views)}"
+        yield from phrases.bound_rows(self.distance_at_most, self.domain, self._covered)
+
+    def _needs(self) -> str:
+        needed = self.samples_needed
+        if needed is None:
+            return phrases.larger_epsilon(self.settings)
+        if needed > FEASIBLE_SAMPLES:
+            views = '; scope="views" (--scope views) settles the views alone'
+            views *= len(self._claim.views) > 1 and not self._covered
+            return f"{words.number(needed)} samples: no feasible sample can pass{views}"
+        if self._standing.biased:
+            return f"perhaps {words.number(needed)} samples, to tell how large the bias is"
+        first = max(self._claim.samples, self._schedule.next_pass(self.samples))
+        later = f"; a correct source has nearly always passed by {words.number(needed)}"
+        later *= needed > first
+        return f"{words.number(first)} samples in all for the next chance to pass{later}"

@@ -1,0 +1,74 @@
+"""Draw from a source until there is a verdict."""
+
+import warnings
+from collections.abc import Iterable
+from typing import Any
+
+from evenly.core.settings import DELTA, EPSILON, Settings, whole
+from evenly.live.drawing import DEFAULT_MEMORY, Limit, draw
+from evenly.live.monitor import start_run
+from evenly.live.result import SequentialResult
+from evenly.live.samplers import as_sampler
+from evenly.live.schedule import MOST_SAMPLES
+from evenly.questions.first_line import refuse_header
+from evenly.questions.identity.weights import as_weights
+from evenly.views.custom import View
+
+_PATIENCE = 1000
+"""In first chances to pass. Between epsilon and a larger tolerance there is never a verdict."""
+
+
+class NoPassWarning(UserWarning):
+    """No sample within the limit can pass. The source is still watched, and can still fail."""
+
+
+def watch(
+    sampler: Any,
+    domain: Any = None,
+    *,
+    weights: Any = None,
+    epsilon: float = EPSILON,
+    delta: float = DELTA,
+    power: float | None = None,
+    tolerance: float | None = None,
+    scope: str = "whole",
+    allow_even: bool = False,
+    views: View | Iterable[View] = (),
+    until_fail: bool = False,
+    max_samples: int | None = None,
+) -> SequentialResult:
+    """Test a source with no sample size chosen. Ctrl-C gives the result so far.
+
+    Args:
+        sampler: A function that returns one sample a call, an iterable, `evenly.batched(f)` or
+            `evenly.read(path)`. Samples must come in the order drawn.
+        domain: The values that should be equally likely, as for `uniformity`.
+        weights: In place of a domain, as for `identity`.
+        until_fail: Keep watching past a pass.
+        max_samples: Stop here, whatever the verdict. By default, before the counts take 2 GiB.
+
+    The other arguments are those of `uniformity`.
+
+    >>> import random
+    >>> rng = random.Random(1)
+    >>> watch(lambda: rng.randint(1, 5), range(1, 7)).verdict
+    <Verdict.FAIL: 'fail'>
+    """
+    settings = Settings.checked(epsilon, delta, power, tolerance)
+    most = None if max_samples is None else whole("max_samples", max_samples, 1)
+    weights = None if weights is None else as_weights(weights)
+    run = start_run(domain, weights, settings, scope, allow_even, views, sampler)
+    source = as_sampler(sampler, run.target.numeric, run.target.values)
+    limit = Limit(run.target, most, source.memory or DEFAULT_MEMORY)
+    if until_fail:
+        run.target.expect_long_run(limit.memory)
+    if reason := limit.why_no_pass():
+        warnings.warn(reason, NoPassWarning, stacklevel=2)
+    cap = MOST_SAMPLES
+    if settings.tolerance >= settings.epsilon and not (most or until_fail):
+        cap = _PATIENCE * run.target.claim.samples
+    stopped = draw(run, source, lambda: min(limit(), cap), until_fail)
+    listed = run.target.claim.domain if weights is None else weights.domain
+    result = SequentialResult(run, source.reading, stopped)
+    refuse_header(result, listed, run.target.missed_first)
+    return result

@@ -1,1 +1,0 @@
-"""From counts to verdicts. No input or output."""

@@ -1,1 +1,0 @@
-"""Tests that may be read after any sample. docs/sequential.md has the arguments."""

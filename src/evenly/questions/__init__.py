@@ -1,0 +1,1 @@
+"""One package for each question: its function, evidence, bounds, plan, words and panels."""

@@ -1,0 +1,81 @@
+"""How a source spreads its weight, which decides how many samples a comparison takes."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from evenly.core.arrays import Array, FloatArray
+
+_BINS_PER_E = 20
+_COUNTS = np.arange(1.0, 61)
+_LOG_FACTORIALS = np.log(_COUNTS).cumsum()
+_STEADY = 25
+"""A count that is expected to be this large, or was, stands for its mean."""
+_HORIZON = 8
+"""A pilot hints at values up to this many times rarer than a flat tail would have."""
+_RATES = 40
+_ROUNDS = 500
+
+
+@dataclass(frozen=True)
+class Shape:
+    """`values[i]` values, perhaps a fraction, each have the chance `chances[i]`."""
+
+    chances: FloatArray
+    values: FloatArray
+
+    @classmethod
+    def flat(cls, values: int) -> Self:
+        return cls(np.array([1 / values]), np.array([float(values)]))
+
+    @classmethod
+    def of_weights(cls, weights: Array, values: Array | None = None) -> Self:
+        """Weights within about 5% of each other share a row."""
+        values = np.ones(len(weights)) if values is None else values
+        weights, values = weights[weights > 0], values[weights > 0]
+        bins = (_BINS_PER_E * (np.log(weights.max()) - np.log(weights))).astype(np.intp)
+        masses, totals = np.bincount(bins, weights * values), np.bincount(bins, values)
+        filled = masses > 0
+        return cls(masses[filled] / totals[filled] / masses.sum(), totals[filled].astype(float))
+
+    @classmethod
+    def of_pilot(cls, counts: Array, values: Array) -> Self:
+        """From `values[i]` values seen `counts[i]` times each, with the unseen ones estimated.
+
+        The small counts are fitted by EM as a mixture of Poisson laws, none of whose zeros is seen.
+        """
+        small = counts < _STEADY
+        seen = np.bincount(counts[small] - 1, values[small], len(_COUNTS))
+        if not seen[0]:
+            return cls.of_weights(counts.astype(float), values)
+        flat_rate = min(2 * (seen[1] + 1) / seen[0], 1)  # Chao's
+        # On a flat tail, the values seen twice and three times give the same rate.
+        unevenness = 3 * seen[2] / (seen[1] + 1) / flat_rate
+        rates = np.geomspace(flat_rate / np.clip(unevenness**2, 1, _HORIZON), _STEADY, _RATES)
+        visible = -np.expm1(-rates)
+        laws = _poisson(rates)[:, seen > 0] / visible[:, None]
+        found = np.ones(_RATES)
+        for _ in range(_ROUNDS):
+            found *= laws @ (seen[seen > 0] / (found @ laws))
+        return cls.of_weights(
+            np.concatenate([rates, counts[~small]]),
+            np.concatenate([found / visible, values[~small]]),
+        )
+
+    def counts(self, samples: int) -> tuple[FloatArray, FloatArray]:
+        """The counts in a sample of this size, and how many values are expected to have each."""
+        rates = self.chances * float(samples)
+        small = rates < _STEADY
+        counts = np.concatenate([_COUNTS, rates[~small].round()])
+        values = np.concatenate([self.values[small] @ _poisson(rates[small]), self.values[~small]])
+        likely = values > 1e-6
+        return np.minimum(counts[likely], float(samples)), values[likely]
+
+
+def _poisson(rates: FloatArray) -> FloatArray:
+    """The chance of each of _COUNTS, with a row for each rate."""
+    logs = np.outer(np.log(np.maximum(rates, math.ulp(0))), _COUNTS) - rates[:, None]
+    chances: FloatArray = np.exp(logs - _LOG_FACTORIALS)
+    return chances

@@ -1,0 +1,71 @@
+"""What one pass over two samples leaves for the test of closeness."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from evenly.core.arrays import Array, IntArray
+
+MOVED_VALUES = 12
+MOVED_EACH_WAY = MOVED_VALUES // 3
+"""So many of those places are kept for values that rose, and so many for values that fell."""
+_SMALL = 256
+
+
+@dataclass(frozen=True, eq=False)
+class JointProfile:
+    """`values[i]` values were seen `first[i]` times in one sample and `second[i]` in the other.
+
+    Rows are distinct, in ascending order, and never (0, 0).
+    """
+
+    first: IntArray
+    second: IntArray
+    values: IntArray
+
+    @classmethod
+    def of_rows(cls, first: Array, second: Array, values: IntArray | None = None) -> Self:
+        """From rows in any order, which may repeat. By default each is one value."""
+        if values is None and len(first) > _SMALL**2:
+            # Nearly all values have small counts, which need a table and no sort.
+            large = np.flatnonzero((first | second) >= _SMALL)
+            cells = first * _SMALL + second
+            cells[large] = 0
+            table = np.bincount(cells)
+            rows = np.flatnonzero(table)
+            first = np.concatenate([first[large], rows // _SMALL])
+            second = np.concatenate([second[large], rows % _SMALL])
+            values = np.concatenate([np.ones(len(large), np.int64), table[rows]])
+        order = np.lexsort((second, first))
+        first, second = first[order].astype(np.int64), second[order].astype(np.int64)
+        # Starting from (0, 0) leaves such rows out.
+        starts = np.flatnonzero(np.diff(first, prepend=0) | np.diff(second, prepend=0))
+        values = np.ones(len(order), np.int64) if values is None else values[order]
+        return cls(first[starts], second[starts], np.add.reduceat(values, starts))
+
+    def swapped(self) -> "JointProfile":
+        return JointProfile.of_rows(self.second, self.first, self.values)
+
+    @cached_property
+    def samples(self) -> tuple[int, int]:
+        return int(self.values @ self.first), int(self.values @ self.second)
+
+    @cached_property
+    def pooled(self) -> IntArray:
+        return self.first + self.second
+
+    @cached_property
+    def distinct(self) -> int:
+        return int(self.values.sum())
+
+
+@dataclass(frozen=True)
+class JointSurvey:
+    """It is small, holds no reference to the samples, and does not depend on their order."""
+
+    profile: JointProfile
+    moved: tuple[tuple[Hashable, int, int], ...]
+    """Labels with their two counts, in any order: up to MOVED_VALUES from each most moved row."""

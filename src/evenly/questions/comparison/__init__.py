@@ -1,0 +1,1 @@
+"""What identity and closeness share."""

@@ -1,0 +1,231 @@
+"""What a test against weights and a test against another sample have in common."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, Protocol
+
+from evenly.core import words
+from evenly.core.arrays import Array
+from evenly.core.settings import Settings
+from evenly.core.verdict import Finding, Verdict
+from evenly.questions.closeness.profile import MOVED_VALUES
+from evenly.questions.comparison.evidence import Evidence
+from evenly.questions.comparison.moves import Move, from_both_sides
+from evenly.questions.comparison.sizes import least
+from evenly.report import phrases
+from evenly.report.result import Result, Row, finding_rows, json_value
+
+_MOST_FINDINGS = 5
+_NAMED_TOGETHER = 3
+
+
+class Distance(Protocol):
+    @property
+    def empirical(self) -> float: ...
+
+    @property
+    def noise(self) -> float: ...
+
+    def is_below(self, epsilon: float, level: float) -> bool: ...
+
+    def at_most(self, level: float) -> float: ...
+
+    def at_least(self, level: float) -> float: ...
+
+
+class ComparisonResult(Result):
+    _sizes: tuple[int, ...]
+    """The size of each sample."""
+    _directions: tuple[str, str]
+    """What is said of values that rose, and of values that fell."""
+
+    def __init__(self, evidence: Evidence, distance: Distance, settings: Settings) -> None:
+        self._evidence, self._distance, self.settings = evidence, distance, settings
+        self.method = evidence.method
+        self._differs = evidence.rejects(settings.delta)
+        tolerance = settings.tolerance
+        if self._differs and (not tolerance or self.distance_at_least > tolerance):
+            self.verdict = Verdict.FAIL
+        elif distance.is_below(settings.epsilon, settings.miss):
+            self.verdict = Verdict.PASS
+        else:
+            self.verdict = Verdict.INCONCLUSIVE
+
+    @property
+    @abstractmethod
+    def moved(self) -> tuple[Move, ...]:
+        """The values that moved most for their noise, the strongest first, whatever the verdict."""
+
+    @abstractmethod
+    def _planned_size(self, settings: Settings) -> int | None:
+        """The size to which each smaller sample must grow, for a correct source to pass."""
+
+    @abstractmethod
+    def _risen(self) -> Array:
+        """For each row of the evidence's table, whether its values rose."""
+
+    @abstractmethod
+    def _finding(self, move: Move, pvalue: float) -> Finding: ...
+
+    @abstractmethod
+    def _needed_in_words(self, goal: str) -> str: ...
+
+    @abstractmethod
+    def _bound_in_words(self, points: str) -> str: ...
+
+    @property
+    def statistic(self) -> float:
+        return self._evidence.statistic
+
+    @property
+    def pvalue(self) -> float:
+        return self._evidence.pvalue
+
+    @property
+    def empirical_distance(self) -> float:
+        """The distance between the counts as they fell. Read it beside `noise_distance`."""
+        return self._distance.empirical
+
+    @property
+    def noise_distance(self) -> float:
+        """What `empirical_distance` would be on average if nothing differed."""
+        return self._distance.noise
+
+    @cached_property
+    def distance_at_most(self) -> float:
+        epsilon, miss = self.settings.epsilon, self.settings.miss
+        bound = self._distance.at_most(miss)
+        # Samples more alike than chance allows may pass where typical ones would not.
+        if bound >= epsilon and self._distance.is_below(epsilon, miss):
+            return math.nextafter(epsilon, 0)
+        return bound
+
+    @cached_property
+    def distance_at_least(self) -> float:
+        if not self._differs:
+            return 0.0
+        return min(self._distance.at_least(self.settings.delta), self.distance_at_most)
+
+    @property
+    def samples_needed(self) -> int | None:
+        return sum(self._sizes_needed) if self._sizes_needed else None
+
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        return self._differences() if self.verdict is Verdict.FAIL else ()
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {
+            "empirical_distance": self.empirical_distance,
+            "noise_distance": self.noise_distance,
+            "moved": [json_value(vars(move)) for move in self.moved],
+        }
+
+    def _differences(self) -> tuple[Finding, ...]:
+        plain = [move for move in self.moved if move.pvalue <= self.settings.delta]
+        if not plain:
+            return (self._joint_finding(),)
+        named = from_both_sides(plain, _MOST_FINDINGS)
+        *found, last = (self._finding(move, max(move.pvalue, self.pvalue)) for move in named)
+        return (*found, replace(last, text="; ".join([last.text, *self._unnamed(plain, named)])))
+
+    def _joint_finding(self) -> Finding:
+        named = from_both_sides(self.moved, _NAMED_TOGETHER)
+        text = "; ".join(self._finding(move, self.pvalue).text for move in named)
+        if len(named) != 2 or self._evidence.values > 2:
+            text = f"the shares differ as a whole{', above all these: ' if named else ''}{text}"
+        distances = self.empirical_distance, self.noise_distance
+        labels = tuple(move.label for move in named)
+        return Finding("all values", text, self.pvalue, *distances, labels)
+
+    def _unnamed(self, plain: list[Move], named: tuple[Move, ...]) -> Iterator[str]:
+        """Beyond `moved`, values are counted by a bound on their tails, which misses a few."""
+        evidence, table = self._evidence, self._evidence.table
+        limit = math.log(2 * evidence.values / self.settings.delta)
+        sure, risen = evidence.law.deviance(table.counts, table.sizes) >= limit, self._risen()
+        hedge = "at least " if len(self.moved) == MOVED_VALUES else ""
+        for rose, direction in zip((True, False), self._directions, strict=True):
+            counted = int(table.cells[sure & (risen == rose)].sum())
+            counted = max(counted, sum(move.rose == rose for move in plain))
+            if more := counted - sum(move.rose == rose for move in named):
+                yield f"{hedge}{words.counted(more, 'more value')} {direction}"
+
+    @property
+    def _likely_distance(self) -> float:
+        """Noise and a true difference add roughly as squares."""
+        excess = math.sqrt(max(self.empirical_distance**2 - self.noise_distance**2, 0))
+        return min(max(excess, self.distance_at_least), self.distance_at_most)
+
+    @property
+    def _room(self) -> float:
+        """How far the source seems to be from the nearest distance at which a verdict is lost."""
+        epsilon, tolerance = self.settings.epsilon, self.settings.tolerance
+        if not self._differs:
+            return epsilon - min(tolerance, epsilon / 2)
+        above, below = self._likely_distance - tolerance, epsilon - self._likely_distance
+        # From epsilon to the tolerance no verdict is due, and the source may well lie there.
+        if tolerance >= epsilon and max(above, below) < _standard_error(self._sizes):
+            return 0.0
+        # On a long tail, the noise and the difference may lie on different values and simply add.
+        surely_above = self.empirical_distance - self.noise_distance - tolerance
+        return max(below, min(above, max(surely_above, above / 2)))
+
+    @cached_property
+    def _sizes_needed(self) -> tuple[int, ...] | None:
+        if self.verdict is not Verdict.INCONCLUSIVE or not self._room:
+            return None
+        if not (size := self._planned_size(replace(self.settings, epsilon=self._room))):
+            return None
+        shrink = 1 / 1.05
+        if size <= min(self._sizes):
+            # The plan is for a correct source. This one was unlucky, or is a little way off.
+            shrink = 0.8 * min(self.settings.epsilon / self.distance_at_most, 1)
+        error = shrink * _standard_error(self._sizes)
+        size = max(size, least(lambda each: _standard_error(self._grown(each)), error))
+        return self._grown(size)
+
+    def _grown(self, size: int) -> tuple[int, ...]:
+        return tuple(max(size, held) for held in self._sizes)
+
+    def _conclusion_rows(self) -> Iterator[Row]:
+        yield from finding_rows(self.findings)
+        if self._differs and self.verdict is not Verdict.FAIL:
+            yield from phrases.tolerated_rows(self.settings, self._differences())
+        bounds = f"at most {words.rounded_up(self.distance_at_most)}"
+        if self.distance_at_least:
+            bounds = f"at least {words.rounded_down(self.distance_at_least)} and {bounds}"
+        raw = f"the counts differ by {self.empirical_distance:.2g}"
+        yield "distance", f"{bounds}; {raw}, and noise alone gives {self.noise_distance:.2g}"
+        if self.verdict is not Verdict.FAIL and self.distance_at_most < 1:
+            yield (
+                "shown",
+                self._bound_in_words(f"{words.rounded_up(100 * self.distance_at_most)} points"),
+            )
+        if self.verdict is Verdict.INCONCLUSIVE:
+            yield "needs", self._advice()
+        if self.passed:
+            yield "not tested", "the order of the samples"
+
+    def _advice(self) -> str:
+        epsilon, tolerance = self.settings.epsilon, self.settings.tolerance
+        if not self._room:
+            enough = words.rounded_up(self.distance_at_most)
+            return f"{phrases.larger_epsilon(self.settings)}. This sample passes above {enough}"
+        goal = f"to rule out a distance of {epsilon:g}"
+        if self._differs and 2 * self._likely_distance > epsilon + tolerance:
+            goal = f"to show a distance above {tolerance:g}"
+        return self._needed_in_words(goal)
+
+    def _doubt(self, agreement: str, difference: str) -> str:
+        """The headline of an inconclusive test."""
+        if self._room:
+            return f"too few samples to show that {agreement}"
+        return f"{difference}, by an amount that neither passes nor fails"
+
+
+def _standard_error(sizes: tuple[int, ...]) -> float:
+    """At most that of the gap on any one set of values."""
+    return math.sqrt(sum(1 / size for size in sizes)) / 2

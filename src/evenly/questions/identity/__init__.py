@@ -1,0 +1,1 @@
+"""Does the source match given weights?"""

@@ -1,0 +1,122 @@
+"""A SciPy distribution as a finite list of chances. SciPy itself is the caller's to import."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from evenly.core import words
+from evenly.core.arrays import Array, FloatArray, IntArray
+from evenly.core.errors import InputError
+
+_MOST_VALUES = 2**20
+_LISTED_WHOLE = 40
+_LEFT_OUT = 1e-9
+_LEAST_CHANCE = 1e-300
+"""A value in the support is possible, though its chance may round to 0."""
+_FARTHEST = 2**63 - 1
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    support: range
+    listed: range
+    chances: FloatArray
+    """Of each listed value and then, if there are others, of them all together."""
+
+    @property
+    def lumped(self) -> float:
+        return float(self.chances[len(self.listed) :].sum())
+
+    def label(self, position: int) -> Hashable:
+        if position < len(self.listed):
+            return self.listed[position]
+        return f"outside {self.listed[0]}..{self.listed[-1]}"
+
+    def positions(self, codes: Array) -> IntArray:
+        """Codes are indices in the support. Those below the listed ones wrap round to above."""
+        offsets = codes.astype(np.uint64) - np.uint64(self.listed[0] - self.support[0])
+        return np.asarray(np.minimum(offsets, len(self.listed)), np.int64)
+
+
+def is_distribution(weights: object) -> bool:
+    return hasattr(type(weights), "support") and hasattr(type(weights), "cdf")
+
+
+def stated_values(distribution: Any) -> tuple[list[Hashable], FloatArray] | None:
+    """The values and chances of one made with rv_discrete(values=...)."""
+    family = getattr(distribution, "dist", distribution)
+    if not hasattr(family, "xk"):
+        return None
+    return (family.xk + (distribution.support()[0] - family.xk[0])).tolist(), family.pk
+
+
+def listing_of(distribution: Any) -> Listing:
+    support = _support(distribution)
+    start = support[0]
+    if support[0] == -_FARTHEST or distribution.pmf(start) < _LEFT_OUT:
+        start = int(_median(distribution))
+    reach = _LISTED_WHOLE
+    while True:
+        listed = range(max(support[0], start - reach), min(support[-1], start + reach) + 1)
+        chances = np.maximum(distribution.pmf(np.arange(listed.start, listed.stop)), _LEAST_CHANCE)
+        if len(listed) >= _MOST_VALUES or _is_enough(listed, support, chances):
+            break
+        reach = min(4 * reach, _MOST_VALUES)
+    if not chances.sum() > 0.5:
+        raise _too_wide(f"{words.number(len(listed))} values hold under half of its weight")
+    trimmed = 0.0
+    if listed != support or len(listed) > _LISTED_WHOLE:
+        kept = np.flatnonzero(
+            np.minimum(chances.cumsum(), chances[::-1].cumsum()[::-1]) > _LEFT_OUT
+        )
+        trimmed = float(chances[: kept[0]].sum() + chances[kept[-1] + 1 :].sum())
+        listed, chances = listed[kept[0] : kept[-1] + 1], chances[kept[0] : kept[-1] + 1]
+    if listed != support:
+        above = getattr(distribution, "sf", None) or distribution.ccdf
+        tails = float(distribution.cdf(listed[0] - 1) + above(listed[-1]))
+        # SciPy's upper tail of a wide law can be ten times too small.
+        chances = np.append(chances, max(tails, trimmed, _LEAST_CHANCE))
+    return Listing(support, listed, chances)
+
+
+def _is_enough(listed: range, support: range, chances: FloatArray) -> bool:
+    """A wide law's chances round too much for their sum alone to show that little is left."""
+    cut_ends = [chances[end] for end in (0, -1) if listed[end] != support[end]]
+    return not cut_ends or (
+        chances.sum() > 1 - _LEFT_OUT and max(cut_ends) * len(listed) < _LEFT_OUT
+    )
+
+
+def _median(distribution: Any) -> Any:
+    median = distribution.median()
+    if not abs(median) < _FARTHEST:
+        raise _too_wide("SciPy finds no usable median")
+    return median
+
+
+def _too_wide(reason: str) -> InputError:
+    return InputError(
+        f"the distribution is too wide: {reason}. Put the values in bins and give the bins' weights"
+    )
+
+
+def _support(distribution: Any) -> range:
+    try:
+        ends = [np.asarray(end) for end in distribution.support()]
+    except TypeError:
+        raise InputError("give the distribution its parameters, as in binom(12, 0.5)") from None
+    if ends[0].ndim or np.isnan(ends).any():
+        raise InputError("the distribution's parameters must be valid, and single numbers")
+    if not hasattr(distribution, "pmf") or not distribution.pmf(_inside(distribution, ends)):
+        raise InputError("the distribution is not discrete: bin the values and weigh the bins")
+    low, high = (max(-_FARTHEST, min(end.item(), _FARTHEST)) for end in ends)
+    if low % 1:
+        raise InputError("the distribution's values must be whole numbers")
+    return range(int(low), int(high) + 1)
+
+
+def _inside(distribution: Any, ends: list[Array]) -> Any:
+    """A value that has a chance if any has. A long tail's median is slow to find."""
+    return ends[0] if np.isfinite(ends[0]) and distribution.pmf(ends[0]) else _median(distribution)

@@ -1,0 +1,142 @@
+"""Counts against probabilities, position by position."""
+
+import math
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from evenly.compiled.threads import in_parallel
+from evenly.core.arrays import Array, FloatArray, IntArray
+from evenly.core.words import SMALLEST_PVALUE
+from evenly.questions.comparison.evidence import WELL_FILLED, Evidence
+from evenly.questions.comparison.statistics import RAREST, emphasis, excess_square, likelihood_ratio
+from evenly.tails.tables.laws import Multinomial, Table
+
+_CHUNK = 1 << 15
+"""Short enough to stay in cache. It is fixed, so the number of threads changes no digit."""
+
+
+class Sums(NamedTuple):
+    """Sums over the values, of terms in the count X, its expectation and the emphasis w."""
+
+    deviation: float
+    """|X - expected|"""
+    square: float
+    """w ((X - expected)^2 - X)"""
+    cross: float
+    """w^2 expected (2 X - expected)"""
+
+
+class Reference:
+    """Probabilities that sum to 1, and all that can be worked out before a sample is seen."""
+
+    def __init__(self, probabilities: FloatArray, lumped: float = 0.0) -> None:
+        self.probabilities = probabilities
+        self.lumped = lumped
+        """The chance of the values that share one position, and so cannot be told apart."""
+        self.impossible = np.flatnonzero(probabilities == 0)
+        self.values = len(probabilities) - len(self.impossible)
+        self.emphasis = emphasis(probabilities, self.values)
+        self.weighted = self.emphasis * probabilities
+        self.greatest_emphasis = float(self.emphasis.max())
+        self.inverse_emphasis = float((1 / self.emphasis).sum())
+        self.weighted_sum = float(self.weighted.sum())
+        squares = self.weighted**2
+        self.weighted_squares = float(squares.sum())
+        self.drift = float(np.sum(self.weighted * probabilities))
+        """The statistic's mean is minus this for each sample, as their number is fixed."""
+        variance = float(np.sum(squares * (1 - 2 * probabilities))) + self.drift**2
+        self.spread = math.sqrt(2 * max(variance, 1e-12 * self.weighted_squares))
+        """Its standard deviation, for each sample."""
+        self.rarest = float(probabilities.min(where=probabilities > 0, initial=1))
+        self.farthest = 1.0 if lumped or len(self.impossible) else 1 - self.rarest
+        """No source is at a greater distance."""
+        self.cell_spreads = float(np.sqrt(probabilities * (1 - probabilities)).sum())
+
+
+class Identity(Evidence):
+    def __init__(self, counts: IntArray, reference: Reference) -> None:
+        self.counts, self.reference = counts, reference
+        self.samples = int(counts.sum())
+        self.values = reference.values
+        self.law = Multinomial(self.samples, self.samples)
+
+    @cached_property
+    def table(self) -> Table:
+        counts, probabilities = self.counts, self.reference.probabilities
+        if len(self.reference.impossible):
+            counts, probabilities = counts[probabilities > 0], probabilities[probabilities > 0]
+        expected = self.samples * np.maximum(probabilities, RAREST)
+        return Table(self.law, expected, counts, np.ones(len(counts), np.int64))
+
+    @cached_property
+    def impossible_seen(self) -> IntArray:
+        """The positions that have no weight and yet were seen."""
+        return self.reference.impossible[self.counts[self.reference.impossible] > 0]
+
+    @property
+    def well_filled(self) -> bool:
+        """If not, a rare value seen once would swamp Pearson's statistic."""
+        return self.samples * self.reference.rarest >= WELL_FILLED
+
+    @property
+    def method(self) -> str:
+        if self.few:
+            return "pearson" if self.well_filled else "likelihood_ratio"
+        return "valiant"
+
+    @property
+    def sums(self) -> Sums:
+        return self._scan[0]
+
+    @cached_property
+    def _scan(self) -> tuple[Sums, IntArray]:
+        """One pass for the sums, and for the positions that might be outliers."""
+        reference, samples = self.reference, self.samples
+        limit = self._outlying / 2
+
+        def scan(start: int) -> tuple[float, float, float, float, IntArray]:
+            chunk = slice(start, start + _CHUNK)
+            expected = reference.probabilities[chunk] * samples
+            excess = self.counts[chunk] - expected
+            emphasised = reference.emphasis[chunk] * excess
+            square = np.einsum("i,i", emphasised, excess)
+            cross = np.einsum("i,i", emphasised, reference.weighted[chunk])
+            deviation = np.abs(excess, out=excess).sum()
+            # A deviance is at most excess^2 / expected, but for a value with most of the weight.
+            excess *= excess
+            expected *= limit
+            suspects = start + (excess > expected).nonzero()[0]
+            return deviation, square, emphasised.sum(), cross, suspects
+
+        *parts, suspects = zip(*in_parallel(scan, range(0, len(self.counts), _CHUNK)), strict=True)
+        deviation, square, linear, cross = map(math.fsum, parts)
+        square -= linear + samples * reference.weighted_sum
+        cross = samples * (2 * cross + samples * reference.weighted_squares)
+        return Sums(deviation, square, cross), np.concatenate(suspects)
+
+    def _suspects(self) -> tuple[Array, Array]:
+        if self.few:
+            return super()._suspects()
+        positions = self._scan[1]
+        probabilities = np.maximum(self.reference.probabilities[positions], RAREST)
+        return self.counts[positions], self.samples * probabilities
+
+    def _uncapped_score(self, counts: Array, sizes: Array) -> FloatArray:
+        if self.few:
+            return (
+                (counts - sizes) ** 2 / sizes
+                if self.well_filled
+                else likelihood_ratio(counts, sizes)
+            )
+        return emphasis(sizes / self.samples, self.values) * excess_square(counts, sizes)
+
+    @property
+    def _long_statistic(self) -> tuple[float, float]:
+        reference = self.reference
+        return self.sums.square + self.samples * reference.drift, self.samples * reference.spread
+
+    @property
+    def _quick_single_pvalue(self) -> float:
+        return SMALLEST_PVALUE if len(self.impossible_seen) else super()._quick_single_pvalue

@@ -1,0 +1,64 @@
+"""Does a sample match given weights?"""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+from evenly.compiled.policy import note_input
+from evenly.core.settings import DELTA, EPSILON, Settings
+from evenly.inputs.coerce import as_source
+from evenly.inputs.source import Held
+from evenly.questions.first_line import refuse_header
+from evenly.questions.identity.equal_weights import EqualWeightsResult
+from evenly.questions.identity.result import IdentityResult
+from evenly.questions.identity.weights import as_weights
+from evenly.questions.uniformity.function import uniformity
+
+
+def identity(
+    samples: Any,
+    weights: Any,
+    *,
+    epsilon: float = EPSILON,
+    delta: float = DELTA,
+    power: float | None = None,
+    tolerance: float | None = None,
+    column: Hashable | Sequence[Hashable] | None = None,
+    count_column: Hashable | None = None,
+    unit: Hashable | None = None,
+) -> IdentityResult | EqualWeightsResult:
+    """Test whether samples come from the distribution that the weights give.
+
+    Equal weights get the verdict of `uniformity(..., allow_even=True)`, with the same fields as
+    any other weights.
+
+    Args:
+        samples: Values or counts, in any form that `uniformity` takes.
+        weights: A mapping, an array for 0..n-1, a file, a frozen discrete SciPy distribution, or
+            `Weights`. They are normalised, and must list every value that occurs.
+        epsilon: The total variation distance that a pass rules out.
+        delta: Bounds the chance that a correct source fails, and that a far one passes.
+        power: Sets the second of those alone, to 1 - power.
+        tolerance: Fail only a distance shown to exceed this.
+        column: Of a frame: the column of values, or several that make one value.
+        count_column: Of a frame: how often each row was seen.
+        unit: Of a frame: users or keys, each of which then counts once.
+
+    >>> identity({"a": 5040, "b": 2990, "c": 1970}, {"a": 5, "b": 3, "c": 2}).passed
+    True
+    """
+    settings = Settings.checked(epsilon, delta, power, tolerance)
+    prepared = as_weights(weights)
+    source = as_source(samples, column, count_column, unit, prepared.domain)
+    if prepared.are_equal:
+        budget: dict[str, Any] = {"delta": delta, "power": power, "tolerance": tolerance}
+        uniform = uniformity(source, prepared.domain, epsilon=epsilon, allow_even=True, **budget)
+        return EqualWeightsResult(uniform, prepared)
+    if isinstance(source, Held):
+        source.compare_length(len(prepared))
+        note_input(source.rows)
+    # An engine counts for itself, and returns no more than a count for each weight.
+    own = getattr(source, "weighted_counts", None)
+    counts = own(prepared) if own else prepared.count(source)
+    result = IdentityResult(counts, prepared, settings, source.reading)
+    refuse_header(result, prepared.domain, lambda _: prepared.missed_first(counts))
+    return result

@@ -1,0 +1,151 @@
+"""What a test of uniformity will do, fixed before it sees a sample."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+from evenly.core.errors import InputError
+from evenly.core.settings import SMALLEST_EPSILON, Settings, one_of, whole
+from evenly.questions.uniformity.budget import Budget
+from evenly.questions.uniformity.choice import best_method, rough_samples
+from evenly.questions.uniformity.evidence import Rule
+from evenly.questions.uniformity.methods import METHODS, SCORES, Learner, score_miss
+from evenly.questions.uniformity.sizes import Sizes, most_samples
+from evenly.tails import bounds
+from evenly.views.examination import Views
+
+SCOPES = ("whole", "views")
+FEASIBLE_SAMPLES = 10**13
+_LARGEST_PLANNED_BITS = 90
+
+
+def check_choices(method: str, scope: str, has_own_views: bool = False) -> None:
+    one_of("method", method, ("auto", *METHODS))
+    one_of("scope", scope, SCOPES)
+    if method != "auto" and (scope == "views" or has_own_views):
+        raise InputError(f"{method} runs alone, with no views: leave the method as auto")
+
+
+@dataclass(frozen=True)
+class Design:
+    views: Views
+    settings: Settings
+    asked_method: str = "auto"
+    scope: str = "whole"
+
+    @property
+    def domain_size(self) -> int:
+        return self.views.domain.size
+
+    @property
+    def method(self) -> str:
+        if self.asked_method != "auto":
+            return self.asked_method
+        return best_method(self.domain_size, self.settings)
+
+    def budget(self) -> Budget:
+        return Budget.split(self.settings.delta, views=bool(self.views), too_even=True)
+
+    def rule(self, samples: int, allow_even: bool) -> Rule:
+        has_views, size = bool(self.views), self.domain_size
+        return _rule(
+            self.method, size, samples, self.settings, has_views, allow_even, self.by_views
+        )
+
+    @property
+    def by_views(self) -> bool:
+        """Where whole values take no more samples, they are settled instead: that covers more."""
+        return self.scope == "views" and self.views_are_cheaper
+
+    @property
+    def views_are_cheaper(self) -> bool:
+        if not self.views.covered:
+            return False
+        epsilon, miss = self.settings.epsilon, self.settings.miss
+        for_whole = rough_samples(self.domain_size, epsilon, self.budget().whole, miss)
+        return self.samples_for_views < for_whole
+
+    @property
+    def samples_for_views(self) -> int:
+        epsilon, miss = self.settings.epsilon, self.settings.miss
+        return self.views.samples_needed(epsilon, self.budget().views, miss)
+
+    @cached_property
+    def settled_sizes(self) -> tuple[int, int | None] | None:
+        """The least size that always gives a verdict, and the greatest if there is one."""
+        if self.by_views:
+            return self.samples_for_views, None
+        epsilon, miss = self.settings.epsilon, self.settings.miss
+        return _settled_sizes(self.method, self.domain_size, epsilon, self.budget().whole, miss)
+
+    def epsilon(self, samples: int) -> float:
+        """The least epsilon that this many samples settle, or 1 if they settle none."""
+        level, miss = self.budget().whole, self.settings.miss
+        method, tried = self.method, {}
+        while method not in tried:
+            tried[method] = _settled_epsilon(method, self.domain_size, samples, level, miss)
+            method = self.at(tried[method]).method
+        found = tried[method] if method == list(tried)[-1] else max(tried.values())
+        if self.scope == "views" and self.views.covered:
+            # The samples needed go as one over epsilon squared.
+            in_views = (
+                math.sqrt(self.at(1e-3).samples_for_views / samples) * 1e-3 * (1 + 1 / samples)
+            )
+            if in_views < 1 and self.at(in_views).by_views:
+                return in_views
+        return found
+
+    def at(self, epsilon: float) -> "Design":
+        epsilon = min(max(epsilon, SMALLEST_EPSILON), 0.999)
+        return replace(self, settings=replace(self.settings, epsilon=epsilon))
+
+
+@lru_cache(maxsize=256)
+def _rule(
+    method: str,
+    size: int,
+    samples: int,
+    settings: Settings,
+    has_views: bool,
+    allow_even: bool,
+    by_views: bool,
+) -> Rule:
+    budget = Budget.split(settings.delta, views=has_views, too_even=not allow_even)
+    return Rule.of(method, size, samples, settings, budget, by_views)
+
+
+@lru_cache(maxsize=256)
+def _settled_sizes(
+    method: str, domain_size: int, epsilon: float, level: float, miss: float
+) -> tuple[int, int | None] | None:
+    if method == "learning":
+        # Both errors of the learner must be below epsilon/2.
+        reach = (
+            math.isqrt(domain_size << 64) + 1 + math.ceil(bounds.stray(1, min(level, miss)) * 2**33)
+        )
+        numerator, denominator = epsilon.as_integer_ratio()
+        return (reach * denominator) ** 2 // (numerator << 32) ** 2 + 1, None
+    halvings = _halvings(domain_size)
+    sizes = Sizes(SCORES[method], -(-domain_size >> 2 * halvings), level, score_miss(miss))
+    found = sizes.least(epsilon)
+    return found and (found[0] << halvings, found[1] and found[1] << halvings)
+
+
+def _settled_epsilon(
+    method: str, domain_size: int, samples: int, level: float, miss: float
+) -> float:
+    if domain_size == 1:
+        return 0.0
+    if method == "learning":
+        return min(2.000001 * Learner(domain_size, samples, 0).error(min(level, miss)), 1.0)
+    halvings = _halvings(domain_size)
+    whole("samples", samples, 1, most_samples(domain_size >> 2 * halvings) << halvings)
+    if samples >> halvings < 2:
+        return 1.0
+    sizes = Sizes(SCORES[method], -(-domain_size >> 2 * halvings), level, score_miss(miss))
+    return sizes.epsilon(samples >> halvings)
+
+
+def _halvings(domain_size: int) -> int:
+    """On a vast domain only samples^2/size matters, so a smaller one stands in for it."""
+    return max(domain_size.bit_length() - _LARGEST_PLANNED_BITS, 0) // 2

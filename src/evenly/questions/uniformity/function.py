@@ -1,0 +1,84 @@
+"""Is this source uniform?"""
+
+from collections.abc import Hashable, Iterable, Sequence
+from functools import partial
+from typing import Any
+
+from evenly.core.batch import Source
+from evenly.core.errors import InputError
+from evenly.core.settings import DELTA, EPSILON, Settings, whole
+from evenly.domains.base import CodedDomain, Domain
+from evenly.domains.coerce import as_domain
+from evenly.domains.integers import Integers
+from evenly.inputs.coerce import as_source
+from evenly.questions.first_line import refuse_header
+from evenly.questions.uniformity.design import Design, check_choices
+from evenly.questions.uniformity.result import UniformityResult
+from evenly.summaries.survey import survey
+from evenly.views.catalogue import no_views, views_of
+from evenly.views.custom import View
+
+
+def uniformity(
+    samples: Any,
+    domain: Any = None,
+    *,
+    epsilon: float = EPSILON,
+    delta: float = DELTA,
+    power: float | None = None,
+    tolerance: float | None = None,
+    method: str = "auto",
+    scope: str = "whole",
+    allow_even: bool = False,
+    tuples: int = 1,
+    views: View | Iterable[View] = (),
+    column: Hashable | Sequence[Hashable] | None = None,
+    count_column: Hashable | None = None,
+    unit: Hashable | None = None,
+) -> UniformityResult:
+    """Test whether independent samples come from the uniform distribution on a domain.
+
+    Args:
+        samples: An array, an iterable, a column, a frame, counts, or `evenly.read(path)`.
+        domain: A size, a range, labels, or a domain such as `evenly.UUID4`. It may be left out
+            only for a file whose format implies it.
+        epsilon: The total variation distance that a pass rules out.
+        delta: Bounds the chance of each of the two errors.
+        power: The least chance that a source at distance epsilon does not pass; 1 - delta.
+        tolerance: Fail only a distance shown to exceed this.
+        method: "auto", which adds the domain's views to the best test; or one test alone.
+        scope: "views" passes once epsilon is ruled out in each covered view.
+        allow_even: Accept a sample that is more even than independent draws would be.
+        tuples: Test runs of this many samples as single values.
+        views: Views of your own, tested beside the domain's.
+        column, count_column, unit: Of a frame: the values, how often each row was seen, and a
+            user or key that counts once.
+
+    >>> uniformity([1, 2, 3, 4, 5, 5] * 100, range(1, 7)).verdict
+    <Verdict.FAIL: 'fail'>
+    """
+    settings = Settings.checked(epsilon, delta, power, tolerance)
+    own_views = tuple(views) if isinstance(views, Iterable) else (views,)
+    check_choices(method, scope, bool(own_views))
+    given = None if domain is None else as_domain(domain)
+    source = as_source(samples, column, count_column, unit, given)
+    stated, tuples = stated_domain(given, source), whole("tuples", tuples, 1)
+    choose_views = partial(views_of, extra=own_views) if method == "auto" else no_views
+    found, chosen = survey(source, stated, choose_views, tuples)
+    found = found if isinstance(stated, CodedDomain) else found.as_written()
+    design = Design(chosen, settings, method, scope)
+    tested = stated if tuples == 1 else chosen.domain
+    result = UniformityResult(found, design, tested, allow_even, source.reading, tuples)
+    refuse_header(result, stated, found.missed)
+    return result
+
+
+def stated_domain(domain: Any, source: Source) -> Domain:
+    if domain is not None:
+        return as_domain(domain)
+    if size := getattr(source, "implied_domain", None):
+        return Integers(range(size))
+    raise InputError(
+        "state the domain (--domain), such as 1..6, 2^32 or red,green: it is never guessed, "
+        "since values that never occur are the commonest fault"
+    )

@@ -1,1 +1,0 @@
-"""Scores: what each count adds to a test statistic."""

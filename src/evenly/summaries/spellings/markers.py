@@ -1,0 +1,71 @@
+"""Text such as NaN or NA, which is a missing value in one column and a label in another."""
+
+import re
+from collections.abc import Collection, Hashable
+
+import numpy as np
+
+from evenly.core import words
+from evenly.core.arrays import Array, IntArray
+from evenly.core.errors import InputError
+from evenly.inputs.files.cells import means_missing
+from evenly.summaries.spellings.forms import look_random, meaning
+
+_LONGEST_WORD = 4
+_OPENS = np.isin(np.arange(256), list(b"nN<\\-?#"))
+_ORDINARY_WORDS = {"na", "none", "nil", "null"}
+_MANY_TOKENS = 20
+
+
+def marker_rows(text: Array) -> IntArray:
+    """Which rows of bytes are worth asking `is_marker` about."""
+    if text.shape[1] <= _LONGEST_WORD:
+        return np.flatnonzero(_OPENS[text[:, 0]])
+    rows = np.flatnonzero(text[:, 0] == ord("#"))
+    return rows[np.isin(text[rows, -1], list(b"!?"))]
+
+
+def is_marker(label: Hashable) -> bool:
+    return isinstance(label, str) and bool(label == "NaT" or means_missing(label))
+
+
+def refuse_markers(labels: Collection[Hashable], early: bool) -> None:
+    markers = {label for label in labels if isinstance(label, str) and is_marker(label)}
+    if not markers or (early and len(labels) == 1 and _is_ordinary(min(markers))):
+        return
+    others = [
+        label
+        for label in labels
+        if isinstance(label, str) and label not in markers and isinstance(meaning(label), str)
+    ]
+    for marker in sorted(markers):
+        if not _belongs(marker, others):
+            raise InputError(
+                f"the text {words.label(marker)} is among the samples. If it marks a missing "
+                "value, leave those rows out; if it is a label, list the values as the domain"
+            )
+
+
+def _is_ordinary(marker: str) -> bool:
+    return len(marker) == 1 or marker == "Nan" or marker.lower() in _ORDINARY_WORDS
+
+
+def _belongs(marker: str, others: list[str]) -> bool:
+    """NA belongs beside FR, and none beside mild. NaN belongs only among many tokens like it."""
+    if len(marker) == 1:
+        return bool(others)
+    case = _letter_case(marker)
+    if _is_ordinary(marker) and case in map(_letter_case, others):
+        return True
+    alike = [other for other in others if len(other) == len(marker)]
+    if len(alike) < _MANY_TOKENS:
+        return False
+    if marker.isalpha():
+        return _is_ordinary(marker) or look_random(alike) or case in map(_letter_case, alike)
+    return all(symbol.isalnum() or symbol in "".join(alike) for symbol in marker)
+
+
+def _letter_case(text: str) -> str:
+    """Of its first word: "A", "a", "Aa", "AaA" and so on."""
+    word = re.search("[A-Za-z]+", text)
+    return re.sub("[a-z]+", "a", re.sub("[A-Z]+", "A", word[0] if word else ""))

@@ -1,0 +1,75 @@
+"""A chi-square p-value that is valid at every size, and tight when counts are large.
+
+Cells are revealed one at a time. Each count's exact tail, given the earlier ones, is turned into
+a normal deviate that is no larger than an independent standard normal would be.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import accumulate, permutations
+from operator import sub
+
+import numpy as np
+
+from evenly.tails.search import deviate
+from evenly.tails.tables.laws import Table, generator
+from evenly.tails.tables.lumps import likeliest_outcome, outcome_chance, with_margin
+
+_ACCEPTABLE_LOSS = 0.05
+_MOST_TRIED_IN_EVERY_ORDER = 4
+_OWN_SHARES = (1e-6, 1e-2)
+
+
+def chained_tail(table: Table) -> float:
+    sizes, counts = table.one_by_one()
+    others = np.cumsum(sizes[::-1])[::-1][1:].tolist()
+
+    @cache
+    def square(cell: int, count: int, shared: int) -> float:
+        if cell == len(others):
+            return 0.0
+        tail = table.law.tail(count, sizes[cell].item(), others[cell], shared)
+        return deviate(min(0.5, tail)) ** 2
+
+    def squares(first: int, order: Sequence[int], shared: int) -> float:
+        left = accumulate(order, sub, initial=shared)
+        return sum(map(square, range(first, first + len(order)), order, left))
+
+    rng, first, shared, total = None, 0, table.law.total, 0.0
+    for group in np.split(counts, np.flatnonzero(np.diff(sizes)) + 1):
+        # Cells of one size must not gain from an order that depends on their counts.
+        orders: Iterable[Sequence[int]] = permutations(group.tolist())
+        if len(group) > _MOST_TRIED_IN_EVERY_ORDER:
+            rng = rng or generator(counts)
+            orders = [rng.permutation(group).tolist()]
+        total += min(squares(first, order, shared) for order in orders)
+        first, shared = first + len(group), shared - int(group.sum())
+    tail = chi_square_tail(total, len(others))
+    return _allowing_for_seed(tail, table) if rng else tail
+
+
+def _allowing_for_seed(tail: float, table: Table) -> float:
+    """No outcome may be over a set share of its own p-value, so the margin is one factor."""
+    sizes, counts = table.one_by_one()
+    least, most = _OWN_SHARES
+    share = min(max(likeliest_outcome(table.law, sizes, least), least), most)
+    tail = max(tail, outcome_chance(table.law, sizes, counts) / share)
+    return min(1.0, tail * with_margin(1, share))
+
+
+def is_tight(table: Table) -> bool:
+    """Whether whole-number counts cost the sum of squares a negligible part of its spread."""
+    sizes, _ = table.one_by_one()
+    spreads = np.sqrt(sizes[:-1] * table.law.rate * table.law.dispersion)
+    return bool(np.sum(0.8 / spreads) <= _ACCEPTABLE_LOSS * math.sqrt(2 * len(spreads)))
+
+
+def chi_square_tail(statistic: float, degrees: int) -> float:
+    """For a few degrees of freedom it is a short sum, which saves loading SciPy."""
+    if statistic <= 0:
+        return 1.0
+    half, odd = statistic / 2, degrees % 2
+    powers = (odd / 2 + step for step in range(degrees // 2))
+    terms = (math.exp(power * math.log(half) - half - math.lgamma(power + 1)) for power in powers)
+    return min(1.0, odd * math.erfc(math.sqrt(half)) + sum(terms))

@@ -1,0 +1,163 @@
+"""How a correct source fills a table. Both laws are independent cells, given their total."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from evenly.core.arrays import Array, FloatArray, IntArray
+from evenly.tails import binomial, poisson
+
+CellScore = Callable[[Array, Array], FloatArray]
+"""The scores of counts in cells of the given sizes. It broadcasts."""
+
+_NEGLIGIBLE = -85.0
+_TAIL_TERMS = 2048
+_ROUNDING = 2.0**-47
+
+
+@dataclass(frozen=True)
+class Law(ABC):
+    """Each cell has a size, and sizes add when cells merge."""
+
+    total: int
+    """The sum of the counts."""
+    size: int
+    """The sum of the sizes."""
+
+    @property
+    def rate(self) -> float:
+        """The expected count for each unit of size."""
+        return self.total / self.size
+
+    @property
+    @abstractmethod
+    def dispersion(self) -> float:
+        """The variance of a free cell, as a share of its mean."""
+
+    @property
+    def can_draw(self) -> bool:
+        return True
+
+    @abstractmethod
+    def capacity(self, size: float) -> float:
+        """The greatest count of a free cell."""
+
+    @abstractmethod
+    def log_mass(self, counts: FloatArray, size: float) -> FloatArray:
+        """The log chance of each count in a free cell: one that ignores the total."""
+
+    @abstractmethod
+    def draw(self, sizes: Array, tables: int, rng: np.random.Generator) -> IntArray:
+        """Random tables, one a row."""
+
+    def deviance(self, counts: Array, sizes: Array) -> FloatArray:
+        """A cell's tail, from its count outward, is at most exp(-deviance)."""
+        deviances = binomial.deviance(counts, self.total, sizes / self.size)
+        # Past some 10^16 samples, rounding alone would put a cell with nearly all of them far out.
+        rounding = np.abs(counts - sizes * self.rate) < counts * _ROUNDING
+        return np.where(rounding, 0.0, deviances)
+
+    def likely_range(self, size: float, log_chance: float = _NEGLIGIBLE) -> tuple[int, int]:
+        low, high = poisson.likely_range(self.rate * size, log_chance)
+        return low, int(min(high, self.total, self.capacity(size)))
+
+    def log_mass_at(self, count: int, size: float) -> float:
+        return float(self.log_mass(np.array([float(count)]), size)[0])
+
+    def tail(self, count: int, size: float, others: float, shared: int) -> float:
+        """The chance of a count this far out on its side, if the cell and others hold `shared`."""
+        mean = shared * size / (size + others)
+        reach = 12 * math.sqrt(min(mean, shared - mean + 1)) + 40
+        # Terms shrink outward, so letting each stand for the next few errs on the safe side.
+        stride = math.ceil(reach / _TAIL_TERMS)
+        counts = count + np.arange(0.0, reach, stride) * (1 if count >= mean else -1)
+        counts = counts[counts >= max(0, shared - self.capacity(others))]
+        counts = counts[counts <= min(shared, self.capacity(size))]
+        logs = self.log_mass(counts, size) + self.log_mass(shared - counts, others)
+        return stride * float(np.exp(logs - self.log_mass_at(shared, size + others)).sum())
+
+
+class Multinomial(Law):
+    """A sample against weights. A cell's size is its expected count, and free it is Poisson."""
+
+    @property
+    def dispersion(self) -> float:
+        return 1.0
+
+    def capacity(self, size: float) -> float:
+        return math.inf
+
+    def log_mass(self, counts: FloatArray, size: float) -> FloatArray:
+        return poisson.log_pmf(counts, size)
+
+    def draw(self, sizes: Array, tables: int, rng: np.random.Generator) -> IntArray:
+        cells, chances = len(sizes), sizes / sizes.sum()
+        if 4 * self.total > cells:
+            return rng.multinomial(self.total, chances, tables)
+        places = rng.choice(cells, (tables, self.total), p=chances)
+        places += cells * np.arange(tables)[:, None]
+        return np.bincount(places.ravel(), minlength=tables * cells).reshape(tables, cells)
+
+
+class Hypergeometric(Law):
+    """One sample's part of two. A cell's size is its count in both, and free it is binomial."""
+
+    @property
+    def dispersion(self) -> float:
+        return 1 - self.rate
+
+    @property
+    def can_draw(self) -> bool:
+        return self.size < 10**9  # NumPy's limit
+
+    def capacity(self, size: float) -> float:
+        return size
+
+    def log_mass(self, counts: FloatArray, size: float) -> FloatArray:
+        ours = poisson.log_pmf(counts, size * self.rate)
+        theirs = poisson.log_pmf(np.maximum(size - counts, 0), size * (1 - self.rate))
+        return ours + theirs - poisson.log_pmf_at_mean(int(size))
+
+    def draw(self, sizes: Array, tables: int, rng: np.random.Generator) -> IntArray:
+        method = "count" if self.total < 4 * len(sizes) and self.size < 10**7 else "marginals"
+        return rng.multivariate_hypergeometric(sizes, self.total, tables, method)  # type: ignore[arg-type]
+
+    def deviance(self, counts: Array, sizes: Array) -> FloatArray:
+        # Either margin can be seen as the one drawn without replacement.
+        by_value = binomial.deviance(counts, sizes, self.rate)
+        return np.maximum(super().deviance(counts, sizes), by_value)
+
+
+@dataclass(frozen=True)
+class Table:
+    """Row i stands for `cells[i]` cells that share a size and a count."""
+
+    law: Law
+    sizes: Array
+    counts: IntArray
+    cells: IntArray
+
+    def statistic(self, score: CellScore) -> float:
+        return float(np.sum(self.cells * score(self.counts, self.sizes)))
+
+    def one_by_one(self) -> tuple[Array, IntArray]:
+        """Each cell's size and count, in ascending order of size and then count."""
+        order = np.lexsort((self.counts, self.sizes))
+        order = np.repeat(order, self.cells[order])
+        return self.sizes[order], self.counts[order]
+
+
+def generator(*numbers: Array) -> np.random.Generator:
+    """Random numbers that depend on these integers alone: the same data, the same draws."""
+    from hashlib import sha256
+
+    digest = sha256(np.concatenate(numbers).astype("<i8").tobytes()).digest()
+    return np.random.default_rng(int.from_bytes(digest))
+
+
+def tie_margin(statistic: float) -> float:
+    """Sums this close to the statistic differ from it only by rounding."""
+    return 1e-9 * max(abs(statistic), 1)
