@@ -133,7 +133,7 @@ def main(seeds="100", pattern=""):
             alone = sum(len(result.findings) == 1 for result in results)
             print(f"| {name} | {failed} | {named} | {alone} |", flush=True)
 
-    print("\n| Claim | Held |\n|---|---|")
+    print("\n| Claim | BatchSource |\n|---|---|")
     for claim in CLAIMS:
         if re.search(pattern, f"claim {claim.__name__}"):
             held = sum(map(claim, generators()))

@@ -11,8 +11,8 @@ import pytest
 
 import evenly
 from evenly import InputError
-from evenly.engines import job
 from evenly.engines.engine import BLOCK_ROWS
+from evenly.engines.on_dask import Dask
 
 
 @pytest.mark.xdist_group("dask")
@@ -36,8 +36,13 @@ def test_dask_series_arrays_and_bags(dask_client):
 def test_only_summaries_reach_the_driver(dask_client, monkeypatch):
     import dask.array as da
 
-    returned, run = [], job.run
-    monkeypatch.setattr(job, "run", lambda *args: returned.append(run(*args)) or returned[-1])
+    returned, gather = [], Dask.gather
+
+    def recording(*arguments):
+        returned.append(list(gather(*arguments)))
+        return returned[-1]
+
+    monkeypatch.setattr(Dask, "gather", recording)
     for samples in (2_000, 200_000):
         values = np.random.default_rng(0).integers(0, 2**64, samples, np.uint64)
         found = evenly.uniformity(da.from_array(values, samples // 4), range(2**64))

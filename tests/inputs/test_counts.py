@@ -24,9 +24,10 @@ from hypothesis import strategies as st
 import evenly
 from evenly import Counts, InputError
 from evenly.core.labels import canonical
-from evenly.counting.labels import align
+from evenly.counting.blocks import count_by_kind, join_blocks
+from evenly.counting.coding import Coding
+from evenly.counting.labels import labels_in
 from evenly.inputs.coerce import as_source
-from evenly.inputs.tally import tally
 
 integers = st.integers(-5, 5) | st.integers(2**63 - 2, 2**64 + 2) | st.integers()
 atoms = [
@@ -59,10 +60,12 @@ def test_a_sum_is_the_counts_of_both(mapping, data):
 
 
 @given(mappings, mappings)
-def test_aligned_tallies_list_each_label_once(first, second):
-    tallies = [tally(as_source(mapping), may_be_empty=True) for mapping in (first, second)]
-    both, in_first, in_second = align(*tallies)
-    labels = [both.label(row) for row in range(len(both))]
+def test_joined_blocks_list_each_label_once(first, second):
+    coding = Coding(None)
+    sides = [as_source(mapping).checked_batches(may_be_empty=True) for mapping in (first, second)]
+    blocks = list(join_blocks([count_by_kind(side, coding, None) for side in sides], coding))
+    labels = [label for block in blocks for label in labels_in((block.column(),))]
+    in_first, in_second = np.hstack([np.empty((2, 0), int), *(block.counts for block in blocks)])
     assert Counter(labels) == Counter(first.keys() | second.keys())
     assert in_first.tolist() == [first.get(label, 0) for label in labels]
     assert in_second.tolist() == [second.get(label, 0) for label in labels]

@@ -12,6 +12,8 @@ from hypothesis import strategies as st
 
 import evenly
 from evenly import InputError, Monitor, closeness, uniformity, watch
+from evenly.core.batch import Batch
+from evenly.counting.coding import Coding
 from evenly.summaries.spellings.least import least_rows
 from evenly.summaries.spellings.summary import Spellings
 from evenly.testing import assert_same
@@ -227,6 +229,11 @@ def test_a_monitor_carries_on_after_a_refusal():
     assert Monitor(3).update(["none"]).samples == 1
 
 
+def keep(spellings, labels, counts):
+    for rows in Coding(None).split(Batch((labels,), counts)):
+        spellings.keep(rows)
+
+
 @settings(max_examples=3, deadline=None, derandomize=True)
 @given(st.integers(0, 2**32), st.integers(2, 5))
 def test_what_is_kept_depends_on_neither_order_nor_partition(seed, parts):
@@ -234,10 +241,10 @@ def test_what_is_kept_depends_on_neither_order_nor_partition(seed, parts):
     labels = [way(n) for n in range(2500) for way in (int, word, day, lambda n: (word(n), 1))]
     counts = rng.integers(0, 7, (2, len(labels)))
     whole, merged = Spellings(), Spellings()
-    whole.add((labels,), *counts)
+    keep(whole, labels, counts)
     for rows in np.array_split(rng.permutation(len(labels)), parts):
         some = Spellings()
-        some.add(([labels[row] for row in rows],), *counts[:, rows])
+        keep(some, [labels[row] for row in rows], counts[:, rows])
         merged.merge(some)
     assert merged.kept() == whole.kept()
     assert len(whole.kept()) < len(labels)

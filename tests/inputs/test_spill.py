@@ -16,7 +16,7 @@ import pytest
 import evenly
 from evenly.core.batch import Batch
 from evenly.counting import spill, store
-from evenly.inputs.source import Held
+from evenly.inputs.source import BatchSource
 
 MEMORY = 1 << 20
 ROWS = 200_000
@@ -36,7 +36,7 @@ def spill_files(monkeypatch, tmp_path):
 
 
 def stream(batches):
-    return Held((Batch((values,), *counts) for values, *counts in batches), memory=MEMORY)
+    return BatchSource((Batch((values,), *counts) for values, *counts in batches), memory=MEMORY)
 
 
 SHAPES = {
@@ -85,7 +85,7 @@ def test_batches_that_are_parted_as_they_come(either_path, monkeypatch, memory):
         rng.choice(pool[: 90_000 if turn % 3 else None], 10 * turn) for turn in range(1, 200)
     ]
     batches[100] = rng.integers(200, size=3000, dtype=np.uint8)
-    source = Held([Batch((values,)) for values in batches], memory=memory)
+    source = BatchSource([Batch((values,)) for values in batches], memory=memory)
     expected = Counter(np.concatenate(batches).tolist())
     assert evenly.count(source) == expected
     assert (
@@ -117,7 +117,7 @@ def test_an_error_closes_the_spill_file(spill_files):
 SPILLER = """
 import resource, sys, numpy as np, evenly
 from evenly.core.batch import Batch
-from evenly.inputs.source import Held
+from evenly.inputs.source import BatchSource
 
 def batches():
     yield Batch((np.arange(400_000) * 1000,))
@@ -127,7 +127,7 @@ def batches():
 if len(sys.argv) > 1:
     resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
 try:
-    evenly.count(Held(batches(), memory=1))
+    evenly.count(BatchSource(batches(), memory=1))
 except evenly.InputError as error:
     print(error)
 """

@@ -16,10 +16,10 @@ from evenly.core.labels import sort_key
 from evenly.core.survey import EXTREME_VALUES
 from evenly.domains.coerce import as_domain
 from evenly.inputs.coerce import as_source
-from evenly.inputs.source import Held
+from evenly.inputs.source import BatchSource
 from evenly.inputs.units import once_per_unit
 from evenly.inputs.values import list_column
-from evenly.summaries.survey import survey
+from evenly.questions.uniformity.summary import survey
 from evenly.views.catalogue import no_views, views_of
 
 pytestmark = pytest.mark.usefixtures("either_path")
@@ -47,7 +47,7 @@ def surveyed(source, domain, tuples=1):
 
 def in_batches(values, size):
     parts = (values[start : start + size] for start in range(0, len(values), size))
-    return Held([Batch((list_column(part, index_place),)) for part in parts])
+    return BatchSource([Batch((list_column(part, index_place),)) for part in parts])
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -87,14 +87,14 @@ def test_runs_cross_the_borders_of_batches(labels, domain):
 def test_spread_keys_in_batches_of_several_types():
     keys = np.random.default_rng(0).integers(2**32, size=150_000)
     parts = [keys.astype(np.uint32), keys[:1], keys[:70_000], np.array([2**40, 5], np.uint64)]
-    found, _ = survey(Held([Batch((part,)) for part in parts]), as_domain(2**64), no_views)
+    found, _ = survey(BatchSource([Batch((part,)) for part in parts]), as_domain(2**64), no_views)
     counter = Counter(value for part in parts for value in part.tolist())
     assert found.profile.as_mapping() == Counter(counter.values())
 
 
 def test_a_long_stream_of_few_values_is_folded_as_it_comes():
     batch = np.arange(2**16, dtype=np.uint32)
-    source = Held(Batch((batch,)) for _ in range(130))
+    source = BatchSource(Batch((batch,)) for _ in range(130))
     found, _ = survey(source, as_domain(range(2**16)), no_views)
     assert found.profile.as_mapping() == {130: 2**16}
 
@@ -102,16 +102,25 @@ def test_a_long_stream_of_few_values_is_folded_as_it_comes():
 @given(st.lists(st.integers(0, 30), min_size=1), st.integers(1, 9))
 def test_each_unit_counts_once_in_any_batches(units, size):
     parts = [np.array(units[start : start + size]) for start in range(0, len(units), size)]
-    source = once_per_unit(Held([Batch((part % 4, part)) for part in parts]))
+    source = once_per_unit(BatchSource([Batch((part % 4, part)) for part in parts]))
     firsts = [value for batch in source.batches() for value in batch.columns[0].tolist()]
     assert firsts == [unit % 4 for unit in dict.fromkeys(units)]
 
 
 def test_units_come_before_the_log_ends():
     endless = (Batch((np.array([0]), np.array([unit]))) for unit in count())
-    assert len(list(islice(once_per_unit(Held(endless)).batches(), 50))) == 50
+    assert len(list(islice(once_per_unit(BatchSource(endless)).batches(), 50))) == 50
 
 
 def test_an_array_as_long_as_the_domain_is_pointed_out():
     assert "evenly.Counts" in str(evenly.uniformity(np.array([1, 2, 2]), 3))
     assert "evenly.Counts" not in str(evenly.uniformity(np.array([1, 2, 2]), 4))
+
+
+@pytest.mark.parametrize("stray", [-7, 15])
+def test_a_value_outside_the_domain_is_named_and_not_a_gap_beside_it(stray):
+    values = np.append(np.arange(9000) % 10, stray)
+    with pytest.raises(evenly.InputError, match=f"^{stray} at index 9000 "):
+        evenly.identity(values, np.arange(1, 11))
+    with pytest.raises(evenly.InputError, match=f"^{stray} at index 9000 "):
+        evenly.closeness(values, values, range(10))

@@ -2,7 +2,7 @@ import pytest
 
 from evenly.domains.coerce import as_domain
 from evenly.inputs.coerce import as_source
-from evenly.summaries.survey import survey
+from evenly.questions.uniformity.summary import survey
 from evenly.views.catalogue import views_of
 
 

@@ -84,7 +84,7 @@ def test_the_views_of_a_die_load_neither_scipy_nor_numba():
 import sys, numpy as np
 from evenly.domains.coerce import as_domain
 from evenly.inputs.coerce import as_source
-from evenly.summaries.survey import survey
+from evenly.questions.uniformity.summary import survey
 from evenly.views.catalogue import views_of
 for rolls in np.random.default_rng(0).integers(1, 7, (50, 600)):
     found, views = survey(as_source(rolls), as_domain(range(1, 7)), views_of)

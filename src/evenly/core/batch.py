@@ -1,8 +1,8 @@
 """Samples on their way in, before any domain is applied."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Protocol, TypeAlias, Union, runtime_checkable
+from typing import TYPE_CHECKING, TypeAlias, Union
 
 from evenly.core.arrays import Array, IntArray
 
@@ -46,17 +46,3 @@ class Reading:
     """Follows "1,000 values", as in "as little-endian u32" or "from column 'shard'"."""
     notes: tuple[str, ...] = field(default=())
     """What was skipped or assumed, a short clause each."""
-
-
-@runtime_checkable
-class Source(Protocol):
-    def batches(self, *, numeric: bool = False) -> Iterator[Batch]:
-        """The rows in order.
-
-        `numeric` says that the values are meant as integers, so text such as 07 or 7.0 may be
-        parsed early. Otherwise a source keeps such text as it is.
-        """
-
-    @property
-    def reading(self) -> Reading:
-        """Complete once the batches have been consumed."""

@@ -5,7 +5,7 @@ import numpy as np
 from evenly.compiled.policy import worth_compiling
 from evenly.compiled.threads import in_parallel, slices
 from evenly.core.arrays import Array, IntArray
-from evenly.counting.key_counts import Counted, as_unsigned
+from evenly.counting.key_counts import KeyCounts, as_unsigned
 
 _PROBE = 1024
 _FEW = 4096
@@ -15,24 +15,34 @@ _EFFORT = 0.1
 _CACHED_CELLS = 1 << 17
 
 
-def count_dense(keys: Array, weights: IntArray | None = None) -> Counted | None:
-    """The keys in ascending order with their counts, or None if they are too spread out."""
+def count_dense(
+    keys: Array, weights: IntArray | None = None, gaps: bool = False
+) -> KeyCounts | None:
+    """The keys in ascending order with their counts, or None if they are too spread out.
+
+    With `gaps`, all from the least to the greatest are listed, and the counts may be narrow.
+    """
     if keys.ndim != 1 or not len(keys):
         return None
     if weights is None and len(keys) <= _FEW and (few := _count_few(keys)):
         return few
-    if not (table := dense_table(keys, weights)):
+    if not (table := _dense_table(keys, weights)):
         return None
     low, counts = table
-    seen = (counts != 0).nonzero()[0]
+    is_seen = counts != 0
+    if gaps:
+        first, stop = int(is_seen.argmax()), len(counts) - int(is_seen[::-1].argmax())
+        dtype = np.uint32 if 0 <= low <= 2**32 - stop else keys.dtype
+        return KeyCounts(np.arange(low + first, low + stop, dtype=dtype), counts[first:stop])
+    seen = is_seen.nonzero()[0]
     first, last = int(seen[0]), int(seen[-1])
     counts = counts[first : last + 1] if last - first + 1 == len(seen) else counts[seen]
     distinct = seen.astype(keys.dtype, copy=False)
     distinct += keys.dtype.type(low)
-    return Counted(distinct, counts.astype(np.int64, copy=False))
+    return KeyCounts(distinct, counts.astype(np.int64, copy=False))
 
 
-def dense_table(keys: Array, weights: IntArray | None = None) -> tuple[int, Array] | None:
+def _dense_table(keys: Array, weights: IntArray | None = None) -> tuple[int, Array] | None:
     """A first key, and the counts from it on, in some integer type. Either end may have zeros."""
     if keys.ndim != 1 or not len(keys):
         return None
@@ -51,13 +61,13 @@ def dense_table(keys: Array, weights: IntArray | None = None) -> tuple[int, Arra
     return None if counts is None else (low, counts)
 
 
-def _count_few(keys: Array) -> Counted | None:
+def _count_few(keys: Array) -> KeyCounts | None:
     """Small numbers in a short array, where each call to NumPy costs more than the work."""
     if not 0 <= np.bitwise_or.reduce(keys) < _FEW:
         return None
     counts = np.bincount(keys.astype(np.intp, copy=False))
     [seen] = counts.nonzero()
-    return Counted(seen.astype(keys.dtype, copy=False), counts[seen])
+    return KeyCounts(seen.astype(keys.dtype, copy=False), counts[seen])
 
 
 def is_narrow(keys: Array, span: int) -> bool:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from evenly.core.arrays import Array, IntArray
 
 
-class Counted(NamedTuple):
+class KeyCounts(NamedTuple):
     """Distinct keys, in no set order, with how often each was seen.
 
     Keys are a 1-D array of integers, or a C-contiguous 2-D one with a key in each row.
@@ -22,3 +22,10 @@ def as_unsigned(keys: Array) -> Array:
     view = keys.view(f"u{keys.itemsize}")
     view.flags.writeable = False
     return view
+
+
+def as_span(keys: Array) -> slice | None:
+    """The keys as a slice, if they are consecutive integers in order, as a histogram's are."""
+    if keys.ndim == 1 and len(keys) and int(keys[-1]) - int(keys[0]) == len(keys) - 1:
+        return slice(int(keys[0]), int(keys[-1]) + 1) if (keys[1:] > keys[:-1]).all() else None
+    return None

@@ -7,7 +7,7 @@ import numpy as np
 from evenly.core.arrays import Array, IntArray
 from evenly.core.profile import Profile
 from evenly.counting.dense import count_dense
-from evenly.counting.key_counts import Counted
+from evenly.counting.key_counts import KeyCounts
 from evenly.counting.numbering import hash_rows, number_keys, number_rows
 from evenly.counting.sparse import count_sparse
 
@@ -18,38 +18,38 @@ _GROUPS = 7
 def profile_of(codes: Array) -> Profile:
     """The profile of 1-D integer codes, or of 2-D ones with a sample in each row."""
     pieces = count_keys(np.ascontiguousarray(codes), singles=False)
-    return sum(map(profile_of_piece, pieces), Profile((), ()))
+    return sum((profile_of_counts(*piece[1:]) for piece in pieces), Profile((), ()))
 
 
-def profile_of_piece(piece: Counted) -> Profile:
-    profile = Profile.of_counts(piece.counts)
-    return profile + Profile((1,), (piece.singles,)) if piece.singles else profile
+def profile_of_counts(counts: IntArray, singles: int = 0) -> Profile:
+    profile = Profile.of_counts(counts)
+    return profile + Profile((1,), (singles,)) if singles else profile
 
 
 def count_keys(
     keys: Array, weights: IntArray | None = None, *, singles: bool = True
-) -> Iterator[Counted]:
+) -> Iterator[KeyCounts]:
     """Pieces with no key in common. Unless `singles`, keys seen once need not be listed."""
     if weights is not None and keys.ndim == 1 and (keys[1:] > keys[:-1]).all():
-        yield Counted(keys, weights)
+        yield KeyCounts(keys, weights)
     elif dense := count_dense(keys, weights):
         yield dense
     elif weights is not None:
         numbers, examples = number_keys(keys)
         counts = np.zeros(len(examples), np.int64)
         np.add.at(counts, numbers, weights)
-        yield Counted(keys.take(examples, axis=0), counts)
+        yield KeyCounts(keys.take(examples, axis=0), counts)
     elif keys.ndim == 1:
         yield from count_sparse(keys, singles)
     else:
         yield from _count_rows(keys, singles)
 
 
-def joined(pieces: Iterable[Counted]) -> Counted:
+def joined(pieces: Iterable[KeyCounts]) -> KeyCounts:
     keys, counts, singles = zip(*pieces, strict=True)
     if len(keys) == 1:
-        return Counted(keys[0], counts[0], singles[0])
-    return Counted(np.concatenate(keys), np.concatenate(counts), sum(singles))
+        return KeyCounts(keys[0], counts[0], singles[0])
+    return KeyCounts(np.concatenate(keys), np.concatenate(counts), sum(singles))
 
 
 def is_repetitive(keys: Array) -> bool:
@@ -58,13 +58,13 @@ def is_repetitive(keys: Array) -> bool:
     return 4 * len(number_keys(probe).examples) <= len(probe)
 
 
-def _count_rows(rows: Array, singles: bool) -> Iterator[Counted]:
+def _count_rows(rows: Array, singles: bool) -> Iterator[KeyCounts]:
     hashes = hash_rows(rows)
     if len(rows) <= _PROBE or is_repetitive(hashes):
         yield _count_hashed(rows, hashes)
         return
     chosen = np.arange(len(rows)) if singles else _sharing_a_hash(hashes)
-    yield Counted(rows[:0], np.empty(0, np.int64), len(rows) - len(chosen))
+    yield KeyCounts(rows[:0], np.empty(0, np.int64), len(rows) - len(chosen))
     # Numbering takes several times the memory of its rows, so it is given a few at a time.
     groups = hashes[chosen].astype(np.uint8) % _GROUPS
     for group in range(_GROUPS):
@@ -72,9 +72,9 @@ def _count_rows(rows: Array, singles: bool) -> Iterator[Counted]:
         yield _count_hashed(rows.take(some, axis=0), hashes[some])
 
 
-def _count_hashed(rows: Array, hashes: Array) -> Counted:
+def _count_hashed(rows: Array, hashes: Array) -> KeyCounts:
     numbers, examples = number_rows(rows, hashes)
-    return Counted(rows.take(examples, axis=0), np.bincount(numbers))
+    return KeyCounts(rows.take(examples, axis=0), np.bincount(numbers))
 
 
 def _sharing_a_hash(hashes: Array) -> IntArray:

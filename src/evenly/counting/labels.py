@@ -1,7 +1,6 @@
-"""Every distinct label with its count."""
+"""From keys back to columns of labels, and from labels to numbers."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,36 +12,10 @@ from evenly.counting.numbering import number_keys
 from evenly.counting.text import Text
 
 
-@dataclass(frozen=True, eq=False)
-class Tally:
-    """Labels are distinct. Their order is not set, so a result must not depend on it."""
-
-    labels: tuple[Column, ...]
-    counts: IntArray
-
-    def __len__(self) -> int:
-        return len(self.counts)
-
-    def label(self, index: int) -> Hashable:
-        return labels_in(tuple(column[index : index + 1] for column in self.labels))[0]
-
-
 def labels_in(columns: tuple[Column, ...]) -> list[Hashable]:
     """Each row as a canonical Python label."""
     cells = list(map(rows_of, columns))
     return list(map(canonical, cells[0] if len(cells) == 1 else zip(*cells, strict=True)))
-
-
-def align(first: Tally, second: Tally) -> tuple[Tally, IntArray, IntArray]:
-    """The labels of either tally with their total counts, and their counts in each."""
-    if _same_integers(first.labels, second.labels):
-        return Tally(first.labels, first.counts + second.counts), first.counts, second.counts
-    keyer = Keyer()
-    numbers, distinct = number_labels(keyer, [first.labels, second.labels])
-    counts = np.zeros((2, sum(map(len, distinct.values()))), np.int64)
-    counts[0, numbers[: len(first)]] = first.counts
-    counts[1, numbers[len(first) :]] = second.counts
-    return Tally(label_columns(keyer, distinct), counts[0] + counts[1]), counts[0], counts[1]
 
 
 def number_labels(
@@ -66,7 +39,7 @@ def number_labels(
     return numbers, distinct
 
 
-def label_columns(keyer: Keyer, distinct: Mapping[Kind, Array]) -> tuple[Column, ...]:
+def label_column(keyer: Keyer, distinct: Mapping[Kind, Array]) -> Column:
     """The labels of the keys, in order, as the most compact column that holds them all."""
     families = {kind.family for kind in distinct}
     if len(distinct) == 1 and families <= IN_ARRAYS:
@@ -74,22 +47,11 @@ def label_columns(keyer: Keyer, distinct: Mapping[Kind, Array]) -> tuple[Column,
         values = keyer.values(kind, keys)
         if kind == INTEGERS and values.max() < 2**63:
             values = values.astype(np.int64, copy=False)
-        return (values,)
+        return values
     if families in ({Family.TEXT}, {Family.BYTES}) and sum(map(len, distinct.values())) > 1000:
         widths = [kind.width for kind in distinct]
         lengths = np.repeat(widths, list(map(len, distinct.values())))
         data = np.concatenate([keys.ravel() for keys in distinct.values()])
         text = Text.of_lengths(data, lengths)
-        return (text.to_arrow(binary=Family.BYTES in families),)
-    return ([label for kind, keys in distinct.items() for label in keyer.labels(kind, keys)],)
-
-
-def _same_integers(first: tuple[Column, ...], second: tuple[Column, ...]) -> bool:
-    one, other = first[0], second[0]
-    return (
-        len(first) == len(second) == 1
-        and isinstance(one, np.ndarray)
-        and isinstance(other, np.ndarray)
-        and one.dtype == other.dtype
-        and np.array_equal(one, other)
-    )
+        return text.to_arrow(binary=Family.BYTES in families)
+    return [label for kind, keys in distinct.items() for label in keyer.labels(kind, keys)]

@@ -7,7 +7,7 @@ import numpy as np
 from evenly.compiled.policy import worth_compiling
 from evenly.compiled.threads import in_parallel, slices
 from evenly.core.arrays import Array
-from evenly.counting.key_counts import Counted, as_unsigned
+from evenly.counting.key_counts import KeyCounts, as_unsigned
 from evenly.counting.keys import joined
 from evenly.domains.columns import bytes_of
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _TABLE_SIZES = (1 << 13, 1 << 16, 1 << 19)
 
 
-def count_repetitive_text(column: "pa.Array") -> Counted | None:
+def count_repetitive_text(column: "pa.Array") -> KeyCounts | None:
     """The keys are rows that stand for their strings. One string may have several.
 
     None if the kernel is not worth loading, or if too many strings differ.
@@ -31,16 +31,16 @@ def count_repetitive_text(column: "pa.Array") -> Counted | None:
     # The kernel reads the 8 bytes before a string's end, so the first few count once each.
     early = int(offsets[1:].searchsorted(offsets.dtype.type(8)))
 
-    def count(share: slice) -> Counted | None:
+    def count(share: slice) -> KeyCounts | None:
         start, stop = early + share.start, early + share.stop
         for size in _TABLE_SIZES:
             rows, counts = np.empty((2, size // 4), np.int64)
             bounds: Array = as_unsigned(offsets[start : stop + 1])
             if (found := kernels.count_text(words, bounds, size, rows, counts)) >= 0:
-                return Counted(rows[:found] + start, counts[:found])
+                return KeyCounts(rows[:found] + start, counts[:found])
         return None
 
     shares = in_parallel(count, slices(len(column) - early))
     if not all(shares):
         return None
-    return joined([Counted(np.arange(early), np.ones(early, np.int64)), *filter(None, shares)])
+    return joined([KeyCounts(np.arange(early), np.ones(early, np.int64)), *filter(None, shares)])

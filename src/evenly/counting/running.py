@@ -8,7 +8,7 @@ from evenly.compiled.policy import worth_compiling
 from evenly.compiled.threads import in_parallel, thread_count
 from evenly.core.arrays import Array, IntArray
 from evenly.core.profile import Profile
-from evenly.counting.key_counts import Counted
+from evenly.counting.key_counts import KeyCounts
 from evenly.counting.keys import count_keys, joined
 
 _LARGEST_ARRAY = 2**22
@@ -64,7 +64,7 @@ class RunningCounts:
         before = self._store.add(keys, weights)  # type: ignore[arg-type]
         self.profile = _moved(self.profile, before, weights)
 
-    def counted(self, least: int = 1) -> Counted:
+    def counted(self, least: int = 1) -> KeyCounts:
         """The keys seen this often or more. This takes a pass over all of them."""
         return self._store.counted(least)
 
@@ -99,9 +99,9 @@ class _Array:
         self.counts[distinct] = before + weights
         return before
 
-    def counted(self, least: int) -> Counted:
+    def counted(self, least: int) -> KeyCounts:
         seen = np.flatnonzero(self.counts >= least)
-        return Counted(seen.astype(np.uint64), self.counts[seen])
+        return KeyCounts(seen.astype(np.uint64), self.counts[seen])
 
 
 class _Dictionary:
@@ -115,10 +115,10 @@ class _Dictionary:
         self.counts.update(zip(keys, (before + weights).tolist(), strict=True))
         return before
 
-    def counted(self, least: int) -> Counted:
+    def counted(self, least: int) -> KeyCounts:
         keys = _like(self._example, np.frombuffer(b"".join(self.counts), np.uint8))
         counts = np.fromiter(self.counts.values(), np.int64)
-        return Counted(keys[counts >= least], counts[counts >= least])
+        return KeyCounts(keys[counts >= least], counts[counts >= least])
 
 
 class _Table:
@@ -149,11 +149,11 @@ class _Table:
         self._distinct += in_parallel(add, parts) if len(keys) > _THREADED else [*map(add, parts)]
         return before
 
-    def counted(self, least: int) -> Counted:
+    def counted(self, least: int) -> KeyCounts:
         slots = self._parts.reshape(-1, len(self._words) + 1)
         rows = slots.compress(slots[:, -1] >= least, axis=0)
         data = rows[:, :-1].astype(np.uint32).view(np.uint8)[:, : self._example.nbytes]
-        return Counted(_like(self._example, data), rows[:, -1].astype(np.int64))
+        return KeyCounts(_like(self._example, data), rows[:, -1].astype(np.int64))
 
     @property
     def _shift(self) -> np.uint64:
@@ -191,14 +191,14 @@ class _Bitmap:
             before[rows] += self._later.add(keys[rows], None if weights is None else later[rows])
         return before
 
-    def counted(self, least: int) -> Counted:
+    def counted(self, least: int) -> KeyCounts:
         repeated, later, _ = self._later.counted(max(least - 1, 1))
         if least > 1:
-            return Counted(repeated, later + 1)
+            return KeyCounts(repeated, later + 1)
         keys = np.flatnonzero(np.unpackbits(self._bits, bitorder="little"))
         counts = np.ones(len(keys), np.int64)
         counts[keys.searchsorted(repeated)] += later
-        return Counted(keys.astype(repeated.dtype), counts)
+        return KeyCounts(keys.astype(repeated.dtype), counts)
 
 
 def _words(key_bytes: int) -> int:

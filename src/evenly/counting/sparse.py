@@ -9,7 +9,7 @@ import numpy as np
 from evenly.compiled.policy import worth_compiling
 from evenly.compiled.threads import in_parallel, slices, thread_count
 from evenly.core.arrays import Array, IntArray
-from evenly.counting.key_counts import Counted, as_unsigned
+from evenly.counting.key_counts import KeyCounts, as_unsigned
 
 _MULTIPLIER = 0x9E3779B97F4A7C15
 _PART = 30_000
@@ -29,7 +29,7 @@ class Parted(NamedTuple):
     bounds: IntArray
 
 
-def count_sparse(keys: Array, singles: bool) -> Iterator[Counted]:
+def count_sparse(keys: Array, singles: bool) -> Iterator[KeyCounts]:
     """Pieces with no key in common. Keys seen once are listed only if `singles` is set."""
     if not worth_compiling(len(keys)):
         return _count_by_sorting(keys, singles)
@@ -57,14 +57,14 @@ def partition(
     return Parted(out, np.append(0, ends[-1].astype(np.int64)))
 
 
-def count_parted(chunks: list[Parted], singles: bool) -> Iterator[Counted]:
+def count_parted(chunks: list[Parted], singles: bool) -> Iterator[KeyCounts]:
     """Like `count_sparse`, for chunks that were parted alike. A single chunk is overwritten."""
     from evenly.counting import kernels
 
     bounds = np.sum([chunk.bounds for chunk in chunks], axis=0)
     dtype = np.result_type(*{chunk.keys.dtype for chunk in chunks})
 
-    def count(parts: slice) -> Counted:
+    def count(parts: slice) -> KeyCounts:
         run = bounds[parts] - bounds[parts.start]
         if len(chunks) == 1:
             keys = chunks[0].keys[bounds[parts.start] :][: run[-1]]
@@ -74,7 +74,7 @@ def count_parted(chunks: list[Parted], singles: bool) -> Iterator[Counted]:
                 kernels.gather(chunk.keys, chunk.bounds[parts], cursors, keys)
         counts = kernels.count_parts(keys.view(f"u{keys.itemsize}"), run, 1 if singles else 2)
         found = keys[: len(counts)]
-        return Counted(
+        return KeyCounts(
             found if len(chunks) == 1 else found.copy(), counts, int(run[-1] - counts.sum())
         )
 
@@ -87,7 +87,7 @@ def count_parted(chunks: list[Parted], singles: bool) -> Iterator[Counted]:
         yield from in_parallel(count, runs[start : start + threads])
 
 
-def _count_by_sorting(keys: Array, singles: bool) -> Iterator[Counted]:
+def _count_by_sorting(keys: Array, singles: bool) -> Iterator[KeyCounts]:
     ordered = np.sort(keys)
     cuts = ordered.searchsorted(ordered[_SORTED_STEP::_SORTED_STEP]).tolist()
     for start, stop in pairwise(sorted({0, *cuts, len(keys)})):
@@ -96,8 +96,8 @@ def _count_by_sorting(keys: Array, singles: bool) -> Iterator[Counted]:
         np.equal(step[1:], step[:-1], out=same[1:-1])
         if singles:
             edges = np.flatnonzero(~same)
-            yield Counted(step[edges[:-1]], np.diff(edges))
+            yield KeyCounts(step[edges[:-1]], np.diff(edges))
         else:
             first, last = np.flatnonzero(same[1:] != same[:-1]).reshape(-1, 2).T
             counts = last - first + 1
-            yield Counted(step[first], counts, len(step) - int(counts.sum()))
+            yield KeyCounts(step[first], counts, len(step) - int(counts.sum()))

@@ -9,7 +9,7 @@ from evenly.compiled.policy import worth_compiling
 from evenly.core import progress
 from evenly.core.arrays import Array, IntArray
 from evenly.counting.dense import count_dense
-from evenly.counting.key_counts import Counted
+from evenly.counting.key_counts import KeyCounts
 from evenly.counting.keys import count_keys, is_repetitive, joined
 from evenly.counting.sparse import MOST_PARTED, Parted, count_parted, partition
 from evenly.counting.spill import PARTS, Chunk, Spill, SpillFile
@@ -30,14 +30,14 @@ _NUMBERING_BYTES = 64
 Name = TypeVar("Name", bound=Hashable)
 
 
-class Piles(Generic[Name]):
-    """A pile of keys for each name. Use it in a `with` block, which removes what was spilled."""
+class KeyStore(Generic[Name]):
+    """The keys under each name. Use it in a `with` block, which removes what was spilled."""
 
     def __init__(self, memory: int | None, depth: int = 0) -> None:
         self._memory = max(memory or DEFAULT_MEMORY, _LEAST_MEMORY)
         self._depth = depth
         self._file = SpillFile()
-        self._piles: dict[Name, _Pile] = {}
+        self._by_name: dict[Name, _Chunks] = {}
         self._cost = 0
 
     def __enter__(self) -> Self:
@@ -47,61 +47,61 @@ class Piles(Generic[Name]):
         self._file.close()
 
     def __iter__(self) -> Iterator[Name]:
-        return iter(self._piles)
+        return iter(self._by_name)
 
     def add(self, name: Name, keys: Array, weights: IntArray | None = None) -> None:
-        pile = self._piles.setdefault(name, _Pile())
-        self._cost -= pile.cost
-        pile.add(keys, weights)
-        self._cost += pile.cost
+        held = self._by_name.setdefault(name, _Chunks())
+        self._cost -= held.cost
+        held.add(keys, weights)
+        self._cost += held.cost
         while self._cost > self._memory and self._depth < _DEEPEST_SPILL:
-            self._relieve(max(self._piles.values(), key=lambda pile: pile.cost))
+            self._relieve(max(self._by_name.values(), key=lambda held: held.cost))
 
     def rows(self, name: Name) -> int:
         """At least the number of distinct keys."""
-        return self._piles[name].added
+        return self._by_name[name].added
 
-    def count(self, name: Name, *, singles: bool = True) -> Iterator[Counted]:
-        """Empty a pile, in pieces with no key in common."""
-        pile = self._piles[name]
-        if not pile.spill:
-            self._cost -= pile.cost
-            yield from pile.count(singles)
+    def count(self, name: Name, *, singles: bool = True) -> Iterator[KeyCounts]:
+        """Count and let go of the keys of one name, in pieces with no key in common."""
+        held = self._by_name[name]
+        if not held.spill:
+            self._cost -= held.cost
+            yield from held.count(singles)
             return
-        for other in self._piles.values():
+        for other in self._by_name.values():
             if other.spill:
                 self._spill(other)
         for part in range(PARTS):
-            with Piles[None](self._memory - self._cost // 2, self._depth + 1) as inner:
-                for chunk in pile.spill.read(part):
+            with KeyStore[None](self._memory - self._cost // 2, self._depth + 1) as inner:
+                for chunk in held.spill.read(part):
                     inner.add(None, *chunk)
                 for _ in inner:
                     yield from inner.count(None, singles=singles)
             if not self._depth:
                 progress.report("Counting", part + 1, PARTS)
 
-    def _relieve(self, pile: "_Pile") -> None:
-        """No hash can split a heavy key, so a pile that repeats itself is counted instead."""
-        before = pile.cost
-        if is_repetitive(pile.probe()):
-            keys, counts, _ = joined(count_keys(*pile.take()))
-            pile.hold(keys, counts)
-            self._cost += pile.cost - before
-        if 2 * pile.cost > before:
-            self._spill(pile)
+    def _relieve(self, held: "_Chunks") -> None:
+        """No hash can split a heavy key, so keys that repeat often are counted instead."""
+        before = held.cost
+        if is_repetitive(held.probe()):
+            keys, counts, _ = joined(count_keys(*held.take()))
+            held.hold(keys, counts)
+            self._cost += held.cost - before
+        if 2 * held.cost > before:
+            self._spill(held)
 
-    def _spill(self, pile: "_Pile") -> None:
-        pile.spill = pile.spill or Spill(self._file, self._depth)
-        self._cost -= pile.cost
-        while pile.chunks:
-            keys, weights = pile.take(_SPILL_STEP)
+    def _spill(self, held: "_Chunks") -> None:
+        held.spill = held.spill or Spill(self._file, self._depth)
+        self._cost -= held.cost
+        while held.chunks:
+            keys, weights = held.take(_SPILL_STEP)
             step = _SPILL_STEP // (keys[:1].nbytes or 1) + 1
             for start in range(0, len(keys), 2 * step):
                 rows = slice(start, start + 2 * step)
-                pile.spill.write(keys[rows], None if weights is None else weights[rows])
+                held.spill.write(keys[rows], None if weights is None else weights[rows])
 
 
-class _Pile:
+class _Chunks:
     def __init__(self) -> None:
         self.chunks: list[Chunk] = []
         self.spill: Spill | None = None
@@ -114,7 +114,7 @@ class _Pile:
 
     @property
     def cost(self) -> int:
-        """The bytes that counting the pile would take."""
+        """The bytes that counting them would take."""
         wide = bool(self.chunks) and self.chunks[0][0].ndim == 2
         extra = _NUMBERING_BYTES if self._weighted else _HASHING_BYTES * wide
         return 2 * self._bytes + extra * self._rows
@@ -129,7 +129,7 @@ class _Pile:
         self.chunks.append((keys, weights))
         self._account(keys, weights, 1)
 
-    def count(self, singles: bool) -> Iterator[Counted]:
+    def count(self, singles: bool) -> Iterator[KeyCounts]:
         """Keys that are spread widely go to their parts straight from the chunks."""
         if len(self.chunks) > 1 and not self._weighted and self.chunks[0][0].ndim == 1:
             spread = _is_spread(self.probe(), self._rows) and self._rows <= MOST_PARTED

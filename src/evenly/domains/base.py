@@ -25,6 +25,11 @@ class CodedDomain(Domain):
     numeric = False
     """Whether the values are integers, so that 07 and 7.0 mean 7."""
 
+    @property
+    def is_interval(self) -> bool:
+        """Whether it holds every integer between any two that it holds."""
+        return False
+
     @abstractmethod
     def encode(self, batch: Batch) -> Array:
         """The rows' codes, which are equal exactly when the values are.

@@ -155,3 +155,11 @@ def end_to_end(values: Iterable[bytes]) -> Array:
 
 def first_row(marked: Array) -> int:
     return int(marked.argmax())
+
+
+def arrow_numbers(numbers: Array) -> "pa.Array":
+    """pa.array would import pandas."""
+    import pyarrow as pa
+
+    buffers = [None, pa.py_buffer(np.ascontiguousarray(numbers))]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(numbers.dtype), len(numbers), buffers)

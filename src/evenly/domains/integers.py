@@ -24,7 +24,6 @@ from evenly.domains.columns import (
 from evenly.domains.whole_numbers import exact_floats, machine_integers, whole_number
 
 _WORD = 2**64
-_FEW = 64
 
 
 @dataclass(frozen=True)
@@ -44,6 +43,10 @@ class Integers(CodedDomain):
         # len() stops at 2^63.
         return self.values.index(self.values[-1]) + 1
 
+    @property
+    def is_interval(self) -> bool:
+        return self.values.step == 1
+
     def __str__(self) -> str:
         steps = "" if self.values.step == 1 else f" in steps of {_bound(self.values.step)}"
         return f"{_bound(self.values[0])}..{_bound(self.values[-1])}{steps}"
@@ -59,28 +62,22 @@ class Integers(CodedDomain):
             return codes
         return self._encode_each(column, batch)
 
-    def spans(self, integers: Array) -> bool:
-        """True only if every value is in the range. Quicker than making codes that are a copy."""
-        if self.values.step != 1 or (self.values.start == 0 and len(integers) > _FEW):
-            return False
-        few = integers.tolist() if len(integers) <= _FEW else [integers.min(), integers.max()]
-        return self.values.start <= int(min(few)) and int(max(few)) < self.values.stop
-
     def decode(self, code: int | Array) -> int:
         if isinstance(code, np.ndarray) and code.ndim:
             return self.values[int.from_bytes(code.astype(np.uint8).tobytes())]
         return self.values[int(code)]
 
     @property
-    def _width(self) -> int:
+    def width(self) -> int:
+        """The bytes in a code that is a row."""
         return ((self.size - 1).bit_length() + 7) // 8
 
     def _encode_wide(self, values: list[Any]) -> Array | None:
         """The codes of Python ints in 0..2^bits-1, where the first byte shows whether one fits."""
         if self.size <= _WORD or self.values != range(1 << self.size.bit_length() - 1):
             return None
-        codes = integer_rows(values, self._width)
-        highest = (self.size - 1).to_bytes(self._width)[0]
+        codes = integer_rows(values, self.width)
+        highest = (self.size - 1).to_bytes(self.width)[0]
         return codes if codes is not None and codes[:, 0].max() <= highest else None
 
     def _encode_array(self, integers: Array) -> Array | None:
@@ -142,7 +139,7 @@ class Integers(CodedDomain):
     def _codes(self, indices: list[int]) -> Array:
         if self.size <= _WORD:
             return np.array(indices, np.min_scalar_type(self.size - 1))
-        return end_to_end(index.to_bytes(self._width) for index in indices).reshape(-1, self._width)
+        return end_to_end(index.to_bytes(self.width) for index in indices).reshape(-1, self.width)
 
 
 def _rounded(value: object, exact: int) -> bool:

@@ -1,7 +1,7 @@
 """What an engine must do, and the one expression by which all of them group."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, TypeAlias, TypeVar
 
@@ -17,7 +17,7 @@ Rows: TypeAlias = Any
 """Keyed rows that are still to be computed, in the engine's own form."""
 Step = Callable[[list[Any]], pa.Table]
 """Makes keyed rows from some columns of a part of the data."""
-Summary = Callable[[Iterator[pa.Table]], Iterable[Outcome]]
+Reader = Callable[[Iterator[pa.Table]], Iterable[Outcome]]
 """Reads the blocks of one partition, where it lies."""
 
 
@@ -32,7 +32,7 @@ class Engine(ABC):
         self.data = data
 
     @abstractmethod
-    def read(self, positions: list[int], step: Step, schema: pa.Schema) -> Rows:
+    def read(self, positions: Sequence[int], step: Step, schema: pa.Schema) -> Rows:
         """Columns are chosen by position, so that no name of the user's enters a query."""
 
     @abstractmethod
@@ -49,8 +49,8 @@ class Engine(ABC):
     def map(self, rows: Rows, step: Callable[[pa.Table], pa.Table], schema: pa.Schema) -> Rows: ...
 
     @abstractmethod
-    def gather(self, rows: Rows, summary: Summary[Outcome]) -> Iterable[Outcome]:
-        """Runs the job. Nothing but what `summary` yields comes back."""
+    def gather(self, rows: Rows, reader: Reader[Outcome]) -> Iterable[Outcome]:
+        """Runs the job. Nothing but what `reader` yields comes back."""
 
     @abstractmethod
     def kept(self, rows: Rows, schema: pa.Schema) -> AbstractContextManager[Rows]:

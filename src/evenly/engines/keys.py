@@ -20,12 +20,10 @@ from evenly.core import words
 from evenly.core.arrays import Array, IntArray
 from evenly.core.batch import Column
 from evenly.core.errors import InputError
-from evenly.core.labels import sort_key
 from evenly.core.times import FineTime
 from evenly.counting.kinds import SCALARS, Family, Keyer, Kind, rows_of
-from evenly.counting.labels import label_columns
+from evenly.counting.labels import label_column
 from evenly.counting.text import Text
-from evenly.domains.columns import holds_times
 
 Piece = tuple[Array, IntArray | None]
 """Keys, and which rows of the input they are, or None for all of them."""
@@ -91,23 +89,12 @@ def column_of(keys: Array) -> Column:
         return data.view(_ROWS[tag])
     if tag == Family.OBJECT:
         return [pickle.loads(row.tobytes()) for row in data]
-    return label_columns(Keyer(), {Kind(Family(tag), data.shape[1]): data})[0]
+    return label_column(Keyer(), {Kind(Family(tag), data.shape[1]): data})
 
 
 def labels_of(keys: Array) -> list[Hashable]:
     """A code that is a row comes as a tuple."""
     return rows_of(column_of(keys)) if len(keys) else []
-
-
-def sortable(keys: Array) -> Array:
-    """Numbers, or rows of them, that sort as the labels do."""
-    if len(keys) and keys[0, 0] == Family.OBJECT:
-        order = [sort_key(label) for label in labels_of(keys)]
-        return np.argsort(sorted(range(len(keys)), key=order.__getitem__))
-    if len(keys) and keys[0, 0] in (*_NUMBERS, *_ROWS):
-        values = np.asarray(column_of(keys))
-        return values.view(np.int64) if holds_times(values) else values
-    return keys
 
 
 def _within(pieces: Iterator[Piece], rows: IntArray | None) -> Iterator[Piece]:

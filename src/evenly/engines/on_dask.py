@@ -1,6 +1,6 @@
 """A Dask frame, series, array or bag, on whichever scheduler is current."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from itertools import chain
@@ -18,9 +18,9 @@ from evenly.engines.engine import (
     BLOCK_ROWS,
     Engine,
     Outcome,
+    Reader,
     Rows,
     Step,
-    Summary,
     grouped,
     in_blocks,
 )
@@ -37,7 +37,7 @@ class Dask(Engine):
         super().__init__(data.rechunk({1: -1}) if is_array and data.ndim == 2 else data)
         self.names = list(data.columns) if isinstance(data, dd.DataFrame) else None
 
-    def read(self, positions: list[int], step: Step, schema: pa.Schema) -> Rows:
+    def read(self, positions: Sequence[int], step: Step, schema: pa.Schema) -> Rows:
         empty = _to_pandas(schema.empty_table())
         if self.names is not None:
             names = [self.names[at] for at in positions]
@@ -61,9 +61,9 @@ class Dask(Engine):
     def map(self, rows: Rows, step: Callable[[pa.Table], pa.Table], schema: pa.Schema) -> Rows:
         return rows.map_partitions(partial(_apply, step), meta=_to_pandas(schema.empty_table()))
 
-    def gather(self, rows: Rows, summary: Summary[Outcome]) -> Iterable[Outcome]:
-        summarise = dask.delayed(partial(_summarise, summary))
-        return chain.from_iterable(dask.compute(*map(summarise, rows.to_delayed())))
+    def gather(self, rows: Rows, reader: Reader[Outcome]) -> Iterable[Outcome]:
+        read = dask.delayed(partial(_read_partition, reader))
+        return chain.from_iterable(dask.compute(*map(read, rows.to_delayed())))
 
     def kept(self, rows: Rows, schema: pa.Schema) -> AbstractContextManager[Rows]:
         """Dask frees the partitions once nothing refers to them."""
@@ -89,8 +89,8 @@ def _apply(step: Callable[[pa.Table], pa.Table], part: pd.DataFrame) -> pd.DataF
     return _to_pandas(step(_to_arrow(part)))
 
 
-def _summarise(summary: Summary[Outcome], part: pd.DataFrame) -> list[Outcome]:
-    return list(summary(in_blocks(_to_arrow(part).to_batches(BLOCK_ROWS))))
+def _read_partition(reader: Reader[Outcome], part: pd.DataFrame) -> list[Outcome]:
+    return list(reader(in_blocks(_to_arrow(part).to_batches(BLOCK_ROWS))))
 
 
 def _to_pandas(table: pa.Table) -> pd.DataFrame:

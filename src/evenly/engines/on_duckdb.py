@@ -1,6 +1,6 @@
 """A DuckDB relation. Rows are grouped on a connection of our own, so the user's is only read."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import time
 from tempfile import TemporaryDirectory
@@ -14,8 +14,8 @@ from evenly.engines.engine import (
     BLOCK_ROWS,
     Engine,
     Outcome,
+    Reader,
     Step,
-    Summary,
     grouped,
     in_blocks,
 )
@@ -35,7 +35,7 @@ class DuckDB(Engine):
         super().__init__(data)
         self.names = list(data.columns)
 
-    def read(self, positions: list[int], step: Step, schema: pa.Schema) -> Blocks:
+    def read(self, positions: Sequence[int], step: Step, schema: pa.Schema) -> Blocks:
         chosen = self.data.project(
             *(self._cell(at).alias(f"c{n}") for n, at in enumerate(positions))
         )
@@ -64,8 +64,8 @@ class DuckDB(Engine):
     def map(self, rows: Blocks, step: Callable[[pa.Table], pa.Table], schema: pa.Schema) -> Blocks:
         return lambda: map(step, rows())
 
-    def gather(self, rows: Blocks, summary: Summary[Outcome]) -> Iterable[Outcome]:
-        return summary(rows())
+    def gather(self, rows: Blocks, reader: Reader[Outcome]) -> Iterable[Outcome]:
+        return reader(rows())
 
     @contextmanager
     def kept(self, rows: Blocks, schema: pa.Schema) -> Iterator[Blocks]:

@@ -1,12 +1,12 @@
 """A Polars LazyFrame, on the streaming engine."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 
 import polars as pl
 import pyarrow as pa
 
-from evenly.engines.engine import BLOCK_ROWS, Engine, Outcome, Step, Summary, grouped
+from evenly.engines.engine import BLOCK_ROWS, Engine, Outcome, Reader, Step, grouped
 
 
 class Polars(Engine):
@@ -14,7 +14,7 @@ class Polars(Engine):
         super().__init__(data)
         self.names = list(data.collect_schema())
 
-    def read(self, positions: list[int], step: Step, schema: pa.Schema) -> pl.LazyFrame:
+    def read(self, positions: Sequence[int], step: Step, schema: pa.Schema) -> pl.LazyFrame:
         chosen = self.data.select(pl.nth(at).alias(f"c{n}") for n, at in enumerate(positions))
         return _mapped(chosen, lambda part: step(part.get_columns()), schema)
 
@@ -32,9 +32,9 @@ class Polars(Engine):
     ) -> pl.LazyFrame:
         return _mapped(rows, lambda part: step(part.to_arrow()), schema)
 
-    def gather(self, rows: pl.LazyFrame, summary: Summary[Outcome]) -> Iterable[Outcome]:
+    def gather(self, rows: pl.LazyFrame, reader: Reader[Outcome]) -> Iterable[Outcome]:
         parts = rows.collect(engine="streaming").iter_slices(BLOCK_ROWS)
-        return summary(part.to_arrow() for part in parts)
+        return reader(part.to_arrow() for part in parts)
 
     def kept(self, rows: pl.LazyFrame, schema: pa.Schema) -> AbstractContextManager[pl.LazyFrame]:
         return nullcontext(rows.collect(engine="streaming").lazy())

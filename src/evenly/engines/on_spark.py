@@ -1,7 +1,7 @@
 """A Spark DataFrame."""
 
 import pickle
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 import pyarrow as pa
@@ -10,7 +10,7 @@ from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.pandas.utils import require_minimum_pandas_version
 
 from evenly.core.errors import InputError
-from evenly.engines.engine import Engine, Outcome, Step, Summary, grouped, in_blocks
+from evenly.engines.engine import Engine, Outcome, Reader, Step, grouped, in_blocks
 from evenly.engines.rows import ROUTE, narrowed
 
 # Spark needs pandas to run Python on partitions. Failing on import gives the install command.
@@ -28,7 +28,7 @@ class Spark(Engine):
         super().__init__(data)
         self.names = list(data.columns)
 
-    def read(self, positions: list[int], step: Step, schema: pa.Schema) -> DataFrame:
+    def read(self, positions: Sequence[int], step: Step, schema: pa.Schema) -> DataFrame:
         numbered = self.data.toDF(*(f"in{at}" for at in range(len(self.data.columns))))
         chosen = numbered.selectExpr(*(f"in{at} AS c{n}" for n, at in enumerate(positions)))
         return self.map(chosen, lambda part: step(part.columns), schema)
@@ -49,9 +49,9 @@ class Spark(Engine):
     ) -> DataFrame:
         return _mapped(rows, lambda blocks: map(step, blocks), schema)
 
-    def gather(self, rows: DataFrame, summary: Summary[Outcome]) -> Iterable[Outcome]:
+    def gather(self, rows: DataFrame, reader: Reader[Outcome]) -> Iterable[Outcome]:
         def pickled(blocks: Iterator[pa.Table]) -> Iterator[pa.Table]:
-            return (pa.table([[pickle.dumps(found)]], schema=_PICKLED) for found in summary(blocks))
+            return (pa.table([[pickle.dumps(found)]], schema=_PICKLED) for found in reader(blocks))
 
         return (pickle.loads(row[0]) for row in _mapped(rows, pickled, _PICKLED).collect())
 

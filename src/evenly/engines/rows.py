@@ -9,9 +9,8 @@ import pyarrow as pa
 from evenly.core.arrays import Array, IntArray
 from evenly.core.errors import InputError, OutsideDomainError
 from evenly.counting.numbering import hash_columns
-from evenly.counting.repeats import arrow_numbers
 from evenly.counting.text import Text
-from evenly.domains.columns import numbers_of
+from evenly.domains.columns import arrow_numbers, numbers_of
 from evenly.engines.keys import Piece, Tag, tagged
 
 ROUTE, KEY = "route", "key"
@@ -24,7 +23,7 @@ _LOW_BITS = (1 << _HALF) - 1
 
 
 @dataclass(frozen=True)
-class Layout:
+class RowFormat:
     """A key has a count in each of one or two samples, and rows are made for one of them."""
 
     sides: int = 1

@@ -2,6 +2,8 @@
 
 from array import array
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import chain, count, islice
 from os import PathLike
 from typing import Any
@@ -9,19 +11,25 @@ from typing import Any
 import numpy as np
 
 from evenly.core import progress, words
-from evenly.core.batch import Batch, Column, Reading, Source, index_place
+from evenly.core.batch import Batch, Column, Reading, index_place
 from evenly.core.errors import InputError
 from evenly.core.labels import from_numpy
 from evenly.domains.base import Domain
-from evenly.engines import engine_of
+from evenly.engines.frame import Frame, engine_of
 from evenly.inputs import frames
-from evenly.inputs.source import Held
+from evenly.inputs.source import BatchSource, EngineSource, Source
 from evenly.inputs.tables_of_counts import as_counts, counts_batch
 from evenly.inputs.units import once_per_unit
 from evenly.inputs.values import Place, array_column, list_column
 
 _BATCH = 1 << 16
 _COUNTS_READING = Reading(how="given as counts")
+_MAY_BE_COUNTS = Reading(
+    notes=(
+        "the array is as long as the domain and was read as samples; "
+        "if it holds counts, pass evenly.Counts(array)",
+    )
+)
 
 
 def as_source(
@@ -37,70 +45,67 @@ def as_source(
     """
     named = column is not None or count_column is not None or unit is not None
     if not named and type(samples) in (np.ndarray, list) and frames.column_names(samples) is None:
-        return _of_column(samples)
-    if _is_source(samples):
+        return _of_column(samples, domain)
+    if isinstance(samples, Source):
         if named:
             raise InputError("this source has its columns already: name them in evenly.read")
-        if domain is not None and hasattr(samples, "within"):
-            samples = samples.within(domain.size)
-        return samples  # type: ignore[no-any-return]
+        return samples.within(domain.size) if domain else samples
     if isinstance(samples, Mapping) and not named:
         return of_mapping(samples)
     if not named and (counts := as_counts(samples, domain)) is not None:
-        return Held([counts], _COUNTS_READING)
+        return BatchSource([counts], _COUNTS_READING)
     if (names := frames.column_names(samples)) is not None:
         return _of_frame(samples, frames.Choice.among(names, column, count_column, unit))
-    if (engine := engine_of(samples)) and (engine.names is not None or not named):
-        from evenly.inputs.on_engine import EngineSource
-
-        if engine.names is None:
-            return EngineSource(engine, None)
-        return EngineSource(engine, frames.Choice.among(engine.names, column, count_column, unit))
+    engine = engine_of(samples, frames.library_of(samples))
+    if engine and engine.names is not None:
+        choice = frames.Choice.among(engine.names, column, count_column, unit)
+        positions = list(map(engine.names.index, choice.names))
+        frame = Frame(engine, positions, partial(_of_partition, choice), bool(choice.units))
+        notes = ("counted each unit once",) if choice.units else ()
+        return EngineSource(frame, Reading(how=choice.how, notes=notes))
+    if engine and not named:
+        return EngineSource(Frame(engine, (), partial(_of_partition, None)), Reading())
     if not engine and hasattr(samples, "columns"):
         raise InputError(f"cannot read a {type(samples).__name__}: collect it into memory first")
     if named:
         raise InputError(
             f"column, count_column and unit need a frame, not a {type(samples).__name__}"
         )
-    return _of_values(samples)
+    return _of_values(samples, domain)
 
 
 def of_mapping(counts: Any) -> Source:
-    return Held([counts_batch([list(counts)], list(counts.values()))], _COUNTS_READING)
+    return BatchSource([counts_batch([list(counts)], list(counts.values()))], _COUNTS_READING)
 
 
-def _is_source(samples: Any) -> bool:
-    """isinstance would evaluate the source's `reading`."""
-    return hasattr(type(samples), "batches")
-
-
-def _of_values(samples: Any) -> Source:
+def _of_values(samples: Any, domain: Domain | None) -> Source:
     if isinstance(samples, str | PathLike):
         raise InputError(
             f"{words.label(samples)} is one piece of text, not samples. Use evenly.read(path) for "
             "a file, or list(text) to test its characters"
         )
     if isinstance(samples, bytes | bytearray | memoryview | array):
-        return _of_column(np.asarray(memoryview(samples)))
+        return _of_column(np.asarray(memoryview(samples)), domain)
     if isinstance(samples, np.ndarray | tuple) or (
         frames.library_of(samples) in ("pandas", "polars", "pyarrow")
         and hasattr(samples, "__len__")
     ):
-        return _of_column(samples)
+        return _of_column(samples, domain)
     if hasattr(samples, "__array__") and not isinstance(samples, np.generic):
-        return _of_column(np.asarray(samples))
+        return _of_column(np.asarray(samples), domain)
     if not isinstance(samples, Iterable):
         raise InputError(
             "samples must be an array, an iterable, a column, a frame or counts, not "
             f"{words.label(samples)}"
         )
-    return Held(_batches_of(samples), memory=None)
+    return BatchSource(_batches_of(samples))
 
 
-def _of_column(values: Any) -> Source:
+def _of_column(values: Any, domain: Domain | None) -> Source:
     column = frames.column_of(values, index_place)
-    is_array = isinstance(column, np.ndarray) and column.ndim == 1
-    return Held([Batch((column,))], array_length=len(column) if is_array else 0)
+    if domain and isinstance(column, np.ndarray) and column.shape == (domain.size,):
+        return BatchSource([Batch((column,))], _MAY_BE_COUNTS)
+    return BatchSource([Batch((column,))])
 
 
 def _batches_of(values: Iterable[Any]) -> Iterator[Batch]:
@@ -145,5 +150,17 @@ def _of_frame(frame: Any, choice: frames.Choice) -> Source:
         return lambda row: f"{index_place(row)} of column {words.label(name)}"
 
     batch = choice.batch([frame[name] for name in choice.names], place_in)
-    source = Held([batch], Reading(how=choice.how))
+    source = BatchSource([batch], Reading(how=choice.how))
     return once_per_unit(source) if choice.units else source
+
+
+def _of_partition(choice: frames.Choice | None, columns: list[Any]) -> Batch:
+    """An engine's rows have no numbers."""
+
+    def place_in(*names: Hashable) -> Place:
+        where = f" of column{'s' * (len(names) > 1)} {frames.listed(names)}" if names else ""
+        return lambda _: f"a row{where}"
+
+    if choice is None:
+        return Batch((frames.column_of(columns[0], place_in()),), place=place_in())
+    return replace(choice.batch(columns, place_in), place=place_in(*choice.values))

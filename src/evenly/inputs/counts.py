@@ -11,23 +11,24 @@ from typing import Any, Self
 import numpy as np
 
 from evenly.core import words
-from evenly.core.batch import Batch, Reading, Source, index_place
+from evenly.core.arrays import IntArray
+from evenly.core.batch import Batch, Column, Reading, index_place
 from evenly.core.errors import InputError
 from evenly.core.labels import canonical, sort_key
 from evenly.core.times import FineTime
-from evenly.counting.labels import Tally, labels_in
+from evenly.counting.blocks import count_labels
+from evenly.counting.labels import labels_in
 from evenly.inputs import counts_file, frames
 from evenly.inputs.coerce import as_source, of_mapping
-from evenly.inputs.source import Held
+from evenly.inputs.source import BatchSource, Source
 from evenly.inputs.tables_of_counts import counts_batch, labelled_numbers
-from evenly.inputs.tally import tally
 from evenly.inputs.values import count_column_of
 
 _SHOWN = 8
 _COLUMN_LIBRARIES = ("numpy", "pandas", "polars", "pyarrow")
 
 
-class Counts(Mapping[Hashable, int]):
+class Counts(Mapping[Hashable, int], Source):
     """How often each value was seen: a read-only mapping that any test takes as its samples.
 
     Give it a mapping, or an array of the counts of 0..n-1. The text "7" is the integer 7, and
@@ -42,12 +43,12 @@ class Counts(Mapping[Hashable, int]):
     """The number of values that the counted file's format can hold, if it is raw."""
 
     def __init__(self, counts: Mapping[Any, Any] | Iterable[Any] = ()) -> None:
-        self._tally = tally(_source_of(counts), may_be_empty=True)
+        self._labels, self._counts = _counted(_source_of(counts))
 
     @classmethod
-    def _of(cls, found: Tally, implied_domain: int | None) -> Self:
+    def _of(cls, labels: Column, seen: IntArray, implied_domain: int | None) -> Self:
         counts = cls.__new__(cls)
-        counts._tally, counts.implied_domain = found, implied_domain
+        counts._labels, counts._counts, counts.implied_domain = labels, seen, implied_domain
         return counts
 
     @classmethod
@@ -59,16 +60,16 @@ class Counts(Mapping[Hashable, int]):
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a Parquet file. An earlier file at the path stays whole until this one is."""
-        counts_file.save(Path(path), self._tally, self.implied_domain)
+        counts_file.save(Path(path), self._labels, self._counts, self.implied_domain)
 
     @property
     def samples(self) -> int:
-        return int(self._tally.counts.sum())
+        return int(self._counts.sum())
 
     def batches(self, *, numeric: bool = False) -> Iterator[Batch]:
         name = "the counts" if self.reading is Counts.reading else self.reading.name
         if len(self):
-            yield Batch(self._tally.labels, self._tally.counts, lambda _: f"an entry of {name}")
+            yield Batch((self._labels,), self._counts, lambda _: f"an entry of {name}")
 
     def __add__(self, other: "Counts") -> "Counts":
         if not isinstance(other, Counts):
@@ -76,16 +77,16 @@ class Counts(Mapping[Hashable, int]):
         if not self or not other:
             return self or other
         self.check_mergeable(other)
-        both = tally(Held([*self.batches(), *other.batches()]))
+        both = _counted(BatchSource([*self.batches(), *other.batches()]))
         same_format = self.implied_domain == other.implied_domain
-        return self._of(both, self.implied_domain if same_format else None)
+        return self._of(*both, self.implied_domain if same_format else None)
 
     def __radd__(self, other: int) -> "Counts":
         """Lets sum() start from 0."""
         return self if other == 0 else NotImplemented
 
     def __len__(self) -> int:
-        return len(self._tally)
+        return len(self._counts)
 
     def __iter__(self) -> Iterator[Hashable]:
         return iter(self._by_label)
@@ -99,7 +100,7 @@ class Counts(Mapping[Hashable, int]):
 
     @cached_property
     def _by_label(self) -> dict[Hashable, int]:
-        entries = zip(labels_in(self._tally.labels), self._tally.counts.tolist(), strict=True)
+        entries = zip(labels_in((self._labels,)), self._counts.tolist(), strict=True)
         return dict(sorted(entries, key=lambda entry: sort_key(entry[0])))
 
     def check_mergeable(self, other: "Counts") -> None:
@@ -109,10 +110,10 @@ class Counts(Mapping[Hashable, int]):
         sizes = self.implied_domain, other.implied_domain
         if sizes[0] and sizes[1] and sizes[0] != sizes[1]:
             mine, theirs = (f"a raw format of {words.size(size or 0)} values" for size in sizes)
-        elif _kind(self._tally.label(0)) == _kind(other._tally.label(0)):
+        elif _kinds(self._labels[:1]) == _kinds(other._labels[:1]):
             return
         else:
-            kinds = _kinds(self._tally), _kinds(other._tally)
+            kinds = _kinds(self._labels), _kinds(other._labels)
             if kinds[0] & kinds[1]:
                 return
             mine, theirs = (" and ".join(sorted(names)) for names in kinds)
@@ -132,14 +133,18 @@ def count(
     Counts({1: 1, 3: 2})
     """
     source = as_source(samples, column, count_column, unit)
-    return Counts._of(tally(source, may_be_empty=True), getattr(source, "implied_domain", None))
+    return Counts._of(*_counted(source), source.implied_domain)
+
+
+def _counted(source: Source) -> tuple[Column, IntArray]:
+    return count_labels(source.checked_batches(may_be_empty=True), source.spills_past)
 
 
 def _source_of(counts: Any) -> Source:
     if isinstance(counts, Counts):
         return counts
     if labelled := labelled_numbers(counts):
-        return Held([counts_batch(*labelled)])
+        return BatchSource([counts_batch(*labelled)])
     if frames.column_names(counts) is not None and not isinstance(counts, Mapping):
         raise InputError("for counts in a frame, use evenly.count(frame, count_column=...)")
     if isinstance(counts, Mapping):
@@ -149,13 +154,11 @@ def _source_of(counts: Any) -> Source:
     if isinstance(counts, str | set) or not isinstance(counts, Iterable):
         raise InputError(f"Counts takes a mapping or an array, not {words.label(counts)}")
     seen = count_column_of(frames.column_of(counts, index_place), index_place)
-    return Held([Batch((np.arange(len(seen)),), seen)])
+    return BatchSource([Batch((np.arange(len(seen)),), seen)])
 
 
-def _kinds(found: Tally) -> set[str]:
-    column = found.labels[0]
-    labels = [found.label(0)] if isinstance(column, np.ndarray) else labels_in(found.labels)
-    return set(map(_kind, labels))
+def _kinds(labels: Column) -> set[str]:
+    return set(map(_kind, labels_in((labels[:1] if isinstance(labels, np.ndarray) else labels,))))
 
 
 def _kind(label: Hashable) -> str:

@@ -12,14 +12,14 @@ from uuid import UUID
 import numpy as np
 
 from evenly.core import words
-from evenly.core.arrays import Array
+from evenly.core.arrays import Array, IntArray
 from evenly.core.atomic import replacing
 from evenly.core.batch import Column, index_place
 from evenly.core.errors import InputError
-from evenly.counting.labels import Tally, labels_in
-from evenly.counting.repeats import arrow_numbers, total
+from evenly.counting.labels import labels_in
+from evenly.counting.rows import total
 from evenly.counting.text import Text
-from evenly.domains.columns import holds_times
+from evenly.domains.columns import arrow_numbers, holds_times
 from evenly.inputs.arrow import arrow_column
 from evenly.inputs.values import count_column_of, list_column
 
@@ -45,19 +45,19 @@ def is_counts_file(path: str | os.PathLike[str]) -> bool:
     return False
 
 
-def save(path: Path, tally: Tally, implied_domain: int | None) -> None:
+def save(path: Path, labels: Column, counts: IntArray, implied_domain: int | None) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    values, encoding = _encoded(tally)
+    values, encoding = _encoded(labels)
     about = {
         "format": FORMAT,
         "encoding": encoding,
-        "samples": total(tally.counts),
+        "samples": total(counts),
         "implied_domain": implied_domain,
     }
     about["check"] = _check(about, values.type)
-    columns = [values, arrow_numbers(tally.counts)]
+    columns = [values, arrow_numbers(counts)]
     table = pa.Table.from_arrays(columns, ["value", "count"], metadata={_KEY: json.dumps(about)})
     with replacing(path) as file:
         pq.write_table(
@@ -65,7 +65,7 @@ def save(path: Path, tally: Tally, implied_domain: int | None) -> None:
         )
 
 
-def load(path: Path) -> tuple[Tally, int | None]:
+def load(path: Path) -> tuple[Column, IntArray, int | None]:
     """The counts, and the domain that their raw format implied."""
     import pyarrow as pa
     import pyarrow.parquet as pq
@@ -80,7 +80,7 @@ def load(path: Path) -> tuple[Tally, int | None]:
             parquet = pq.ParquetFile(file, page_checksum_verification=True)
             about = json.loads(parquet.metadata.metadata[_KEY])
             if about["format"] <= FORMAT:
-                return _decoded(parquet.read(use_threads=False), about), about["implied_domain"]
+                return *_decoded(parquet.read(use_threads=False), about), about["implied_domain"]
     except (pa.ArrowException, OSError, ValueError, LookupError, TypeError) as error:
         raise InputError(f"{name} is damaged, or is not a counts file") from error
     raise InputError(
@@ -89,10 +89,9 @@ def load(path: Path) -> tuple[Tally, int | None]:
     )
 
 
-def _encoded(tally: Tally) -> tuple["pa.Array", str]:
+def _encoded(column: Column) -> tuple["pa.Array", str]:
     import pyarrow as pa
 
-    [column] = tally.labels
     if isinstance(column, np.ndarray) and column.shape[1:] != (1,) and not holds_times(column):
         numbers: Array = column.astype(np.uint64) if column.dtype.kind == "u" else column
         flat = arrow_numbers(numbers.ravel())
@@ -101,7 +100,7 @@ def _encoded(tally: Tally) -> tuple["pa.Array", str]:
         return pa.FixedSizeListArray.from_arrays(flat, column.shape[1]), "plain"
     if not isinstance(column, list | np.ndarray):
         return column, "plain"
-    labels: list[Any] = labels_in(tally.labels)
+    labels: list[Any] = labels_in((column,))
     if all(isinstance(label, bytes) for label in labels):
         return Text.of_bytes(labels).to_arrow(binary=True), "plain"
     if all(isinstance(label, str) or _is_decimal(label) for label in labels):
@@ -110,7 +109,7 @@ def _encoded(tally: Tally) -> tuple["pa.Array", str]:
     return Text.of_bytes([json.dumps(_to_json(x)).encode() for x in labels]).to_arrow(), "json"
 
 
-def _decoded(table: "pa.Table", about: dict[str, Any]) -> Tally:
+def _decoded(table: "pa.Table", about: dict[str, Any]) -> tuple[Column, IntArray]:
     counts = count_column_of(arrow_column(table["count"], index_place), index_place)
     if total(counts) != about["samples"] or about["check"] != _check(about, table["value"].type):
         raise ValueError("the counts do not match the file's own description")
@@ -118,7 +117,7 @@ def _decoded(table: "pa.Table", about: dict[str, Any]) -> Tally:
     if about["encoding"] == "json":
         cells = [json.loads(cell, object_hook=_from_json) for cell in table["value"].to_pylist()]
         labels = list_column(cells, index_place)
-    return Tally((labels,), counts)
+    return labels, counts
 
 
 def _check(about: dict[str, Any], kind: "pa.DataType") -> int:

@@ -6,24 +6,45 @@ import numpy as np
 
 from evenly.core import words
 from evenly.core.arrays import Array
-from evenly.core.batch import Batch, Reading, Source
+from evenly.core.batch import Batch, Reading
 from evenly.core.errors import InputError
-from evenly.counting.labels import Tally, labels_in
-from evenly.counting.repeats import counted_batches
+from evenly.counting.labels import labels_in
 from evenly.domains import limits
+from evenly.domains.base import CodedDomain, Domain
+from evenly.domains.size import Size
 from evenly.domains.tuples import Tuples
-from evenly.inputs.source import Held
-from evenly.inputs.tally import memory_of
+from evenly.inputs.source import Source
 
 
-class Runs:
-    """As a source, it gives each run as a tuple of labels."""
+def in_order(source: Source, numeric: bool = False) -> Iterator[Batch]:
+    if source.frame:
+        raise InputError(
+            "tuples needs the samples in the order drawn, which an engine does not keep: "
+            "sort the frame and collect it into memory first"
+        )
+    for batch in source.checked_batches(numeric=numeric):
+        if batch.counts is not None:
+            raise InputError("tuples needs the samples in the order drawn, which counts lack")
+        yield batch
 
-    def __init__(self, source: Source, length: int) -> None:
-        self._source = source
+
+class _Joined(Tuples):
+    """Its samples come as codes, since a run may begin in one batch and end in the next."""
+
+    def encode(self, batch: Batch) -> Array:
+        return np.asarray(batch.columns[0])
+
+
+class Runs(Source):
+    """Each run is one sample of `domain`: its code, or under a bare size a tuple of labels."""
+
+    def __init__(self, source: Source, base: Domain, length: int) -> None:
+        self._source, self._samples = source, 0
+        self.memory, self.rows = source.memory, source.rows
         self._length = limits.within("tuples", length, 1, limits.TUPLE_LENGTH)
-        self._samples = 0
-        self.memory = memory_of(source)
+        self.domain = (
+            _Joined(base, length) if isinstance(base, CodedDomain) else Size(base.size**length)
+        )
 
     @property
     def reading(self) -> Reading:
@@ -35,45 +56,27 @@ class Runs:
         last = "sample, which does" if left == 1 else f"{left} samples, which do"
         return (f"left out the last {last} not fill a run of {self._length}",) if left else ()
 
-    def replayable(self) -> Source:
-        self._source = Held(list(self._in_order(numeric=False)), self.reading, self.memory)
-        return self._source
-
-    def codes(self, domain: Tuples) -> Iterator[Array]:
-        left: Array | None = None
-        for batch in self._in_order(domain.numeric):
-            codes = domain.base.encode(batch)
-            if left is not None and len(left):
-                codes = np.concatenate([left, codes])
-            whole = len(codes) - len(codes) % self._length
-            left = codes[whole:]
-            if whole:
-                yield domain.join(codes[:whole])
-
     def batches(self, *, numeric: bool = False) -> Iterator[Batch]:
-        labels: list[Hashable] = []
-        for batch in self._in_order(numeric):
-            labels += labels_in(batch.columns)
-            runs = list(zip(*[iter(labels)] * self._length, strict=False))
-            del labels[: len(runs) * self._length]
-            yield Batch((list(runs),))
-
-    def _in_order(self, numeric: bool) -> Iterator[Batch]:
         self._samples = 0
-        for batch in counted_batches(self._source, numeric=numeric):
-            if batch.counts is not None:
-                raise InputError("tuples needs the samples in the order drawn, which counts lack")
+        left: Array | list[Hashable] = []
+        for batch in in_order(self._source, numeric):
             self._samples += len(batch)
-            yield batch
+            cells = self._cells(left, batch)
+            whole = len(cells) - len(cells) % self._length
+            left = cells[whole:]
+            if whole:
+                yield Batch((self._joined(cells[:whole]),))
         if self._samples < self._length:
             samples = words.counted(self._samples, "sample")
             raise InputError(f"a run of {self._length} cannot be made from {samples}")
 
+    def _cells(self, left: Array | list[Hashable], batch: Batch) -> Array | list[Hashable]:
+        if not isinstance(self.domain, Tuples):
+            return [*left, *labels_in(batch.columns)]
+        codes = self.domain.base.encode(batch)
+        return np.concatenate([np.asarray(left), codes]) if len(left) else codes
 
-def all_below(tally: Tally, size: int) -> bool:
-    """Whether every label is an integer in 0..size-1."""
-    column = tally.labels[0]
-    if isinstance(column, np.ndarray):
-        integers = column.ndim == 1 and column.dtype.kind in "iu"
-        return integers and int(column.min()) >= 0 and int(column.max()) < size
-    return all(isinstance(label, int) and 0 <= label < size for label in labels_in(tally.labels))
+    def _joined(self, cells: Array | list[Hashable]) -> Array | list[Hashable]:
+        if isinstance(self.domain, Tuples):
+            return self.domain.join(np.asarray(cells))
+        return list(zip(*[iter(cells)] * self._length, strict=True))

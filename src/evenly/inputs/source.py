@@ -1,37 +1,92 @@
-"""The simplest source."""
+"""What every form of samples becomes."""
 
 import sys
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
+from evenly.core import words
 from evenly.core.batch import Batch, Reading
+from evenly.counting.rows import MOST_SAMPLES, check_sizes, samples_in, without_zeros
+from evenly.engines.frame import Frame
 
-_PLAIN_READING = Reading()
-_READ_AS_SAMPLES = (
-    "the array is as long as the domain and was read as samples; "
-    "if it holds counts, pass evenly.Counts(array)"
-)
+_PLAIN = Reading()
 
 
-@dataclass
-class Held:
-    """Batches that are ready as they are."""
+class Source(ABC):
+    """Samples, with all that a caller may ask about them."""
 
-    ready: Iterable[Batch]
-    reading: Reading = _PLAIN_READING
-    memory: int | None = sys.maxsize
-    """By default they are never spilled, since they are in memory already."""
-    array_length: int = 0
-    """Set if they are one array of numbers, which its owner may have meant as counts."""
+    memory: int | None = None
+    """What the user allows the counts, if that was said."""
+    rows = 0
+    """How many there are, if they are in memory; otherwise 0."""
+    frame: Frame | None = None
+    """Set if they lie in an engine, which then does the counting."""
+
+    @abstractmethod
+    def batches(self, *, numeric: bool = False) -> Iterator[Batch]:
+        """The rows in order.
+
+        `numeric` says that the values are meant as integers, so text such as 07 or 7.0 may be
+        parsed early. Otherwise a source keeps such text as it is.
+        """
 
     @property
-    def rows(self) -> int:
-        """0 for a stream, whose length is not known."""
-        return sum(map(len, self.ready)) if isinstance(self.ready, list) else 0
+    @abstractmethod
+    def reading(self) -> Reading:
+        """Complete once the batches have been consumed."""
 
-    def compare_length(self, domain_size: int) -> None:
-        if self.array_length == domain_size:
-            self.reading = Reading(notes=(_READ_AS_SAMPLES,))
+    @property
+    def implied_domain(self) -> int | None:
+        """The number of values that a raw format can hold."""
+        return None
+
+    @property
+    def spills_past(self) -> int | None:
+        """Samples that are in memory already are never spilled. None means the default."""
+        return self.memory or (sys.maxsize if self.rows else None)
+
+    def within(self, domain_size: int) -> "Source":
+        """The same samples, knowing the size of the domain, which may settle how they are read."""
+        return self
+
+    def checked_batches(
+        self, *, numeric: bool = False, may_be_empty: bool = False
+    ) -> Iterator[Batch]:
+        """The batches that hold samples, without their rows of count 0."""
+        samples = 0
+        for batch in map(without_zeros, self.batches(numeric=numeric)):
+            if (samples := samples + samples_in(batch)) > MOST_SAMPLES:
+                break
+            if len(batch):
+                yield batch
+        if samples > MOST_SAMPLES or not (samples or may_be_empty):
+            check_sizes([samples], words.printable(self.reading.name))
+
+
+class BatchSource(Source):
+    """Batches that are ready as they are."""
+
+    reading = _PLAIN
+
+    def __init__(
+        self, ready: Iterable[Batch], reading: Reading = _PLAIN, memory: int | None = None
+    ) -> None:
+        self._ready, self.reading, self.memory = ready, reading, memory
+        self.rows = sum(map(len, ready)) if isinstance(ready, list) else 0
 
     def batches(self, *, numeric: bool = False) -> Iterator[Batch]:
-        return iter(self.ready)
+        return iter(self._ready)
+
+
+class EngineSource(Source):
+    reading = _PLAIN
+    frame: Frame
+
+    def __init__(self, frame: Frame, reading: Reading) -> None:
+        self.frame, self.reading = frame, reading
+
+    def batches(self, *, numeric: bool = False) -> Iterator[Batch]:
+        """Every distinct value comes to the driver, so no fixed test reads a frame in this way."""
+        from evenly.engines.grouping import all_counts
+
+        return all_counts(self.frame)

@@ -6,7 +6,7 @@ import numpy as np
 
 from evenly.core.batch import Batch
 from evenly.core.errors import InputError
-from evenly.counting.repeats import select
+from evenly.counting.rows import select
 from evenly.domains.base import CodedDomain, Domain
 from evenly.inputs import frames
 from evenly.inputs.values import count_column_of

@@ -8,12 +8,12 @@ import numpy as np
 
 from evenly.core import words
 from evenly.core.arrays import IntArray
-from evenly.core.batch import Batch, Reading, Source
+from evenly.core.batch import Batch, Reading
 from evenly.core.errors import InputError
 from evenly.counting.kinds import Keyer
 from evenly.counting.labels import labels_in, number_labels
-from evenly.counting.repeats import counted_batches, select
-from evenly.inputs.tally import memory_of
+from evenly.counting.rows import select
+from evenly.inputs.source import Source
 
 
 def once_per_unit(source: Source) -> Source:
@@ -21,11 +21,11 @@ def once_per_unit(source: Source) -> Source:
     return _OncePerUnit(source)
 
 
-class _OncePerUnit:
+class _OncePerUnit(Source):
     def __init__(self, source: Source) -> None:
         self._source = source
         self._notes: tuple[str, ...] = ()
-        self.memory = memory_of(source)
+        self.memory, self.rows = source.memory, source.rows
 
     @property
     def reading(self) -> Reading:
@@ -38,7 +38,7 @@ class _OncePerUnit:
         waiting: list[Batch] = []
         rows = settled = units = 0
         # Never numeric: the units 07 and 7 differ, whatever the values are.
-        for batch in chain(counted_batches(self._source), [None]):
+        for batch in chain(self._source.checked_batches(), [None]):
             if batch:
                 waiting.append(batch)
                 rows += len(batch)

@@ -11,7 +11,7 @@ from evenly.domains.base import Domain
 from evenly.inputs.coerce import as_source
 from evenly.inputs.counts import Counts
 from evenly.inputs.counts import count as count_samples
-from evenly.inputs.source import Held
+from evenly.inputs.source import BatchSource
 from evenly.live.samplers import Sampler, as_sampler, is_sampler
 from evenly.live.schedule import share
 from evenly.questions.closeness.result import ClosenessResult
@@ -62,4 +62,4 @@ def _grown(counts: Counts, sampler: Sampler, size: int) -> Counts:
     batches: list[Batch] = list(counts.batches())
     while sampler.drawn < size and (batch := sampler.take(size - sampler.drawn)):
         batches.append(batch)
-    return count_samples(Held(batches))
+    return count_samples(BatchSource(batches))

@@ -12,7 +12,7 @@ from evenly.core.errors import InputError
 from evenly.core.profile import Profile
 from evenly.core.settings import Settings
 from evenly.core.verdict import Finding, Verdict
-from evenly.counting.repeats import select, total
+from evenly.counting.rows import rows_between, select, total
 from evenly.live.schedule import MOST_SAMPLES, Look, schedule_for
 from evenly.live.target import Checkpoint, Target
 from evenly.tails.tables.laws import generator
@@ -156,13 +156,6 @@ class Run:
 
 def martingale_pvalue(log_evidence: float, share: float) -> float:
     return min(1.0, math.exp(-max(log_evidence, 0)) / share)
-
-
-def rows_between(batch: Batch, start: int, stop: int) -> Batch:
-    if start == 0 and stop >= len(batch):
-        return batch
-    columns = tuple(column[start:stop] for column in batch.columns)
-    return Batch(columns, None, lambda row: batch.place(start + row))
 
 
 def random_share(counts: IntArray, size: int, rng: np.random.Generator) -> IntArray:

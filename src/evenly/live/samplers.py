@@ -9,17 +9,16 @@ from typing import Any
 import numpy as np
 
 from evenly.core import progress, words
-from evenly.core.batch import Batch, Reading, Source, index_place
+from evenly.core.batch import Batch, Reading, index_place
 from evenly.core.errors import InputError
 from evenly.core.labels import from_numpy
-from evenly.counting.repeats import counted_batches, total
+from evenly.counting.blocks import count_labels
+from evenly.counting.rows import rows_between, samples_in
 from evenly.domains.base import Domain
 from evenly.inputs.coerce import as_source
-from evenly.inputs.source import Held
-from evenly.inputs.tally import memory_of, tally
+from evenly.inputs.source import BatchSource, Source
 from evenly.inputs.values import list_column
 from evenly.live.hints import refuse_if_it_needs_arguments
-from evenly.live.run import rows_between
 
 _MOST_CALLS = 1 << 14
 _LARGEST_BATCH = 1 << 18
@@ -44,7 +43,7 @@ def batched(draw: Callable[[int], Any]) -> Batched:
 
 def is_sampler(source: object) -> bool:
     """Whether it is drawn from, as opposed to being a sample of a set size."""
-    if isinstance(source, Sized) or any(hasattr(type(source), a) for a in ("batches", "columns")):
+    if isinstance(source, Sized | Source) or hasattr(type(source), "columns"):
         return False
     return isinstance(source, Sampler | Batched | Iterable) or callable(source)
 
@@ -52,16 +51,17 @@ def is_sampler(source: object) -> bool:
 def batches_of(samples: Any, numeric: bool, **reading: Any) -> list[Batch]:
     """All the rows. Counts come as one batch, since a part of them is no random sample."""
     source = as_source(samples, **reading)
-    batches = list(counted_batches(source, numeric=numeric, may_be_empty=True))
+    batches = list(source.checked_batches(numeric=numeric, may_be_empty=True))
     if len(batches) > 1 and any(batch.counts is not None for batch in batches):
-        counted = tally(Held(batches))
-        return [Batch(counted.labels, counted.counts, lambda _: "one of the counts")]
+        labels, counts = count_labels(BatchSource(batches).checked_batches(), source.memory)
+        return [Batch((labels,), counts, lambda _: "one of the counts")]
     return batches
 
 
 class Sampler(ABC):
     drawn = 0
     memory: int | None = None
+    implied_domain: int | None = None
     """What the user allows the counts, if that was said."""
     example: Any = None
     """A value as it came, if each value is taken for one sample."""
@@ -178,15 +178,15 @@ class _ByBatch(_Sliced):
         batch = self._waiting.pop(0)
         if batch.counts is None:
             batch = replace(batch, place=self._place())
-        self.drawn += len(batch) if batch.counts is None else total(batch.counts)
+        self.drawn += samples_in(batch)
         return batch
 
 
 class _Stored(_Sliced):
     def __init__(self, source: Source, numeric: bool) -> None:
         self._source = source
-        self.memory = None if isinstance(source, Held) else memory_of(source)
-        self._batches = counted_batches(source, numeric=numeric)
+        self.memory = source.memory
+        self._batches = source.checked_batches(numeric=numeric)
 
     @property
     def reading(self) -> Reading:

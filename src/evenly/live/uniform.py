@@ -11,7 +11,7 @@ from evenly.core.survey import EXTREME_VALUES
 from evenly.core.verdict import Finding
 from evenly.domains.base import CodedDomain, Domain
 from evenly.live import anchors
-from evenly.live.counters import CodeCounter, Counter, LabelCounter
+from evenly.live.counters import RunningSurvey
 from evenly.live.evenness import evenness_or_one
 from evenly.live.martingale import UniformMartingale
 from evenly.live.schedule import Look
@@ -44,11 +44,8 @@ class Uniform(Target):
         allow_even: bool = False,
     ) -> None:
         self._domain, self._settings, self._scope = domain, settings, scope
-        self._counter: Counter
-        if isinstance(domain, CodedDomain):
-            self._counter, self.numeric = CodeCounter(domain, views_of(domain)), domain.numeric
-        else:
-            self._counter, self.numeric = LabelCounter(domain, views_of), False
+        self._counter = RunningSurvey(domain, views_of)
+        self.numeric = self._counter.numeric
         self._martingale = _martingale(domain.size, settings.epsilon)
         self._whole_anchor, self._by_pairs = _whole_anchor(domain.size, settings)
         self.claim = self._claim()

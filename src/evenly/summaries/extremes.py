@@ -1,77 +1,73 @@
-"""Keeps the profile and the extreme keys of pieces that pass by."""
+"""The values seen most and least often."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Hashable
+from typing import Self
 
 import numpy as np
 
 from evenly.core.arrays import Array, IntArray
+from evenly.core.labels import sort_key
 from evenly.core.profile import Profile
 from evenly.core.survey import EXTREME_VALUES
-from evenly.counting.key_counts import Counted
-from evenly.counting.keys import joined, profile_of_piece
+from evenly.counting.kinds import Kind
+from evenly.counting.summary import CountBlock, Summary
 
-Sortable = Callable[[Array], Array]
-
+Entries = list[tuple[Hashable, int]]
+MOST_FIRST, LEAST_FIRST = -1, 1
+_FEW_ROWS = 4 * EXTREME_VALUES
 _MOST_COLUMNS = 1024
 """np.lexsort takes hundreds of bytes for each column, however few the rows."""
 
 
-@dataclass(frozen=True)
-class Extremes:
-    profile: Profile
-    fullest: Counted
-    emptiest: Counted
+class Extremes(Summary):
+    """Ties go to the least label. In a sample smaller than its domain, only repeats matter."""
+
+    def __init__(self, domain_size: int) -> None:
+        self._domain_size, self._crowded = domain_size, True
+        self.fullest: Entries = []
+        self.emptiest: Entries = []
+
+    def expect(self, samples: int) -> None:
+        self._crowded = self._domain_size <= samples
+
+    def needs_singles(self, kind: Kind) -> bool:
+        return self._crowded
+
+    def add(self, block: CountBlock) -> None:
+        top = max(_cutoff(block.profile, MOST_FIRST), 1 if self._crowded else 2)
+        fullest = _entries(block, block.counts >= top, MOST_FIRST)
+        self.fullest = first_entries(self.fullest + fullest, MOST_FIRST)
+        if self._crowded:
+            bottom = _cutoff(block.profile, LEAST_FIRST)
+            emptiest = _entries(block, block.counts <= bottom, LEAST_FIRST)
+            self.emptiest = first_entries(self.emptiest + emptiest, LEAST_FIRST)
+
+    def merge(self, other: Self) -> None:
+        self.fullest = first_entries(self.fullest + other.fullest, MOST_FIRST)
+        self.emptiest = first_entries(self.emptiest + other.emptiest, LEAST_FIRST)
 
 
-def find_extremes(
-    pieces: Iterable[Counted], sortable: Sortable, *, crowded: bool, known_keys: int = 0
-) -> Extremes:
-    """Ties go to the smallest key. Unless `crowded`, only repeated keys are of interest.
-
-    Keys below `known_keys` that never occur count as the emptiest.
-    """
-    profile, fullest, emptiest = Profile((), ()), [], []
-    seen = np.zeros(known_keys + 1, bool)
-    for piece in pieces:
-        own = profile_of_piece(piece)
-        profile += own
-        top, bottom = _cutoff(own, reverse=True), _cutoff(own, reverse=False)
-        fullest.append(_where(piece, piece.counts >= max(top, 1 if crowded else 2), sortable, -1))
-        emptiest.append(_where(piece, piece.counts <= (bottom if crowded else 0), sortable, 1))
-        if len(piece.keys) == known_keys:  # Only a whole domain has no keys to spare.
-            seen[:] = True
-        elif known_keys and len(piece.keys):
-            seen[np.minimum(piece.keys, known_keys, dtype=np.uint64).view(np.int64)] = True
-    if len(unseen := np.flatnonzero(~seen[:-1])[:EXTREME_VALUES]):
-        emptiest.append(Counted(unseen.astype(np.uint64), np.zeros_like(unseen)))
-    return Extremes(
-        profile, _first(joined(fullest), sortable, -1), _first(joined(emptiest), sortable, 1)
-    )
+def first_entries(entries: Entries, direction: int) -> Entries:
+    return sorted(entries, key=lambda e: (direction * e[1], sort_key(e[0])))[:EXTREME_VALUES]
 
 
-def _cutoff(profile: Profile, reverse: bool) -> int:
-    """The count at which the list of extremes fills up."""
-    listed = count = 0
-    for count, values in sorted(profile.as_mapping().items(), reverse=reverse):  # noqa: B007
-        listed += values
-        if listed >= EXTREME_VALUES:
+def first_rows(block: CountBlock, rows: IntArray, *leading: Array) -> IntArray:
+    """The first few of these rows, by the leading columns and then by label, in any order."""
+    if len(rows) <= EXTREME_VALUES:
+        return rows
+    labels = block.keyer.sortable(block.kind, block.keys.take(rows, axis=0))
+    if labels.ndim == 2 and labels.shape[1] > _MOST_COLUMNS and labels.dtype.kind == "u":
+        labels = _ranks(labels)
+    columns = [*leading, *labels.reshape(len(rows), -1).T]
+    settled, tied = np.empty(0, np.int64), np.arange(len(rows))
+    for column in columns:
+        if len(tied) <= _FEW_ROWS:
             break
-    return count
-
-
-def _where(piece: Counted, wanted: Array, sortable: Sortable, sign: int) -> Counted:
-    rows = wanted.nonzero()[0]
-    chosen = Counted(piece.keys.take(rows, axis=0), piece.counts[rows])
-    return chosen if len(rows) <= EXTREME_VALUES else _first(chosen, sortable, sign)
-
-
-def _first(piece: Counted, sortable: Sortable, sign: int) -> Counted:
-    values = sortable(piece.keys)
-    if values.ndim == 2 and values.shape[1] > _MOST_COLUMNS and values.dtype.kind == "u":
-        values = _ranks(values)
-    rows = smallest_rows([sign * piece.counts, *(values.T if values.ndim == 2 else [values])])
-    return Counted(piece.keys.take(rows, axis=0), piece.counts[rows])
+        values, wanted = column[tied], EXTREME_VALUES - len(settled)
+        cutoff = np.partition(values, wanted - 1)[wanted - 1]
+        settled, tied = np.append(settled, tied[values < cutoff]), tied[values == cutoff]
+    left = np.append(settled, tied)
+    return rows[left[np.lexsort([column[left] for column in columns[::-1]])[:EXTREME_VALUES]]]
 
 
 def _ranks(rows: Array) -> IntArray:
@@ -80,15 +76,16 @@ def _ranks(rows: Array) -> IntArray:
     return np.argsort(sorted(range(len(texts)), key=texts.__getitem__))
 
 
-def smallest_rows(columns: list[Array]) -> IntArray:
-    """The first few rows in dictionary order, without sorting them all."""
-    settled, tied = np.empty(0, np.int64), np.arange(len(columns[0]))
-    for column in columns:
-        wanted = EXTREME_VALUES - len(settled)
-        if len(tied) <= 4 * EXTREME_VALUES:
+def _cutoff(profile: Profile, direction: int) -> int:
+    """The count at which the list of extremes fills up."""
+    listed = count = 0
+    for count, values in list(profile.as_mapping().items())[::direction]:  # noqa: B007
+        if (listed := listed + values) >= EXTREME_VALUES:
             break
-        values = column[tied]
-        cutoff = np.partition(values, wanted - 1)[wanted - 1]
-        settled, tied = np.append(settled, tied[values < cutoff]), tied[values == cutoff]
-    rows = np.append(settled, tied)
-    return rows[np.lexsort([column[rows] for column in reversed(columns)])[:EXTREME_VALUES]]
+    return count
+
+
+def _entries(block: CountBlock, wanted: Array, direction: int) -> Entries:
+    rows = wanted.nonzero()[0]
+    rows = first_rows(block, rows, direction * block.counts[rows])
+    return list(zip(block.labels(rows), block.counts[rows].tolist(), strict=True))

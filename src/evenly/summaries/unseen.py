@@ -1,80 +1,77 @@
-"""Finds the first values that never occur, though no machine holds all those that do.
+"""The first values of a domain that never occur, though no machine holds all those that do.
 
-The domain is cut into stretches, and a stretch is a route. So a partition knows every gap in its
-own stretches, and the driver knows which stretches no partition holds.
+An engine keeps each stretch of ranks in one partition. So a partition knows every gap in its own
+stretches, and the driver knows which stretches no partition holds.
 """
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Iterator
 from itertools import chain, islice
+from typing import Self
 
 import numpy as np
 
-from evenly.core.arrays import Array, IntArray
+from evenly.core.arrays import Array
 from evenly.core.survey import EXTREME_VALUES
-from evenly.counting.kinds import Family
-from evenly.engines import keys
-from evenly.engines.rows import hashed
-
-_STRETCHES = 2**16
-
-Gaps = tuple[Array, list[int]]
-"""The stretches that a partition holds, and the first ranks that are missing from them."""
+from evenly.counting.coding import ranks_of, stretch_length
+from evenly.counting.kinds import INTEGERS, Kind
+from evenly.counting.summary import CountBlock, Summary
+from evenly.domains.base import Domain
 
 
-@dataclass(frozen=True)
-class Stretches:
-    size: int
-    """Ranks below this are followed. At most 2^32."""
-    rank: Callable[[Array], Array] | None
-    """Of a domain's codes. Without it, the labels 0, 1, 2... are their own ranks."""
+class Unseen(Summary):
+    def __init__(self, domain: Domain) -> None:
+        self._domain_size, self._ranks = domain.size, ranks_of(domain)
+        self._length = stretch_length(self._ranks)
+        self._seen: list[Array] = []
+        self._held: list[Array] = []
+        """The stretches that `shrink` has looked through."""
+        self._gaps: list[int] = []
+
+    def expect(self, samples: int) -> None:
+        if samples < self._domain_size:
+            self._ranks = 0
+
+    def needs_singles(self, kind: Kind) -> bool:
+        return bool(self._ranks)
+
+    def add(self, block: CountBlock) -> None:
+        if self._ranks and block.kind == INTEGERS and len(ranks := block.keys):
+            if int(ranks.max()) >= self._ranks:
+                ranks = ranks[ranks < self._ranks]
+            # A large block is the caller's to hold anyway; of many, a narrow copy is kept.
+            self._seen.append(ranks.astype(np.uint32) if self._seen else ranks)
+
+    def shrink(self) -> None:
+        if not self._seen:
+            return
+        stretches = [(ranks // np.uint32(self._length)).astype(np.uint16) for ranks in self._seen]
+        filled = sum(np.bincount(some, minlength=self._stretches) for some in stretches)
+        held = np.flatnonzero(filled)
+        gapped = held[np.take(filled, held) < self._length][:EXTREME_VALUES]
+        found = zip(self._seen, stretches, strict=True)
+        seen = {rank for ranks, some in found for rank in ranks[np.isin(some, gapped)].tolist()}
+        gaps = (rank for rank in self._members(gapped) if rank not in seen)
+        self._gaps += islice(gaps, EXTREME_VALUES)
+        self._seen, self._held = [], [*self._held, held.astype(np.uint16)]
+
+    def merge(self, other: Self) -> None:
+        self._held += other._held
+        self._gaps += other._gaps
+
+    def first_ranks(self) -> list[int]:
+        if not self._ranks:
+            return []
+        self.shrink()
+        empty = np.ones(self._stretches, bool)
+        for held in self._held:
+            empty[held] = False
+        others = islice(self._members(np.flatnonzero(empty)[:EXTREME_VALUES]), EXTREME_VALUES)
+        return sorted([*self._gaps, *others])[:EXTREME_VALUES]
 
     @property
-    def _width(self) -> int:
-        return -(-self.size // _STRETCHES)
+    def _stretches(self) -> int:
+        return -(-self._ranks // self._length)
 
-    def route(self, piece: Array) -> IntArray:
-        ranks = self._ranks(piece)
-        routes = (ranks // self._width).view(np.int64)
-        return (
-            routes
-            if ranks.max() < self.size
-            else np.where(ranks < self.size, routes, hashed(piece))
-        )
-
-    def followed(self, piece: Array) -> Array:
-        ranks = self._ranks(piece)
-        return ranks[ranks < self.size].astype(np.uint32)
-
-    def gaps(self, followed: list[Array]) -> Gaps:
-        filled = np.zeros(_STRETCHES, np.int64)
-        for ranks in followed:
-            filled += np.bincount(ranks // self._width, minlength=_STRETCHES)
-        held = np.flatnonzero(filled)
-        incomplete = held[filled[held] < self._width][:EXTREME_VALUES]
-        end = (int(incomplete.max(initial=-1)) + 1) * self._width
-        seen = {rank for ranks in followed for rank in self._in(incomplete, ranks[ranks < end])}
-        missing = (rank for rank in self._members(incomplete) if rank not in seen)
-        return held.astype(np.uint16), list(islice(missing, EXTREME_VALUES))
-
-    def unseen(self, partitions: Iterable[Gaps]) -> list[int]:
-        empty, missing = np.ones(_STRETCHES, bool), []
-        for held, ranks in partitions:
-            empty[held] = False
-            missing += ranks
-        missing += islice(self._members(np.flatnonzero(empty)[:EXTREME_VALUES]), EXTREME_VALUES)
-        return sorted(missing)[:EXTREME_VALUES]
-
-    def _ranks(self, piece: Array) -> Array:
-        if self.rank is None and piece[0, 0] != Family.INTEGER:
-            return np.full(len(piece), self.size, np.uint64)
-        values = np.asarray(keys.column_of(piece))
-        return (self.rank(values) if self.rank else values).astype(np.uint64, copy=False)
-
-    def _in(self, stretches: Array, ranks: Array) -> list[int]:
-        found: list[int] = ranks[np.isin(ranks // self._width, stretches)].tolist()
-        return found
-
-    def _members(self, stretches: Array) -> Iterable[int]:
-        starts = (stretches * self._width).tolist()
-        return chain.from_iterable(range(s, min(s + self._width, self.size)) for s in starts)
+    def _members(self, stretches: Array) -> Iterator[int]:
+        starts = (stretches * self._length).tolist()
+        return chain.from_iterable(range(s, min(s + self._length, self._ranks)) for s in starts)

@@ -14,8 +14,8 @@ from numpy.typing import ArrayLike
 from evenly.core.errors import InputError
 from evenly.core.profile import Profile
 from evenly.core.settings import whole
+from evenly.counting.blocks import count_labels
 from evenly.inputs.coerce import as_source
-from evenly.inputs.tally import tally
 from evenly.textbook.arguments import check_distinct, check_error, checked, probabilities
 from evenly.textbook.instances import Paninski
 from evenly.textbook.roots import square_root
@@ -102,4 +102,4 @@ def _collision_moments(p: ArrayLike | Paninski) -> tuple[float, float]:
 
 
 def _profile(samples: Any) -> Profile:
-    return Profile.of_counts(tally(as_source(samples)).counts)
+    return Profile.of_counts(count_labels(as_source(samples).checked_batches(), None)[1])

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from evenly.core.arrays import FloatArray
+from evenly.counting.blocks import count_labels
 from evenly.inputs.coerce import as_source
-from evenly.inputs.tally import tally
 from evenly.textbook.arguments import check_distinct, check_error, checked, probabilities
 from evenly.textbook.roots import square_root
 
@@ -19,7 +19,7 @@ Estimator = Callable[[Any, int], Any]
 
 def empirical(samples: Any, n: int) -> FloatArray:
     """The share of the samples that each seen value has, in no set order."""
-    counts = tally(as_source(samples)).counts
+    counts = count_labels(as_source(samples).checked_batches(), None)[1]
     return np.asarray(counts / counts.sum())
 
 

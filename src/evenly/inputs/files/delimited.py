@@ -18,6 +18,7 @@ from evenly.core import words
 from evenly.core.batch import Batch
 from evenly.core.errors import InputError
 from evenly.core.headings import is_comment
+from evenly.counting.rows import samples_in
 from evenly.inputs.files import lines, rows
 from evenly.inputs.files.ahead import ahead
 from evenly.inputs.files.cells import trimmed
@@ -149,7 +150,7 @@ def _batches(
         elif separator:
             number = block.first_line + block.line_count - 1
             last = _head_rows(file, [(number, block.last_line)], separator)
-        samples += rows.samples_in(batch)
+        samples += samples_in(batch)
         yield batch
     if last and separator:
         rows.refuse_totals(file, layout, last[0], samples, separator)

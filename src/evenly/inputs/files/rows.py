@@ -106,7 +106,3 @@ def _looks_like_totals(row: Row) -> bool:
     label, *sums = [cell for cell in row.cells if cell] or [""]
     numbers = bool(sums) and all(cell.lstrip("-")[:1].isdecimal() for cell in sums)
     return numbers and label.lower().rstrip(":") in _TOTALS
-
-
-def samples_in(batch: Batch) -> int:
-    return len(batch) if batch.counts is None else int(batch.counts.sum())

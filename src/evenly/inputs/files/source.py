@@ -13,6 +13,7 @@ from evenly.inputs.files import formats, saved_counts
 from evenly.inputs.files.file import File
 from evenly.inputs.files.options import Options
 from evenly.inputs.files.totals import without_totals
+from evenly.inputs.source import Source
 from evenly.inputs.units import once_per_unit
 
 # Imported on use, so that no format waits for another's libraries.
@@ -33,11 +34,11 @@ _QUICK_TO_COUNT = ("u8", "counts", *formats.RADIXES)
 
 
 @dataclass
-class Files:
+class Files(Source):
     formats: dict[str, str]
     """Each path's format."""
     options: Options
-    memory: int | None
+    memory: int | None = None
 
     def __post_init__(self) -> None:
         self._last_pass = self._files(numeric=False)
@@ -67,11 +68,11 @@ class Files:
                     raise file.no_values()
                 file.skipped["empty file"] += 1
 
-    def within(self, size: int) -> "Files":
+    def within(self, domain_size: int) -> "Files":
         """The same files, knowing the size of the domain, which may settle what JSON holds."""
         if "json" not in self.formats.values():
             return self
-        return replace(self, options=replace(self.options, domain_size=size))
+        return replace(self, options=replace(self.options, domain_size=domain_size))
 
     def _files(self, numeric: bool) -> list[File]:
         return [File(path, format, self.options, numeric) for path, format in self.formats.items()]

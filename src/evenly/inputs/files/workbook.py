@@ -14,6 +14,7 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTyp
 from evenly.core import words
 from evenly.core.batch import Batch
 from evenly.core.errors import InputError
+from evenly.counting.rows import samples_in
 from evenly.inputs.files import rows
 from evenly.inputs.files.cells import trimmed
 from evenly.inputs.files.file import File
@@ -135,7 +136,7 @@ def _sheet_batches(file: File, filled: Iterator[Row]) -> Iterator[Batch]:
                 if type(cells[index]) is _Unusable:
                     raise InputError(f"{file.line(line)} holds {cells[index]}")
         batch = rows.batch_of(file, layout, some, None)
-        samples += rows.samples_in(batch)
+        samples += samples_in(batch)
         last = some[-1]
         yield batch
     if last:

@@ -44,7 +44,7 @@ def closeness(
     settings = Settings.checked(epsilon, delta, power, tolerance)
     stated = None if domain is None else as_domain(domain)
     one, other = (as_source(each, column, count_column, unit, stated) for each in (first, second))
-    implied = {getattr(source, "implied_domain", None) for source in (one, other)}
+    implied = {source.implied_domain for source in (one, other)}
     if stated is None and len(implied) == 1 and None not in implied:
         stated = as_domain(implied.pop())
     survey = joint_survey(one, other, stated)

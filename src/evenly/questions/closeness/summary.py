@@ -1,109 +1,91 @@
 """One pass over two sources, which leaves all that the test of closeness needs."""
 
-from collections.abc import Callable, Hashable, Iterator
-from dataclasses import replace
+from collections.abc import Hashable
+from functools import partial
 from heapq import nsmallest
+from typing import Self
 
 import numpy as np
 
-from evenly.compiled.policy import note_input
-from evenly.core import words
-from evenly.core.arrays import Array, IntArray
-from evenly.core.batch import Batch, Reading, Source
-from evenly.core.errors import InputError, OutsideDomainError
 from evenly.core.labels import as_written, sort_key
-from evenly.counting.labels import align, labels_in
-from evenly.counting.repeats import MOST_SAMPLES, condense, counted_batches, select
+from evenly.counting.coding import Coding
+from evenly.counting.summary import CountBlock, Summaries, Summary
 from evenly.domains.base import CodedDomain, Domain
-from evenly.inputs.histograms import paired_histograms
-from evenly.inputs.source import Held
-from evenly.inputs.tally import memory_of, tally
+from evenly.inputs.passes import counted_together
+from evenly.inputs.source import Source
 from evenly.questions.closeness.evidence import most_moved_rows
 from evenly.questions.closeness.profile import MOVED_VALUES, JointProfile, JointSurvey
-from evenly.summaries.spellings.summary import Spellings, are_integers
+from evenly.summaries.extremes import first_rows
+from evenly.summaries.spellings.summary import Spellings
+from evenly.summaries.survey import check_distinct
+
+Pair = tuple[int, int]
 
 
 def joint_survey(first: Source, second: Source, domain: Domain | None) -> JointSurvey:
-    """If either source is on an engine, the engine does the work."""
-    own = getattr(first, "joint_survey", None) or getattr(second, "joint_survey", None)
-    found: JointSurvey = (own or _counted_here)(first, second, domain)
-    if domain is not None and found.profile.distinct > domain.size:
-        raise OutsideDomainError(
-            f"the two samples have {words.counted(found.profile.distinct, 'distinct value')}, "
-            f"but the domain holds only {words.number(domain.size)}"
-        )
-    if isinstance(domain, CodedDomain):
-        return found
-    labels = as_written([label for label, _, _ in found.moved])
-    moved = ((label, *entry[1:]) for label, entry in zip(labels, found.moved, strict=True))
-    return replace(found, moved=tuple(moved))
+    """Which values moved most is known only from the whole profile, so it takes a second look."""
+    with counted_together([first, second], domain) as summarise:
+        summary = summarise(partial(_JointSummary, domain))
+        profile = summary.counts.profile
+        summary.spellings.check(domain.size if domain else None, profile.distinct)
+        check_distinct(profile.distinct, domain, "the two samples have")
+        rows = most_moved_rows(profile)
+        pairs = list(zip(profile.first[rows].tolist(), profile.second[rows].tolist(), strict=True))
+        least = summarise(partial(_LeastLabels, pairs)).labels if pairs else {}
+    found = [(label, pair) for pair, labels in least.items() for label in labels]
+    coding, labels = Coding(domain), [label for label, _ in found]
+    shown = list(map(coding.label, labels)) if coding.coded else as_written(labels)
+    moved = ((label, *pair) for label, (_, pair) in zip(shown, found, strict=True))
+    return JointSurvey(profile, tuple(moved))
 
 
-class _Encoded:
-    """A source's values as a domain's codes, so that every spelling of a value is the same."""
-
-    def __init__(self, source: Source, domain: CodedDomain) -> None:
-        self._source, self._domain, self.memory = source, domain, memory_of(source)
+class _JointProfiles(Summary):
+    def __init__(self) -> None:
+        self._parts: list[JointProfile] = []
 
     @property
-    def reading(self) -> Reading:
-        return self._source.reading
+    def profile(self) -> JointProfile:
+        if len(self._parts) == 1:
+            return self._parts[0]
+        columns = zip(*((p.first, p.second, p.values) for p in self._parts), strict=True)
+        return JointProfile.of_rows(*map(np.concatenate, columns))
 
-    def batches(self, *, numeric: bool = False) -> Iterator[Batch]:
-        for batch in map(condense, counted_batches(self._source, numeric=self._domain.numeric)):
-            codes = self._domain.encode(batch)
-            self._dtype = codes.dtype
-            yield Batch((codes,), batch.counts, batch.place)
+    def add(self, block: CountBlock) -> None:
+        self._parts.append(JointProfile.of_rows(*block.counts))
 
-    def label(self, code: Hashable) -> Hashable:
-        return self._domain.decode(code if isinstance(code, int) else np.array(code, self._dtype))
+    def shrink(self) -> None:
+        self._parts = [self.profile]
+
+    def merge(self, other: Self) -> None:
+        self._parts += other._parts
 
 
-def _counted_here(first: Source, second: Source, domain: Domain | None) -> JointSurvey:
-    note_input(sum(source.rows for source in (first, second) if isinstance(source, Held)))
-    if isinstance(domain, CodedDomain):
-        first, second = _Encoded(first, domain), _Encoded(second, domain)
-    if paired := paired_histograms(first, second):
-        low, ours, theirs = paired
-        profile = JointProfile.of_rows(ours, theirs)
-        moved = _moved(
-            profile, ours, theirs, lambda rows: [low + int(r) for r in rows[:MOVED_VALUES]]
+class _JointSummary(Summaries):
+    def __init__(self, domain: Domain | None) -> None:
+        self.counts, self.spellings = _JointProfiles(), Spellings()
+        super().__init__(
+            self.counts, *([] if isinstance(domain, CodedDomain) else [self.spellings])
         )
-        return JointSurvey(profile, tuple(moved))
-    tallies = tally(first), tally(second)
-    if sum(int(each.counts.sum()) for each in tallies) > MOST_SAMPLES:
-        raise InputError("the counts of the two samples add up to 2^63 or more")
-    both, ours, theirs = align(*tallies)
-    if not isinstance(domain, CodedDomain) and not are_integers(both.labels):
-        spellings = Spellings()
-        spellings.add(both.labels, ours, theirs)
-        spellings.check(domain.size if domain else None, len(both))
-
-    def least_labels(rows: IntArray) -> list[Hashable]:
-        columns = select(Batch(both.labels), rows).columns
-        if isinstance(columns[0], np.ndarray) and columns[0].ndim == 1:
-            columns = (np.sort(columns[0])[:MOVED_VALUES],)
-        labels = nsmallest(MOVED_VALUES, labels_in(columns), key=sort_key)
-        return list(map(first.label, labels)) if isinstance(first, _Encoded) else labels
-
-    profile = JointProfile.of_rows(ours, theirs)
-    return JointSurvey(profile, tuple(_moved(profile, ours, theirs, least_labels)))
 
 
-def _moved(
-    profile: JointProfile,
-    ours: Array,
-    theirs: Array,
-    least_labels: Callable[[IntArray], list[Hashable]],
-) -> Iterator[tuple[Hashable, int, int]]:
-    rows = most_moved_rows(profile)
-    pairs = list(zip(profile.first[rows].tolist(), profile.second[rows].tolist(), strict=True))
-    chosen = np.zeros(len(ours), bool)
-    for first in {first for first, _ in pairs}:
-        chosen |= ours == first
-    chosen &= theirs >= min((second for _, second in pairs), default=0)
-    candidates = np.flatnonzero(chosen)
-    ours, theirs = ours[candidates], theirs[candidates]
-    for first, second in pairs:
-        for label in least_labels(candidates[(ours == first) & (theirs == second)]):
-            yield label, first, second
+class _LeastLabels(Summary):
+    """The first labels that have each of these pairs of counts."""
+
+    def __init__(self, pairs: list[Pair]) -> None:
+        self.labels: dict[Pair, list[Hashable]] = {pair: [] for pair in pairs}
+
+    def add(self, block: CountBlock) -> None:
+        ours, theirs = block.counts
+        least = min(map(max, self.labels))
+        rows = np.flatnonzero((ours >= least) | (theirs >= least))
+        ours, theirs = ours[rows], theirs[rows]
+        for pair in self.labels:
+            if len(same := rows[(ours == pair[0]) & (theirs == pair[1])]):
+                self._keep(pair, block.labels(first_rows(block, same)))
+
+    def merge(self, other: Self) -> None:
+        for pair, labels in other.labels.items():
+            self._keep(pair, labels)
+
+    def _keep(self, pair: Pair, labels: list[Hashable]) -> None:
+        self.labels[pair] = nsmallest(MOVED_VALUES, self.labels[pair] + labels, key=sort_key)

@@ -3,10 +3,8 @@
 from collections.abc import Hashable, Sequence
 from typing import Any
 
-from evenly.compiled.policy import note_input
 from evenly.core.settings import DELTA, EPSILON, Settings
 from evenly.inputs.coerce import as_source
-from evenly.inputs.source import Held
 from evenly.questions.first_line import refuse_header
 from evenly.questions.identity.equal_weights import EqualWeightsResult
 from evenly.questions.identity.result import IdentityResult
@@ -53,12 +51,7 @@ def identity(
         budget: dict[str, Any] = {"delta": delta, "power": power, "tolerance": tolerance}
         uniform = uniformity(source, prepared.domain, epsilon=epsilon, allow_even=True, **budget)
         return EqualWeightsResult(uniform, prepared)
-    if isinstance(source, Held):
-        source.compare_length(len(prepared))
-        note_input(source.rows)
-    # An engine counts for itself, and returns no more than a count for each weight.
-    own = getattr(source, "weighted_counts", None)
-    counts = own(prepared) if own else prepared.count(source)
+    counts = prepared.count(source)
     result = IdentityResult(counts, prepared, settings, source.reading)
     refuse_header(result, prepared.domain, lambda _: prepared.missed_first(counts))
     return result

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Mapping
 from contextlib import suppress
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, partial
 from numbers import Real
 from os import PathLike
 from typing import Any, Self
@@ -11,19 +11,21 @@ from typing import Any, Self
 import numpy as np
 
 from evenly.core import words
-from evenly.core.arrays import Array, FloatArray, IntArray
-from evenly.core.batch import Batch, Source
+from evenly.core.arrays import Array, FloatArray
+from evenly.core.batch import Batch
 from evenly.core.errors import InputError
 from evenly.core.labels import canonical
+from evenly.counting.key_counts import as_span
 from evenly.counting.kinds import rows_of
-from evenly.counting.labels import Tally
-from evenly.counting.repeats import condense, counted_batches
+from evenly.counting.summary import AllCounts
+from evenly.domains.base import CodedDomain
 from evenly.domains.integers import Integers
 from evenly.domains.labels import Labels
 from evenly.domains.listed import from_top_of
 from evenly.domains.whole_numbers import machine_integers
 from evenly.inputs import frames
-from evenly.inputs.histograms import histogram_of
+from evenly.inputs.passes import summarise
+from evenly.inputs.source import Source
 from evenly.inputs.tables_of_counts import labelled_numbers
 from evenly.questions.identity import distributions
 from evenly.questions.identity.evidence import Reference
@@ -102,55 +104,27 @@ class Weights:
     def label(self, position: int) -> Hashable:
         return self._listing.label(position) if self._listing else self.domain.decode(position)
 
-    def positions(self, rows: Batch | Tally) -> IntArray:
+    def positions(self, rows: Batch) -> Array:
         """Each row's position. A value that is not listed is an InputError."""
-        if isinstance(rows, Tally):
-            rows = Batch(rows.labels, place=lambda _: "an entry of the counts")
         try:
             codes = self.domain.encode(rows)
         except InputError as error:
             advice = "the weights must list every value, with 0 for one that should not occur"
             raise (error if self._listing else type(error)(f"{error}; {advice}")) from None
-        if self._listing:
-            return self._listing.positions(codes)
-        return codes.view(np.int64) if codes.itemsize == 8 else codes.astype(np.int64)
+        return self._listing.positions(codes).view(np.uint64) if self._listing else codes
 
     def count(self, source: Source) -> Array:
         """How often each position was seen, in some integer type."""
-        counts: Array | None = None
-        for batch in counted_batches(source, numeric=self.domain.numeric):
-            table = self._histogram(batch)
-            if counts is None and table is not None:
-                counts = table  # kept narrow, since widening it takes half as long as counting
-                continue
-            counts = np.zeros(len(self), np.int64) if counts is None else counts
-            counts = counts.astype(np.int64, copy=False)
-            if table is not None:
-                counts += table
-            else:
-                batch = condense(batch)
-                times = 1 if batch.counts is None else batch.counts
-                np.add.at(counts, self.positions(batch), times)
-        return np.asarray(counts)
+        pieces = summarise(source, Positions(self), partial(AllCounts, takes_gaps=True)).pieces
+        counts = np.zeros(len(self), pieces[0][1].dtype if len(pieces) == 1 else np.int64)
+        for column, seen in pieces:
+            positions = np.asarray(column)
+            counts[as_span(positions) or positions] = seen
+        return counts
 
     def missed_first(self, counts: Array) -> bool:
         """Whether the first value was expected at least once, and never seen."""
         return bool(not counts[0] and self.probabilities[0] * counts.sum() >= 1)
-
-    def _histogram(self, batch: Batch) -> Array | None:
-        """Integers that lie within a range are counted in place, with no list of those seen."""
-        if self._listing or not isinstance(self.domain, Integers):
-            return None
-        if not (found := histogram_of(batch)):
-            return None
-        start, table = found[0] - self.domain.values[0], found[1]
-        first, end = max(0, -start), max(0, len(self) - start)
-        if table[:first].any() or table[end:].any():
-            return None
-        table, before = table[first:end], start + first
-        if len(table) == len(self):
-            return table
-        return np.pad(table, (before, len(self) - before - len(table)))
 
     def _prepare(self, labels: list[Hashable] | None, weights: Iterable[Any]) -> None:
         given = _as_floats(weights, labels)
@@ -180,6 +154,30 @@ class Weights:
         self.probabilities.flags.writeable = False
         self.are_equal = not lumped and heaviest - float(given.min()) <= 1e-14 * heaviest
         self.reference = Reference(self.probabilities, lumped)
+
+
+class Positions(CodedDomain):
+    """The weights' positions as a domain, so that they are counted like any other codes."""
+
+    def __init__(self, weights: Weights) -> None:
+        self._weights, self.numeric = weights, weights.domain.numeric
+
+    @property
+    def size(self) -> int:
+        return len(self._weights)
+
+    @property
+    def is_interval(self) -> bool:
+        return self._weights.domain.is_interval
+
+    def __str__(self) -> str:
+        return "the weights"
+
+    def encode(self, batch: Batch) -> Array:
+        return self._weights.positions(batch)
+
+    def decode(self, code: int | Array) -> Hashable:
+        return self._weights.label(int(code))
 
 
 def as_weights(weights: Any) -> Weights:

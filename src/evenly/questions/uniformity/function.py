@@ -4,17 +4,17 @@ from collections.abc import Hashable, Iterable, Sequence
 from functools import partial
 from typing import Any
 
-from evenly.core.batch import Source
 from evenly.core.errors import InputError
 from evenly.core.settings import DELTA, EPSILON, Settings, whole
 from evenly.domains.base import CodedDomain, Domain
 from evenly.domains.coerce import as_domain
 from evenly.domains.integers import Integers
 from evenly.inputs.coerce import as_source
+from evenly.inputs.source import Source
 from evenly.questions.first_line import refuse_header
 from evenly.questions.uniformity.design import Design, check_choices
 from evenly.questions.uniformity.result import UniformityResult
-from evenly.summaries.survey import survey
+from evenly.questions.uniformity.summary import survey
 from evenly.views.catalogue import no_views, views_of
 from evenly.views.custom import View
 
@@ -73,10 +73,10 @@ def uniformity(
     return result
 
 
-def stated_domain(domain: Any, source: Source) -> Domain:
+def stated_domain(domain: Any, source: Source | None) -> Domain:
     if domain is not None:
         return as_domain(domain)
-    if size := getattr(source, "implied_domain", None):
+    if source and (size := source.implied_domain):
         return Integers(range(size))
     raise InputError(
         "state the domain (--domain), such as 1..6, 2^32 or red,green: it is never guessed, "

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from heapq import nsmallest
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from evenly.core.arrays import Array, IntArray
 from evenly.core.batch import Column
 from evenly.core.labels import sort_key
 from evenly.counting.kinds import IN_ARRAYS, Family, Keyer, Kind
+from evenly.counting.summary import CountBlock, KeyedRows, Summary
 from evenly.summaries.spellings import clashes
 from evenly.summaries.spellings.forms import cells_of, text_of
 from evenly.summaries.spellings.least import as_strings, least_rows
@@ -52,7 +53,7 @@ class _Shelf:
             self.entries, self.limit = dict(kept), kept[-1][1][0]
 
 
-class Spellings:
+class Spellings(Summary):
     """Looks for one value in two spellings, and for text that marks a missing value.
 
     It keeps the least labels of each kind and width, since a change of spelling leaves small
@@ -64,15 +65,30 @@ class Spellings:
         self._shelves: dict[Hashable, _Shelf] = {}
         self._families: set[Family] = set()
         self._passed: object = None
+        self._may_be_mixed = True
 
-    def add(self, columns: tuple[Column, ...], *counts: IntArray) -> None:
-        """For two samples, give each label once, with its counts. For one, give no counts."""
-        keyer = Keyer()
-        for kind, keys, rows in keyer.split(columns) if len(columns[0]) else ():
-            self.add_keys(keyer, kind, keys, *(c if rows is None else c[rows] for c in counts))
+    def add_rows(self, rows: KeyedRows) -> None:
+        """Integers wait until they are counted, so that they cost nothing if nothing else comes."""
+        self._families.add(rows.kind.family)
+        is_one_sample = rows.counts is None or rows.counts.ndim == 1
+        if is_one_sample and rows.kind.family not in ONLY_INTEGERS:
+            self.keep(rows)
 
-    def add_keys(self, keyer: Keyer, kind: Kind, keys: Array, *counts: IntArray) -> None:
-        """The same, for labels that have their keys already."""
+    def expect(self, samples: int) -> None:
+        self._may_be_mixed = not self._families <= ONLY_INTEGERS
+
+    def needs_singles(self, kind: Kind) -> bool:
+        return self._may_be_mixed and kind.family in ONLY_INTEGERS
+
+    def add(self, block: CountBlock) -> None:
+        is_due = block.kind.family in ONLY_INTEGERS or block.counts.ndim == 2
+        if self._may_be_mixed and is_due and len(block.keys):
+            self.keep(block)
+
+    def keep(self, found: KeyedRows) -> None:
+        """Of two samples, each label must come once. Of one, the counts play no part."""
+        keyer, kind, keys = found.keyer, found.kind, found.keys
+        counts = () if found.counts is None or found.counts.ndim == 1 else tuple(found.counts)
 
         def shelve(name: Hashable, most: int, rows: IntArray, ranks: list[Any]) -> None:
             sides = (
@@ -89,7 +105,7 @@ class Spellings:
         for name, rows, seen in _commonest(*counts):
             shelve(name, _LABELS, *_most_frequent(keyer, kind, keys, rows, seen))
 
-    def merge(self, other: "Spellings") -> None:
+    def merge(self, other: Self) -> None:
         self._families |= other._families
         for name, shelf in other._shelves.items():
             self._shelves.setdefault(name, _Shelf(shelf.most)).update(shelf.entries)

@@ -1,0 +1,102 @@
+"""Counts batches in this process, and yields the blocks."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from evenly.core.arrays import Array, IntArray
+from evenly.core.batch import Batch, Column
+from evenly.counting.coding import Coding
+from evenly.counting.key_counts import KeyCounts, as_span
+from evenly.counting.keys import joined
+from evenly.counting.kinds import Kind
+from evenly.counting.labels import label_column
+from evenly.counting.numbering import number_keys
+from evenly.counting.repeats import merge_repeats
+from evenly.counting.rows import samples_in
+from evenly.counting.store import KeyStore
+from evenly.counting.summary import AllCounts, CountBlock, Summary
+from evenly.domains.integers import Integers
+
+
+def count_blocks(
+    batches: Iterable[Batch], coding: Coding, memory: int | None, summary: Summary, rows: int = 0
+) -> Iterator[CountBlock]:
+    """The summary is shown the rows on the way. The blocks are the caller's to add.
+
+    `rows` is how many the batches hold, if that is known.
+    """
+    samples, is_raw, gaps = 0, False, summary.takes_gaps and coding.takes_gaps
+    with KeyStore[Kind](memory) as store:
+        for batch in batches:
+            samples += samples_in(batch)
+            is_raw = _hold(merge_repeats(batch, gaps), coding, summary, store, len(batch) == rows)
+        summary.expect(samples)
+        for kind in store:
+            for keys, counts, singles in store.count(kind, singles=summary.needs_singles(kind)):
+                keys = np.asarray(coding.encode(Batch((keys,))).columns[0]) if is_raw else keys
+                yield CountBlock(coding.keyer, kind, keys, counts, singles)
+
+
+def _hold(
+    batch: Batch, coding: Coding, summary: Summary, store: KeyStore[Kind], is_whole: bool
+) -> bool:
+    """Says whether the store got the values themselves, which it does to be spared a copy."""
+    column, is_range, is_raw = batch.columns[0], isinstance(coding.coded, Integers), False
+    for rows in coding.split(coding.encode(batch)):
+        summary.add_rows(rows)
+        kind, keys = coding.ranked(rows)
+        if is_whole and is_range and batch.counts is None and isinstance(column, np.ndarray):
+            is_alike = column.dtype.kind in "iu" and column.ndim == keys.ndim == 1
+            if is_raw := is_alike and not np.may_share_memory(keys, column):
+                keys = column
+        store.add(kind, keys, rows.counts)
+    return is_raw
+
+
+def count_by_kind(
+    batches: Iterable[Batch], coding: Coding, memory: int | None, gaps: bool = False
+) -> dict[Kind, KeyCounts]:
+    """All the distinct keys, held at once."""
+    pieces: dict[Kind, list[KeyCounts]] = {}
+    for block in count_blocks(batches, coding, memory, AllCounts(gaps)):
+        pieces.setdefault(block.kind, []).append(KeyCounts(block.keys, block.counts))
+    return {kind: joined(some) for kind, some in pieces.items()}
+
+
+def count_labels(batches: Iterable[Batch], memory: int | None) -> tuple[Column, IntArray]:
+    """Every distinct label, in no set order, and how often each was seen."""
+    coding = Coding(None)
+    found = count_by_kind(batches, coding, memory)
+    labels = label_column(coding.keyer, {kind: some.keys for kind, some in found.items()})
+    counts = [some.counts for some in found.values()]
+    return labels, np.concatenate([np.empty(0, np.int64), *counts])
+
+
+def join_blocks(samples: Sequence[dict[Kind, KeyCounts]], coding: Coding) -> Iterator[CountBlock]:
+    """Blocks with a row of counts for each sample. All were counted under this coding."""
+    kinds = dict.fromkeys(kind for sample in samples for kind in sample)
+    for kind in kinds:
+        sides = {side: sample[kind] for side, sample in enumerate(samples) if kind in sample}
+        keys, places = _lined_up([some.keys for some in sides.values()])
+        dtype = np.result_type(*(some.counts for some in sides.values()))
+        counts = np.zeros((len(samples), len(keys)), dtype)
+        for (side, some), place in zip(sides.items(), places, strict=True):
+            counts[side][place] = some.counts
+        if len(kinds) > 1:
+            seen = counts.any(axis=0)
+            keys, counts = keys[seen], counts[:, seen].astype(np.int64)
+        yield CountBlock(coding.keyer, kind, keys, counts)
+
+
+def _lined_up(sides: list[Array]) -> tuple[Array, Sequence[slice | Array]]:
+    """The keys of any side, and where each side's own stand among them."""
+    spans = [span for span in map(as_span, sides) if span]
+    if len(spans) == len(sides):
+        low, high = min(span.start for span in spans), max(span.stop for span in spans)
+        if high - low <= 2 * sum(map(len, sides)) and high < 2**32:
+            places = [slice(span.start - low, span.stop - low) for span in spans]
+            return np.arange(low, high, dtype=np.uint32), places
+    together = np.concatenate(sides)
+    numbers, examples = number_keys(together)
+    return together.take(examples, axis=0), np.split(numbers, np.cumsum([*map(len, sides[:-1])]))

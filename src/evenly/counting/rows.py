@@ -1,0 +1,61 @@
+"""Some of a batch's rows, and how many samples they stand for."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from evenly.core.arrays import IntArray
+from evenly.core.batch import Batch, Column
+from evenly.core.errors import InputError
+from evenly.domains.columns import arrow_numbers
+
+MOST_SAMPLES = 2**63 - 1
+
+
+def total(counts: IntArray) -> int:
+    """The exact sum of counts, which NumPy's own would wrap round."""
+    if len(counts) * int(counts.max(initial=0)) <= MOST_SAMPLES:
+        return int(counts.sum())
+    return sum(counts.tolist())
+
+
+def samples_in(batch: Batch) -> int:
+    return len(batch) if batch.counts is None else total(batch.counts)
+
+
+def check_sizes(sizes: Sequence[int], name: str = "the sample") -> None:
+    """Of samples that are counted together."""
+    if sum(sizes) > MOST_SAMPLES:
+        names = name if len(sizes) == 1 else "the two samples"
+        raise InputError(f"the counts of {names} add up to 2^63 or more")
+    if not all(sizes):
+        raise InputError(f"{name} is empty: it holds no samples")
+
+
+def without_zeros(batch: Batch) -> Batch:
+    if batch.counts is None or batch.counts.all():
+        return batch
+    return select(batch, np.flatnonzero(batch.counts))
+
+
+def select(batch: Batch, rows: IntArray) -> Batch:
+    columns = tuple(take(column, rows) for column in batch.columns)
+    counts = None if batch.counts is None else batch.counts[rows]
+    place = batch.place  # The rows left out are not kept alive.
+    return Batch(columns, counts, lambda row: place(int(rows[row])))
+
+
+def rows_between(batch: Batch, start: int, stop: int) -> Batch:
+    if start == 0 and stop >= len(batch):
+        return batch
+    columns = tuple(column[start:stop] for column in batch.columns)
+    counts = None if batch.counts is None else batch.counts[start:stop]
+    return Batch(columns, counts, lambda row: batch.place(start + row))
+
+
+def take(column: Column, rows: IntArray) -> Column:
+    if isinstance(column, list):
+        return [column[row] for row in rows.tolist()]
+    if isinstance(column, np.ndarray):
+        return column.take(rows, axis=0)
+    return column.take(arrow_numbers(rows))

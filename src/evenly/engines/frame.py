@@ -1,0 +1,40 @@
+"""A user's samples that stay in an engine. Nothing here loads one."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from evenly.core.batch import Batch
+
+if TYPE_CHECKING:
+    from evenly.engines.engine import Engine
+
+_EXTRAS = {"_duckdb": "duckdb", "duckdb": "duckdb", "dask": "dask", "pyspark": "spark"}
+
+
+@dataclass(frozen=True)
+class Frame:
+    engine: "Engine"
+    positions: Sequence[int]
+    """Of the columns to read; none if the data is a single column."""
+    as_batch: Callable[[list[Any]], Batch]
+    """Of those columns in one partition. It is sent to the workers."""
+    has_units: bool = False
+    """Whether a batch's last column is a unit, which counts once."""
+
+
+def engine_of(data: object, library: str) -> "Engine | None":
+    """The engine that holds the data, unless it is in memory."""
+    is_lazy = library == "polars" and hasattr(type(data), "collect")
+    if not (extra := "polars" if is_lazy else _EXTRAS.get(library)):
+        return None
+    try:
+        adapter = import_module(f"{__package__}.on_{extra}")
+    except ImportError as error:
+        missing = (error.name or "more packages").partition(".")[0]
+        raise ImportError(
+            f"testing a {type(data).__name__} needs {missing}: pip install 'evenly[{extra}]'"
+        ) from None
+    engine: Engine = adapter.ENGINE(data)
+    return engine

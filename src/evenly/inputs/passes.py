@@ -1,0 +1,59 @@
+"""The one way from sources to summaries, in this process or on an engine."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+
+from evenly.compiled.policy import note_input
+from evenly.counting.blocks import count_blocks, count_by_kind, join_blocks
+from evenly.counting.coding import Coding
+from evenly.counting.rows import check_sizes
+from evenly.counting.summary import AnySummary, CountBlock, NewSummary, Summariser
+from evenly.domains.base import Domain
+from evenly.inputs.source import Source
+
+
+def summarise(source: Source, domain: Domain | None, new: NewSummary[AnySummary]) -> AnySummary:
+    """Reads the source once, within its memory."""
+    if source.frame:
+        from evenly.engines import grouping
+
+        return grouping.summarise(source.frame, domain, new)
+    note_input(source.rows)
+    coding, summary = Coding(domain), new()
+    batches = source.checked_batches(numeric=coding.numeric)
+    for block in count_blocks(batches, coding, source.spills_past, summary, source.rows):
+        summary.add(block)
+    return summary
+
+
+@contextmanager
+def counted_together(sources: Sequence[Source], domain: Domain | None) -> Iterator[Summariser]:
+    """Reads each source once, and keeps the joined counts for any number of summaries."""
+    coding = Coding(domain)
+    streams = [source.checked_batches(numeric=coding.numeric) for source in sources]
+    frames = [source.frame for source in sources]
+    if any(frames):
+        from evenly.engines import grouping
+
+        with grouping.counted_together(frames, streams, domain) as summariser:
+            yield summariser
+        return
+    note_input(sum(source.rows for source in sources))
+    samples = [
+        count_by_kind(batches, coding, source.spills_past, gaps=True)
+        for batches, source in zip(streams, sources, strict=True)
+    ]
+    sizes = [sum(int(some.counts.sum()) for some in sample.values()) for sample in samples]
+    check_sizes(sizes)
+    yield partial(_summary_of, list(join_blocks(samples, coding)), sum(sizes))
+
+
+def _summary_of(blocks: list[CountBlock], samples: int, new: NewSummary[AnySummary]) -> AnySummary:
+    summary = new()
+    for block in blocks:
+        summary.add_rows(block)
+    summary.expect(samples)
+    for block in blocks:
+        summary.add(block)
+    return summary
