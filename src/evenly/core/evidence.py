@@ -1,0 +1,47 @@
+"""What a sample shows, and the one rule that turns it into a verdict."""
+
+from abc import ABC, abstractmethod
+
+from evenly.core.settings import Settings
+from evenly.core.verdict import Verdict
+
+
+class Evidence(ABC):
+    """All the checks of one question on one sample. Each figure is worked out when it is read."""
+
+    settings: Settings
+
+    @property
+    @abstractmethod
+    def biased(self) -> bool:
+        """Whether any check shows a difference, however small."""
+
+    @property
+    def too_even(self) -> bool:
+        return False
+
+    @property
+    @abstractmethod
+    def rules_out_epsilon(self) -> bool: ...
+
+    @property
+    @abstractmethod
+    def pvalue(self) -> float:
+        """Allows for all the checks made, and is never 0."""
+
+    @property
+    @abstractmethod
+    def distance_at_least(self) -> float: ...
+
+    @property
+    @abstractmethod
+    def distance_at_most(self) -> float: ...
+
+
+def decide(evidence: Evidence) -> Verdict:
+    tolerance = evidence.settings.tolerance
+    if evidence.biased and (not tolerance or evidence.distance_at_least > tolerance):
+        return Verdict.FAIL
+    if evidence.too_even:
+        return Verdict.TOO_EVEN
+    return Verdict.PASS if evidence.rules_out_epsilon else Verdict.INCONCLUSIVE
