@@ -10,10 +10,10 @@ import numpy as np
 from scipy.stats import chi2_contingency, chisquare
 
 import evenly
-from benchmarks.comparison_sources import alternatives, references, zipf
 from evenly.questions.closeness.evidence import Closeness
 from evenly.questions.closeness.profile import JointProfile
 from evenly.questions.identity.evidence import Identity, Reference
+from tests.support.comparison_sources import alternatives, references, zipf
 
 EPSILON, DELTA = 0.1, 0.05
 LONG_TAIL = zipf(10**4)

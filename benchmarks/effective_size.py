@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from evenly.core.profile import Profile
-from evenly.questions.uniformity.effective_size import EffectiveSize
+from tests.support.coverage import miss_rate
 
 RUNS = 20_000
 SOURCES = [
@@ -15,16 +14,6 @@ SOURCES = [
     ([(1, 1000 / rank / 5.2) for rank in range(1, 101)], 1000),
 ]
 """Levels of (values, expected count), and the sample size. Any other sample is a new value."""
-
-
-def miss_rate(levels, samples, delta, runs):
-    chances = np.array([mean / samples for values, mean in levels for _ in range(values)])
-    truth, misses = 1 / (chances @ chances), 0
-    for *counts, new in np.random.default_rng(0).multinomial(samples, [*chances, 0], runs).tolist():
-        profile = Profile.of_counts(np.array(counts)) + Profile.of_mapping({1: new})
-        size = EffectiveSize.of(profile, 2**128, delta)
-        misses += not size.low <= truth <= size.high
-    return misses / runs
 
 
 def main():

@@ -12,9 +12,9 @@ import pytest
 from scipy import stats
 
 import evenly
-from benchmarks.faulty_sources import riffled, shuffled, swapped
 from evenly import Draws, EncodedBytes, Floats, InputError, Permutations, Tokens, batched
 from evenly.testing import assert_matches, assert_same, assert_uniform
+from tests.support.faulty_sources import riffled, shuffled, swapped
 
 DIE = range(1, 7)
 HEX = "0123456789abcdef"

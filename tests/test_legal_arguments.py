@@ -25,7 +25,7 @@ from hypothesis import strategies as st
 import evenly
 from evenly import testing, textbook
 from evenly.cli.main import main
-from evenly.methods.testers import METHODS
+from evenly.questions.uniformity.methods import METHODS
 
 BELOW_ONE = math.nextafter(1, 0)
 SIZES = [6, 1, 2, 3, 4, 5, 13, 17, 1000, 10**6, 2**32, 2**64, 2**64 + 1, 2**128, 3**200, 2**4096]

@@ -11,9 +11,9 @@ import numpy as np
 import pytest
 
 import evenly
-from benchmarks.faulty_sources import BASE62, swapped
 from evenly import Floats, Permutations, Tokens, batched
 from evenly.testing import assert_matches, assert_same, assert_uniform
+from tests.support.faulty_sources import BASE62, swapped
 
 rng = np.random.default_rng()
 DIE = range(1, 7)

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.stats import chi2_contingency, chisquare
 
 import evenly
-from benchmarks.comparison_sources import alternatives, zipf
 from benchmarks.timing import Peer, Race, command
+from tests.support.comparison_sources import alternatives, zipf
 
 SAMPLES = 10**7
 CALLS = 1000

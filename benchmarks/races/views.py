@@ -5,8 +5,8 @@ import polars as pl
 import pyarrow as pa
 
 import evenly
-from benchmarks.faulty_sources import HEX, shuffled, spelled, words
 from benchmarks.timing import Peer, Race
+from tests.support.faulty_sources import HEX, shuffled, spelled, words
 
 
 def by_position(rows, symbols):

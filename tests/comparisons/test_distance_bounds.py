@@ -5,7 +5,6 @@ import pytest
 from scipy import stats
 from scipy.special import logsumexp
 
-from benchmarks.comparison_sources import alternatives, references, zipf
 from evenly import Weights, plan
 from evenly.core.settings import Settings
 from evenly.questions.closeness.distance import ClosenessDistance
@@ -16,6 +15,7 @@ from evenly.questions.comparison.statistics import centred_pearson, excess_squar
 from evenly.questions.identity.distance import LOWER_TAIL, IdentityDistance
 from evenly.questions.identity.evidence import Identity, Reference
 from evenly.tails.tables.noise import fixed_size_cost, mean_deviation
+from tests.support.comparison_sources import alternatives, references, zipf
 
 
 def to_weights(counts, chances):

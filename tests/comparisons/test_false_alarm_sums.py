@@ -6,13 +6,6 @@ from scipy import stats
 from scipy.special import comb
 
 import evenly
-from benchmarks.comparison_sources import zipf
-from benchmarks.false_alarms import (
-    classes,
-    closeness_outcomes,
-    false_alarm_rate,
-    identity_outcomes,
-)
 from evenly import Counts
 from evenly.questions.closeness.distance import ClosenessDistance
 from evenly.questions.closeness.evidence import Closeness
@@ -22,6 +15,13 @@ from evenly.tails.tables.chain import chained_tail
 from evenly.tails.tables.laws import Hypergeometric, Multinomial
 from evenly.tails.tables.lumps import likeliest_outcome, outcome_chance
 from evenly.tails.tables.simulation import Simulation
+from tests.support.comparison_sources import zipf
+from tests.support.outcomes import (
+    classes,
+    closeness_outcomes,
+    false_alarm_rate,
+    identity_outcomes,
+)
 
 SMALL = [
     *((identity_outcomes, [(1, 1), (1, w)], m) for w in (2, 3, 9, 50) for m in range(3, 18)),

@@ -7,13 +7,13 @@ import pytest
 from scipy import stats
 
 import evenly
-from benchmarks.comparison_sources import alternatives, references, zipf
 from evenly import Counts
 from evenly.questions.closeness.evidence import Closeness
 from evenly.questions.closeness.profile import JointProfile
 from evenly.questions.identity.evidence import Identity, Reference
 from evenly.tails.tables.chain import chained_tail
 from evenly.tails.tables.chernoff import chernoff_tail
+from tests.support.comparison_sources import alternatives, references, zipf
 
 
 def tables_of(total, limits):

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import evenly
-from benchmarks.faulty_sources import BASE62, spelled
-from benchmarks.sequential import scrambled
 from evenly import InputError, batched, watch
+from tests.support.faulty_sources import BASE62, spelled
+from tests.support.live_runs import scrambled
 
 DIE = range(1, 7)
 

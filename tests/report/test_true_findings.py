@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from scipy.special import rel_entr
 
 import evenly
-from benchmarks.faulty_sources import BASE64URL, HEX, spelled
 from evenly import Counts, uniformity
 from evenly.questions.uniformity.methods import METHODS
+from tests.support.faulty_sources import BASE64URL, HEX, spelled
 
 CLAUSE = re.compile(
     r"(?:^|: |; )((?:'v\d+'(?:, | and )?)+) (?:each )?(?:came up ([\d,]+) times?|never came up), "

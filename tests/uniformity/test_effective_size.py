@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 import evenly
-from benchmarks.effective_size import miss_rate
+from tests.support.coverage import miss_rate
 
 
 def test_a_sample_with_no_repeat_shows_only_a_lower_limit():

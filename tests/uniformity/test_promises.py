@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import evenly
-from benchmarks.promises import draw, sources, verdicts
+from tests.support.uniform_sources import draw, sources, verdicts
 
 DELTA = 0.1
 

@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import evenly
-from benchmarks.promises import scattered
 from evenly import InputError, uniformity
 from evenly.questions.uniformity.methods import METHODS
+from tests.support.uniform_sources import scattered
 
 
 @pytest.fixture

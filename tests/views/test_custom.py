@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import evenly
-from benchmarks.faulty_sources import HEX, shuffled, spelled, words
 from evenly import InputError, View
+from tests.support.faulty_sources import HEX, shuffled, spelled, words
 
 ONES = View("ones", int.bit_count, [math.comb(32, ones) for ones in range(33)])
 

@@ -5,10 +5,10 @@ import pytest
 from scipy.stats import binom
 
 import evenly
-from benchmarks.faulty_sources import FAULTS, HEX, spelled
-from benchmarks.view_errors import FAIR
 from evenly.domains.coerce import as_domain
 from evenly.views.catalogue import views_of
+from tests.support.fair_sources import FAIR
+from tests.support.faulty_sources import FAULTS, HEX, spelled
 
 LEVEL, RUNS = 0.1, 20
 MOST_ERRORS = binom.isf(1e-4, RUNS, LEVEL)

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from scipy.stats import binom, dirichlet_multinomial, multinomial
 
-from benchmarks.view_errors import FAIR
 from evenly import Counts
 from evenly.views.check import Check
 from evenly.views.spread import spread_of
+from tests.support.fair_sources import FAIR
 
 
 @pytest.mark.parametrize("name", FAIR)

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import evenly
-from benchmarks import view_errors
-from benchmarks.faulty_sources import BASE62, FAULTS, HEX, spelled, words
+from tests.support import fair_sources
+from tests.support.faulty_sources import BASE62, FAULTS, HEX, spelled, words
 
 
 @pytest.mark.parametrize("name", FAULTS)
@@ -17,7 +17,7 @@ def test_a_fault_fails_and_is_named_first(name):
     assert fault.is_named_by(result.findings), result.findings
 
 
-@pytest.mark.parametrize("claim", view_errors.CLAIMS)
+@pytest.mark.parametrize("claim", fair_sources.CLAIMS)
 def test_claims_about_sources_with_clean_views(claim):
     assert claim(np.random.default_rng(0))
 

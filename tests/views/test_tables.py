@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
-from benchmarks.faulty_sources import dealt, shuffled
 from evenly import Draws, Permutations, Tokens
 from evenly.domains.integers import Integers
 from evenly.domains.tuples import Tuples
 from evenly.views import ordering_tables, symbol_tables, word_tables
 from evenly.views.catalogue import views_of
+from tests.support.faulty_sources import dealt, shuffled
 
 
 def integers(size):

@@ -1,0 +1,1 @@
+"""Sources and simulations that the tests and the benchmarks share."""
