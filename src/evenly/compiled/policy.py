@@ -10,10 +10,16 @@ _rows_without_numba = 0.0
 _long_inputs = 0
 
 
-def note_input(rows: int) -> None:
-    """A process that tests a second long input will likely test more, so it loads numba then."""
-    global _long_inputs
-    _long_inputs += rows >= _LONG_INPUT
+def announce_input(rows: int, effort: float = 0.0) -> None:
+    """Say that an input is about to be read, so that its first batches can have the kernels too.
+
+    `effort` is as below, where it is known beforehand. Whatever it is, a process that tests a
+    second long input will likely test more, so it loads numba then.
+    """
+    global _long_inputs, _rows_without_numba
+    _rows_without_numba += rows * effort
+    if rows >= _LONG_INPUT:
+        _long_inputs += 1
 
 
 def worth_compiling(rows: int, effort: float = 1.0) -> bool:

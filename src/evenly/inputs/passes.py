@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
-from evenly.compiled.policy import note_input
+from evenly.compiled.policy import announce_input
 from evenly.counting.blocks import count_blocks, count_by_kind, join_blocks
 from evenly.counting.coding import Coding
 from evenly.counting.rows import check_sizes
@@ -19,7 +19,7 @@ def summarise(source: Source, domain: Domain | None, new: NewSummary[AnySummary]
         from evenly.engines import grouping
 
         return grouping.summarise(source.frame, domain, new)
-    note_input(source.rows)
+    announce_input(source.rows)
     coding, summary = Coding(domain), new()
     batches = source.checked_batches(numeric=coding.numeric)
     for block in count_blocks(batches, coding, source.spills_past, summary, source.rows):
@@ -39,7 +39,7 @@ def counted_together(sources: Sequence[Source], domain: Domain | None) -> Iterat
         with grouping.counted_together(frames, streams, domain) as summariser:
             yield summariser
         return
-    note_input(sum(source.rows for source in sources))
+    announce_input(sum(source.rows for source in sources))
     samples = [
         count_by_kind(batches, coding, source.spills_past, gaps=True)
         for batches, source in zip(streams, sources, strict=True)

@@ -74,13 +74,16 @@ def log_tail(k: int, n: int, p: float) -> float:
 def stirling_error(x: ArrayLike) -> FloatArray:
     """log(Gamma(x)) less Stirling's formula for it."""
     x = np.asarray(x, float)
-    small = np.minimum(x, 16.0)
-    raised = np.where(x < 16, small + 16, x)
-    square = raised**-2
-    series = (1 / 12 - square * (1 / 360 - square * (1 / 1260 - square / 1680))) / raised
-    rising = (small[..., None] + np.arange(16)).prod(axis=-1)
-    steps = (small + 15.5) * np.log(small + 16) - (small - 0.5) * np.log(small) - np.log(rising)
-    error: FloatArray = np.where(x < 16, series + steps - 16, series)
+    is_small = x < 16
+    inverse = 1 / np.where(is_small, x + 16, x)
+    square = inverse * inverse
+    error = np.asarray(
+        inverse * (1 / 12 - square * (1 / 360 - square * (1 / 1260 - square / 1680)))
+    )
+    if len(small := x[is_small]):  # The series needs 16 or more, so step down from there.
+        rising = (np.arange(16.0)[:, None] + small).prod(axis=0)
+        steps = (small + 15.5) * np.log(small + 16) - (small - 0.5) * np.log(small)
+        error[is_small] += steps - np.log(rising) - 16
     return error
 
 

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from evenly.core.arrays import FloatArray
-from evenly.tails.binomial import stirling_error
+from evenly.tails import dirichlet
 from evenly.views.check import Cell, Check
 
 _TUNED_NATS = 11
@@ -60,23 +60,8 @@ class Spread(Check):
         return float(max(factors.sum(axis=1).max(), by_row[by_row > 0].sum()))
 
     def log_factors(self, weight: float) -> FloatArray:
-        """Each row's log Bayes factor for a Dirichlet prior of this total weight on its chances.
-
-        The gamma functions are split by Stirling's formula, so that the large terms cancel first.
-        """
-        prior = weight * self.chance_table
-        total = weight + self.trials
-        posterior = prior + self.observed
-        ratio = (self.observed - self.expected) / (total * self.chance_table)
-        cells = (
-            posterior * np.log1p(np.maximum(ratio, 2**-53 - 1))
-            - np.log1p(self.observed / prior) / 2
-            + stirling_error(posterior)
-            - stirling_error(prior)
-        )
-        whole = math.log1p(self.trials / weight) / 2 + stirling_error(weight)
-        factors: FloatArray = (cells * self.copies).sum(axis=1) + whole - stirling_error(total)
-        return factors
+        """Each row's log Bayes factor for a Dirichlet prior of this total weight on its chances."""
+        return dirichlet.log_factor(self.observed, self.chances, self.trials, weight, self.copies)
 
 
 def spread_of(check: Check, rows: Literal["each", "independent", "permutation"] = "each") -> Spread:

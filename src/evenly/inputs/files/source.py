@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib import import_module
 
-from evenly.compiled.policy import worth_compiling
+from evenly.compiled.policy import announce_input
 from evenly.core import words
 from evenly.core.batch import Batch, Reading
 from evenly.inputs.files import formats, saved_counts
@@ -110,7 +110,7 @@ def _warm_up(files: list[File]) -> None:
     """A large input will earn the compiled loops, so let its first batches have them too."""
     size = sum(file.stored_bytes for file in files if file.format not in _QUICK_TO_COUNT)
     if size >= _LARGE_INPUT:
-        worth_compiling(size)
+        announce_input(size, effort=1)
 
 
 def _batches(file: File) -> Iterator[Batch]:
