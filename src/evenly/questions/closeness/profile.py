@@ -7,12 +7,14 @@ from typing import Self
 
 import numpy as np
 
+from evenly.compiled.threads import in_parallel
 from evenly.core.arrays import Array, IntArray
 
 MOVED_VALUES = 12
 MOVED_EACH_WAY = MOVED_VALUES // 3
 """So many of those places are kept for values that rose, and so many for values that fell."""
-_SMALL = 256
+_SMALL = 128
+_STEP = 1 << 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,16 +31,16 @@ class JointProfile:
     @classmethod
     def of_rows(cls, first: Array, second: Array, values: IntArray | None = None) -> Self:
         """From rows in any order, which may repeat. By default each is one value."""
-        if values is None and len(first) > _SMALL**2:
-            # Nearly all values have small counts, which need a table and no sort.
-            large = np.flatnonzero((first | second) >= _SMALL)
-            cells = first * _SMALL + second
-            cells[large] = 0
-            table = np.bincount(cells)
-            rows = np.flatnonzero(table)
-            first = np.concatenate([first[large], rows // _SMALL])
-            second = np.concatenate([second[large], rows % _SMALL])
-            values = np.concatenate([np.ones(len(large), np.int64), table[rows]])
+        if values is None and len(first) > _STEP:
+            steps = [slice(start, start + _STEP) for start in range(0, len(first), _STEP)]
+            tables, *large = zip(
+                *in_parallel(lambda step: _tabulated(first[step], second[step]), steps), strict=True
+            )
+            table = sum(tables[1:], tables[0])
+            rows = np.flatnonzero(table != 0)
+            first = np.concatenate([*large[0], rows // _SMALL])
+            second = np.concatenate([*large[1], rows % _SMALL])
+            values = np.concatenate([np.ones(len(first) - len(rows), np.int64), table[rows]])
         order = np.lexsort((second, first))
         first, second = first[order].astype(np.int64), second[order].astype(np.int64)
         # Starting from (0, 0) leaves such rows out.
@@ -60,6 +62,14 @@ class JointProfile:
     @cached_property
     def distinct(self) -> int:
         return int(self.values.sum())
+
+
+def _tabulated(first: Array, second: Array) -> tuple[IntArray, Array, Array]:
+    """Nearly all values have small counts, which need a table and no sort. The rest are listed."""
+    large = np.flatnonzero((first | second) >= _SMALL)
+    cells = first * _SMALL + second
+    cells[large] = 0
+    return np.bincount(cells, minlength=_SMALL**2), first[large], second[large]
 
 
 @dataclass(frozen=True)
