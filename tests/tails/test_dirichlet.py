@@ -11,7 +11,7 @@ def by_urn(counts, chance, weight):
     """Polya's urn, in exact fractions."""
     chance, weight = Fraction(chance), Fraction(weight)
     gains = math.prod(weight + k / chance for count in counts for k in range(count))
-    factor = gains / math.prod(weight + k for k in range(sum(counts)))
+    factor = Fraction(gains) / math.prod(weight + k for k in range(sum(counts)))
     return math.log(factor.numerator) - math.log(factor.denominator)
 
 
