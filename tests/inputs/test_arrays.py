@@ -12,7 +12,7 @@ from hypothesis.extra.numpy import arrays
 import evenly
 from evenly.core.profile import Profile
 from evenly.counting import numbering
-from evenly.counting.keys import profile_of
+from evenly.counting.dispatch import profile_of
 
 pytestmark = pytest.mark.usefixtures("either_path")
 

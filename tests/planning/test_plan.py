@@ -8,7 +8,7 @@ from scipy.stats import binom
 import evenly
 from evenly import InputError, plan
 from evenly.questions.uniformity.methods import METHODS, SCORES, score_miss
-from evenly.tails import limits
+from evenly.tails import critical_values
 from evenly.tails.worst_case import worst_miss
 
 
@@ -66,7 +66,9 @@ def test_whatever_is_accepted_above_the_plan_passes(method, size, epsilon):
     sizes = {*range(found.samples, found.samples + 6), found.max_samples or 3 * found.samples}
     for samples in sizes | {round(found.samples * (1 + step / 50)) for step in range(12)}:
         score = SCORES[method](size, samples)
-        assert worst_miss(score, limits.highest_accepted(score, 0.009), epsilon) <= score_miss(0.01)
+        assert worst_miss(
+            score, critical_values.highest_accepted(score, 0.009), epsilon
+        ) <= score_miss(0.01)
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from evenly.questions.uniformity.methods import SCORES
-from evenly.tails import limits, score_tails
+from evenly.tails import critical_values, score_tails
 from evenly.tails.scores import Repeats
 from evenly.tails.worst_case import most_heavy_values, two_levels, worst_miss
 from tests.exact import exact_distribution, expand
@@ -79,7 +79,7 @@ def test_the_search_finds_the_worst_number_of_heavy_values(method, size, samples
 )
 def test_the_search_finds_a_peak_far_from_a_vanishing_middle(method, size, samples):
     score = SCORES[method](size, samples)
-    total = limits.highest_accepted(score, 1e-18)
+    total = critical_values.highest_accepted(score, 1e-18)
     assert score_tails.at_most(score, total, two_levels(size, size // 2, 0.5)) < 1e-29
     every = max(score_tails.at_most(score, total, two_levels(size, k, 0.5)) for k in range(1, 9))
     assert 1e-20 < every <= worst_miss(score, total, 0.5) * 1.001

@@ -7,8 +7,8 @@ import numpy as np
 from evenly.core.arrays import Array, IntArray
 from evenly.core.batch import Batch, Column
 from evenly.counting.coding import Coding
+from evenly.counting.dispatch import joined
 from evenly.counting.key_counts import KeyCounts, as_span
-from evenly.counting.keys import joined
 from evenly.counting.kinds import Kind
 from evenly.counting.labels import label_column
 from evenly.counting.numbering import number_keys

@@ -10,7 +10,7 @@ import numpy as np
 from evenly.core.arrays import Array, IntArray
 from evenly.core.batch import Batch, Column
 from evenly.counting.dense import count_dense
-from evenly.counting.keys import count_keys, is_repetitive, joined
+from evenly.counting.dispatch import count_keys, has_few_distinct, joined
 from evenly.counting.numbering import number_keys
 from evenly.counting.repetitive import count_repetitive_text
 from evenly.counting.rows import select, take
@@ -44,7 +44,7 @@ def merge_repeats(batch: Batch, gaps: bool = False) -> Batch:
 
 
 def _count_array(column: Array, gaps: bool) -> tuple[Array, IntArray] | None:
-    if holds_times(column) and is_repetitive(ticks := column.view(np.uint64)):
+    if holds_times(column) and has_few_distinct(ticks := column.view(np.uint64)):
         keys, counts, _ = joined(count_keys(ticks))
         return keys.astype(np.uint64).view(column.dtype), counts
     if column.dtype.kind in "iu":

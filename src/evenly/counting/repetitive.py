@@ -7,8 +7,8 @@ import numpy as np
 from evenly.compiled.policy import worth_compiling
 from evenly.compiled.threads import in_parallel, slices
 from evenly.core.arrays import Array
+from evenly.counting.dispatch import joined
 from evenly.counting.key_counts import KeyCounts, as_unsigned
-from evenly.counting.keys import joined
 from evenly.domains.columns import bytes_of
 
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ from evenly.compiled.policy import worth_compiling
 from evenly.compiled.threads import in_parallel, thread_count
 from evenly.core.arrays import Array, IntArray
 from evenly.core.profile import Profile
+from evenly.counting.dispatch import count_keys, joined
 from evenly.counting.key_counts import KeyCounts
-from evenly.counting.keys import count_keys, joined
 
 _LARGEST_ARRAY = 2**22
 _LARGEST_BITMAP = 2**32

@@ -9,8 +9,8 @@ from evenly.compiled.policy import worth_compiling
 from evenly.core import progress
 from evenly.core.arrays import Array, IntArray
 from evenly.counting.dense import count_dense
+from evenly.counting.dispatch import count_keys, has_few_distinct, joined
 from evenly.counting.key_counts import KeyCounts
-from evenly.counting.keys import count_keys, is_repetitive, joined
 from evenly.counting.sparse import MOST_PARTED, Parted, count_parted, partition
 from evenly.counting.spill import PARTS, Chunk, Spill, SpillFile
 
@@ -83,7 +83,7 @@ class KeyStore(Generic[Name]):
     def _relieve(self, held: "_Chunks") -> None:
         """No hash can split a heavy key, so keys that repeat often are counted instead."""
         before = held.cost
-        if is_repetitive(held.probe()):
+        if has_few_distinct(held.probe()):
             keys, counts, _ = joined(count_keys(*held.take()))
             held.hold(keys, counts)
             self._cost += held.cost - before

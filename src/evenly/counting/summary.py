@@ -8,7 +8,7 @@ from typing import Protocol, Self, TypeAlias, TypeVar
 from evenly.core.arrays import Array, IntArray
 from evenly.core.batch import Column
 from evenly.core.profile import Profile
-from evenly.counting.keys import profile_of_counts
+from evenly.counting.dispatch import profile_of_counts
 from evenly.counting.kinds import IN_ARRAYS, Keyer, Kind
 from evenly.counting.labels import label_column
 

@@ -12,7 +12,7 @@ from evenly.core.arrays import Array, IntArray
 from evenly.core.batch import Batch
 from evenly.core.errors import InputError
 from evenly.counting.coding import Coding, stretch_length
-from evenly.counting.keys import count_keys, is_repetitive
+from evenly.counting.dispatch import count_keys, has_few_distinct
 from evenly.counting.kinds import Family
 from evenly.counting.repeats import merge_repeats
 from evenly.counting.rows import check_sizes, samples_in, without_zeros
@@ -60,7 +60,7 @@ class Keying:
 
     def _tables(self, piece: Array, counts: IntArray | None) -> Iterator[pa.Table]:
         """Repeats are merged here, so that a common value crosses the network once a batch."""
-        merged = count_keys(piece, counts) if is_repetitive(piece) else [(piece, counts, 0)]
+        merged = count_keys(piece, counts) if has_few_distinct(piece) else [(piece, counts, 0)]
         for distinct, seen, _ in merged:
             times = np.ones(len(distinct), np.int64) if seen is None else seen
             yield self.format.table(self._routes(distinct), times, rows.to_arrow(distinct))

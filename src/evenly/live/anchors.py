@@ -6,7 +6,7 @@ from fractions import Fraction
 from evenly.live.schedule import FIRST_MISS_SHARE, MOST_SAMPLES
 from evenly.questions.identity.distance import expected_bound
 from evenly.questions.identity.evidence import Reference
-from evenly.tails.bounds import stray
+from evenly.tails.distance_bounds import hoeffding_margin
 from evenly.tails.search import deviate
 
 
@@ -21,7 +21,7 @@ def by_pairs(domain_size: int, epsilon: float, miss: float) -> int:
 def by_observed_distance(cells: int, distributions: int, epsilon: float, miss: float) -> int:
     """For the largest observed distance among several distributions, plus Hoeffding's margin."""
     noise = math.sqrt((cells - 1) / (2 * math.pi)) + 0.3 * math.sqrt(2 * math.log(distributions))
-    margin = stray(1, miss * FIRST_MISS_SHARE)
+    margin = hoeffding_margin(1, miss * FIRST_MISS_SHARE)
     return math.ceil(((noise + margin) / epsilon) ** 2)
 
 

@@ -174,7 +174,7 @@ class SequentialResult(Result):
     def _bias(self) -> Bias:
         settings, least, most = self.settings, self.distance_at_least, self.distance_at_most
         if self._covered and self.examination:
-            cells = self.examination.views.cover.cells
+            cells = self.examination.views.coverage.cells
             return Bias.of_views(settings, self.samples, cells, least, most)
         if self._size:
             return Bias.of_whole_values(settings, self.profile, self._size, least)

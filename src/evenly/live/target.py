@@ -9,7 +9,7 @@ from evenly.core.profile import Profile
 from evenly.core.verdict import Finding
 from evenly.domains.base import Domain
 from evenly.live.schedule import Look
-from evenly.views.examination import Examination
+from evenly.views.examination import ViewEvidence
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Target(ABC):
     martingale_share: float
     """Its part of delta. The checkpoints have the rest."""
     claim: Claim
-    examination: Examination | None = None
+    examination: ViewEvidence | None = None
     """The views as last examined, for a plot."""
     stride = 1
     """Checkpoints fall on multiples of this."""

@@ -17,10 +17,10 @@ from evenly.live.martingale import UniformMartingale
 from evenly.live.schedule import Look
 from evenly.live.target import Checkpoint, Claim, Target
 from evenly.questions.uniformity.methods import ScoreTester
-from evenly.tails import bounds
+from evenly.tails import distance_bounds
 from evenly.tails.scores import Pairs
-from evenly.views import whole
-from evenly.views.examination import Examination, Views
+from evenly.views import count_findings
+from evenly.views.examination import ViewEvidence, Views
 
 _VIEWS_SHARE = {"whole": 0.17, "views": 0.8}
 _TOO_EVEN_SHARE = 0.08
@@ -102,8 +102,8 @@ class Uniform(Target):
         if share := self._too_even_share * look.alarm_share:
             pvalue = evenness_or_one(self.profile, size, delta * share) / share
             if pvalue <= delta:
-                checkpoint.too_even = whole.of_pairs(
-                    self.profile, size, whole.TOO_FEW_PAIRS, pvalue
+                checkpoint.too_even = count_findings.of_pairs(
+                    self.profile, size, count_findings.TOO_FEW_PAIRS, pvalue
                 )
         return checkpoint
 
@@ -115,11 +115,11 @@ class Uniform(Target):
         # Where values repeat anyway, the counts as a whole only echo what the views have named.
         if not uneven or (found and self.profile.samples >= self._domain.size):
             return found
-        return (*found, whole.of_unevenness(self._domain, survey, level, 1.0))
+        return (*found, count_findings.of_unevenness(self._domain, survey, level, 1.0))
 
     def few_counts(self) -> tuple[tuple[Hashable, int], ...]:
         few = self._domain.size <= min(EXTREME_VALUES, self.profile.samples)
-        return whole.by_label(self._counter.seen()) if few else ()
+        return count_findings.by_label(self._counter.seen()) if few else ()
 
     def missed_first(self, label: Hashable) -> bool:
         return self._counter.named_survey().missed(label)
@@ -129,7 +129,7 @@ class Uniform(Target):
         claim = Claim(self._domain, self._whole_anchor, views.names)
         if len(views) and views.domain != self._domain:
             claim = replace(claim, notes=(f"the values were viewed as {views.domain}",))
-        if self._scope == "views" and (cover := views.cover).words:
+        if self._scope == "views" and (cover := views.coverage).words:
             samples = anchors.by_observed_distance(
                 cover.cells, cover.distributions, settings.epsilon, settings.miss
             )
@@ -152,7 +152,7 @@ def _whole_anchor(domain_size: int, settings: Settings) -> tuple[int, bool]:
 
 @dataclass(eq=False)
 class _UniformCheckpoint(Checkpoint):
-    views: Examination
+    views: ViewEvidence
     epsilon: float
     miss: float
     level: float
@@ -169,10 +169,12 @@ class _UniformCheckpoint(Checkpoint):
             return self.views.distance_at_most(self.miss)
         if self.by_pairs:
             return self._tester.distance_at_most(self._profile, self.miss)
-        return min(bounds.at_most(self._profile, self._size, self.miss), 1 - 1 / self._size)
+        return min(
+            distance_bounds.at_most(self._profile, self._size, self.miss), 1 - 1 / self._size
+        )
 
     def distance_at_least(self) -> float:
-        by_values = bounds.at_least(self._profile, self._size, self.level / 2)
+        by_values = distance_bounds.at_least(self._profile, self._size, self.level / 2)
         return max(by_values, self.views.distance_at_least(self.level / 2))
 
     @property

@@ -23,7 +23,7 @@ from evenly.questions.identity.distance import IdentityDistance
 from evenly.questions.identity.evidence import Identity
 from evenly.questions.identity.weights import Weights
 from evenly.views.check import Check
-from evenly.views.standouts import and_more, most_extreme
+from evenly.views.findings import and_more, most_extreme
 
 _FIXED_TEST_SHARE = 0.3
 _MOST_NAMED = 3

@@ -23,7 +23,7 @@ from evenly.questions.comparison.result import ComparisonResult
 from evenly.questions.uniformity.result import UniformityResult
 from evenly.report.result import Result
 from evenly.tails.pairs import PairDistribution
-from evenly.views.examination import Examination
+from evenly.views.examination import ViewEvidence
 
 _MOST_RANKED = 64
 _MOST_PANELS = 4
@@ -60,7 +60,7 @@ def _of_running(result: SequentialResult, size: int) -> list[Panel]:
 
 
 def _of_sample(
-    result: Result, survey: Survey, size: int, examination: Examination | None
+    result: Result, survey: Survey, size: int, examination: ViewEvidence | None
 ) -> list[Panel]:
     delta, profile, findings = result.settings.delta, survey.profile, result.findings
     explaining, others = view_panels(examination, findings, delta) if examination else ([], [])

@@ -15,8 +15,8 @@ from evenly.pictures.panel import ALARM, BAND, BLUE, INK, LITERAL, MUTED, Panel
 from evenly.questions.closeness.result import ClosenessResult
 from evenly.questions.comparison.moves import Move, from_both_sides
 from evenly.questions.comparison.result import ComparisonResult
+from evenly.views.builtin.extremes import Extremes
 from evenly.views.check import Check
-from evenly.views.extremes import Extremes
 
 _MOST_CELLS = 6
 _MOST_MOVES = 8

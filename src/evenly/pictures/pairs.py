@@ -9,7 +9,7 @@ from evenly.core import words
 from evenly.core.profile import Profile
 from evenly.pictures import panel
 from evenly.pictures.panel import ALARM, BAND, BLUE, INK, Panel
-from evenly.tails import limits
+from evenly.tails import critical_values
 from evenly.tails.pairs import PairDistribution
 from evenly.tails.scores import Pairs
 
@@ -23,7 +23,10 @@ def pairs_panel(profile: Profile, size: int, delta: float) -> Panel:
     score, law = Pairs(size, profile.samples), PairDistribution(size, profile.samples)
 
     def usual(tail: float) -> tuple[int, int]:
-        ends = limits.lowest_accepted(score, tail), limits.highest_accepted(score, tail)
+        ends = (
+            critical_values.lowest_accepted(score, tail),
+            critical_values.highest_accepted(score, tail),
+        )
         return score.fewest + ends[0], score.fewest + ends[1]
 
     low, high = usual(delta / 2)

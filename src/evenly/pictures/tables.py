@@ -12,7 +12,7 @@ from evenly.pictures.departures import cells_panel
 from evenly.pictures.heat import bits_panel, table_panel
 from evenly.pictures.panel import Panel
 from evenly.views.check import Check
-from evenly.views.examination import Examination
+from evenly.views.examination import ViewEvidence
 
 BY_VALUE = "Counts by value"
 _BITS = "single bits"
@@ -28,7 +28,7 @@ _MAPS = {
 
 
 def view_panels(
-    examination: Examination, findings: Sequence[Finding], delta: float
+    examination: ViewEvidence, findings: Sequence[Finding], delta: float
 ) -> tuple[list[Panel], list[Panel]]:
     """The pictures that show the findings, in their order, and the pictures of the other views."""
     checks = examination.checks

@@ -9,9 +9,9 @@ import numpy as np
 from evenly.core import progress
 from evenly.core.profile import Profile
 from evenly.core.words import SMALLEST_PVALUE
-from evenly.counting.keys import profile_of
+from evenly.counting.dispatch import profile_of
 from evenly.questions.uniformity.methods import SCORES, Learner, tester_for
-from evenly.tails import binomial, limits, score_tails
+from evenly.tails import binomial, critical_values, score_tails
 from evenly.tails.cells import Level
 from evenly.tails.scores import Score
 from evenly.tails.search import deviate, least_reaching
@@ -90,7 +90,7 @@ class ErrorRates:
 
     @property
     def _accepted(self) -> int:
-        return limits.highest_accepted(self._score, self.level)
+        return critical_values.highest_accepted(self._score, self.level)
 
     @property
     def _learner(self) -> Learner:

@@ -99,7 +99,7 @@ class Repeats(Score):
 
 
 @dataclass(frozen=True)
-class Company(Score):
+class NonSingletons(Score):
     """The samples whose value was seen more than once: all but the singletons."""
 
     convex = False

@@ -17,7 +17,7 @@ from evenly.domains.base import CodedDomain
 from evenly.domains.floats import Floats
 from evenly.domains.integers import Integers
 from evenly.views.check import Check, Subject
-from evenly.views.lens import Cover, Lens, Tables, histogram
+from evenly.views.lens import Coverage, Lens, Tables, histogram
 from evenly.views.spread import spread_of
 
 
@@ -72,7 +72,7 @@ class CustomLens(Lens):
 
     def __post_init__(self) -> None:
         self.names = (self.view.name,)
-        self.cover = Cover(f"the view {words.label(self.view.name)}", 1, len(self.view.cells))
+        self.coverage = Coverage(f"the view {words.label(self.view.name)}", 1, len(self.view.cells))
 
     def count(self, codes: Array, counts: IntArray | None) -> Tables:
         cells, rows = self._cells(codes)

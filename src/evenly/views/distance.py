@@ -6,9 +6,9 @@ import numpy as np
 
 from evenly.core.arrays import FloatArray
 from evenly.tails import binomial
-from evenly.tails.bounds import noise, stray, usual_distance
+from evenly.tails.distance_bounds import hoeffding_margin, noise, usual_distance
 from evenly.views.check import Check
-from evenly.views.lens import Cover
+from evenly.views.lens import Coverage
 
 COVER_SHARE = 0.02
 """The part of the views' level spent on failing what scope="views" could otherwise never pass."""
@@ -65,23 +65,23 @@ def at_least_usual(check: Check) -> float:
     return max(observed(check), usual)
 
 
-def log_pvalue(check: Check, cover: Cover, samples: int) -> float:
+def log_pvalue(check: Check, coverage: Coverage, samples: int) -> float:
     """McDiarmid's bound for the observed distance, corrected for all that is covered."""
-    excess = max(0.0, observed(check) - math.sqrt((cover.cells - 1) / samples) / 2)
-    return math.log(cover.distributions / COVER_SHARE) - 2 * samples * excess**2
+    excess = max(0.0, observed(check) - math.sqrt((coverage.cells - 1) / samples) / 2)
+    return math.log(coverage.distributions / COVER_SHARE) - 2 * samples * excess**2
 
 
-def samples_needed(cover: Cover, epsilon: float, level: float, miss: float) -> int:
+def samples_needed(coverage: Coverage, epsilon: float, level: float, miss: float) -> int:
     """With this many, a sample that the views do not reject has every bound below epsilon."""
-    return math.floor(((unrejected(cover, 1, level) + margin(1, miss)) / epsilon) ** 2) + 1
+    return math.floor(((unrejected(coverage, 1, level) + margin(1, miss)) / epsilon) ** 2) + 1
 
 
-def unrejected(cover: Cover, samples: int, level: float) -> float:
+def unrejected(coverage: Coverage, samples: int, level: float) -> float:
     """The largest observed distance that does not fail a covered view."""
-    mean = math.sqrt((cover.cells - 1) / samples) / 2
-    return mean + stray(samples, level * COVER_SHARE / cover.distributions)
+    mean = math.sqrt((coverage.cells - 1) / samples) / 2
+    return mean + hoeffding_margin(samples, level * COVER_SHARE / coverage.distributions)
 
 
 def margin(samples: int, miss: float) -> float:
     """What turns the largest observed distance into a bound on every covered view."""
-    return stray(samples, miss * (1 - ROUND_ROBIN_SHARE))
+    return hoeffding_margin(samples, miss * (1 - ROUND_ROBIN_SHARE))

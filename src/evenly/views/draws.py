@@ -9,7 +9,7 @@ from evenly.core import words
 from evenly.core.arrays import Array, IntArray
 from evenly.domains.orderings import Draws
 from evenly.views.check import Check, Subject, Totals
-from evenly.views.lens import Cover, Lens, Tables, histogram, in_blocks, weighted
+from evenly.views.lens import Coverage, Lens, Tables, histogram, in_blocks, weighted
 from evenly.views.orderings import hypergeometric_variance, item_span
 from evenly.views.spread import spread_of
 
@@ -25,7 +25,7 @@ class DrawLens(Lens):
         self.cuts = np.array(sorted({self.balls * i // _CUTS for i in range(_CUTS)} - {0}))
         pairs = ("pairs of balls",) * self.paired
         self.names = ("single balls", *pairs, "ranges of balls", "consecutive balls")
-        self.cover = Cover("every single ball", self.balls + 1, self.balls)
+        self.coverage = Coverage("every single ball", self.balls + 1, self.balls)
 
     def count(self, codes: Array, counts: IntArray | None) -> Tables:
         return weighted(self._count, codes, counts)

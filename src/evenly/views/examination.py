@@ -13,10 +13,10 @@ from evenly.core.words import SMALLEST_PVALUE
 from evenly.domains.base import CodedDomain, Domain
 from evenly.tails import binomial
 from evenly.views import distance
+from evenly.views.builtin.extremes import single_values
 from evenly.views.check import Check
-from evenly.views.extremes import single_values
 from evenly.views.findings import findings
-from evenly.views.lens import Cover, Lens, Tables
+from evenly.views.lens import Coverage, Lens, Tables
 from evenly.views.spread import Spread
 
 _OTHER_SHARES = 20
@@ -47,22 +47,22 @@ class Views:
         return bool(self.single_values or self.lenses) or self.domain.size <= EXTREME_VALUES
 
     @cached_property
-    def cover(self) -> Cover:
-        covers = [lens.cover for lens in self.lenses if lens.cover.words]
-        return Cover(
-            " and ".join(cover.words for cover in covers),
-            sum(cover.distributions for cover in covers),
-            max((cover.cells for cover in covers), default=0),
+    def coverage(self) -> Coverage:
+        covers = [lens.coverage for lens in self.lenses if lens.coverage.words]
+        return Coverage(
+            " and ".join(coverage.words for coverage in covers),
+            sum(coverage.distributions for coverage in covers),
+            max((coverage.cells for coverage in covers), default=0),
         )
 
     @property
     def covered(self) -> str:
         """What a pass with scope="views" vouches for, or "" if it has nothing to vouch for."""
-        return self.cover.words
+        return self.coverage.words
 
     def samples_needed(self, epsilon: float, level: float, miss: float) -> int:
         """How many samples always settle scope="views". Something must be covered."""
-        return distance.samples_needed(self.cover, epsilon, level, miss)
+        return distance.samples_needed(self.coverage, epsilon, level, miss)
 
     def count(self, codes: Array, counts: IntArray | None = None) -> Tables:
         tables: Tables = {}
@@ -70,20 +70,20 @@ class Views:
             tables |= lens.count(codes, counts)
         return tables
 
-    def examine(self, survey: Survey, level: float) -> "Examination":
+    def examine(self, survey: Survey, level: float) -> "ViewEvidence":
         """`level` is the chance of a false alarm that all the views share."""
-        return Examination(self, survey, level)
+        return ViewEvidence(self, survey, level)
 
 
 @dataclass
-class Examination:
+class ViewEvidence:
     views: Views
     survey: Survey
     level: float
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Without the cached checks, which hold closures."""
-        return Examination, (self.views, self.survey, self.level)
+        return ViewEvidence, (self.views, self.survey, self.level)
 
     @cached_property
     def rejected(self) -> bool:
@@ -121,7 +121,7 @@ class Examination:
         allowed = miss * distance.ROUND_ROBIN_SHARE
         if _dealt_in_turn(profile, size) and _chance_of_turns(samples, size) <= allowed:
             # What excuses an unfinished round from failing must not keep it from passing.
-            largest = min(largest, distance.unrejected(self.views.cover, samples, self.level))
+            largest = min(largest, distance.unrejected(self.views.coverage, samples, self.level))
         return min(1.0, largest + distance.margin(samples, miss))
 
     @property
@@ -160,7 +160,7 @@ class Examination:
             correction = math.log(self._all_shares / check.share)
             log_p = correction + check.log_pvalue(math.log(level) - correction)
         if check.covers:
-            log_p = min(log_p, distance.log_pvalue(check, self.views.cover, self._samples))
+            log_p = min(log_p, distance.log_pvalue(check, self.views.coverage, self._samples))
         return min(log_p, 0.0)
 
 

@@ -15,7 +15,7 @@ Tables = dict[str, IntArray]
 
 
 @dataclass(frozen=True)
-class Cover:
+class Coverage:
     """The distributions that a pass with scope="views" vouches for."""
 
     words: str = ""
@@ -27,7 +27,7 @@ class Cover:
 class Lens(ABC):
     names: tuple[str, ...] = ()
     """Its views as a report lists them."""
-    cover = Cover()
+    coverage = Coverage()
 
     @abstractmethod
     def count(self, codes: Array, counts: IntArray | None) -> Tables: ...

@@ -12,7 +12,7 @@ from evenly.domains.floats import Floats
 from evenly.domains.integers import Integers
 from evenly.views.bits import Bits, residues
 from evenly.views.check import Check, Subject
-from evenly.views.lens import Cover, Lens, Tables, histogram, in_blocks, merged, unmerged
+from evenly.views.lens import Coverage, Lens, Tables, histogram, in_blocks, merged, unmerged
 from evenly.views.ranges import Ranges
 from evenly.views.word_tables import MODULI, WordCounter
 from evenly.views.wording import NumberWording
@@ -32,7 +32,7 @@ class ValueLens(Lens):
 
     def __post_init__(self) -> None:
         if self.covers:
-            self.cover = Cover("the distribution of single values", 1, self.domain.size)
+            self.coverage = Coverage("the distribution of single values", 1, self.domain.size)
 
     def count(self, codes: Array, counts: IntArray | None) -> Tables:
         return {"values": histogram(codes, self.domain.size, counts)}
@@ -87,7 +87,7 @@ class WordLens(Lens):
         self.bits = Bits(self.counter, wording)
         self.ranges = Ranges(size, self.counter.top, wording)
         self.wording = wording
-        self.cover = Cover("every single bit", self.counter.bits, 2)
+        self.coverage = Coverage("every single bit", self.counter.bits, 2)
 
     def count(self, codes: Array, counts: IntArray | None) -> Tables:
         return self.counter.count(codes, counts)
@@ -123,7 +123,7 @@ class WideLens(Lens):
         sizes = {low: 2 ** min(64, top - low) for low in range(0, top, 64)}
         sizes[top] = ((domain.size - 1) >> top) + 1
         self.words = {low: WordLens(n, NumberWording(domain, low)) for low, n in sizes.items()}
-        self.cover = Cover("every single bit", bits, 2)
+        self.coverage = Coverage("every single bit", bits, 2)
 
     def count(self, codes: Array, counts: IntArray | None) -> Tables:
         tables = {"residues": self._residues(codes, counts)}

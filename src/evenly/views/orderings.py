@@ -11,7 +11,7 @@ from evenly.core.arrays import Array, FloatArray, IntArray
 from evenly.domains.orderings import Permutations
 from evenly.views import fit
 from evenly.views.check import Cell, Check, Subject, Totals
-from evenly.views.lens import Cover, Lens, Tables, weighted
+from evenly.views.lens import Coverage, Lens, Tables, weighted
 from evenly.views.ordering_tables import MOST_FIXED, OrderingCounter
 from evenly.views.spread import spread_of
 
@@ -26,7 +26,7 @@ class OrderingLens(Lens):
         self.group_starts = self.group_sizes.cumsum() - self.group_sizes
         groups = len(self.group_sizes)
         grouped = f", with the items in {groups:,} groups" if groups < len(self.items) else ""
-        self.cover = Cover(f"every position{grouped}", len(self.items), groups)
+        self.coverage = Coverage(f"every position{grouped}", len(self.items), groups)
 
     def count(self, codes: Array, counts: IntArray | None) -> Tables:
         return weighted(self.counter.count, codes, counts)

@@ -33,7 +33,7 @@ class RunLens(Lens):
         self.names = ("equal neighbours", *("neighbours' high and low bits",) * gridded)
         if base_lens:
             self.names += base_lens.names
-            self.cover = base_lens.cover
+            self.coverage = base_lens.coverage
 
     def count(self, codes: Array, counts: IntArray | None) -> Tables:
         runs = self._split(codes)

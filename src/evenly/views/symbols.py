@@ -13,7 +13,7 @@ from evenly.domains.tokens import EncodedBytes, encoded_bytes_like
 from evenly.tails import binomial
 from evenly.views import fit
 from evenly.views.check import Cell, Check, Subject
-from evenly.views.lens import Cover, Lens, Tables, weighted
+from evenly.views.lens import Coverage, Lens, Tables, weighted
 from evenly.views.reduction import Reduction, likely_reductions
 from evenly.views.spread import spread_of
 from evenly.views.symbol_tables import SymbolCounter
@@ -31,7 +31,7 @@ class SymbolLens(Lens):
             self.places.setdefault(alphabet, []).append(place)
         radices = tuple(map(len, domain.alphabets))
         self.counter = SymbolCounter(radices)
-        self.cover = Cover("every symbol position", len(radices), max(radices))
+        self.coverage = Coverage("every symbol position", len(radices), max(radices))
 
     def count(self, codes: Array, counts: IntArray | None) -> Tables:
         return weighted(self.counter.count, codes, counts)

@@ -17,7 +17,7 @@ from evenly.questions.closeness.profile import JointProfile
 from evenly.questions.comparison.statistics import centred_pearson
 from evenly.questions.identity.distance import LOWER_TAIL
 from evenly.tails import binomial
-from evenly.tails.bounds import usual_distance
+from evenly.tails.distance_bounds import usual_distance
 from evenly.tails.tables.laws import generator
 from evenly.tails.tables.noise import fixed_size_cost, mean_deviation
 

@@ -6,11 +6,11 @@ from typing import Self
 
 from evenly.core.profile import Profile
 from evenly.core.settings import Settings
-from evenly.tails import bounds
+from evenly.tails import distance_bounds
 from evenly.tails.scores import observed_distance
 
 _LIKELY_ERROR = 0.1
-"""The chance, as `bounds.stray` takes it, that stands for the error of an estimate."""
+"""The chance, as `hoeffding_margin` takes it, that stands for the error of an estimate."""
 _CLOSE = 0.1
 """Of epsilon. A distance known to be this close to a border is taken to be on it."""
 
@@ -34,9 +34,13 @@ class Bias:
     ) -> Self:
         samples = profile.samples
         if samples < size:
-            estimate = at_least + bounds.stray(samples, settings.delta) if at_least else 0.0
+            estimate = (
+                at_least + distance_bounds.hoeffding_margin(samples, settings.delta)
+                if at_least
+                else 0.0
+            )
             return cls(settings, samples, size, at_least, estimate)
-        noise = bounds.noise(size, samples)
+        noise = distance_bounds.noise(size, samples)
         estimate = math.sqrt(max(observed_distance(profile, size) ** 2 - noise**2, at_least**2))
         return cls(settings, samples, size, at_least, estimate, noise / 2)
 
@@ -44,7 +48,7 @@ class Bias:
     def of_views(
         cls, settings: Settings, samples: int, cells: int, at_least: float, at_most: float
     ) -> Self:
-        estimate = max(at_most - bounds.stray(samples, settings.miss), at_least)
+        estimate = max(at_most - distance_bounds.hoeffding_margin(samples, settings.miss), at_least)
         return cls(settings, samples, cells, at_least, estimate)
 
     def samples_needed(self, profile: Profile, size: int | None, planned: int) -> int | None:
@@ -60,7 +64,7 @@ class Bias:
 
     @property
     def _error(self) -> float:
-        return bounds.stray(self.samples, _LIKELY_ERROR) + self.blur
+        return distance_bounds.hoeffding_margin(self.samples, _LIKELY_ERROR) + self.blur
 
     def _by_distance(self) -> int | None:
         epsilon, tolerance = self.settings.epsilon, self.settings.tolerance
@@ -77,7 +81,9 @@ class Bias:
             slack = max(self.estimate - self.at_least, error)
             return math.ceil(2 * self.samples * max(slack / gap, 1) ** 2)
         chance = min(self.settings.delta, self.settings.miss) / 100
-        reach = math.isqrt(self.cells) // 2 + math.ceil(2 * bounds.stray(1, chance))
+        reach = math.isqrt(self.cells) // 2 + math.ceil(
+            2 * distance_bounds.hoeffding_margin(1, chance)
+        )
         return max(reach**2 * math.ceil(gap**-2), 2 * self.samples)
 
     def _by_pairs(self, profile: Profile, size: int, planned: int) -> int | None:

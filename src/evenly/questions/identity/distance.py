@@ -5,7 +5,7 @@ from functools import cached_property
 
 from evenly.questions.identity.evidence import Identity, Reference
 from evenly.tails import binomial
-from evenly.tails.bounds import stray, usual_distance
+from evenly.tails.distance_bounds import hoeffding_margin, usual_distance
 from evenly.tails.tables.noise import fixed_size_cost, mean_deviation
 
 LOWER_TAIL = 9 / 8
@@ -33,14 +33,14 @@ class IdentityDistance:
 
     def is_below(self, epsilon: float, level: float) -> bool:
         """Counts that match are taken at their word here, so that weighted round robin passes."""
-        margin = stray(self._samples, _levels(self._reference, self._samples, level)[0])
+        margin = hoeffding_margin(self._samples, _levels(self._reference, self._samples, level)[0])
         by_counting = self.empirical + margin + self._reference.lumped
         return by_counting < epsilon or self.at_most(level) < epsilon
 
     def at_most(self, level: float) -> float:
         reference, samples, sums = self._reference, self._samples, self._evidence.sums
         empirical_level, quadratic_level = _levels(reference, samples, level)
-        bound, margin = 1.0, stray(samples, empirical_level)
+        bound, margin = 1.0, hoeffding_margin(samples, empirical_level)
         if quadratic_level:
             # A freakishly even sample counts as one standard deviation below the mean.
             square = max(sums.square, -samples * (reference.drift + reference.spread))
@@ -60,7 +60,7 @@ class IdentityDistance:
         counts, chances = self._evidence.counts, self._reference.probabilities
         samples, level = self._samples, level / 3
         excess = counts - samples * chances
-        bounds = [0.0, self.empirical - self.noise - stray(samples, level)]
+        bounds = [0.0, self.empirical - self.noise - hoeffding_margin(samples, level)]
         for single in (excess.argmax(), excess.argmin()):
             each = level / (2 * len(counts))
             bounds.append(binomial.chance_at_least(counts[single], samples, each) - chances[single])
@@ -91,7 +91,7 @@ def _expected_bounds(
     reference: Reference, samples: int, empirical_level: float, level: float, deviate: float
 ) -> tuple[float, float]:
     noise = reference.cell_spreads / math.sqrt(2 * math.pi) + deviate * _EMPIRICAL_SPREAD
-    empirical = noise / math.sqrt(samples) + stray(samples, empirical_level)
+    empirical = noise / math.sqrt(samples) + hoeffding_margin(samples, empirical_level)
     if not level:
         return empirical, 1.0
     half_variance = samples**2 * reference.weighted_squares

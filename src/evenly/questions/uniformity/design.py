@@ -11,7 +11,7 @@ from evenly.questions.uniformity.choice import best_method, rough_samples
 from evenly.questions.uniformity.evidence import Rule
 from evenly.questions.uniformity.methods import METHODS, SCORES, Learner, score_miss
 from evenly.questions.uniformity.sizes import Sizes, most_samples
-from evenly.tails import bounds
+from evenly.tails import distance_bounds
 from evenly.views.examination import Views
 
 SCOPES = ("whole", "views")
@@ -121,7 +121,9 @@ def _settled_sizes(
     if method == "learning":
         # Both errors of the learner must be below epsilon/2.
         reach = (
-            math.isqrt(domain_size << 64) + 1 + math.ceil(bounds.stray(1, min(level, miss)) * 2**33)
+            math.isqrt(domain_size << 64)
+            + 1
+            + math.ceil(distance_bounds.hoeffding_margin(1, min(level, miss)) * 2**33)
         )
         numerator, denominator = epsilon.as_integer_ratio()
         return (reach * denominator) ** 2 // (numerator << 32) ** 2 + 1, None

@@ -10,7 +10,7 @@ from evenly.core.verdict import Verdict
 from evenly.core.words import SMALLEST_PVALUE
 from evenly.questions.uniformity.budget import Budget
 from evenly.questions.uniformity.methods import Evenness, Tester, tester_for
-from evenly.tails import bounds
+from evenly.tails import distance_bounds
 from evenly.tails.scores import Pairs
 
 
@@ -94,8 +94,8 @@ class Decision:
         rule = self._rule
         level = rule.budget.delta - rule.budget.too_even
         if self._views is None:
-            return bounds.at_least(self._profile, rule.domain_size, level)
-        whole = bounds.at_least(self._profile, rule.domain_size, level / 2)
+            return distance_bounds.at_least(self._profile, rule.domain_size, level)
+        whole = distance_bounds.at_least(self._profile, rule.domain_size, level / 2)
         return max(whole, self._views.distance_at_least(level / 2))
 
     @cached_property

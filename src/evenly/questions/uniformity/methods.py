@@ -8,13 +8,13 @@ from functools import cached_property, lru_cache, partial
 
 from evenly.core.profile import Profile
 from evenly.core.words import SMALLEST_PVALUE
-from evenly.tails import bounds, limits, score_tails, scores
+from evenly.tails import critical_values, distance_bounds, score_tails, scores
 from evenly.tails.scores import Pairs, Score, observed_distance
 from evenly.tails.worst_case import most_heavy_values, worst_miss
 
 SCORES: dict[str, type[Score]] = {
     "collisions": scores.Pairs,
-    "singletons": scores.Company,
+    "singletons": scores.NonSingletons,
     "distinct": scores.Repeats,
     "total_variation": scores.Deviation,
     "huber": scores.Huber,
@@ -70,22 +70,22 @@ class ScoreTester(Tester):
         return _upper_cut(self.score, level).is_rare(self.score.total(profile))
 
     def rules_out(self, profile: Profile, distance: float, miss: float) -> bool:
-        margin = bounds.stray(profile.samples, miss * _OBSERVED_SHARE)
+        margin = distance_bounds.hoeffding_margin(profile.samples, miss * _OBSERVED_SHARE)
         if observed_distance(profile, self.score.domain_size) + margin < distance:
             return True
         total = self.score.total(profile)
         # Round robin may pass early, but not at a distance too fine for so few samples to show.
-        if distance <= bounds.stray(profile.samples, miss):
+        if distance <= distance_bounds.hoeffding_margin(profile.samples, miss):
             total = self._raised(total, miss)
         return _far_cut(self.score, distance, score_miss(miss)).is_rare(total)
 
     def distance_at_most(self, profile: Profile, miss: float) -> float:
-        observed = bounds.at_most(profile, self.score.domain_size, miss * _OBSERVED_SHARE)
+        observed = distance_bounds.at_most(profile, self.score.domain_size, miss * _OBSERVED_SHARE)
         highest = min(observed, 1 - 1 / self.score.domain_size)
         if not highest or not most_heavy_values(self.score.domain_size, highest):
             return highest
         total = self._raised(self.score.total(profile), miss)
-        return limits.distance_ruled_out(self.score, total, score_miss(miss), highest)
+        return critical_values.distance_ruled_out(self.score, total, score_miss(miss), highest)
 
     def _raised(self, total: int, miss: float) -> int:
         """A freakishly even sample is taken as a usual one, or it would rule out every distance."""
@@ -95,7 +95,7 @@ class ScoreTester(Tester):
             or score_tails.at_most(self.score, total) > level
         ):
             return total
-        return max(total, limits.lowest_accepted(self.score, level))
+        return max(total, critical_values.lowest_accepted(self.score, level))
 
 
 @dataclass(frozen=True)
@@ -115,12 +115,12 @@ class Learner(Tester):
         return max(math.exp(-2 * self.samples * excess**2), SMALLEST_PVALUE)
 
     def distance_at_most(self, profile: Profile, miss: float) -> float:
-        distance = bounds.raised_distance(profile, self.domain_size)
+        distance = distance_bounds.raised_distance(profile, self.domain_size)
         return min(distance + self.error(miss), 1 - 1 / self.domain_size)
 
     def error(self, chance: float) -> float:
         """How far the frequencies can be from their source, but for this chance."""
-        return self.mean_error + bounds.stray(self.samples, chance)
+        return self.mean_error + distance_bounds.hoeffding_margin(self.samples, chance)
 
     @property
     def mean_error(self) -> float:

@@ -18,10 +18,10 @@ from evenly.questions.uniformity.evidence import Decision
 from evenly.questions.uniformity.methods import SCORES
 from evenly.report import phrases
 from evenly.report.result import Result, Row, finding_rows, json_value, reading_row
-from evenly.tails import bounds, limits
+from evenly.tails import critical_values, distance_bounds
 from evenly.tails.pairs import PairDistribution
 from evenly.tails.scores import Pairs, observed_distance
-from evenly.views import whole
+from evenly.views import count_findings
 
 _STATISTICS = {
     "singletons": "values seen once",
@@ -98,7 +98,11 @@ class UniformityResult(Result):
     def findings(self) -> tuple[Finding, ...]:
         if self.verdict is Verdict.TOO_EVEN:
             profile = self.survey.profile
-            return (whole.of_pairs(profile, self.domain.size, whole.TOO_FEW_PAIRS, self.pvalue),)
+            return (
+                count_findings.of_pairs(
+                    profile, self.domain.size, count_findings.TOO_FEW_PAIRS, self.pvalue
+                ),
+            )
         return self._faults() if self.verdict is Verdict.FAIL else ()
 
     def to_dict(self) -> dict[str, Any]:
@@ -154,7 +158,7 @@ class UniformityResult(Result):
     def _bias(self) -> Bias:
         settings, least = self.settings, self.distance_at_least
         if self._rule.by_views:
-            cells = self._design.views.cover.cells
+            cells = self._design.views.coverage.cells
             return Bias.of_views(settings, self.samples, cells, least, self.distance_at_most)
         return Bias.of_whole_values(settings, self.survey.profile, self.domain.size, least)
 
@@ -169,7 +173,7 @@ class UniformityResult(Result):
             pvalue = rule.budget.pvalue(rule.tester.tail(self.survey.profile))
             if not found or max(pvalue, _OVERWHELMING) < found[0].pvalue:
                 level = rule.budget.whole
-                found.append(whole.of_unevenness(self.domain, self.survey, level, pvalue))
+                found.append(count_findings.of_unevenness(self.domain, self.survey, level, pvalue))
         return tuple(sorted(found, key=lambda finding: finding.pvalue))
 
     @property
@@ -179,14 +183,14 @@ class UniformityResult(Result):
     def _unseen(self) -> Iterator[str]:
         size = self.domain.size
         if self._dense and size > self.distinct:
-            expected = whole.expected_unseen(size, self.samples)
+            expected = count_findings.expected_unseen(size, self.samples)
             few = words.number(expected) if expected >= 0.01 else "none"
             yield f"{words.number(size - self.distinct)} never seen, {few} expected"
 
     def _collisions_row(self) -> Row:
         score, level = Pairs(self.domain.size, self.samples), self.settings.delta / 2
-        low = score.fewest + limits.lowest_accepted(score, level)
-        high = score.fewest + limits.highest_accepted(score, level)
+        low = score.fewest + critical_values.lowest_accepted(score, level)
+        high = score.fewest + critical_values.highest_accepted(score, level)
         usual = f" ({words.number(low)} to {words.number(high)})" if low < high else ""
         expected = words.number(self._expected_pairs)
         pairs = words.counted(self.pairs, "pair")
@@ -194,7 +198,7 @@ class UniformityResult(Result):
 
     def _evidence_rows(self) -> Iterator[Row]:
         if self._dense and self.domain.size <= phrases.FEW_VALUES:
-            counts = whole.by_label(self.survey.fullest + self.survey.emptiest)
+            counts = count_findings.by_label(self.survey.fullest + self.survey.emptiest)
             yield phrases.counts_row(counts, self.samples)
         else:
             yield self._collisions_row()
@@ -220,7 +224,7 @@ class UniformityResult(Result):
         least = [f"at least {words.rounded_down(bound)}"] if bound else []
         if self._dense:
             seen = observed_distance(self.survey.profile, self.domain.size)
-            chance = bounds.noise(self.domain.size, self.samples)
+            chance = distance_bounds.noise(self.domain.size, self.samples)
             raw = f"{seen:.3f} in this sample, where chance alone gives about {chance:.2g}"
             yield "distance", "; ".join([*least, raw])
         elif least:

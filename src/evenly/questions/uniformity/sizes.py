@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from evenly.questions.uniformity.choice import rough_samples
-from evenly.tails import limits, score_tails
+from evenly.tails import critical_values, score_tails
 from evenly.tails.scores import Deviation, Huber, Score
 from evenly.tails.search import deviate, least_reaching
 from evenly.tails.worst_case import most_heavy_values, worst_miss
@@ -54,7 +54,9 @@ class Sizes:
         for size in (samples, *self._suspects(samples)):
             if not epsilon or self._margin(size, epsilon) < 0:
                 score, total = self._hardest(size)
-                epsilon = limits.distance_ruled_out(score, total, self.miss * _SAFETY, farthest)
+                epsilon = critical_values.distance_ruled_out(
+                    score, total, self.miss * _SAFETY, farthest
+                )
             if epsilon == farthest and self._margin(size, farthest) < 0:
                 return 1.0
         return epsilon
@@ -67,7 +69,7 @@ class Sizes:
     def _hardest(self, samples: int) -> tuple[Score, int]:
         """The highest accepted sum, plus a step unless the sizes above are checked one by one."""
         score = self._score(samples)
-        total = limits.highest_accepted(score, self.level * _SAFETY)
+        total = critical_values.highest_accepted(score, self.level * _SAFETY)
         if samples <= _SCANNED or self._rises_slowly(samples):
             return score, total
         gap = (total / score.grain) ** (1 / self.domain_size) if 3 <= self.domain_size <= 8 else 0

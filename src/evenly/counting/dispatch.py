@@ -52,7 +52,7 @@ def joined(pieces: Iterable[KeyCounts]) -> KeyCounts:
     return KeyCounts(np.concatenate(keys), np.concatenate(counts), sum(singles))
 
 
-def is_repetitive(keys: Array) -> bool:
+def has_few_distinct(keys: Array) -> bool:
     """Whether a probe suggests that counting the keys would leave far fewer."""
     probe = np.ascontiguousarray(keys[:: len(keys) // _PROBE or 1])
     return 4 * len(number_keys(probe).examples) <= len(probe)
@@ -60,7 +60,7 @@ def is_repetitive(keys: Array) -> bool:
 
 def _count_rows(rows: Array, singles: bool) -> Iterator[KeyCounts]:
     hashes = hash_rows(rows)
-    if len(rows) <= _PROBE or is_repetitive(hashes):
+    if len(rows) <= _PROBE or has_few_distinct(hashes):
         yield _count_hashed(rows, hashes)
         return
     chosen = np.arange(len(rows)) if singles else _sharing_a_hash(hashes)

@@ -11,9 +11,8 @@ from evenly.core.survey import Survey
 from evenly.core.verdict import Finding
 from evenly.domains.base import Domain
 from evenly.tails.pairs import PairDistribution
-from evenly.views.extremes import extremes_of
-from evenly.views.findings import described, finding_of
-from evenly.views.standouts import standouts
+from evenly.views.builtin.extremes import extremes_of
+from evenly.views.findings import described, finding_of, standouts
 
 TOO_FEW_PAIRS = "too few for independent draws"
 

@@ -20,14 +20,14 @@ def usual_distance(noise: float, samples: float) -> float:
     return noise - 2 * _SPREAD / math.sqrt(samples)
 
 
-def stray(samples: int, chance: float) -> float:
+def hoeffding_margin(samples: int, chance: float) -> float:
     """How far an observed distance can lie to one side of its mean, but for this chance."""
     return math.sqrt(-math.log(chance) * (1 / (2 * samples)))
 
 
 def at_most(profile: Profile, domain_size: int, miss: float) -> float:
     """On average, a sample looks at least as far from uniform as its source is."""
-    return raised_distance(profile, domain_size) + stray(profile.samples, miss)
+    return raised_distance(profile, domain_size) + hoeffding_margin(profile.samples, miss)
 
 
 def raised_distance(profile: Profile, domain_size: int) -> float:
@@ -40,7 +40,7 @@ def at_least(profile: Profile, domain_size: int, level: float) -> float:
     samples = profile.samples
     if 4 * samples > domain_size:
         excess = observed_distance(profile, domain_size) - noise(domain_size, samples)
-        return max(excess - stray(samples, level), 0.0)
+        return max(excess - hoeffding_margin(samples, level), 0.0)
     pairs, surprise = samples * (samples - 1) / (2 * domain_size), -math.log(level / 2)
     chance_repeats = math.floor(pairs + math.sqrt(2 * pairs * surprise) + 2 * surprise / 3)
     changed = samples - profile.distinct - chance_repeats
