@@ -10,9 +10,9 @@ import numpy as np
 from scipy.stats import chi2_contingency, chisquare
 
 import evenly
-from evenly.questions.closeness.evidence import Closeness
 from evenly.questions.closeness.profile import JointProfile
-from evenly.questions.identity.evidence import Identity, Reference
+from evenly.questions.closeness.statistic import ClosenessTest
+from evenly.questions.identity.statistic import IdentityTest, Reference
 from tests.support.comparison_sources import alternatives, references, zipf
 
 EPSILON, DELTA = 0.1, 0.05
@@ -88,7 +88,7 @@ def power(rng, runs):
 
 def our_score(first, second, reference=Reference(LONG_TAIL)):  # noqa: B008
     joint = second.any() and JointProfile.of_rows(first, second)
-    evidence = Closeness(joint) if joint else Identity(first, reference)
+    evidence = ClosenessTest(joint) if joint else IdentityTest(first, reference)
     return evidence.statistic / evidence.spread
 
 

@@ -12,13 +12,13 @@ from evenly.inputs.files.read import read
 from evenly.live.monitor import Monitor
 from evenly.live.samplers import batched
 from evenly.live.watch import NoPassWarning, watch
-from evenly.pictures.plot import plot, save_report
 from evenly.planning.plan import plan
 from evenly.planning.power import power
 from evenly.questions.closeness.function import closeness
 from evenly.questions.identity.function import identity
 from evenly.questions.identity.weights import Weights
 from evenly.questions.uniformity.function import uniformity
+from evenly.report.plot import plot, save_report
 from evenly.report.result import Result
 from evenly.tails.pairs import pair_distribution
 from evenly.views.custom import View

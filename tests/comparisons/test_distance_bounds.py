@@ -8,22 +8,24 @@ from scipy.special import logsumexp
 from evenly import Weights, plan
 from evenly.core.settings import Settings
 from evenly.questions.closeness.distance import ClosenessDistance
-from evenly.questions.closeness.evidence import Closeness
 from evenly.questions.closeness.profile import JointProfile
+from evenly.questions.closeness.statistic import ClosenessTest
 from evenly.questions.comparison.sizes import identity_samples
 from evenly.questions.comparison.statistics import centred_pearson, excess_square
 from evenly.questions.identity.distance import LOWER_TAIL, IdentityDistance
-from evenly.questions.identity.evidence import Identity, Reference
+from evenly.questions.identity.statistic import IdentityTest, Reference
 from evenly.tails.tables.noise import fixed_size_cost, mean_deviation
 from tests.support.comparison_sources import alternatives, references, zipf
 
 
 def to_weights(counts, chances):
-    return IdentityDistance(Identity(counts, Reference(chances)))
+    return IdentityDistance(IdentityTest(counts, Reference(chances)))
 
 
 def between(first, second, domain_size=None):
-    return ClosenessDistance(Closeness(JointProfile.of_rows(first, second)).profile, domain_size)
+    return ClosenessDistance(
+        ClosenessTest(JointProfile.of_rows(first, second)).profile, domain_size
+    )
 
 
 def test_the_inequality_for_one_poisson_count():

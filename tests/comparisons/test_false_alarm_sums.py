@@ -8,9 +8,9 @@ from scipy.special import comb
 import evenly
 from evenly import Counts
 from evenly.questions.closeness.distance import ClosenessDistance
-from evenly.questions.closeness.evidence import Closeness
 from evenly.questions.closeness.profile import JointProfile
-from evenly.questions.identity.evidence import Identity, Reference
+from evenly.questions.closeness.statistic import ClosenessTest
+from evenly.questions.identity.statistic import IdentityTest, Reference
 from evenly.tails.tables.chain import chained_tail
 from evenly.tails.tables.laws import Hypergeometric, Multinomial
 from evenly.tails.tables.lumps import likeliest_outcome, outcome_chance
@@ -92,7 +92,7 @@ def test_no_outcome_is_likelier_than_its_bound(outcomes, levels, samples):
 @pytest.mark.parametrize("chances", [zipf(2000), np.repeat([1, 3], 1000) / 4000])
 def test_long_tables_pay_almost_no_margin(chances):
     counts = np.random.default_rng(0).multinomial(4000, chances)
-    evidence = Identity(counts, Reference(chances))
+    evidence = IdentityTest(counts, Reference(chances))
     assert not Simulation(evidence.table, evidence.score).is_lumpy
     assert likeliest_outcome(evidence.law, evidence.table.sizes, 1e-12) < 1e-9
 
@@ -109,14 +109,14 @@ def dealt(levels, samples):
     pooled = np.array([count for values, count in levels for _ in range(values)])
     for counts, log_size in classes(samples, levels):
         chance = np.exp(log_size) * comb(pooled, counts).prod() / comb(pooled.sum(), samples)
-        yield chance, Closeness(JointProfile.of_rows(np.array(counts), pooled - counts)).profile
+        yield chance, ClosenessTest(JointProfile.of_rows(np.array(counts), pooled - counts)).profile
 
 
 @pytest.mark.parametrize("levels", [[(3, 6)], [(3, 15)], [(2, 5), (2, 8)], [(5, 8)], [(8, 4)]])
 def test_the_chain_is_valid_on_cells_of_one_size(levels):
     samples = sum(values * count for values, count in levels) * 2 // 5
     chances, profiles = zip(*dealt(levels, samples), strict=True)
-    tables = [Closeness(profile).table for profile in profiles]
+    tables = [ClosenessTest(profile).table for profile in profiles]
     assert [outcome_chance(each.law, *each.one_by_one()) for each in tables] == pytest.approx(
         chances
     )

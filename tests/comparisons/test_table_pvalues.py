@@ -8,9 +8,9 @@ from scipy import stats
 
 import evenly
 from evenly import Counts
-from evenly.questions.closeness.evidence import Closeness
 from evenly.questions.closeness.profile import JointProfile
-from evenly.questions.identity.evidence import Identity, Reference
+from evenly.questions.closeness.statistic import ClosenessTest
+from evenly.questions.identity.statistic import IdentityTest, Reference
 from evenly.tails.tables.chain import chained_tail
 from evenly.tails.tables.chernoff import chernoff_tail
 from tests.support.comparison_sources import alternatives, references, zipf
@@ -36,7 +36,7 @@ def test_small_tables_against_weights_are_exact(chances, power):
     tables = tables_of(18, [18] * 3)
     masses = stats.multinomial.pmf(tables, 18, chances)
     statistics = stats.power_divergence(tables, 18 * np.array(chances), axis=1, lambda_=power)[0]
-    evidence = [Identity(table, Reference(np.array(chances))) for table in tables]
+    evidence = [IdentityTest(table, Reference(np.array(chances))) for table in tables]
     pvalues, exact = (
         np.array([each.pvalue for each in evidence]),
         np.array(tails(statistics, masses)),
@@ -51,7 +51,7 @@ def test_small_pairs_of_samples_are_exact():
     tables = tables_of(9, pooled)
     masses = stats.multivariate_hypergeom.pmf(tables, pooled, 9)
     statistics = [stats.chi2_contingency([table, pooled - table])[0] for table in tables]
-    evidence = [Closeness(JointProfile.of_rows(table, pooled - table)) for table in tables]
+    evidence = [ClosenessTest(JointProfile.of_rows(table, pooled - table)) for table in tables]
     exact = tails(np.array(statistics), masses)
     assert [each.pvalue for each in evidence] == pytest.approx(exact, rel=1e-5)
     assert_valid([chained_tail(each.table) for each in evidence], masses)
@@ -85,8 +85,8 @@ def test_chernoffs_bound_is_above_the_simulated_tail(shape, samples):
     against_weights = rng.multinomial(samples, chances, 5000)
     against_sample = rng.multivariate_hypergeometric(pooled, 2 * samples, 5000)
     for tables, sizes, build in [
-        (against_weights, samples * chances, lambda t: Identity(t, Reference(chances))),
-        (against_sample, pooled, lambda t: Closeness(JointProfile.of_rows(t, pooled - t))),
+        (against_weights, samples * chances, lambda t: IdentityTest(t, Reference(chances))),
+        (against_sample, pooled, lambda t: ClosenessTest(JointProfile.of_rows(t, pooled - t))),
     ]:
         statistics = build(tables[0]).score(tables, sizes).sum(axis=1)
         evidence = build(tables[np.argsort(statistics)[-25]])

@@ -142,7 +142,7 @@ def test_the_share_that_a_checkpoint_takes_from_counts_is_a_fair_sample(rng, mon
 
 
 def test_checkpoints_do_not_simulate(rng, monkeypatch):
-    monkeypatch.delattr("evenly.questions.comparison.evidence.Simulation")
+    monkeypatch.delattr("evenly.questions.comparison.table_test.Simulation")
     weights = 1 / np.arange(1, 1001)
     biased = weights * (1 + 0.1 * (-1) ** np.arange(1000))
     samples = rng.choice(1000, 60_000, p=biased / biased.sum())

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import binom
 
-from evenly.pictures.band import Band
+from evenly.report.pictures.band import Band
 
 
 @settings(max_examples=60, derandomize=True, deadline=None)

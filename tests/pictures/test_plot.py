@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import evenly
-from evenly.pictures.page import page_of
+from evenly.report.pictures.page import page_of
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 DIE, HEX = range(1, 7), evenly.Tokens("0123456789abcdef", 32)

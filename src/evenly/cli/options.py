@@ -15,8 +15,8 @@ from evenly.domains.arithmetic import evaluate
 from evenly.domains.base import Domain
 from evenly.domains.labels import Labels
 from evenly.domains.parse import header_among_labels, parse_domain
-from evenly.questions.uniformity.design import SCOPES
 from evenly.questions.uniformity.methods import METHODS
+from evenly.questions.uniformity.plan import SCOPES
 from evenly.report.result import Result
 
 _EXIT_CODES = {Verdict.PASS: 0, Verdict.FAIL: 1, Verdict.TOO_EVEN: 1, Verdict.INCONCLUSIVE: 3}

@@ -13,7 +13,7 @@ import click
 from evenly.core import words
 from evenly.core.atomic import check_replaceable
 from evenly.core.errors import InputError
-from evenly.pictures.plot import save_report
+from evenly.report.plot import save_report
 
 _REQUEST = "evenly.report"
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from evenly.live.schedule import FIRST_MISS_SHARE, MOST_SAMPLES
 from evenly.questions.identity.distance import expected_bound
-from evenly.questions.identity.evidence import Reference
+from evenly.questions.identity.statistic import Reference
 from evenly.tails.distance_bounds import hoeffding_margin
 from evenly.tails.search import deviate
 

@@ -13,8 +13,8 @@ from evenly.live.samplers import batches_of
 from evenly.live.uniform import Uniform
 from evenly.live.weighted import Weighted
 from evenly.questions.identity.weights import Weights, as_weights
-from evenly.questions.uniformity.design import SCOPES
 from evenly.questions.uniformity.function import stated_domain
+from evenly.questions.uniformity.plan import SCOPES
 from evenly.views.catalogue import views_of
 from evenly.views.custom import View
 

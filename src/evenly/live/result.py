@@ -8,13 +8,16 @@ from typing import Any
 
 from evenly.core import words
 from evenly.core.batch import Reading
+from evenly.core.profile import Profile
+from evenly.core.survey import Survey
 from evenly.core.verdict import Finding, Verdict
 from evenly.live.run import Run, martingale_pvalue
-from evenly.questions.comparison.tolerance import Bias
-from evenly.questions.uniformity.design import FEASIBLE_SAMPLES
 from evenly.questions.uniformity.effective_size import EffectiveSize
+from evenly.questions.uniformity.plan import FEASIBLE_SAMPLES
+from evenly.questions.uniformity.tolerance import Bias
 from evenly.report import phrases
-from evenly.report.result import Result, Row, json_value, reading_row
+from evenly.report.base import Panel, Row
+from evenly.report.result import Result, json_value, reading_row
 from evenly.tails.pairs import PairDistribution
 
 _ENDINGS = {
@@ -37,14 +40,17 @@ class SequentialResult(Result):
         self._size = self.domain.size if self.domain else None
         self._share = run.target.martingale_share
         self.settings, self.reading, self.verdict = run.settings, reading, standing.verdict
-        self.samples, self.distinct = standing.profile.samples, standing.profile.distinct
-        self.profile, self.pairs = standing.profile, standing.profile.pairs
+        self.samples = standing.profile.samples
         self.examination = run.target.examination
         self.decided_at = standing.decided_at
         """The number of samples at which the verdict was reached, or None."""
         self.stopped = stopped
         """Why `watch` ended: "verdict", "limit", "end" or "interrupt". None for a Monitor."""
         self._schedule, self._few_counts = run.schedule, run.target.few_counts()
+
+    @property
+    def profile(self) -> Profile:
+        return self._standing.profile
 
     @property
     def statistic(self) -> float:
@@ -134,6 +140,23 @@ class SequentialResult(Result):
             "stopped": self.stopped,
         }
 
+    def panels(self) -> list[Panel]:
+        from evenly.live.panels import evidence_panel
+        from evenly.questions.uniformity.panels import sample_panels
+        from evenly.report.pictures.distance import with_distance
+
+        panels = [evidence_panel(self, self.history, self.threshold, self.decided_at)]
+        if self._size and self.samples > 1:
+            # The views were counted at the last checkpoint or finding, which may be some way back.
+            survey = self.examination.survey if self.examination else Survey(self.profile)
+            samples = words.counted(survey.profile.samples, "sample")
+            when = f"After {samples}, as if that size had been fixed beforehand."
+            for panel in sample_panels(self, survey, self._size, self.examination):
+                panels.append(replace(panel, caption=f"{when} {panel.caption}"))
+        if self.findings:
+            panels.sort(key=lambda panel: not panel.alarming)
+        return with_distance(panels, self)
+
     def headline(self) -> str:
         if self.verdict is Verdict.INCONCLUSIVE:
             doubt = f"may be {self.settings.epsilon:g} from {phrases.reference(self.domain)}"
@@ -182,7 +205,7 @@ class SequentialResult(Result):
 
     def _size_rows(self) -> Iterator[Row]:
         if self.effective_size and self._size and self.statistic >= self.threshold:
-            yield from phrases.effective_size_rows(self.effective_size, self._size)
+            yield from self.effective_size.rows(self._size)
         if bound := self.distance_at_least:
             yield "distance", f"at least {words.rounded_down(bound)}"
         if self.statistic < 0 and max(evidence for _, evidence in self.history) > self.threshold:

@@ -16,7 +16,7 @@ from evenly.live.evenness import evenness_or_one
 from evenly.live.martingale import UniformMartingale
 from evenly.live.schedule import Look
 from evenly.live.target import Checkpoint, Claim, Target
-from evenly.questions.uniformity.methods import ScoreTester
+from evenly.questions.uniformity.methods import ScoreMethod
 from evenly.tails import distance_bounds
 from evenly.tails.scores import Pairs
 from evenly.views import count_findings
@@ -186,5 +186,5 @@ class _UniformCheckpoint(Checkpoint):
         return self.views.views.domain.size
 
     @property
-    def _tester(self) -> ScoreTester:
-        return ScoreTester(Pairs(self._size, self._profile.samples))
+    def _tester(self) -> ScoreMethod:
+        return ScoreMethod(Pairs(self._size, self._profile.samples))

@@ -20,7 +20,7 @@ from evenly.live.martingale import WeightedMartingale
 from evenly.live.schedule import Look
 from evenly.live.target import Checkpoint, Claim, Target
 from evenly.questions.identity.distance import IdentityDistance
-from evenly.questions.identity.evidence import Identity
+from evenly.questions.identity.statistic import IdentityTest
 from evenly.questions.identity.weights import Weights
 from evenly.views.check import Check
 from evenly.views.findings import and_more, most_extreme
@@ -68,7 +68,7 @@ class Weighted(Target):
 
     def checkpoint(self, look: Look) -> Checkpoint:
         delta = self._settings.delta
-        evidence = Identity(self._by_position(), self._weights.reference)
+        evidence = IdentityTest(self._by_position(), self._weights.reference)
         # A slight bias stays borderline for many checkpoints, and each would simulate in full.
         evidence.simulates = False
         checkpoint = _WeightedCheckpoint(

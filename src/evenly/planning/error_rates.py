@@ -10,7 +10,7 @@ from evenly.core import progress
 from evenly.core.profile import Profile
 from evenly.core.words import SMALLEST_PVALUE
 from evenly.counting.dispatch import profile_of
-from evenly.questions.uniformity.methods import SCORES, Learner, tester_for
+from evenly.questions.uniformity.methods import SCORES, LearningMethod, method_named
 from evenly.tails import binomial, critical_values, score_tails
 from evenly.tails.cells import Level
 from evenly.tails.scores import Score
@@ -72,7 +72,7 @@ class ErrorRates:
 
     def measure(self, runs: int, rng: np.random.Generator) -> tuple[Measured, Measured]:
         """The false alarms and the misses of the tester that `uniformity` runs."""
-        tester = tester_for(self.method, self.domain_size, self.samples, self.epsilon)
+        tester = method_named(self.method, self.domain_size, self.samples, self.epsilon)
         uniform, alarms, misses = (Level(self.domain_size, 1 / self.domain_size),), 0, 0
         if self.method == "learning":
             far = even_split(self.domain_size, self.epsilon)
@@ -93,8 +93,8 @@ class ErrorRates:
         return critical_values.highest_accepted(self._score, self.level)
 
     @property
-    def _learner(self) -> Learner:
-        return Learner(self.domain_size, self.samples, self.epsilon)
+    def _learner(self) -> LearningMethod:
+        return LearningMethod(self.domain_size, self.samples, self.epsilon)
 
     def _learner_strays(self, distance: float) -> float:
         return math.exp(-2 * self.samples * max(distance - self._learner.mean_error, 0) ** 2)

@@ -12,7 +12,7 @@ from evenly.domains.integers import Integers
 from evenly.planning.plan_result import Plan
 from evenly.questions.comparison import sizes as comparison
 from evenly.questions.identity.weights import Weights, as_weights
-from evenly.questions.uniformity.design import Design, check_choices
+from evenly.questions.uniformity.plan import UniformitySetup, check_choices
 from evenly.views.catalogue import no_views, views_of
 
 
@@ -53,31 +53,31 @@ def plan(
         return _for_identity(prepared, settings, samples)
     stated = as_domain(prepared.domain if prepared else domain)
     stated = stated if isinstance(stated, CodedDomain) else Integers(range(stated.size))
-    design = Design(
+    setup = UniformitySetup(
         views_of(stated) if method == "auto" else no_views(stated), settings, method, scope
     )
     if samples is not None:
-        found = design.epsilon(samples)
-        return replace(_plan_of(design.at(found), samples, None), epsilon=found)
-    if design.settled_sizes is None:
+        found = setup.epsilon(samples)
+        return replace(_plan_of(setup.at(found), samples, None), epsilon=found)
+    if setup.settled_sizes is None:
         raise InputError(
             f"no sample size lets {method} rule out {settings.epsilon:g} on "
             f"{words.size(stated.size)} values: it needs a sparse sample. Use method auto"
         )
-    return _plan_of(design, *design.settled_sizes)
+    return _plan_of(setup, *setup.settled_sizes)
 
 
-def _plan_of(design: Design, samples: int, max_samples: int | None) -> Plan:
-    settings = design.settings
+def _plan_of(setup: UniformitySetup, samples: int, max_samples: int | None) -> Plan:
+    settings = setup.settings
     return Plan(
         samples,
         settings.epsilon,
         settings.delta,
         1 - settings.miss,
-        design.method,
-        design.domain_size,
+        setup.method,
+        setup.domain_size,
         max_samples,
-        covered=design.views.covered if design.by_views else "",
+        covered=setup.views.covered if setup.by_views else "",
     )
 
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from evenly.core import words
-from evenly.questions.uniformity.design import FEASIBLE_SAMPLES
-from evenly.report import markup
-from evenly.report.result import Row, json_value, layout
+from evenly.questions.uniformity.plan import FEASIBLE_SAMPLES
+from evenly.report.base import Report, Row
+from evenly.report.result import json_value
 
 
 @dataclass(frozen=True)
-class Plan:
+class Plan(Report):
     """`samples` are enough to tell a correct source from any at distance `epsilon` or more."""
 
     samples: int
@@ -30,20 +30,14 @@ class Plan:
     def to_dict(self) -> dict[str, Any]:
         return {name: json_value(value) for name, value in vars(self).items()}
 
-    def __str__(self) -> str:
-        return layout(self._headline(), self._rows())
-
-    def _repr_html_(self) -> str:
-        return markup.for_notebook(markup.headline(self._headline()), markup.rows(self._rows()))
-
-    def _headline(self) -> str:
+    def headline(self) -> str:
         samples = words.counted(self.samples, "sample") + " a side" * (self.method == "closeness")
         domain = f"{words.size(self.domain_size)} values"
         if self.epsilon >= 1:
             return f"{samples} cannot rule out any distance on {domain}"
         return f"{samples} can rule out distance {self.epsilon:.4g} on {domain}"
 
-    def _rows(self) -> Iterator[Row]:
+    def rows(self) -> Iterator[Row]:
         if self.epsilon >= 1:
             return
         yield "method", self.method

@@ -11,8 +11,8 @@ from evenly.core.settings import DELTA, EPSILON, Settings, whole
 from evenly.domains.coerce import as_domain
 from evenly.planning.error_rates import ErrorRates, fewest_possible
 from evenly.planning.power_result import MethodPower, PowerTable
-from evenly.questions.uniformity.design import Design
 from evenly.questions.uniformity.methods import METHODS
+from evenly.questions.uniformity.plan import UniformitySetup
 from evenly.questions.uniformity.sizes import most_samples
 from evenly.tails.worst_case import most_heavy_values
 from evenly.views.catalogue import no_views
@@ -56,25 +56,27 @@ def power(
     if not most_heavy_values(size, settings.epsilon):
         raise InputError(f"no source on {words.counted(size, 'value')} is {epsilon:g} from uniform")
     seed = rng if isinstance(rng, np.random.Generator) else whole("rng", rng, 0)
-    design, generator = Design(no_views(stated), settings), np.random.default_rng(seed)
+    setup, generator = UniformitySetup(no_views(stated), settings), np.random.default_rng(seed)
     rows = {
-        method: _row(replace(design, asked_method=method), samples, runs, generator)
+        method: _row(replace(setup, asked_method=method), samples, runs, generator)
         for method in METHODS
     }
     lower_bound = fewest_possible(size, settings.epsilon, settings.delta, settings.miss)
-    return PowerTable(size, settings, design.budget().whole, rows, lower_bound, samples, runs)
+    return PowerTable(size, settings, setup.budget().whole, rows, lower_bound, samples, runs)
 
 
-def _row(design: Design, common: int | None, runs: int, rng: np.random.Generator) -> MethodPower:
-    needed = design.settled_sizes[0] if design.settled_sizes else None
-    samples, size = common or needed, design.domain_size
+def _row(
+    setup: UniformitySetup, common: int | None, runs: int, rng: np.random.Generator
+) -> MethodPower:
+    needed = setup.settled_sizes[0] if setup.settled_sizes else None
+    samples, size = common or needed, setup.domain_size
     if samples is None:
-        return MethodPower(design.method, None)
-    rates = ErrorRates(design.method, size, samples, design.settings.epsilon, design.budget().whole)
+        return MethodPower(setup.method, None)
+    rates = ErrorRates(setup.method, size, samples, setup.settings.epsilon, setup.budget().whole)
     draws = min(samples, 8 * size)
     affordable = 0 < draws * runs <= _MOST_DRAWS and draws <= _MOST_DRAWS_A_RUN and size <= 2**64
     return MethodPower(
-        design.method,
+        setup.method,
         needed,
         samples,
         rates.false_alarm,

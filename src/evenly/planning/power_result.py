@@ -8,6 +8,7 @@ from evenly.core import words
 from evenly.core.settings import Settings
 from evenly.planning.error_rates import ErrorRates, Measured
 from evenly.report import markup
+from evenly.report.base import Drawable, Panel
 from evenly.report.result import json_value
 
 
@@ -27,7 +28,7 @@ class MethodPower:
 
 
 @dataclass(frozen=True)
-class PowerTable:
+class PowerTable(Drawable):
     """The methods side by side."""
 
     domain_size: int
@@ -97,9 +98,15 @@ class PowerTable:
         ]
         return "\n".join([self.headline(), *lines, *self.notes()])
 
-    def _repr_html_(self) -> str:
-        details = markup.figures(self.cells()) + markup.notes(self.notes())
-        return markup.for_notebook(markup.headline(self.headline()), details)
+    def details_html(self) -> str:
+        return markup.figures(self.cells()) + markup.notes(self.notes())
+
+    def panels(self) -> list[Panel]:
+        from evenly.planning.panels import curves_panel, sizes_panel
+
+        needs = {name: row.samples_needed for name, row in self.methods.items()}
+        curves = curves_panel(needs, self.miss_at, self.settings, self.samples)
+        return [curves, sizes_panel(needs, self.lower_bound)]
 
 
 def _cell(value: object) -> str:

@@ -8,8 +8,7 @@ from evenly.core.shares import percent
 from evenly.core.survey import EXTREME_VALUES
 from evenly.core.verdict import Finding, Verdict
 from evenly.domains.base import Domain
-from evenly.questions.uniformity.effective_size import EffectiveSize
-from evenly.report.result import Row
+from evenly.report.base import Row
 
 FEW_VALUES = EXTREME_VALUES
 """Up to this many, a report lists every value's count."""
@@ -62,12 +61,6 @@ def counts_row(
         f"{words.label(label)}: {words.number(count)} ({percent(count / samples)})"
         for label, count in counts
     )
-
-
-def effective_size_rows(size: EffectiveSize, domain_size: int) -> Iterator[Row]:
-    if size.high < 0.9 * min(domain_size, 1e308):
-        estimate, low, high = (words.size(value) for value in (size, size.low, size.high))
-        yield "behaves like", f"about {estimate} equally likely values ({low} to {high})"
 
 
 def bound_rows(bound: float, domain: Domain | None, covered: str) -> Iterator[Row]:

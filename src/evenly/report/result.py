@@ -1,50 +1,61 @@
 """What every test returns."""
 
-import textwrap
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterator
 from typing import Any
 
 from evenly.core import words
 from evenly.core.batch import Reading
-from evenly.core.settings import Settings
+from evenly.core.evidence import Evidence, decide
+from evenly.core.profile import Profile
 from evenly.core.verdict import Finding, Verdict
 from evenly.report import markup
+from evenly.report.base import Drawable, Row
 
-Row = tuple[str, str]
-_WIDTH = 100
 _LONGEST_JSON_INTEGER = 14_000
 """In bits. Python's own parser refuses much longer ones."""
 
 
-class Result(ABC):
+class Result(Drawable):
     """A verdict with its evidence. Costly figures are computed when first read."""
 
-    verdict: Verdict
     method: str
-    settings: Settings
     samples: int
-    distinct: int
-    pairs: int
+
+    def __init__(self, evidence: Evidence) -> None:
+        self._evidence, self.settings, self.verdict = evidence, evidence.settings, decide(evidence)
+
+    @property
+    def pvalue(self) -> float:
+        """Allows for all the checks made, and is never 0."""
+        return self._evidence.pvalue
+
+    @property
+    def distance_at_most(self) -> float:
+        """An upper confidence bound on the distance, or with scope "views" on each covered one."""
+        return self._evidence.distance_at_most
+
+    @property
+    def distance_at_least(self) -> float:
+        """A lower confidence bound on the total variation distance."""
+        return self._evidence.distance_at_least
+
+    @property
+    @abstractmethod
+    def profile(self) -> Profile:
+        """How many values were seen each number of times."""
+
+    @property
+    def distinct(self) -> int:
+        return self.profile.distinct
+
+    @property
+    def pairs(self) -> int:
+        return self.profile.pairs
 
     @property
     @abstractmethod
     def statistic(self) -> float: ...
-
-    @property
-    @abstractmethod
-    def pvalue(self) -> float:
-        """Allows for all the checks made, and is never 0."""
-
-    @property
-    @abstractmethod
-    def distance_at_most(self) -> float:
-        """An upper confidence bound on the total variation distance."""
-
-    @property
-    @abstractmethod
-    def distance_at_least(self) -> float:
-        """A lower confidence bound on the total variation distance."""
 
     @property
     @abstractmethod
@@ -55,14 +66,6 @@ class Result(ABC):
     @abstractmethod
     def findings(self) -> tuple[Finding, ...]:
         """What is wrong, strongest first. Empty unless the source was rejected."""
-
-    @abstractmethod
-    def headline(self) -> str:
-        """The sentence that follows the verdict."""
-
-    @abstractmethod
-    def rows(self) -> Iterator[Row]:
-        """The rest of the report, as (heading, text)."""
 
     @property
     def scope(self) -> str:
@@ -102,25 +105,11 @@ class Result(ABC):
     def __repr__(self) -> str:
         return f"<{self.verdict} on {words.counted(self.samples, 'sample')}, by {self.method}>"
 
-    def __str__(self) -> str:
-        return layout(f"{self.verdict.upper().replace('_', ' ')}  {self.headline()}", self.rows())
+    def title(self, separator: str = ": ") -> str:
+        return self.verdict.upper().replace("_", " ") + separator + self.headline()
 
-    def _repr_html_(self) -> str:
-        title = markup.headline(self.headline(), self.verdict)
-        return markup.for_notebook(title, markup.rows(self.rows()))
-
-
-def layout(first_line: str, rows: Iterator[Row]) -> str:
-    lines = [words.printable(first_line)]
-    for heading, text in rows:
-        lines += textwrap.wrap(
-            words.printable(text),
-            _WIDTH,
-            initial_indent=f"  {heading:<12} ",
-            subsequent_indent=" " * 15,
-            break_on_hyphens=False,
-        )
-    return "\n".join(lines)
+    def title_html(self) -> str:
+        return markup.headline(self.headline(), self.verdict)
 
 
 def reading_row(reading: Reading, samples: int, heading: str = "read", noun: str = "value") -> Row:

@@ -35,7 +35,7 @@ _PICKING_SHARE = 1 / 3
 
 
 @dataclass(frozen=True)
-class Sizes:
+class SampleSizes:
     """The two sample sizes, the smaller first."""
 
     first: int
@@ -65,7 +65,7 @@ class ClosenessDistance:
     def __init__(self, profile: JointProfile, domain_size: int | None) -> None:
         """The profile has the smaller sample first."""
         self._profile, self._domain_size = profile, domain_size
-        self._sizes = Sizes(*profile.samples)
+        self._sizes = SampleSizes(*profile.samples)
         self._pooled = profile.pooled.astype(float)
 
     @cached_property
@@ -100,7 +100,7 @@ class ClosenessDistance:
             return 0.0
         lead = picking[0] * float(picked_sizes[1]) - picking[1] * float(picked_sizes[0])
         hits = np.sum(held * values * (1 + np.sign(lead)) / 2, axis=1)
-        shares, sizes = hits / held_sizes, Sizes(*held_sizes.tolist())
+        shares, sizes = hits / held_sizes, SampleSizes(*held_sizes.tolist())
         # The second bound is the tighter for a rare set.
         by_gap = shares[0] - shares[1] - sizes.slack(level / 2)
         least = binomial.chance_at_least(hits[0], sizes.first, level / 4)
@@ -150,7 +150,7 @@ class ClosenessDistance:
 class _PooledBound:
     """A bound whose terms are chosen from the pooled counts. It needs no domain."""
 
-    sizes: Sizes
+    sizes: SampleSizes
     level: float
     rare: Array
     """The rows that are charged for each sample, as their scores say too little."""
@@ -160,7 +160,7 @@ class _PooledBound:
 
     @classmethod
     def best(
-        cls, pooled: FloatArray, values: Array, sizes: Sizes, level: float, deviate: float
+        cls, pooled: FloatArray, values: Array, sizes: SampleSizes, level: float, deviate: float
     ) -> tuple[float, "_PooledBound"]:
         """The terms that would give equal sources the lowest bound, after that bound."""
         surprise, tail = _surprise(sizes, _REPEATED * level), _lower_tail(pooled)
@@ -194,7 +194,7 @@ class _PooledBound:
 
 
 def expected_bound(
-    pooled: FloatArray, values: FloatArray, sizes: Sizes, level: float, deviate: float
+    pooled: FloatArray, values: FloatArray, sizes: SampleSizes, level: float, deviate: float
 ) -> float:
     """About what `at_most` gives two equal sources with these pooled counts, and no domain.
 
@@ -206,7 +206,7 @@ def expected_bound(
 
 
 def expected_domain_bound(
-    domain_size: int, repeated: float, sizes: Sizes, level: float, deviate: float
+    domain_size: int, repeated: float, sizes: SampleSizes, level: float, deviate: float
 ) -> float:
     """The same for the bound that needs a domain, if so many values are seen more than once."""
     bounds = []
@@ -216,7 +216,7 @@ def expected_domain_bound(
     return min(bounds)
 
 
-def _noise(pooled: FloatArray, values: Array, sizes: Sizes) -> float:
+def _noise(pooled: FloatArray, values: Array, sizes: SampleSizes) -> float:
     """About the mean empirical distance, were the pooled samples dealt out at random."""
     deviations = mean_deviation(pooled, sizes.share)
     deviations *= np.sqrt((sizes.total - pooled) / (sizes.total - 1))
@@ -228,14 +228,14 @@ def _lower_tail(pooled: FloatArray) -> FloatArray:
     return (3 - 2 / pooled) ** 2 / 8
 
 
-def _gains(weights: FloatArray, pooled: FloatArray, sizes: Sizes) -> FloatArray:
+def _gains(weights: FloatArray, pooled: FloatArray, sizes: SampleSizes) -> FloatArray:
     """What a value adds to the exponent for each unit of (rho - r)^2."""
     scaled = weights / sizes.variance
     gains: FloatArray = scaled * (pooled - 1 - _lower_tail(pooled) * sizes.skew**2 * scaled)
     return gains
 
 
-def _surprise(sizes: Sizes, level: float) -> float:
+def _surprise(sizes: SampleSizes, level: float) -> float:
     """-ln(level), and what it costs that the split of the pooled samples is fixed."""
     split = fixed_size_cost(sizes.first) + fixed_size_cost(sizes.second)
     return split - math.log(2 * math.pi * sizes.total) / 2 - math.log(level)
@@ -247,12 +247,12 @@ def _mean_at_most(total: float, most: float, surprise: float) -> float:
     return total + reach + math.sqrt(reach**2 + 2 * reach * total)
 
 
-def _domain_surprise(sizes: Sizes, level: float) -> float:
+def _domain_surprise(sizes: SampleSizes, level: float) -> float:
     fixed_sizes = fixed_size_cost(sizes.first) + fixed_size_cost(sizes.second)
     return fixed_sizes - math.log(_STATED_DOMAIN * level / _DOMAIN_SCALES)
 
 
-def _domain_weights(domain_size: int, sizes: Sizes, level: float) -> list[float]:
+def _domain_weights(domain_size: int, sizes: SampleSizes, level: float) -> list[float]:
     """From the best for as many repeated values as there can be, to the best for a flat source."""
     most = float(min(domain_size, sizes.total / 4))
     fewest = max(1.0, min(most / 8, sizes.total**2 / (4 * domain_size)))
@@ -261,7 +261,7 @@ def _domain_weights(domain_size: int, sizes: Sizes, level: float) -> list[float]
 
 
 def _domain_bound(
-    domain_size: int, sizes: Sizes, level: float, weight: float, exponent: float
+    domain_size: int, sizes: SampleSizes, level: float, weight: float, exponent: float
 ) -> float:
     if domain_size > sizes.total**2:
         return 1.0

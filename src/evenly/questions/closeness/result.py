@@ -10,19 +10,21 @@ from evenly.core import words
 from evenly.core.arrays import Array
 from evenly.core.batch import Reading
 from evenly.core.labels import sort_key
+from evenly.core.profile import Profile
 from evenly.core.settings import Settings
 from evenly.core.shares import percent
 from evenly.core.verdict import Finding, Verdict
+from evenly.questions.closeness.chance_profile import ChanceProfile
 from evenly.questions.closeness.distance import ClosenessDistance
-from evenly.questions.closeness.evidence import Closeness
-from evenly.questions.closeness.hardness import Shape
-from evenly.questions.closeness.profile import MOVED_VALUES, JointSurvey
+from evenly.questions.closeness.profile import MOVED_VALUES, JointProfile, JointSurvey
+from evenly.questions.closeness.statistic import ClosenessTest
 from evenly.questions.comparison.moves import Move, from_both_sides
 from evenly.questions.comparison.result import ComparisonResult
 from evenly.questions.comparison.sizes import LARGEST_COMPARED, Twins
 from evenly.questions.comparison.statistics import NO_MOVEMENT, joint_movement
 from evenly.report import phrases
-from evenly.report.result import Row, json_value, reading_row
+from evenly.report.base import Panel, Row
+from evenly.report.result import json_value, reading_row
 
 _SIDES = ("first", "second")
 _TELLING_PAIRS = 10
@@ -44,16 +46,16 @@ class ClosenessResult(ComparisonResult):
         self._survey, self._domain_size, self.readings = survey, domain_size, readings
         self.sizes = self._sizes = survey.profile.samples
         """The number of samples on each side."""
-        self.samples, self.distinct = sum(self.sizes), survey.profile.distinct
-        evidence = Closeness(survey.profile)
-        self._tested_side = int(evidence.is_swapped)
-        super().__init__(evidence, ClosenessDistance(evidence.profile, domain_size), settings)
+        self.samples = sum(self.sizes)
+        test = ClosenessTest(survey.profile)
+        self._tested_side = int(test.is_swapped)
+        super().__init__(test, ClosenessDistance(test.profile, domain_size), settings)
 
     @cached_property
-    def pairs(self) -> int:  # type: ignore[override]
-        profile = self._survey.profile
-        rows = zip(profile.pooled.tolist(), profile.values.tolist(), strict=True)
-        return sum(count * (count - 1) // 2 * values for count, values in rows)
+    def profile(self) -> Profile:
+        joint = self._survey.profile
+        pooled = JointProfile.of_rows(joint.pooled, np.zeros_like(joint.pooled), joint.values)
+        return Profile(tuple(pooled.first.tolist()), tuple(pooled.values.tolist()))
 
     @property
     def sizes_needed(self) -> tuple[int, ...] | None:
@@ -99,6 +101,20 @@ class ClosenessResult(ComparisonResult):
                 yield phrases.counts_row(counts, self.sizes[side], f"in {heading}")
         yield from self._conclusion_rows()
 
+    def panels(self) -> list[Panel]:
+        from evenly.questions.comparison.panels import moves_panels
+        from evenly.report.pictures.distance import distance_panel
+        from evenly.report.pictures.style import discreet, name_of
+
+        def name(move: Move) -> str:
+            # Weights list their labels openly, but two samples may hold anything.
+            if any(move.label in finding.labels for finding in self.findings):
+                return name_of(move.label)
+            return discreet(move.label, sum(self._named[move.label]))
+
+        origin = "the first sample to the second"
+        return [*moves_panels(self.moved, name, origin, self.settings.delta), distance_panel(self)]
+
     def to_dict(self) -> dict[str, Any]:
         needed = json_value(self.sizes_needed)
         return super().to_dict() | {"sizes": list(self.sizes), "sizes_needed": needed}
@@ -117,11 +133,11 @@ class ClosenessResult(ComparisonResult):
 
     def _move(self, label: Hashable) -> Move:
         counts = self._named[label]
-        pvalue = self._evidence.value_pvalue(counts[self._tested_side], sum(counts))
+        pvalue = self._test.value_pvalue(counts[self._tested_side], sum(counts))
         return Move(label, counts[1], counts[1] / self.sizes[1], counts[0] / self.sizes[0], pvalue)
 
     def _risen(self) -> Array:
-        table = self._evidence.table
+        table = self._test.table
         ahead: Array = table.counts > table.sizes * table.law.rate
         return ahead if self._tested_side else ~ahead
 
@@ -145,7 +161,7 @@ class ClosenessResult(ComparisonResult):
         size = size if size and size < LARGEST_COMPARED else None
         plans = [Twins.on_domain(size)] if size else []
         if not self._plans_for_domain:
-            plans.append(Twins(Shape.of_pilot(profile.pooled, profile.values), size))
+            plans.append(Twins(ChanceProfile.of_pilot(profile.pooled, profile.values), size))
         return min((plan.samples(settings, self.sizes) for plan in plans), default=None)
 
     def _needed_in_words(self, goal: str) -> str:

@@ -5,35 +5,23 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any
 
 from evenly.core import words
 from evenly.core.arrays import Array
 from evenly.core.settings import Settings
 from evenly.core.verdict import Finding, Verdict
 from evenly.questions.closeness.profile import MOVED_VALUES
-from evenly.questions.comparison.evidence import Evidence
+from evenly.questions.comparison.evidence import ComparisonEvidence, Distance
 from evenly.questions.comparison.moves import Move, from_both_sides
 from evenly.questions.comparison.sizes import least
+from evenly.questions.comparison.table_test import TableTest
 from evenly.report import phrases
-from evenly.report.result import Result, Row, finding_rows, json_value
+from evenly.report.base import Row
+from evenly.report.result import Result, finding_rows, json_value
 
 _MOST_FINDINGS = 5
 _NAMED_TOGETHER = 3
-
-
-class Distance(Protocol):
-    @property
-    def empirical(self) -> float: ...
-
-    @property
-    def noise(self) -> float: ...
-
-    def is_below(self, epsilon: float, level: float) -> bool: ...
-
-    def at_most(self, level: float) -> float: ...
-
-    def at_least(self, level: float) -> float: ...
 
 
 class ComparisonResult(Result):
@@ -42,17 +30,9 @@ class ComparisonResult(Result):
     _directions: tuple[str, str]
     """What is said of values that rose, and of values that fell."""
 
-    def __init__(self, evidence: Evidence, distance: Distance, settings: Settings) -> None:
-        self._evidence, self._distance, self.settings = evidence, distance, settings
-        self.method = evidence.method
-        self._differs = evidence.rejects(settings.delta)
-        tolerance = settings.tolerance
-        if self._differs and (not tolerance or self.distance_at_least > tolerance):
-            self.verdict = Verdict.FAIL
-        elif distance.is_below(settings.epsilon, settings.miss):
-            self.verdict = Verdict.PASS
-        else:
-            self.verdict = Verdict.INCONCLUSIVE
+    def __init__(self, test: TableTest, distance: Distance, settings: Settings) -> None:
+        super().__init__(ComparisonEvidence(test, distance, settings))
+        self._test, self._distance, self.method = test, distance, test.method
 
     @property
     @abstractmethod
@@ -78,11 +58,7 @@ class ComparisonResult(Result):
 
     @property
     def statistic(self) -> float:
-        return self._evidence.statistic
-
-    @property
-    def pvalue(self) -> float:
-        return self._evidence.pvalue
+        return self._test.statistic
 
     @property
     def empirical_distance(self) -> float:
@@ -93,21 +69,6 @@ class ComparisonResult(Result):
     def noise_distance(self) -> float:
         """What `empirical_distance` would be on average if nothing differed."""
         return self._distance.noise
-
-    @cached_property
-    def distance_at_most(self) -> float:
-        epsilon, miss = self.settings.epsilon, self.settings.miss
-        bound = self._distance.at_most(miss)
-        # Samples more alike than chance allows may pass where typical ones would not.
-        if bound >= epsilon and self._distance.is_below(epsilon, miss):
-            return math.nextafter(epsilon, 0)
-        return bound
-
-    @cached_property
-    def distance_at_least(self) -> float:
-        if not self._differs:
-            return 0.0
-        return min(self._distance.at_least(self.settings.delta), self.distance_at_most)
 
     @property
     def samples_needed(self) -> int | None:
@@ -135,7 +96,7 @@ class ComparisonResult(Result):
     def _joint_finding(self) -> Finding:
         named = from_both_sides(self.moved, _NAMED_TOGETHER)
         text = "; ".join(self._finding(move, self.pvalue).text for move in named)
-        if len(named) != 2 or self._evidence.values > 2:
+        if len(named) != 2 or self._test.values > 2:
             text = f"the shares differ as a whole{', above all these: ' if named else ''}{text}"
         distances = self.empirical_distance, self.noise_distance
         labels = tuple(move.label for move in named)
@@ -143,9 +104,9 @@ class ComparisonResult(Result):
 
     def _unnamed(self, plain: list[Move], named: tuple[Move, ...]) -> Iterator[str]:
         """Beyond `moved`, values are counted by a bound on their tails, which misses a few."""
-        evidence, table = self._evidence, self._evidence.table
-        limit = math.log(2 * evidence.values / self.settings.delta)
-        sure, risen = evidence.law.deviance(table.counts, table.sizes) >= limit, self._risen()
+        test, table = self._test, self._test.table
+        limit = math.log(2 * test.values / self.settings.delta)
+        sure, risen = test.law.deviance(table.counts, table.sizes) >= limit, self._risen()
         hedge = "at least " if len(self.moved) == MOVED_VALUES else ""
         for rose, direction in zip((True, False), self._directions, strict=True):
             counted = int(table.cells[sure & (risen == rose)].sum())
@@ -163,7 +124,7 @@ class ComparisonResult(Result):
     def _room(self) -> float:
         """How far the source seems to be from the nearest distance at which a verdict is lost."""
         epsilon, tolerance = self.settings.epsilon, self.settings.tolerance
-        if not self._differs:
+        if not self._evidence.biased:
             return epsilon - min(tolerance, epsilon / 2)
         above, below = self._likely_distance - tolerance, epsilon - self._likely_distance
         # From epsilon to the tolerance no verdict is due, and the source may well lie there.
@@ -192,7 +153,7 @@ class ComparisonResult(Result):
 
     def _conclusion_rows(self) -> Iterator[Row]:
         yield from finding_rows(self.findings)
-        if self._differs and self.verdict is not Verdict.FAIL:
+        if self._evidence.biased and self.verdict is not Verdict.FAIL:
             yield from phrases.tolerated_rows(self.settings, self._differences())
         bounds = f"at most {words.rounded_up(self.distance_at_most)}"
         if self.distance_at_least:
@@ -215,7 +176,7 @@ class ComparisonResult(Result):
             enough = words.rounded_up(self.distance_at_most)
             return f"{phrases.larger_epsilon(self.settings)}. This sample passes above {enough}"
         goal = f"to rule out a distance of {epsilon:g}"
-        if self._differs and 2 * self._likely_distance > epsilon + tolerance:
+        if self._evidence.biased and 2 * self._likely_distance > epsilon + tolerance:
             goal = f"to show a distance above {tolerance:g}"
         return self._needed_in_words(goal)
 

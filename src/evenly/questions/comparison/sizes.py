@@ -8,10 +8,10 @@ from evenly.core import words
 from evenly.core.errors import InputError
 from evenly.core.settings import Settings
 from evenly.questions.closeness import distance as closeness_distance
-from evenly.questions.closeness.distance import Sizes
-from evenly.questions.closeness.hardness import Shape
+from evenly.questions.closeness.chance_profile import ChanceProfile
+from evenly.questions.closeness.distance import SampleSizes
 from evenly.questions.identity import distance as identity_distance
-from evenly.questions.identity.evidence import Reference
+from evenly.questions.identity.statistic import Reference
 from evenly.tails.search import deviate
 
 LARGEST_COMPARED = 2**200
@@ -37,7 +37,7 @@ def identity_samples(weights: Prepared, settings: Settings) -> int:
 class Twins:
     """Two equal sources, for which a test of closeness is planned."""
 
-    shape: Shape | None
+    shape: ChanceProfile | None
     """None stands for the hardest shape on the domain."""
     domain_size: int | None
     """As the test will be told it."""
@@ -53,14 +53,14 @@ class Twins:
     @classmethod
     def of_weights(cls, weights: Prepared) -> Self:
         chances, lumped = weights.reference.probabilities, weights.reference.lumped
-        return cls(Shape.of_weights(chances), None if lumped else len(chances), lumped)
+        return cls(ChanceProfile.of_weights(chances), None if lumped else len(chances), lumped)
 
     def epsilon(self, first: int, second: int, settings: Settings) -> float:
         """As `identity_epsilon`, for samples of these two sizes."""
         if (size := self.domain_size) == 1:
             return 0.0
-        sizes, terms = Sizes(*sorted((first, second))), (settings.miss, _luck(settings))
-        pooled, values = (self.shape or Shape.flat(size or 1)).counts(sizes.total)
+        sizes, terms = SampleSizes(*sorted((first, second))), (settings.miss, _luck(settings))
+        pooled, values = (self.shape or ChanceProfile.flat(size or 1)).counts(sizes.total)
         bound = closeness_distance.expected_bound(pooled, values, sizes, *terms) + self.lumped
         if not size:
             return bound

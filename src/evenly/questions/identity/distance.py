@@ -3,7 +3,7 @@
 import math
 from functools import cached_property
 
-from evenly.questions.identity.evidence import Identity, Reference
+from evenly.questions.identity.statistic import IdentityTest, Reference
 from evenly.tails import binomial
 from evenly.tails.distance_bounds import hoeffding_margin, usual_distance
 from evenly.tails.tables.noise import fixed_size_cost, mean_deviation
@@ -17,7 +17,7 @@ _EMPIRICAL_SPREAD = 0.4
 
 
 class IdentityDistance:
-    def __init__(self, evidence: Identity) -> None:
+    def __init__(self, evidence: IdentityTest) -> None:
         self._evidence, self._reference = evidence, evidence.reference
         self._samples = evidence.samples
 

@@ -10,8 +10,8 @@ from evenly.questions.closeness.profile import MOVED_VALUES
 from evenly.questions.comparison.moves import Move, from_both_sides
 from evenly.questions.comparison.statistics import NO_MOVEMENT, movement
 from evenly.questions.identity.distance import IdentityDistance
-from evenly.questions.identity.evidence import Identity
 from evenly.questions.identity.result import json_total
+from evenly.questions.identity.statistic import IdentityTest
 from evenly.questions.identity.weights import Weights
 from evenly.questions.uniformity.result import UniformityResult
 from evenly.report.result import json_value
@@ -26,11 +26,11 @@ class EqualWeightsResult(UniformityResult):
 
     @property
     def empirical_distance(self) -> float:
-        return IdentityDistance(self._evidence).empirical
+        return IdentityDistance(self._test).empirical
 
     @cached_property
     def noise_distance(self) -> float:
-        return IdentityDistance(self._evidence).noise
+        return IdentityDistance(self._test).noise
 
     @cached_property
     def moved(self) -> tuple[Move, ...]:
@@ -44,7 +44,7 @@ class EqualWeightsResult(UniformityResult):
         moves = []
         for label in sorted(scores, key=lambda label: (-scores[label], sort_key(label))):
             if scores[label] >= NO_MOVEMENT:
-                pvalue = self._evidence.value_pvalue(counts[label], expected)
+                pvalue = self._test.value_pvalue(counts[label], expected)
                 moves.append(
                     Move(label, counts[label], counts[label] / self.samples, share, pvalue)
                 )
@@ -59,8 +59,8 @@ class EqualWeightsResult(UniformityResult):
         }
 
     @cached_property
-    def _evidence(self) -> Identity:
+    def _test(self) -> IdentityTest:
         """Among equal weights, it does not matter which value has which count."""
         profile, unseen = self.survey.profile, len(self.weights) - self.distinct
         counts = np.repeat([0, *profile.counts], [unseen, *profile.values])
-        return Identity(counts, self.weights.reference)
+        return IdentityTest(counts, self.weights.reference)

@@ -23,11 +23,12 @@ from evenly.questions.comparison.result import ComparisonResult
 from evenly.questions.comparison.sizes import identity_samples
 from evenly.questions.comparison.statistics import NO_MOVEMENT, RAREST, movement
 from evenly.questions.identity.distance import IdentityDistance
-from evenly.questions.identity.evidence import Identity
+from evenly.questions.identity.statistic import IdentityTest
 from evenly.questions.identity.weights import Weights
 from evenly.questions.uniformity.effective_size import EffectiveSize
 from evenly.report import phrases
-from evenly.report.result import Row, reading_row
+from evenly.report.base import Panel, Row
+from evenly.report.result import reading_row
 
 
 class IdentityResult(ComparisonResult):
@@ -37,18 +38,14 @@ class IdentityResult(ComparisonResult):
         self, counts: IntArray, weights: Weights, settings: Settings, reading: Reading
     ) -> None:
         self._counts, self.weights, self.reading = counts, weights, reading
-        evidence = Identity(counts, weights.reference)
-        self.domain, self.samples = weights.domain, evidence.samples
+        test = IdentityTest(counts, weights.reference)
+        self.domain, self.samples = weights.domain, test.samples
         self._sizes = (self.samples,)
-        super().__init__(evidence, IdentityDistance(evidence), settings)
+        super().__init__(test, IdentityDistance(test), settings)
 
     @cached_property
-    def distinct(self) -> int:  # type: ignore[override]
+    def distinct(self) -> int:
         return int(np.count_nonzero(self._counts))
-
-    @property
-    def pairs(self) -> int:  # type: ignore[override]
-        return self._profile.pairs
 
     @property
     def repeats(self) -> int:
@@ -56,7 +53,7 @@ class IdentityResult(ComparisonResult):
 
     @cached_property
     def effective_size(self) -> EffectiveSize:
-        return EffectiveSize.of(self._profile, len(self.weights), self.settings.delta)
+        return EffectiveSize.of(self.profile, len(self.weights), self.settings.delta)
 
     @cached_property
     def moved(self) -> tuple[Move, ...]:
@@ -99,6 +96,15 @@ class IdentityResult(ComparisonResult):
             yield phrases.counts_row(counts, self.samples)
         yield from self._conclusion_rows()
 
+    def panels(self) -> list[Panel]:
+        from evenly.questions.comparison.panels import moves_panels
+        from evenly.report.pictures.distance import distance_panel
+        from evenly.report.pictures.style import name_of
+
+        delta = self.settings.delta
+        moves = moves_panels(self.moved, lambda move: name_of(move.label), "its weight", delta)
+        return [*moves, distance_panel(self)]
+
     def to_dict(self) -> dict[str, Any]:
         chances, size = self.weights.probabilities, self.effective_size
         return super().to_dict() | {
@@ -112,7 +118,7 @@ class IdentityResult(ComparisonResult):
         }
 
     @cached_property
-    def _profile(self) -> Profile:
+    def profile(self) -> Profile:
         return Profile.of_counts(self._counts)
 
     def _foremost(self, scores: FloatArray) -> list[int]:
@@ -127,11 +133,11 @@ class IdentityResult(ComparisonResult):
         count, chance = int(self._counts[position]), float(self.weights.probabilities[position])
         pvalue = words.SMALLEST_PVALUE
         if chance:
-            pvalue = self._evidence.value_pvalue(count, self.samples * max(chance, RAREST))
+            pvalue = self._test.value_pvalue(count, self.samples * max(chance, RAREST))
         return Move(self.weights.label(position), count, count / self.samples, chance, pvalue)
 
     def _risen(self) -> Array:
-        table = self._evidence.table
+        table = self._test.table
         risen: Array = table.counts > table.sizes
         return risen
 

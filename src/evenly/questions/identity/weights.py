@@ -28,7 +28,7 @@ from evenly.inputs.passes import summarise
 from evenly.inputs.source import Source
 from evenly.inputs.tables_of_counts import labelled_numbers
 from evenly.questions.identity import distributions
-from evenly.questions.identity.evidence import Reference
+from evenly.questions.identity.statistic import Reference
 
 _SHOWN = 8
 

@@ -2,9 +2,12 @@
 
 import math
 import sys
+from collections.abc import Iterator
 from typing import Self
 
+from evenly.core import words
 from evenly.core.profile import Profile
+from evenly.report.base import Row
 from evenly.tails.search import deviate
 
 
@@ -34,6 +37,14 @@ class EffectiveSize(float):
     def bits(self) -> float:
         """The collision entropy."""
         return math.log2(self)
+
+    def to_dict(self) -> dict[str, object]:
+        return {"effective_size": float(self), "effective_size_interval": [self.low, self.high]}
+
+    def rows(self, domain_size: int) -> Iterator[Row]:
+        if self.high < 0.9 * min(domain_size, 1e308):
+            estimate, low, high = map(words.size, (self, self.low, self.high))
+            yield "behaves like", f"about {estimate} equally likely values ({low} to {high})"
 
 
 def _plausible_pairs(profile: Profile, domain_size: int, z: float) -> tuple[float, float]:

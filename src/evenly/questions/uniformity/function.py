@@ -12,7 +12,7 @@ from evenly.domains.integers import Integers
 from evenly.inputs.coerce import as_source
 from evenly.inputs.source import Source
 from evenly.questions.first_line import refuse_header
-from evenly.questions.uniformity.design import Design, check_choices
+from evenly.questions.uniformity.plan import UniformitySetup, check_choices
 from evenly.questions.uniformity.result import UniformityResult
 from evenly.questions.uniformity.summary import survey
 from evenly.views.catalogue import no_views, views_of
@@ -66,9 +66,9 @@ def uniformity(
     choose_views = partial(views_of, extra=own_views) if method == "auto" else no_views
     found, chosen = survey(source, stated, choose_views, tuples)
     found = found if isinstance(stated, CodedDomain) else found.as_written()
-    design = Design(chosen, settings, method, scope)
+    setup = UniformitySetup(chosen, settings, method, scope)
     tested = stated if tuples == 1 else chosen.domain
-    result = UniformityResult(found, design, tested, allow_even, source.reading, tuples)
+    result = UniformityResult(found, setup, tested, allow_even, source.reading, tuples)
     refuse_header(result, stated, found.missed)
     return result
 

@@ -32,7 +32,7 @@ def score_miss(miss: float) -> float:
     return min(miss * (1 - _OBSERVED_SHARE), 0.5)
 
 
-class Tester(ABC):
+class Method(ABC):
     @abstractmethod
     def statistic(self, profile: Profile) -> float: ...
 
@@ -50,14 +50,14 @@ class Tester(ABC):
         return self.distance_at_most(profile, miss) < distance
 
 
-def tester_for(method: str, domain_size: int, samples: int, epsilon: float) -> Tester:
+def method_named(method: str, domain_size: int, samples: int, epsilon: float) -> Method:
     if method == "learning":
-        return Learner(domain_size, samples, epsilon)
-    return ScoreTester(SCORES[method](domain_size, samples))
+        return LearningMethod(domain_size, samples, epsilon)
+    return ScoreMethod(SCORES[method](domain_size, samples))
 
 
 @dataclass(frozen=True)
-class ScoreTester(Tester):
+class ScoreMethod(Method):
     score: Score
 
     def statistic(self, profile: Profile) -> float:
@@ -99,7 +99,7 @@ class ScoreTester(Tester):
 
 
 @dataclass(frozen=True)
-class Learner(Tester):
+class LearningMethod(Method):
     """Learns the frequencies, and cuts at epsilon/2."""
 
     domain_size: int

@@ -8,16 +8,18 @@ from typing import Any
 
 from evenly.core import words
 from evenly.core.batch import Reading
+from evenly.core.profile import Profile
 from evenly.core.survey import Survey
 from evenly.core.verdict import Finding, Verdict
 from evenly.domains.base import Domain
-from evenly.questions.comparison.tolerance import Bias
-from evenly.questions.uniformity.design import FEASIBLE_SAMPLES, Design
 from evenly.questions.uniformity.effective_size import EffectiveSize
-from evenly.questions.uniformity.evidence import Decision
+from evenly.questions.uniformity.evidence import UniformityEvidence
 from evenly.questions.uniformity.methods import SCORES
+from evenly.questions.uniformity.plan import FEASIBLE_SAMPLES, UniformitySetup
+from evenly.questions.uniformity.tolerance import Bias
 from evenly.report import phrases
-from evenly.report.result import Result, Row, finding_rows, json_value, reading_row
+from evenly.report.base import Panel, Row
+from evenly.report.result import Result, finding_rows, json_value, reading_row
 from evenly.tails import critical_values, distance_bounds
 from evenly.tails.pairs import PairDistribution
 from evenly.tails.scores import Pairs, observed_distance
@@ -34,42 +36,30 @@ _OVERWHELMING = 1e-20
 
 
 class UniformityResult(Result):
+    _evidence: UniformityEvidence
+
     def __init__(
         self,
         survey: Survey,
-        design: Design,
+        setup: UniformitySetup,
         domain: Domain,
         allow_even: bool,
         reading: Reading,
         run_length: int,
     ) -> None:
-        self._run_length = run_length
-        profile = survey.profile
-        self.survey, self.reading, self._design = survey, reading, design
-        self.domain, self.settings, self.method = domain, design.settings, design.method
-        self.samples, self.distinct, self.pairs = profile.samples, profile.distinct, profile.pairs
-        self._rule = design.rule(profile.samples, allow_even)
-        level = self._rule.budget.views
-        self.examination = design.views.examine(survey, level) if level else None
-        self._decision = Decision(self._rule, profile, self.examination)
-        self.verdict = self._decision.verdict
+        super().__init__(UniformityEvidence(setup, survey, allow_even))
+        self.survey, self.domain, self.reading = survey, domain, reading
+        self._setup, self._run_length = setup, run_length
+        self.method, self.samples = setup.method, survey.profile.samples
+        self.examination = self._evidence.examination
+
+    @property
+    def profile(self) -> Profile:
+        return self.survey.profile
 
     @property
     def statistic(self) -> float:
-        return self._rule.tester.statistic(self.survey.profile)
-
-    @property
-    def pvalue(self) -> float:
-        return self._decision.pvalue
-
-    @property
-    def distance_at_most(self) -> float:
-        """With scope "views", it bounds the distance in each view that is covered."""
-        return self._decision.distance_at_most
-
-    @property
-    def distance_at_least(self) -> float:
-        return self._decision.distance_at_least
+        return self._evidence.method.statistic(self.profile)
 
     @property
     def repeats(self) -> int:
@@ -77,21 +67,21 @@ class UniformityResult(Result):
 
     @property
     def scope(self) -> str:
-        return "views" if self._rule.by_views else "whole"
+        return "views" if self._evidence.by_views else "whole"
 
     @cached_property
     def effective_size(self) -> EffectiveSize:
-        return EffectiveSize.of(self.survey.profile, self.domain.size, self.settings.delta)
+        return EffectiveSize.of(self.profile, self.domain.size, self.settings.delta)
 
     @cached_property
     def samples_needed(self) -> int | None:
         """It is also None where more samples cannot help, as when the method has lost its power."""
-        sizes = self._design.settled_sizes if self.verdict is Verdict.INCONCLUSIVE else None
+        sizes = self._setup.settled_sizes if self.verdict is Verdict.INCONCLUSIVE else None
         if sizes is None or self._faded:
             return None
-        if self._decision.biased:
-            pairs_on = None if self._rule.by_views else self.domain.size
-            return self._bias.samples_needed(self.survey.profile, pairs_on, sizes[0])
+        if self._evidence.biased:
+            pairs_on = None if self._evidence.by_views else self.domain.size
+            return self._bias.samples_needed(self.profile, pairs_on, sizes[0])
         return sizes[0] if sizes[0] > self.samples else 2 * self.samples
 
     @cached_property
@@ -113,15 +103,24 @@ class UniformityResult(Result):
             "expected_pairs": self._expected_pairs,
             "effective_size": float(size),
             "effective_size_interval": [size.low, size.high],
-            "views": list(self._design.views.names),
+            "views": list(self._setup.views.names),
         }
+
+    def panels(self) -> list[Panel]:
+        from evenly.questions.uniformity.panels import sample_panels
+        from evenly.report.pictures.distance import with_distance
+
+        panels = sample_panels(self, self.survey, self.domain.size, self.examination)
+        return with_distance(panels, self)
 
     def headline(self) -> str:
         if self.verdict is Verdict.INCONCLUSIVE:
             doubt = f"cannot rule out {self.settings.epsilon:g}"
             said = f"shows {phrases.no_bias(self.settings)} on {self.domain}, but {doubt}"
         else:
-            said = phrases.decided(self.verdict, self.domain, self.settings, self._rule.by_views)
+            said = phrases.decided(
+                self.verdict, self.domain, self.settings, self._evidence.by_views
+            )
         return f"{self.reading.name} {said} ({words.pvalue(self.pvalue)})"
 
     def rows(self) -> Iterator[Row]:
@@ -138,7 +137,7 @@ class UniformityResult(Result):
             case Verdict.PASS:
                 yield from self._bound_rows()
                 order = "order beyond each run" if self._run_length > 1 else "order"
-                yield phrases.untested_row(self._rule.by_views, order)
+                yield phrases.untested_row(self._evidence.by_views, order)
             case Verdict.INCONCLUSIVE:
                 yield from self._bound_rows()
                 yield from self._advice_rows()
@@ -151,28 +150,28 @@ class UniformityResult(Result):
     def _faded(self) -> bool:
         if self.method not in SCORES or not SCORES[self.method].fades:
             return False
-        sizes = self._design.settled_sizes
+        sizes = self._setup.settled_sizes
         return sizes is None or self.samples > (sizes[1] or math.inf)
 
     @property
     def _bias(self) -> Bias:
         settings, least = self.settings, self.distance_at_least
-        if self._rule.by_views:
-            cells = self._design.views.coverage.cells
+        if self._evidence.by_views:
+            cells = self._setup.views.coverage.cells
             return Bias.of_views(settings, self.samples, cells, least, self.distance_at_most)
         return Bias.of_whole_values(settings, self.survey.profile, self.domain.size, least)
 
     def _faults(self) -> tuple[Finding, ...]:
         """What shows a bias, whether or not it is tolerated."""
-        rule, found = self._rule, []
+        evidence, found = self._evidence, []
         if self.examination:
-            share = rule.budget.views / self.settings.delta
+            share = evidence.budget.views / self.settings.delta
             found = [_corrected(finding, share) for finding in self.examination.findings]
         # Where values repeat anyway, collisions only echo what the views have named.
-        if self._decision.whole_rejected and not (found and self._dense):
-            pvalue = rule.budget.pvalue(rule.tester.tail(self.survey.profile))
+        if self._evidence.whole_rejected and not (found and self._dense):
+            pvalue = evidence.budget.pvalue(evidence.method.tail(self.profile))
             if not found or max(pvalue, _OVERWHELMING) < found[0].pvalue:
-                level = rule.budget.whole
+                level = evidence.budget.whole
                 found.append(count_findings.of_unevenness(self.domain, self.survey, level, pvalue))
         return tuple(sorted(found, key=lambda finding: finding.pvalue))
 
@@ -211,19 +210,19 @@ class UniformityResult(Result):
             yield "values", f"{words.number(self.distinct)} seen; {unseen}"
         if self.examination:
             outcome = "" if self.examination.rejected else "clean: "
-            views = self._design.views
+            views = self._setup.views
             assumed = f"; the values were viewed as {views.domain}" * (views.domain != self.domain)
             yield "views", outcome + ", ".join(views.names) + assumed
         if self._faded:
             yield "warning", f"{self.method} has power only on sparser samples; use method auto"
 
     def _size_rows(self) -> Iterator[Row]:
-        if self._decision.whole_rejected:
-            yield from phrases.effective_size_rows(self.effective_size, self.domain.size)
+        if self._evidence.whole_rejected:
+            yield from self.effective_size.rows(self.domain.size)
         bound = self.distance_at_least
         least = [f"at least {words.rounded_down(bound)}"] if bound else []
         if self._dense:
-            seen = observed_distance(self.survey.profile, self.domain.size)
+            seen = observed_distance(self.profile, self.domain.size)
             chance = distance_bounds.noise(self.domain.size, self.samples)
             raw = f"{seen:.3f} in this sample, where chance alone gives about {chance:.2g}"
             yield "distance", "; ".join([*least, raw])
@@ -231,28 +230,28 @@ class UniformityResult(Result):
             yield "distance", least[0]
 
     def _bound_rows(self) -> Iterator[Row]:
-        if self._decision.biased:
+        if self._evidence.biased:
             yield from phrases.tolerated_rows(self.settings, self._faults())
-        covered = self._design.views.covered if self._rule.by_views else ""
+        covered = self._setup.views.covered if self._evidence.by_views else ""
         yield from phrases.bound_rows(self.distance_at_most, self.domain, covered)
 
     def _advice_rows(self) -> Iterator[Row]:
         if needed := self.samples_needed:
             yield "needs", self._needs(needed)
-        elif self._decision.biased and not self._faded:
+        elif self._evidence.biased and not self._faded:
             yield "needs", phrases.larger_epsilon(self.settings)
-        if self.examination and not self._rule.by_views and self._design.views_are_cheaper:
-            option, enough = 'scope="views" (--scope views)', self._design.samples_for_views
+        if self.examination and not self._evidence.by_views and self._setup.views_are_cheaper:
+            option, enough = 'scope="views" (--scope views)', self._setup.samples_for_views
             if self.examination.distance_at_most(self.settings.miss) < self.settings.epsilon:
                 yield "next", f"this sample passes with {option}, which vouches for the views alone"
-            elif not self._decision.biased:
+            elif not self._evidence.biased:
                 yield "next", f"{option} settles the views alone, from {self._amount(enough)}"
 
     def _needs(self, needed: int) -> str:
         amount = self._amount(needed)
         if needed > FEASIBLE_SAMPLES:
             return f"{amount}: no feasible sample settles {words.size(self.domain.size)} values"
-        if self._decision.biased:
+        if self._evidence.biased:
             return f"perhaps {amount}, to tell how large the bias is"
         return f"{amount} in all"
 

@@ -27,7 +27,7 @@ def most_samples(domain_size: int) -> int:
 
 
 @dataclass(frozen=True)
-class Sizes:
+class SettledSizes:
     kind: type[Score]
     domain_size: int
     level: float

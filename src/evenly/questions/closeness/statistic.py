@@ -7,17 +7,17 @@ import numpy as np
 
 from evenly.core.arrays import Array, FloatArray, IntArray
 from evenly.questions.closeness.profile import MOVED_EACH_WAY, MOVED_VALUES, JointProfile
-from evenly.questions.comparison.evidence import Evidence
 from evenly.questions.comparison.statistics import (
     NO_MOVEMENT,
     centred_pearson,
     joint_movement,
     pearson,
 )
+from evenly.questions.comparison.table_test import TableTest
 from evenly.tails.tables.laws import Hypergeometric, Table
 
 
-class Closeness(Evidence):
+class ClosenessTest(TableTest):
     def __init__(self, profile: JointProfile) -> None:
         swapped = profile.swapped()
         self.is_swapped = _rank(swapped) < _rank(profile)

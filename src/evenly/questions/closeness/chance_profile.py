@@ -20,7 +20,7 @@ _ROUNDS = 500
 
 
 @dataclass(frozen=True)
-class Shape:
+class ChanceProfile:
     """`values[i]` values, perhaps a fraction, each have the chance `chances[i]`."""
 
     chances: FloatArray

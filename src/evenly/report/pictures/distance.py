@@ -3,14 +3,25 @@
 from matplotlib.axes import Axes
 
 from evenly.core import words
-from evenly.pictures import panel
-from evenly.pictures.panel import ALARM, BLUE, INK, Panel
+from evenly.core.verdict import Verdict
+from evenly.report.base import Panel
+from evenly.report.pictures import style
+from evenly.report.pictures.style import ALARM, BLUE, INK
 from evenly.report.result import Result
+
+_MOST_PANELS = 4
+
+
+def with_distance(panels: list[Panel], result: Result) -> list[Panel]:
+    """As many as a figure holds. The last is the distance, if the verdict rests on it."""
+    if result.verdict in (Verdict.PASS, Verdict.INCONCLUSIVE) or result.settings.tolerance:
+        return [*panels[: _MOST_PANELS - 1], distance_panel(result)]
+    return panels[:_MOST_PANELS]
 
 
 def distance_panel(result: Result) -> Panel:
     least, most, settings = result.distance_at_least, result.distance_at_most, result.settings
-    where = " in each view covered" * (getattr(result, "scope", "") == "views")
+    where = " in each view covered" if result.scope == "views" else ""
 
     def draw(axes: Axes) -> None:
         span = f"still possible: {words.rounded_down(least)} to {words.rounded_up(most)}"
@@ -23,7 +34,7 @@ def distance_panel(result: Result) -> Panel:
         right = min(1.25 * max(most, settings.epsilon, settings.tolerance), 1.01)
         axes.set(xlim=(0, right), ylim=(-0.5, 0.5), yticks=[])
         axes.set_xlabel(f"total variation distance{where}")
-        panel.legend(axes, 2)
+        style.legend(axes, 2)
 
     caption = (
         "The bar runs between the confidence bounds on the true distance. A pass needs the "

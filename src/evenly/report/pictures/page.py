@@ -8,11 +8,9 @@ from typing import Any
 
 import matplotlib
 
-from evenly.pictures.choice import panels_of
-from evenly.pictures.panel import WIDTH, Panel, Sheet, paint
-from evenly.planning.power_result import PowerTable
 from evenly.report import markup
-from evenly.report.result import Result
+from evenly.report.base import Drawable, Panel
+from evenly.report.pictures.style import WIDTH, Sheet, paint
 
 _STYLE = """
 body { margin: 0 auto; padding: 1.5rem 1rem; max-width: 64rem; background: #fff; color: #1c2430;
@@ -36,15 +34,8 @@ _SVG_SETTINGS: Any = {"svg.fonttype": "none", "svg.hashsalt": "evenly", "svg.ima
 _settings_lock = threading.Lock()
 
 
-def page_of(result: Result | PowerTable, command: str = "") -> str:
-    if isinstance(result, PowerTable):
-        title, headline = result.headline(), markup.headline(result.headline())
-        details = markup.figures(result.cells()) + markup.notes(result.notes())
-    else:
-        title = f"{result.verdict.replace('_', ' ')}: {result.headline()}"
-        headline = markup.headline(result.headline(), result.verdict)
-        details = markup.rows(result.rows())
-    pictures = "\n".join(map(_figure, panels_of(result)))
+def page_of(result: Drawable, command: str = "") -> str:
+    pictures = "\n".join(map(_figure, result.panels()))
     reproduce = f"<h2>To reproduce</h2>\n<pre>{markup.text(command)}</pre>" if command else ""
     return f"""<!DOCTYPE html>
 <html lang="en">
@@ -52,12 +43,12 @@ def page_of(result: Result | PowerTable, command: str = "") -> str:
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="{_POLICY}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{markup.text(title)}</title>
+<title>{markup.text(result.title())}</title>
 <style>{_STYLE}</style>
 </head>
 <body>
-<h1>{headline}</h1>
-{details}
+<h1>{result.title_html()}</h1>
+{result.details_html()}
 <div class="pictures">
 {pictures}
 </div>

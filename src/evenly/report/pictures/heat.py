@@ -8,9 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
 from evenly.core.arrays import Array, FloatArray
-from evenly.pictures import panel
-from evenly.pictures.band import Band
-from evenly.pictures.panel import INK, Panel
+from evenly.report.base import Panel
+from evenly.report.pictures import style
+from evenly.report.pictures.band import Band
+from evenly.report.pictures.style import INK
 from evenly.views.check import Check
 
 _MOST_CELLS = 64
@@ -64,8 +65,8 @@ def _heat_panel(
                 rows, columns = np.nonzero(chosen & ((abs(shown) > 1.7) == dark))
                 axes.plot(columns, rows, marker, color=colour, ms=size, mew=size / 5)
         axes.set(ylabel=names[0], xlabel=names[1])
-        panel.name_cells(axes.yaxis, labels[0][:: steps[0]], 16)
-        panel.name_cells(axes.xaxis, labels[1][:: steps[1]], 52)
+        style.name_cells(axes.yaxis, labels[0][:: steps[0]], 16)
+        style.name_cells(axes.xaxis, labels[1][:: steps[1]], 52)
 
     height = float(np.clip(1.6 + 0.2 * len(shown), 3.1, 4.4))
     return Panel(title, caption, draw, height, bool(abs(shown).max() > 1))
@@ -93,7 +94,7 @@ def bits_panel(shares: FloatArray, scores: FloatArray, delta: float) -> Panel:
                 f"{100 * share:.1f}".replace("100.0", "100") + mark,
                 ha="center",
                 va="center",
-                fontsize=panel.FONT_SIZE - 1.5,
+                fontsize=style.FONT_SIZE - 1.5,
                 fontweight="bold" if mark else "normal",
                 color="white" if abs(score) > 1.7 else INK,
             )
@@ -114,7 +115,7 @@ def _shade(axes: Axes, scores: FloatArray) -> None:
     axes.tick_params(length=0)
     key = axes.figure.colorbar(image, ax=axes, location="top", aspect=45, pad=0.02)
     names = ["\N{MINUS SIGN} too rare", "chance allows", "+ too common"]
-    key.set_ticks([-1.75, 0, 1.75], labels=names, color=INK, fontsize=panel.FONT_SIZE - 1)
+    key.set_ticks([-1.75, 0, 1.75], labels=names, color=INK, fontsize=style.FONT_SIZE - 1)
     key.ax.tick_params(length=0)
     key.ax.vlines([-1, 1], 0, 1, INK, linewidth=1)
     key.ax.spines[:].set_visible(False)
@@ -123,7 +124,7 @@ def _shade(axes: Axes, scores: FloatArray) -> None:
 def _caption(delta: float) -> str:
     return (
         "Cells marked + or \N{MINUS SIGN} are beyond chance: a uniform source has none in at "
-        f"least {panel.confidence(delta)} of samples."
+        f"least {style.confidence(delta)} of samples."
     )
 
 

@@ -2,17 +2,15 @@
 
 import textwrap
 
-from evenly.pictures.choice import panels_of
-from evenly.pictures.panel import FONT_SIZE, INK, LITERAL, WIDTH, Sheet, lettered, paint
-from evenly.planning.power_result import PowerTable
-from evenly.report.result import Result
+from evenly.report.base import Drawable
+from evenly.report.pictures.style import FONT_SIZE, INK, LITERAL, WIDTH, Sheet, lettered, paint
 
 _TITLE_HEIGHT = 0.4
 _LONGEST_HEADLINE = 200
 
 
-def figure_of(result: Result | PowerTable) -> Sheet:
-    panels = panels_of(result)
+def figure_of(result: Drawable) -> Sheet:
+    panels = result.panels()
     columns = min(len(panels), 2)
     rows = [panels[start : start + columns] for start in range(0, len(panels), columns)]
     heights = [max(panel.height for panel in row) + _TITLE_HEIGHT for row in rows]
@@ -30,8 +28,7 @@ def figure_of(result: Result | PowerTable) -> Sheet:
         part.suptitle(
             title, x=0.02, ha="left", color=INK, size=FONT_SIZE + 1, weight="bold", **LITERAL
         )
-    verdict = f"{result.verdict.upper().replace('_', ' ')}: " if isinstance(result, Result) else ""
-    headline = lettered(axes, verdict + result.headline(), _LONGEST_HEADLINE)
+    headline = lettered(axes, result.title(), _LONGEST_HEADLINE)
     headline = textwrap.fill(headline, 52 * columns)
     figure.suptitle(headline, x=0.02 / columns, ha="left", color=INK, size=FONT_SIZE + 2, **LITERAL)
     return figure

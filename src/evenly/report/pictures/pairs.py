@@ -7,8 +7,9 @@ from matplotlib.axes import Axes
 
 from evenly.core import words
 from evenly.core.profile import Profile
-from evenly.pictures import panel
-from evenly.pictures.panel import ALARM, BAND, BLUE, INK, Panel
+from evenly.report.base import Panel
+from evenly.report.pictures import style
+from evenly.report.pictures.style import ALARM, BAND, BLUE, INK
 from evenly.tails import critical_values
 from evenly.tails.pairs import PairDistribution
 from evenly.tails.scores import Pairs
@@ -70,19 +71,19 @@ def pairs_panel(profile: Profile, size: int, delta: float) -> Panel:
             ha="left" if on_left else "right",
             va="center",
             color=colour,
-            fontsize=panel.FONT_SIZE,
+            fontsize=style.FONT_SIZE,
             fontweight="bold",
         )
         margin = (right - left) / 25
         axes.set(xlim=(left - margin, right + margin), ylim=(0, 1.22 * top), ylabel="probability")
         beyond = f", less the {words.number(origin)} expected" if origin else ""
         axes.set_xlabel(f"pairs{beyond}" if origin else "pairs of equal samples")
-        panel.whole_ticks(axes.xaxis, 5 if max(-left, right) < 10**6 else 4)
-        panel.legend(axes)
+        style.whole_ticks(axes.xaxis, 5 if max(-left, right) < 10**6 else 4)
+        style.legend(axes)
 
     caption = (
         f"The bars are the distribution for {words.counted(profile.samples, 'uniform sample')}, "
-        f"and the band holds at least {panel.confidence(delta)} of it. Any bias adds pairs, "
+        f"and the band holds at least {style.confidence(delta)} of it. Any bias adds pairs, "
         "on average; too few mean that the samples are not independent."
     )
     return Panel("Colliding pairs", caption, draw, alarming=alarming)

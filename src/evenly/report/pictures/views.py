@@ -6,11 +6,11 @@ from decimal import Context, Decimal
 import numpy as np
 
 from evenly.core.verdict import Finding
-from evenly.pictures.band import Band
-from evenly.pictures.counts import counts_panel
-from evenly.pictures.departures import cells_panel
-from evenly.pictures.heat import bits_panel, table_panel
-from evenly.pictures.panel import Panel
+from evenly.report.base import Panel
+from evenly.report.pictures.band import Band
+from evenly.report.pictures.counts import counts_panel
+from evenly.report.pictures.departures import cells_panel
+from evenly.report.pictures.heat import bits_panel, table_panel
 from evenly.views.check import Check
 from evenly.views.examination import ViewEvidence
 

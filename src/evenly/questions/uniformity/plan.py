@@ -1,4 +1,4 @@
-"""What a test of uniformity will do, fixed before it sees a sample."""
+"""What a test of uniformity will do and how many samples it takes, before it sees any."""
 
 import math
 from dataclasses import dataclass, replace
@@ -8,9 +8,8 @@ from evenly.core.errors import InputError
 from evenly.core.settings import SMALLEST_EPSILON, Settings, one_of, whole
 from evenly.questions.uniformity.budget import Budget
 from evenly.questions.uniformity.choice import best_method, rough_samples
-from evenly.questions.uniformity.evidence import Rule
-from evenly.questions.uniformity.methods import METHODS, SCORES, Learner, score_miss
-from evenly.questions.uniformity.sizes import Sizes, most_samples
+from evenly.questions.uniformity.methods import METHODS, SCORES, LearningMethod, score_miss
+from evenly.questions.uniformity.sizes import SettledSizes, most_samples
 from evenly.tails import distance_bounds
 from evenly.views.examination import Views
 
@@ -27,7 +26,7 @@ def check_choices(method: str, scope: str, has_own_views: bool = False) -> None:
 
 
 @dataclass(frozen=True)
-class Design:
+class UniformitySetup:
     views: Views
     settings: Settings
     asked_method: str = "auto"
@@ -45,12 +44,6 @@ class Design:
 
     def budget(self) -> Budget:
         return Budget.split(self.settings.delta, views=bool(self.views), too_even=True)
-
-    def rule(self, samples: int, allow_even: bool) -> Rule:
-        has_views, size = bool(self.views), self.domain_size
-        return _rule(
-            self.method, size, samples, self.settings, has_views, allow_even, self.by_views
-        )
 
     @property
     def by_views(self) -> bool:
@@ -95,23 +88,9 @@ class Design:
                 return in_views
         return found
 
-    def at(self, epsilon: float) -> "Design":
+    def at(self, epsilon: float) -> "UniformitySetup":
         epsilon = min(max(epsilon, SMALLEST_EPSILON), 0.999)
         return replace(self, settings=replace(self.settings, epsilon=epsilon))
-
-
-@lru_cache(maxsize=256)
-def _rule(
-    method: str,
-    size: int,
-    samples: int,
-    settings: Settings,
-    has_views: bool,
-    allow_even: bool,
-    by_views: bool,
-) -> Rule:
-    budget = Budget.split(settings.delta, views=has_views, too_even=not allow_even)
-    return Rule.of(method, size, samples, settings, budget, by_views)
 
 
 @lru_cache(maxsize=256)
@@ -128,7 +107,7 @@ def _settled_sizes(
         numerator, denominator = epsilon.as_integer_ratio()
         return (reach * denominator) ** 2 // (numerator << 32) ** 2 + 1, None
     halvings = _halvings(domain_size)
-    sizes = Sizes(SCORES[method], -(-domain_size >> 2 * halvings), level, score_miss(miss))
+    sizes = SettledSizes(SCORES[method], -(-domain_size >> 2 * halvings), level, score_miss(miss))
     found = sizes.least(epsilon)
     return found and (found[0] << halvings, found[1] and found[1] << halvings)
 
@@ -139,12 +118,12 @@ def _settled_epsilon(
     if domain_size == 1:
         return 0.0
     if method == "learning":
-        return min(2.000001 * Learner(domain_size, samples, 0).error(min(level, miss)), 1.0)
+        return min(2.000001 * LearningMethod(domain_size, samples, 0).error(min(level, miss)), 1.0)
     halvings = _halvings(domain_size)
     whole("samples", samples, 1, most_samples(domain_size >> 2 * halvings) << halvings)
     if samples >> halvings < 2:
         return 1.0
-    sizes = Sizes(SCORES[method], -(-domain_size >> 2 * halvings), level, score_miss(miss))
+    sizes = SettledSizes(SCORES[method], -(-domain_size >> 2 * halvings), level, score_miss(miss))
     return sizes.epsilon(samples >> halvings)
 
 

@@ -9,8 +9,8 @@ import numpy as np
 from evenly.compiled.threads import in_parallel
 from evenly.core.arrays import Array, FloatArray, IntArray
 from evenly.core.words import SMALLEST_PVALUE
-from evenly.questions.comparison.evidence import WELL_FILLED, Evidence
 from evenly.questions.comparison.statistics import RAREST, emphasis, excess_square, likelihood_ratio
+from evenly.questions.comparison.table_test import WELL_FILLED, TableTest
 from evenly.tails.tables.laws import Multinomial, Table
 
 _CHUNK = 1 << 15
@@ -55,7 +55,7 @@ class Reference:
         self.cell_spreads = float(np.sqrt(probabilities * (1 - probabilities)).sum())
 
 
-class Identity(Evidence):
+class IdentityTest(TableTest):
     def __init__(self, counts: IntArray, reference: Reference) -> None:
         self.counts, self.reference = counts, reference
         self.samples = int(counts.sum())

@@ -5,38 +5,37 @@ from typing import TYPE_CHECKING
 
 from evenly.core.atomic import replacing
 from evenly.core.errors import InputError
-from evenly.planning.power_result import PowerTable
-from evenly.report.result import Result
+from evenly.report.base import Drawable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def plot(result: Result | PowerTable) -> "Figure":
+def plot(result: Drawable) -> "Figure":
     """A matplotlib figure of what explains a result, or of the curves behind `power`.
 
     It opens no window and leaves pyplot alone. Call its `savefig`, or let a notebook show it.
     """
-    from evenly.pictures.figure import figure_of
+    from evenly.report.pictures.figure import figure_of
 
     return figure_of(_drawable(result))
 
 
-def save_report(result: Result | PowerTable, path: str | PathLike[str], command: str = "") -> None:
+def save_report(result: Drawable, path: str | PathLike[str], command: str = "") -> None:
     """Write the verdict, findings and pictures as one HTML file that needs nothing else.
 
     Args:
         command: What reproduces the result, to show on the page.
     """
-    from evenly.pictures.page import page_of
+    from evenly.report.pictures.page import page_of
 
     page = page_of(_drawable(result), command)
     with replacing(path) as file:
         file.write(page.encode())
 
 
-def _drawable(result: object) -> Result | PowerTable:
-    if isinstance(result, Result | PowerTable):
+def _drawable(result: object) -> Drawable:
+    if isinstance(result, Drawable):
         return result
     raise InputError(
         f"a picture needs the result of a test or of power, not {type(result).__name__}"

@@ -9,9 +9,10 @@ from matplotlib.axes import Axes
 from evenly.core import words
 from evenly.core.arrays import Array
 from evenly.core.profile import Profile
-from evenly.pictures import panel
-from evenly.pictures.band import Band
-from evenly.pictures.panel import ALARM, BAND, BLUE, INK, MUTED, Panel
+from evenly.report.base import Panel
+from evenly.report.pictures import style
+from evenly.report.pictures.band import Band
+from evenly.report.pictures.style import ALARM, BAND, BLUE, INK, MUTED
 from evenly.tails import binomial
 
 _MOST_STEMS = 64
@@ -53,13 +54,13 @@ def counts_panel(
             axes.plot([], [], "^" if scores.max() > 1 else "v", color=ALARM, label="beyond chance")
         axes.set(xlabel=axis, ylabel="times seen" if level else "times seen, less expected")
         axes.margins(x=0.02, y=0.08)
-        panel.whole_ticks(axes.yaxis)
-        panel.name_cells(axes.xaxis, labels, 48)
-        panel.legend(axes)
+        style.whole_ticks(axes.yaxis)
+        style.name_cells(axes.xaxis, labels, 48)
+        style.legend(axes)
 
     caption = (
         f"A uniform source keeps every count inside the band in at least "
-        f"{panel.confidence(delta)} of samples."
+        f"{style.confidence(delta)} of samples."
     )
     wordy = any(isinstance(label, str) and len(label) > 6 for label in labels[:_MOST_STEMS])
     return Panel(title, caption, draw, 3.7 if wordy else 3.1, bool(abs(scores).max() > 1))
@@ -95,13 +96,13 @@ def histogram_panel(profile: Profile, size: int, delta: float) -> Panel:
                 place = middles[end], 1.3 * values[end]
                 axes.text(*place, note, ha=side, va="bottom", color=ALARM, fontweight="bold")
         axes.set(xlabel="times seen", ylabel="values")
-        panel.whole_ticks(axes.xaxis, 5 if last < 10**5 else 3)
-        panel.log_ticks(axes.yaxis)
-        panel.legend(axes)
+        style.whole_ticks(axes.xaxis, 5 if last < 10**5 else 3)
+        style.log_ticks(axes.yaxis)
+        style.legend(axes)
 
     caption = (
         "The bars show how many values were seen each number of times. A uniform source keeps "
-        f"every value inside the band in at least {panel.confidence(delta)} of samples."
+        f"every value inside the band in at least {style.confidence(delta)} of samples."
     )
     caption += " The end bars hold all that lies beyond." * (least < first or most > last)
     return Panel("Values by their count", caption, draw, alarming=least < low or most > high)

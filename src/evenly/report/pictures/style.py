@@ -1,12 +1,11 @@
-"""One picture, and the look that all of them share.
+"""The look that all pictures share.
 
 Colour only ever repeats what shape, fill or position already says. Nothing here changes
 matplotlib's global settings.
 """
 
 import io
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Sequence
 from decimal import Decimal
 from numbers import Number
 from typing import Any
@@ -17,6 +16,7 @@ from matplotlib.axis import Axis, YAxis
 from matplotlib.figure import Figure
 
 from evenly.core import words
+from evenly.report.base import Panel
 
 INK, MUTED, BLUE, BAND, ALARM = "#1c2430", "#66707d", "#2b6ca3", "#d9e4ee", "#c2410c"
 WIDTH = 5.0
@@ -24,16 +24,7 @@ WIDTH = 5.0
 FONT_SIZE = 10
 LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
 """For any text that may hold a user's label."""
-
-
-@dataclass(frozen=True)
-class Panel:
-    title: str
-    caption: str
-    draw: Callable[[Axes], None]
-    height: float = 3.1
-    alarming: bool = False
-    """Whether it shows something that chance does not allow."""
+_SHORTEST_SECRET = 14
 
 
 class Sheet(Figure):
@@ -146,3 +137,13 @@ def shortened(text: str, longest: int) -> str:
 
 def confidence(delta: float) -> str:
     return f"{100 * (1 - delta):.10g}%" if delta > 1e-7 else f"all but {delta:g}"
+
+
+def discreet(label: Hashable, seen: int) -> str:
+    """Only the start of what could be a token: a long unbroken word, or a value seldom seen."""
+    if isinstance(label, tuple):
+        return f"({', '.join(discreet(part, seen) for part in label)})"
+    name = name_of(label)
+    if (len(name) >= _SHORTEST_SECRET and " " not in name) or (seen <= 2 and len(name) > 5):
+        return name[: min(8, len(name) // 3)] + "…"
+    return name

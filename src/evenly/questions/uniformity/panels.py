@@ -1,65 +1,25 @@
-"""Which pictures explain a result, the most telling first."""
+"""Which pictures explain a test of uniformity, the most telling first."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
-from evenly.core import words
 from evenly.core.survey import Survey
 from evenly.core.verdict import Verdict
-from evenly.live.result import SequentialResult
-from evenly.pictures.band import Band
-from evenly.pictures.counts import counts_panel, histogram_panel
-from evenly.pictures.departures import moves_panel
-from evenly.pictures.distance import distance_panel
-from evenly.pictures.evidence import evidence_panel
-from evenly.pictures.pairs import pairs_panel
-from evenly.pictures.panel import Panel
-from evenly.pictures.power import power_panels
-from evenly.pictures.tables import BY_VALUE, view_panels
-from evenly.planning.power_result import PowerTable
-from evenly.questions.comparison.result import ComparisonResult
-from evenly.questions.uniformity.result import UniformityResult
+from evenly.report.base import Panel
+from evenly.report.pictures.band import Band
+from evenly.report.pictures.counts import counts_panel, histogram_panel
+from evenly.report.pictures.pairs import pairs_panel
+from evenly.report.pictures.views import BY_VALUE, view_panels
 from evenly.report.result import Result
 from evenly.tails.pairs import PairDistribution
 from evenly.views.examination import ViewEvidence
 
 _MOST_RANKED = 64
-_MOST_PANELS = 4
 _FEWEST_PAIRS_DUE = 0.05
 
 
-def panels_of(result: Result | PowerTable) -> list[Panel]:
-    if isinstance(result, PowerTable):
-        return power_panels(result)
-    panels: list[Panel] = []
-    if isinstance(result, UniformityResult):
-        panels += _of_sample(result, result.survey, result.domain.size, result.examination)
-    elif isinstance(result, SequentialResult):
-        panels.append(evidence_panel(result))
-        if result.domain and result.samples > 1:
-            panels += _of_running(result, result.domain.size)
-        if result.findings:
-            panels.sort(key=lambda panel: not panel.alarming)
-    elif isinstance(result, ComparisonResult):
-        panels += [moves_panel(result)] if result.moved else []
-        return [*panels, distance_panel(result)]
-    if result.verdict in (Verdict.PASS, Verdict.INCONCLUSIVE) or result.settings.tolerance:
-        return [*panels[: _MOST_PANELS - 1], distance_panel(result)]
-    return panels[:_MOST_PANELS]
-
-
-def _of_running(result: SequentialResult, size: int) -> list[Panel]:
-    """The views were counted at the last checkpoint or finding, which may be some way back."""
-    examination = result.examination
-    survey = examination.survey if examination else Survey(result.profile)
-    panels, samples = _of_sample(result, survey, size, examination), survey.profile.samples
-    when = f"After {words.counted(samples, 'sample')}, as if that size had been fixed beforehand."
-    return [replace(panel, caption=f"{when} {panel.caption}") for panel in panels]
-
-
-def _of_sample(
+def sample_panels(
     result: Result, survey: Survey, size: int, examination: ViewEvidence | None
 ) -> list[Panel]:
     delta, profile, findings = result.settings.delta, survey.profile, result.findings

@@ -3,43 +3,46 @@
 from matplotlib.axes import Axes
 
 from evenly.core import words
-from evenly.live.result import SequentialResult
-from evenly.pictures import panel
-from evenly.pictures.panel import ALARM, BLUE, INK, MUTED, Panel
+from evenly.report.base import Panel
+from evenly.report.pictures import style
+from evenly.report.pictures.style import ALARM, BLUE, INK, MUTED
+from evenly.report.result import Result
 
 
-def evidence_panel(result: SequentialResult) -> Panel:
-    samples = [float(samples) for samples, _ in result.history]
-    evidence, threshold = [evidence for _, evidence in result.history], result.threshold
+def evidence_panel(
+    result: Result, history: tuple[tuple[int, float], ...], threshold: float, decided_at: int | None
+) -> Panel:
+    samples = [float(samples) for samples, _ in history]
+    evidence = [evidence for _, evidence in history]
     crossed = max(evidence, default=0) >= threshold
 
     def draw(axes: Axes) -> None:
         axes.axhline(0, color=MUTED, linewidth=0.6)
         axes.plot(samples, evidence, "-o", color=BLUE, markevery=[-1] if samples else None, lw=2)
         axes.axhline(threshold, color=ALARM, linestyle="--", label="a bias is shown")
-        if result.decided_at:
+        if decided_at:
             verdict = result.verdict.replace("_", " ")
-            label = f"{verdict} at {words.number(result.decided_at)}"
-            axes.axvline(float(result.decided_at), color=INK, linestyle=":", label=label)
+            label = f"{verdict} at {words.number(decided_at)}"
+            axes.axvline(float(decided_at), color=INK, linestyle=":", label=label)
         if max(map(abs, evidence), default=0) > 20 * threshold:
             # Evidence grows without limit after a fail, and would flatten the crossing.
             axes.set_yscale("symlog", linthresh=10)
-            axes.yaxis.set_major_formatter(panel.tick)
+            axes.yaxis.set_major_formatter(style.tick)
             axes.yaxis.get_major_locator().set_params(numticks=7)  # type: ignore[call-arg]
-        if result.samples > 20 * (result.decided_at or result.samples):
+        if result.samples > 20 * (decided_at or result.samples):
             axes.set_xscale("log")
-            panel.log_ticks(axes.xaxis)
+            style.log_ticks(axes.xaxis)
         else:
             axes.set_xlim(0, 1.04 * max(result.samples, 1))
-            panel.whole_ticks(axes.xaxis, 4)
+            style.whole_ticks(axes.xaxis, 4)
         axes.margins(y=0.1)
         axes.set(xlabel="samples", ylabel="evidence of bias, in nats")
-        panel.legend(axes)
+        style.legend(axes)
 
     caption = (
         "The log of the martingale. A correct source stays under the dashed line for ever in at "
-        f"least {panel.confidence(result.settings.delta)} of runs."
+        f"least {style.confidence(result.settings.delta)} of runs."
     )
-    if result.decided_at and not crossed:
+    if decided_at and not crossed:
         caption += " This verdict came from a checkpoint, where the sample is tested as a whole."
     return Panel("Evidence over time", caption, draw, alarming=crossed)
