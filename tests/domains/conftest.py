@@ -1,7 +1,7 @@
 import pytest
 
 from evenly.core.batch import Batch
-from evenly.domains import layout, orderings
+from evenly.domains import orderings, text_forms
 
 
 @pytest.fixture(scope="session")
@@ -20,5 +20,5 @@ def read(encode):
 
 @pytest.fixture(params=[False, True], ids=["numpy", "compiled"])
 def either_path(request, monkeypatch):
-    for module in (layout, orderings):
+    for module in (text_forms, orderings):
         monkeypatch.setattr(module, "worth_compiling", lambda rows: request.param)

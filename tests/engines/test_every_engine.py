@@ -106,7 +106,7 @@ REFUSED = {
     ),
     "overflow": ({"x": [1] * 5, "n": [2**62 - 1] * 5}, {"count_column": "n"}, "add up to 2\\^63"),
     "tuples": ({"x": [1, 2, 3]}, {"tuples": 2}, "order drawn, which an engine does not keep"),
-    "no column": ({"x": [1]}, {"column": "y"}, "no column is named 'y'; the columns are 'x'"),
+    "no column": ({"x": [1]}, {"column": "y"}, "has no column 'y'; its columns are 'x'"),
 }
 
 

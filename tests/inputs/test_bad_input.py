@@ -126,7 +126,7 @@ def test_no_samples(samples, domain):
         (None, "samples must be"),
         (np.zeros((2, 2, 2)), r"shape \(2, 2, 2\)"),
         ([1, {}], "the dict at index 1 is not a hashable"),
-        (pd.DataFrame({"a": [1], "b": [2]}), "name the column .* 'a', 'b'"),
+        (pd.DataFrame({"a": [1], "b": [2]}), "'a' .1., 'b' .2.; name the column"),
     ],
 )
 def test_other_faults(samples, cause):

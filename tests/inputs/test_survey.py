@@ -17,7 +17,7 @@ from evenly.core.survey import EXTREME_VALUES
 from evenly.domains.coerce import as_domain
 from evenly.inputs.coerce import as_source
 from evenly.inputs.source import BatchSource
-from evenly.inputs.units import once_per_unit
+from evenly.inputs.units import OncePerUnit
 from evenly.inputs.values import list_column
 from evenly.questions.uniformity.summary import survey
 from evenly.views.catalogue import no_views, views_of
@@ -102,14 +102,14 @@ def test_a_long_stream_of_few_values_is_folded_as_it_comes():
 @given(st.lists(st.integers(0, 30), min_size=1), st.integers(1, 9))
 def test_each_unit_counts_once_in_any_batches(units, size):
     parts = [np.array(units[start : start + size]) for start in range(0, len(units), size)]
-    source = once_per_unit(BatchSource([Batch((part % 4, part)) for part in parts]))
+    source = OncePerUnit(BatchSource([Batch((part % 4, part)) for part in parts]))
     firsts = [value for batch in source.batches() for value in batch.columns[0].tolist()]
     assert firsts == [unit % 4 for unit in dict.fromkeys(units)]
 
 
 def test_units_come_before_the_log_ends():
     endless = (Batch((np.array([0]), np.array([unit]))) for unit in count())
-    assert len(list(islice(once_per_unit(BatchSource(endless)).batches(), 50))) == 50
+    assert len(list(islice(OncePerUnit(BatchSource(endless)).batches(), 50))) == 50
 
 
 def test_an_array_as_long_as_the_domain_is_pointed_out():

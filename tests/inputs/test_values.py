@@ -226,5 +226,5 @@ def test_columns_counts_and_units_of_a_frame(frame):
         evenly.InputError, match="'u' has two values: 2 at index 0 and 3 at index 2"
     ):
         evenly.count(log, column="n", unit="user")
-    with pytest.raises(evenly.InputError, match=r"named 'shard'.* 'User', 'arm', 'n'"):
+    with pytest.raises(evenly.InputError, match=r"no column 'shard'.* 'User' .* 'arm' .* 'n'"):
         evenly.count(log, column="shard")

@@ -9,7 +9,7 @@ import click
 from evenly.domains.base import Domain
 from evenly.domains.orderings import Draws, Permutations
 from evenly.inputs.files.read import read
-from evenly.inputs.files.source import Files
+from evenly.inputs.source import Source
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -61,7 +61,7 @@ def reading_options(command: Command) -> Command:
     return command
 
 
-def open_source(paths: Iterable[str], domain: Domain | None = None, **reading: Any) -> Files:
+def open_source(paths: Iterable[str], domain: Domain | None = None, **reading: Any) -> Source:
     reading.setdefault("whole_rows", isinstance(domain, Permutations | Draws))
     # A comma before a space is part of a name, as in "Revenue, EUR".
     columns = [key for keys in reading.pop("column", ()) for key in re.split(",(?! )", keys)]

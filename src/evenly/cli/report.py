@@ -27,18 +27,21 @@ class Reporting(click.Command):
         self.params.append(click.Option(["--report"], metavar="FILE.html", help=purpose))
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        typed = list(args)
+        given_words = list(args)
         rest = super().parse_args(ctx, args)
         if (name := ctx.params.pop("report", None)) is not None and not ctx.resilient_parsing:
             path = Path(os.path.expanduser(name))  # noqa: PTH111  It never raises.
-            _check(path, self._inputs(ctx, typed))
-            ctx.meta[_REQUEST] = path, " ".join(["evenly", str(self.name), *map(_quoted, typed)])
+            _check(path, self._inputs(ctx, given_words))
+            ctx.meta[_REQUEST] = (
+                path,
+                " ".join(["evenly", str(self.name), *map(_quoted, given_words)]),
+            )
         return rest
 
-    def _inputs(self, ctx: click.Context, typed: list[str]) -> Iterator[os.stat_result]:
+    def _inputs(self, ctx: click.Context, given_words: list[str]) -> Iterator[os.stat_result]:
         given = [ctx.params[p.name or ""] for p in self.params if isinstance(p, click.Argument)]
         names = [name for each in given for name in ([each] if isinstance(each, str) else each)]
-        for name in [*names, *(word.partition("@")[2] for word in typed if "@" in word)]:
+        for name in [*names, *(word.partition("@")[2] for word in given_words if "@" in word)]:
             with suppress(OSError, RuntimeError):
                 yield Path(name).expanduser().stat()
         with suppress(OSError, AttributeError):

@@ -18,6 +18,9 @@ any other hashable values. Text in plain decimal form ("7", "-3", but not "07" o
 integer that it spells are the same value, so a source may give either.
 """
 
+Place: TypeAlias = Callable[[int], str]
+"""Where a row came from, such as "line 12 of rolls.txt". It may be slow: only errors ask."""
+
 
 def index_place(row: int) -> str:
     return f"index {row}"
@@ -30,8 +33,7 @@ class Batch:
     columns: tuple[Column, ...]
     counts: IntArray | None = None
     """How often each row was seen, or None for once each. Rows may repeat, and a count may be 0."""
-    place: Callable[[int], str] = index_place
-    """Where a row came from, such as "line 12 of rolls.txt". It may be slow: only errors ask."""
+    place: Place = index_place
 
     def __len__(self) -> int:
         return len(self.columns[0])

@@ -50,7 +50,7 @@ def canonical(label: object) -> Hashable:
     return _plain_number(label) if isinstance(label, Decimal | Fraction) else label
 
 
-def typed(texts: Sequence[str]) -> list[Hashable]:
+def integers_or_text(texts: Sequence[str]) -> list[Hashable]:
     """Labels that could only be given as text: integers if all of them are, or else the text."""
     labels = list(map(canonical, texts))
     return labels if all(isinstance(label, int) for label in labels) else list(texts)

@@ -51,7 +51,8 @@ def _below_one(name: str, value: float, least: float) -> float:
 
 def whole(name: str, value: Any, least: int, most: float = math.inf) -> int:
     exact_float = isinstance(value, float) and value.is_integer() and value <= 2**53
-    if (exact_float or isinstance(value, int | Integral)) and least <= value <= most:
+    is_integer = isinstance(value, int | Integral) and not isinstance(value, bool)
+    if (exact_float or is_integer) and least <= value <= most:
         return int(value)
     allowed = f"at least {least}" if most == math.inf else f"from {least} to {words.number(most)}"
     raise InputError(f"{name} must be a whole number, {allowed}, not {words.label(value)}")

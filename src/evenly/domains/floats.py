@@ -10,7 +10,7 @@ from evenly.core import words
 from evenly.core.arrays import Array
 from evenly.core.batch import Batch, Column
 from evenly.core.errors import OutsideDomainError
-from evenly.domains import limits
+from evenly.core.settings import whole
 from evenly.domains.base import CodedDomain
 from evenly.domains.columns import as_list, first_row, numbers_of, single_column, value_at
 
@@ -29,7 +29,7 @@ class Floats(CodedDomain):
     bits: int = _DOUBLE_BITS
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "bits", limits.within("bits", self.bits, 1, _DOUBLE_BITS))
+        object.__setattr__(self, "bits", whole("bits", self.bits, 1, _DOUBLE_BITS))
 
     @property
     def size(self) -> int:

@@ -94,7 +94,7 @@ class Integers(CodedDomain):
         ends = int(integers.min()), int(integers.max())
         if not all(end in self.values for end in ends):
             return None
-        nearest = ends[step < 0]
+        nearest = max(ends) if step < 0 else min(ends)
         wrapped, origin = integers.astype(np.uint64), np.uint64(nearest % _WORD)
         steps = wrapped - origin if step > 0 else origin - wrapped
         if abs(step) > 1 and ends[0] != ends[1]:
@@ -148,8 +148,8 @@ def _rounded(value: object, exact: int) -> bool:
 
 def _bound(value: int) -> str:
     """The end of a range as one would type it: 6, -2^31 or 2^64-1."""
-    for less in (0, 1):
-        power = abs(value + less)
+    sign = "-" if value < 0 else ""
+    for power, rest in ((abs(value), ""), (abs(value + 1), "-1")):
         if power >= 2**20 and power.bit_count() == 1:
-            return f"{'-' * (value < 0)}2^{power.bit_length() - 1}{'-1' * less}"
+            return f"{sign}2^{power.bit_length() - 1}{rest}"
     return words.label(value)

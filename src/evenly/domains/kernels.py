@@ -7,7 +7,6 @@ import numpy as np
 from evenly.compiled.jit import kernel
 from evenly.compiled.threads import in_parallel, slices
 from evenly.core.arrays import Array
-from evenly.domains.layout import UNKNOWN
 
 
 def by_rows(fill: Callable[[Array, Array], bool], rows: Array, codes: Array) -> bool:
@@ -18,7 +17,7 @@ def by_rows(fill: Callable[[Array, Array], bool], rows: Array, codes: Array) -> 
 @kernel
 def look_up_symbols(tables: Array, runs: Array, characters: Array, codes: Array) -> bool:
     highest = np.uint32(tables.shape[1] - 1)
-    # Adding one to UNKNOWN, and to nothing else, carries into the ninth bit.
+    # Adding one to an unknown symbol's 255, and to nothing else, carries into the ninth bit.
     carries = 0
     for row in range(len(characters)):
         for run in range(len(runs)):
@@ -29,7 +28,7 @@ def look_up_symbols(tables: Array, runs: Array, characters: Array, codes: Array)
                 carries |= code + 1
                 if target >= 0:
                     codes[row, np.uintp(target + step)] = code
-    return carries <= UNKNOWN
+    return carries < 256
 
 
 @kernel

@@ -1,8 +1,5 @@
 """How large a domain may be. Anything past these is refused before any work is done."""
 
-from numbers import Integral
-
-from evenly.core import words
 from evenly.core.errors import InputError
 
 SIZE_BITS = 2**17
@@ -15,14 +12,6 @@ ALPHABET = 255
 ORDERED_ITEMS = 10_000
 DRAWN_FROM_ITEMS = 1_000_000
 TUPLE_LENGTH = 64
-
-
-def within(name: str, value: object, least: int, most: int) -> int:
-    if isinstance(value, Integral) and not isinstance(value, bool) and least <= int(value) <= most:
-        return int(value)
-    raise InputError(
-        f"{name} must be a whole number from {least:,} to {most:,}, not {words.label(value)}"
-    )
 
 
 def check_bits(bits: float) -> None:

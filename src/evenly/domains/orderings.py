@@ -14,14 +14,15 @@ from evenly.core import words
 from evenly.core.arrays import Array
 from evenly.core.batch import Batch, Column
 from evenly.core.errors import OutsideDomainError
+from evenly.core.settings import whole
 from evenly.domains import limits
 from evenly.domains.base import CodedDomain
 from evenly.domains.columns import cells_of, first_row
 from evenly.domains.integers import Integers
 from evenly.domains.item_rows import Splitter
 from evenly.domains.labels import Labels
-from evenly.domains.layout import CELLS_A_ROW
 from evenly.domains.listed import listed
+from evenly.domains.text_forms import CELLS_A_ROW
 
 
 @dataclass(frozen=True, init=False)
@@ -154,7 +155,7 @@ class Draws(_ItemRows):
     def __init__(self, k: int, items: int | Iterable[Hashable]) -> None:
         pool = _pool(items, limits.DRAWN_FROM_ITEMS)
         most = min(pool.size, limits.ORDERED_ITEMS)
-        vars(self).update(pool=pool, drawn=limits.within("the number drawn", k, 1, most))
+        vars(self).update(pool=pool, drawn=whole("the number drawn", k, 1, most))
         limits.check_bits(math.log2(self.size))
 
     @cached_property
@@ -198,7 +199,7 @@ class Draws(_ItemRows):
 
 def _pool(items: int | Iterable[Hashable], most: int) -> Integers | Labels:
     if isinstance(items, Integral) or not isinstance(items, Iterable):
-        items = range(limits.within("the number of items", items, 1, most))
+        items = range(whole("the number of items", items, 1, most))
     pool = listed(items)
-    limits.within("the number of items", pool.size, 1, most)
+    whole("the number of items", pool.size, 1, most)
     return pool

@@ -8,7 +8,7 @@ from pathlib import Path
 from evenly.core import words
 from evenly.core.errors import InputError
 from evenly.core.headings import is_comment, is_usual_name
-from evenly.core.labels import typed
+from evenly.core.labels import integers_or_text
 from evenly.domains import limits
 from evenly.domains.arithmetic import evaluate, looks_like_arithmetic
 from evenly.domains.base import Domain
@@ -83,7 +83,7 @@ def _values(text: str) -> int | range | list[Hashable]:
     if text.startswith("@"):
         return _labels_in(Path(text[1:]))
     if "," in text:
-        return typed(_labels(text))
+        return integers_or_text(_labels(text))
     if ".." in text:
         return _range(text)
     if ends := re.fullmatch(r"([0-9]+)-([0-9]+)", text):
@@ -154,7 +154,7 @@ def _labels_in(path: Path) -> list[Hashable]:
         raise InputError(f"{name} is empty: it holds no labels")
     if len(labels) > 1 and (named_by_r or _is_header(labels[0], labels[1:])):
         raise header_among_labels(labels[0], name)
-    return typed(labels)
+    return integers_or_text(labels)
 
 
 def _only_cell(line: str) -> str:

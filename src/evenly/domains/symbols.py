@@ -13,10 +13,11 @@ from evenly.core import words
 from evenly.core.arrays import Array
 from evenly.core.batch import Batch, Column
 from evenly.core.errors import InputError, OutsideDomainError
+from evenly.core.settings import whole
 from evenly.domains import limits
 from evenly.domains.base import CodedDomain
 from evenly.domains.columns import as_list, cells_of
-from evenly.domains.layout import Layout, Slot, characters_of, fixed
+from evenly.domains.text_forms import Slot, TextForm, characters_of, fixed
 
 
 class SymbolDomain(CodedDomain):
@@ -47,19 +48,19 @@ class SymbolDomain(CodedDomain):
     def _check_prefix(self) -> None:
         if not (isinstance(self.prefix, str) and self.prefix.isprintable()):
             raise InputError(f"the prefix must be printable text, not {words.label(self.prefix)}")
-        limits.within("the length of the prefix", len(self.prefix), 0, limits.TOKEN_LENGTH)
+        whole("the length of the prefix", len(self.prefix), 0, limits.TOKEN_LENGTH)
 
     def _after_prefix(self, name: str) -> str:
         return f"{name} after {words.label(self.prefix)}" if self.prefix else name
 
     @cached_property
-    def _layouts(self) -> dict[int, Layout]:
+    def _forms_by_length(self) -> dict[int, TextForm]:
         prefix = fixed(self.prefix, f"part of the prefix {words.label(self.prefix)}")
-        return {len(prefix + form): Layout(prefix + form) for form in self._forms()}
+        return {len(prefix + form): TextForm(prefix + form) for form in self._forms()}
 
     @property
-    def _usual(self) -> Layout:
-        return next(iter(self._layouts.values()))
+    def _usual(self) -> TextForm:
+        return next(iter(self._forms_by_length.values()))
 
     @cached_property
     def alphabets(self) -> tuple[str, ...]:
@@ -106,9 +107,9 @@ class SymbolDomain(CodedDomain):
     def _encode_alike(self, column: Column) -> Array | None:
         """The codes, if all the values are valid and written in the same way."""
         characters = characters_of(column, self._usual.is_ascii)
-        if characters is None or characters.shape[1] not in self._layouts:
+        if characters is None or characters.shape[1] not in self._forms_by_length:
             return None
-        return self._layouts[characters.shape[1]].indices(characters)
+        return self._forms_by_length[characters.shape[1]].indices(characters)
 
     def _encode_each(self, values: list[Any], batch: Batch) -> Array:
         texts = [self._text(value) for value in values]
@@ -133,14 +134,14 @@ class SymbolDomain(CodedDomain):
         )
 
     def _fault(self, text: str) -> str:
-        if len(text) not in self._layouts:
+        if len(text) not in self._forms_by_length:
             length = words.counted(len(text), "character")
             return f"has {length}, but {self} have {len(self._usual.slots)}"
-        layout = self._layouts[len(text)]
-        if layout.pattern.fullmatch(text):
+        form = self._forms_by_length[len(text)]
+        if form.pattern.fullmatch(text):
             return ""
-        place = next(i for i, slot in enumerate(layout.slots) if not slot.allows(text[i]))
+        place = next(i for i, slot in enumerate(form.slots) if not slot.allows(text[i]))
         return (
             f"has {words.label(text[place])} at position {place + 1}, "
-            f"which is not {layout.slots[place].role}"
+            f"which is not {form.slots[place].role}"
         )

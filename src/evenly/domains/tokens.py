@@ -11,10 +11,11 @@ from evenly.core import words
 from evenly.core.arrays import Array
 from evenly.core.batch import Batch
 from evenly.core.errors import InputError, OutsideDomainError
+from evenly.core.settings import one_of, whole
 from evenly.domains import limits
 from evenly.domains.columns import byte_rows
-from evenly.domains.layout import Slot, fixed
 from evenly.domains.symbols import SymbolDomain
+from evenly.domains.text_forms import Slot, fixed
 
 _BASE62 = digits + ascii_uppercase + ascii_lowercase
 ALPHABETS = {
@@ -52,7 +53,7 @@ class Tokens(SymbolDomain):
         name = alphabet if isinstance(alphabet, str) and alphabet in ALPHABETS else ""
         vars(self).update(
             alphabet=ALPHABETS[name] if name else _checked_symbols(alphabet),
-            length=limits.within("the length of a token", length, 1, limits.TOKEN_LENGTH),
+            length=whole("the length of a token", length, 1, limits.TOKEN_LENGTH),
             prefix=prefix,
             name=name,
         )
@@ -95,12 +96,8 @@ class EncodedBytes(SymbolDomain):
     prefix: str = ""
 
     def __post_init__(self) -> None:
-        if not isinstance(self.encoding, str) or self.encoding not in _SYMBOL_BITS:
-            raise InputError(
-                f"the encoding must be one of {', '.join(_SYMBOL_BITS)}, "
-                f"not {words.label(self.encoding)}"
-            )
-        vars(self)["n"] = limits.within("the number of bytes", self.n, 1, limits.TOKEN_LENGTH // 2)
+        one_of("the encoding", self.encoding, _SYMBOL_BITS)
+        vars(self)["n"] = whole("the number of bytes", self.n, 1, limits.TOKEN_LENGTH // 2)
         self._check_prefix()
         if self.prefix and self.encoding == "raw":
             raise InputError("raw bytes take no prefix")
@@ -135,8 +132,8 @@ class EncodedBytes(SymbolDomain):
             return [(Slot(bytes(range(256)).decode("latin-1")),) * self.n]
         alphabet, bits = ALPHABETS[self.encoding], _SYMBOL_BITS[self.encoding]
         any_case = self.encoding in _ANY_CASE
-        whole, last_bits = divmod(8 * self.n, bits)
-        bare = (Slot(alphabet, any_case, f"a {self.encoding} symbol"),) * whole
+        full, last_bits = divmod(8 * self.n, bits)
+        bare = (Slot(alphabet, any_case, f"a {self.encoding} symbol"),) * full
         if not last_bits:
             return [bare]
         last = alphabet[:: 2 ** (bits - last_bits)]
@@ -178,7 +175,7 @@ def _checked_symbols(alphabet: str | Iterable[str]) -> str:
             f"no alphabet is named {words.label(alphabet)}; the names are {', '.join(ALPHABETS)}"
         )
     symbols = list(alphabet) if isinstance(alphabet, Iterable) else [alphabet]
-    limits.within("the number of symbols in an alphabet", len(symbols), 2, limits.ALPHABET)
+    whole("the number of symbols in an alphabet", len(symbols), 2, limits.ALPHABET)
     for symbol in symbols:
         if not (isinstance(symbol, str) and len(symbol) == 1 and symbol.isprintable()):
             raise InputError(f"a symbol is one printable character, not {words.label(symbol)}")

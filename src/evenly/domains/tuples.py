@@ -9,6 +9,7 @@ import numpy as np
 
 from evenly.core.arrays import Array
 from evenly.core.batch import Batch
+from evenly.core.settings import whole
 from evenly.domains import limits
 from evenly.domains.base import CodedDomain
 
@@ -24,7 +25,7 @@ class Tuples(CodedDomain):
     length: int
 
     def __post_init__(self) -> None:
-        vars(self)["length"] = limits.within("tuples", self.length, 1, limits.TUPLE_LENGTH)
+        vars(self)["length"] = whole("tuples", self.length, 1, limits.TUPLE_LENGTH)
         vars(self)["numeric"] = self.base.numeric
         limits.check_bits(self.length * math.log2(self.base.size))
 

@@ -7,8 +7,8 @@ import numpy as np
 from evenly.core.arrays import Array
 from evenly.core.batch import Column
 from evenly.domains.columns import byte_rows, uuid_rows
-from evenly.domains.layout import Slot, fixed
 from evenly.domains.symbols import SymbolDomain
+from evenly.domains.text_forms import Slot, fixed
 from evenly.domains.tokens import ALPHABETS
 
 _BYTES = 16

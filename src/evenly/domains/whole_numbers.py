@@ -34,7 +34,7 @@ def whole_number(value: object) -> int | None:
 def machine_integers(column: Column) -> Array | None:
     """The column as a contiguous integer array, or None if it must be read value by value."""
     if isinstance(column, list):
-        return _from_list(column)
+        return integer_array(column)
     if not isinstance(column, np.ndarray):
         return _from_text(column)
     if column.dtype.kind in "iu":
@@ -52,9 +52,11 @@ def exact_floats(column: Column) -> int:
     return EXACT_FLOATS
 
 
-def _from_list(column: list[Any]) -> Array | None:
-    # Unlike np.array, these take nothing but integers, and never turn large ones into floats.
-    for type_code in "qQ":
+def integer_array(column: list[Any]) -> Array | None:
+    """Unlike np.array, it takes nothing but integers, and never turns large ones into floats."""
+    with suppress(TypeError, ValueError):
+        return np.frombuffer(bytearray(column), np.uint8)
+    for type_code in "LQq":
         with suppress(TypeError, OverflowError):
             return np.asarray(array(type_code, column))
     return None

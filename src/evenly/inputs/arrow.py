@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from evenly.core import times
-from evenly.core.batch import Column
+from evenly.core.batch import Column, Place
 from evenly.counting.kinds import rows_of
 from evenly.domains.columns import distinct, numbers_of
-from evenly.inputs.values import Place, array_column, list_column, refuse_missing
+from evenly.inputs.values import array_column, list_column, refuse_missing
 
 if TYPE_CHECKING:
     import pyarrow as pa

@@ -11,16 +11,17 @@ from typing import Any
 import numpy as np
 
 from evenly.core import progress, words
-from evenly.core.batch import Batch, Column, Reading, index_place
+from evenly.core.batch import Batch, Column, Place, Reading, index_place
 from evenly.core.errors import InputError
 from evenly.core.labels import from_numpy
 from evenly.domains.base import Domain
 from evenly.engines.frame import Frame, engine_of
 from evenly.inputs import frames
+from evenly.inputs.roles import Chooser, Roles, as_batch, wanted_roles
 from evenly.inputs.source import BatchSource, EngineSource, Source
-from evenly.inputs.tables_of_counts import as_counts, counts_batch
-from evenly.inputs.units import once_per_unit
-from evenly.inputs.values import Place, array_column, list_column
+from evenly.inputs.units import OncePerUnit
+from evenly.inputs.value_counts import as_counts, counts_batch
+from evenly.inputs.values import array_column, list_column
 
 _BATCH = 1 << 16
 _COUNTS_READING = Reading(how="given as counts")
@@ -43,7 +44,8 @@ def as_source(
 
     The domain serves only to settle whether a Series, or its JSON, holds counts or samples.
     """
-    named = column is not None or count_column is not None or unit is not None
+    wanted = wanted_roles(column, count_column, unit)
+    named = any(wanted)
     if not named and type(samples) in (np.ndarray, list) and frames.column_names(samples) is None:
         return _of_column(samples, domain)
     if isinstance(samples, Source):
@@ -55,16 +57,16 @@ def as_source(
     if not named and (counts := as_counts(samples, domain)) is not None:
         return BatchSource([counts], _COUNTS_READING)
     if (names := frames.column_names(samples)) is not None:
-        return _of_frame(samples, frames.Choice.among(names, column, count_column, unit))
+        return _of_frame(samples, names, wanted)
     engine = engine_of(samples, frames.library_of(samples))
     if engine and engine.names is not None:
-        choice = frames.Choice.among(engine.names, column, count_column, unit)
-        positions = list(map(engine.names.index, choice.names))
-        frame = Frame(engine, positions, partial(_of_partition, choice), bool(choice.units))
-        notes = ("counted each unit once",) if choice.units else ()
-        return EngineSource(frame, Reading(how=choice.how, notes=notes))
+        chooser, chosen = _choose(engine.names, wanted)
+        read = partial(_of_partition, chooser, chosen)
+        notes = ("counted each unit once",) if chosen.unit else ()
+        reading = Reading(how=chooser.how(chosen), notes=notes)
+        return EngineSource(Frame(engine, chosen.all, read, bool(chosen.unit)), reading)
     if engine and not named:
-        return EngineSource(Frame(engine, (), partial(_of_partition, None)), Reading())
+        return EngineSource(Frame(engine, (), _of_series_partition), Reading())
     if not engine and hasattr(samples, "columns"):
         raise InputError(f"cannot read a {type(samples).__name__}: collect it into memory first")
     if named:
@@ -145,22 +147,46 @@ def _from(start: int) -> Place:
     return lambda row: index_place(start + row)
 
 
-def _of_frame(frame: Any, choice: frames.Choice) -> Source:
-    def place_in(name: Hashable) -> Place:
-        return lambda row: f"{index_place(row)} of column {words.label(name)}"
+def _choose(names: list[Hashable], wanted: Roles[Any]) -> tuple[Chooser, Roles[int]]:
+    chooser = Chooser("the frame", names)
+    # Unlike a file's, a frame's name "2024" is found by the number too.
+    keys = wanted.map(lambda key: str(key) if key not in names and str(key) in names else key)
+    chosen = chooser.choose(keys)
+    if len(chosen.values) > 1 and not wanted.values:
+        raise chooser.ambiguous("name the column to test with column=")
+    return chooser, chosen
 
-    batch = choice.batch([frame[name] for name in choice.names], place_in)
-    source = BatchSource([batch], Reading(how=choice.how))
-    return once_per_unit(source) if choice.units else source
+
+def _of_frame(frame: Any, names: list[Hashable], wanted: Roles[Any]) -> Source:
+    chooser, chosen = _choose(names, wanted)
+    data = [frames.column_at(frame, names, index) for index in chosen.all]
+    batch = replace(_batch(chooser, chosen, index_place, data), place=index_place)
+    source = BatchSource([batch], Reading(how=chooser.how(chosen)))
+    return OncePerUnit(source) if chosen.unit else source
 
 
-def _of_partition(choice: frames.Choice | None, columns: list[Any]) -> Batch:
+def _of_partition(chooser: Chooser, chosen: Roles[int], data: list[Any]) -> Batch:
+    batch = _batch(chooser, chosen, _some_row, data)
+    return replace(batch, place=lambda _: f"a row of {chooser.titles(chosen.values)}")
+
+
+def _of_series_partition(data: list[Any]) -> Batch:
+    return Batch((frames.column_of(data[0], _some_row),), place=_some_row)
+
+
+def _some_row(_: int) -> str:
     """An engine's rows have no numbers."""
+    return "a row"
 
-    def place_in(*names: Hashable) -> Place:
-        where = f" of column{'s' * (len(names) > 1)} {frames.listed(names)}" if names else ""
-        return lambda _: f"a row{where}"
 
-    if choice is None:
-        return Batch((frames.column_of(columns[0], place_in()),), place=place_in())
-    return replace(choice.batch(columns, place_in), place=place_in(*choice.values))
+def _batch(chooser: Chooser, chosen: Roles[int], place: Place, data: list[Any]) -> Batch:
+    """From the data of each chosen column. A bad cell or count is placed in its own column."""
+
+    def place_in(*indices: int) -> Place:
+        return lambda row: f"{place(row)} of {chooser.titles(indices)}"
+
+    pairs = zip(chosen.all, data, strict=True)
+    columns = {index: frames.column_of(cells, place_in(index)) for index, cells in pairs}
+    if len(set(map(len, columns.values()))) > 1:
+        raise InputError(f"the {chooser.titles(chosen.all)} differ in length")
+    return as_batch(chosen.map(columns.__getitem__), place_in(*chosen.counts))

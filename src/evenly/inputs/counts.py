@@ -21,7 +21,7 @@ from evenly.counting.labels import labels_in
 from evenly.inputs import counts_file, frames
 from evenly.inputs.coerce import as_source, of_mapping
 from evenly.inputs.source import BatchSource, Source
-from evenly.inputs.tables_of_counts import counts_batch, labelled_numbers
+from evenly.inputs.value_counts import counts_batch, labelled_numbers
 from evenly.inputs.values import count_column_of
 
 _SHOWN = 8
@@ -96,7 +96,8 @@ class Counts(Mapping[Hashable, int], Source):
 
     def __repr__(self) -> str:
         entries = [f"{label!r}: {count}" for label, count in islice(self.items(), _SHOWN)]
-        return f"Counts({{{', '.join(entries)}{', ...' * (len(self) > _SHOWN)}}})"
+        more = ", ..." if len(self) > _SHOWN else ""
+        return f"Counts({{{', '.join(entries)}{more}}})"
 
     @cached_property
     def _by_label(self) -> dict[Hashable, int]:

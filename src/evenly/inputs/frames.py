@@ -1,59 +1,14 @@
 """Columns and eager frames of pandas, Polars and Arrow, none of which is imported to find out."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Self
+from collections.abc import Hashable, Mapping
+from typing import Any
 
 import numpy as np
 
-from evenly.core import words
-from evenly.core.batch import Batch, Column
-from evenly.core.errors import InputError
+from evenly.core.batch import Batch, Column, Place
 from evenly.inputs.arrow import arrow_column
-from evenly.inputs.values import Place, array_column, count_column_of, list_column, refuse_missing
-
-_LISTED_COLUMNS = 20
-
-
-@dataclass(frozen=True)
-class Choice:
-    """The columns of a frame that column=, unit= and count_column= name."""
-
-    values: list[Hashable]
-    units: list[Hashable]
-    counted: list[Hashable]
-
-    @classmethod
-    def among(cls, names: list[Hashable], column: Any, count_column: Any, unit: Any) -> Self:
-        counted = [] if count_column is None else [find_column(count_column, names)]
-        units = [] if unit is None else [find_column(unit, names)]
-        if column is None:
-            values = [name for name in names if name not in counted + units]
-            if len(values) != 1:
-                raise InputError(f"name the column to test with column=: {listed(names)}")
-        else:
-            several = isinstance(column, Iterable) and not isinstance(column, str | bytes)
-            values = [find_column(name, names) for name in (column if several else [column])]
-            if not values:
-                raise InputError(f"column= names none of the columns: {listed(names)}")
-        return cls(values, units, counted)
-
-    @property
-    def names(self) -> list[Hashable]:
-        return self.values + self.units + self.counted
-
-    @property
-    def how(self) -> str:
-        how = f"from column{'s' * (len(self.values) > 1)} {listed(self.values)}"
-        return how + (f" with counts from {listed(self.counted)}" if self.counted else "")
-
-    def batch(self, data: Iterable[Any], place_in: Callable[[Hashable], Place]) -> Batch:
-        """From a column for each of the names. The unit, if there is one, comes last."""
-        columns = list(map(column_of, data, map(place_in, self.names)))
-        if len(set(map(len, columns))) > 1:
-            raise InputError(f"the columns {listed(self.names)} differ in length")
-        counts = count_column_of(columns.pop(), place_in(self.counted[0])) if self.counted else None
-        return Batch(tuple(columns), counts)
+from evenly.inputs.roles import Roles, as_batch
+from evenly.inputs.values import array_column, list_column, narrowed, refuse_missing
 
 
 def library_of(data: object) -> str:
@@ -76,18 +31,16 @@ def column_names(data: Any) -> list[Hashable] | None:
     return None
 
 
-def find_column(wanted: Hashable, names: Sequence[Hashable]) -> Hashable:
-    matches = [name for name in names if name == wanted]
-    matches = matches or [name for name in names if str(name).lower() == str(wanted).lower()]
-    if len(matches) == 1:
-        return matches[0]
-    problem = "several columns are" if matches else "no column is"
-    raise InputError(f"{problem} named {words.label(wanted)}; the columns are {listed(names)}")
+def column_at(frame: Any, names: list[Hashable], index: int) -> Any:
+    """pandas and Arrow let columns share a name."""
+    if (library := library_of(frame)) == "pandas":
+        return frame.iloc[:, index]
+    return frame.column(index) if library == "pyarrow" else frame[names[index]]
 
 
-def listed(names: Sequence[Hashable]) -> str:
-    more = ", ..." if len(names) > _LISTED_COLUMNS else ""
-    return ", ".join(map(words.label, names[:_LISTED_COLUMNS])) + more
+def stored_batch(columns: Roles[Any], place: Place) -> Batch:
+    """From a file's columns that come with their types, Arrow's or NumPy's."""
+    return as_batch(columns.map(lambda data: narrowed(column_of(data, place))), place)
 
 
 def column_of(data: Any, place: Place) -> Column:

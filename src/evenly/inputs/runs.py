@@ -8,6 +8,7 @@ from evenly.core import words
 from evenly.core.arrays import Array
 from evenly.core.batch import Batch, Reading
 from evenly.core.errors import InputError
+from evenly.core.settings import whole
 from evenly.counting.labels import labels_in
 from evenly.domains import limits
 from evenly.domains.base import CodedDomain, Domain
@@ -41,7 +42,7 @@ class Runs(Source):
     def __init__(self, source: Source, base: Domain, length: int) -> None:
         self._source, self._samples = source, 0
         self.memory, self.rows = source.memory, source.rows
-        self._length = limits.within("tuples", length, 1, limits.TUPLE_LENGTH)
+        self._length = whole("tuples", length, 1, limits.TUPLE_LENGTH)
         self.domain = (
             _Joined(base, length) if isinstance(base, CodedDomain) else Size(base.size**length)
         )

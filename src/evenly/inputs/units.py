@@ -16,16 +16,17 @@ from evenly.counting.rows import select
 from evenly.inputs.source import Source
 
 
-def once_per_unit(source: Source) -> Source:
+class OncePerUnit(Source):
     """The first row of each unit. The source's last column is the unit, and is left out."""
-    return _OncePerUnit(source)
 
-
-class _OncePerUnit(Source):
     def __init__(self, source: Source) -> None:
         self._source = source
         self._notes: tuple[str, ...] = ()
         self.memory, self.rows = source.memory, source.rows
+
+    @property
+    def implied_domain(self) -> int | None:
+        return self._source.implied_domain
 
     @property
     def reading(self) -> Reading:

@@ -1,7 +1,6 @@
 """Python's and NumPy's values as columns, with none missing and no integer rounded."""
 
-from array import array
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from contextlib import suppress
 from datetime import datetime
 from itertools import chain
@@ -13,14 +12,13 @@ import numpy as np
 
 from evenly.core import times, words
 from evenly.core.arrays import Array, IntArray
-from evenly.core.batch import Column
+from evenly.core.batch import Column, Place
 from evenly.core.errors import InputError, OutsideDomainError
 from evenly.core.labels import canonical, from_numpy
 from evenly.counting.kinds import rows_of
 from evenly.counting.text import Text
 from evenly.domains.columns import holds_times
-
-Place = Callable[[int], str]
+from evenly.domains.whole_numbers import integer_array
 
 ROW_TYPES = (list, tuple, np.ndarray)
 
@@ -93,6 +91,14 @@ def count_column_of(column: Column, place: Place) -> IntArray:
     return np.array([_count(c, row, place) for row, c in enumerate(rows_of(column))], np.int64)
 
 
+def narrowed(column: Column) -> Column:
+    """Integers in 32 bits if they fit, which halves the memory that counting takes."""
+    is_wide = isinstance(column, np.ndarray) and column.dtype in (np.int64, np.uint64)
+    if is_wide and (unsigned := np.asarray(column).view(np.uint64)).max(initial=0) < 2**32:
+        return unsigned.astype(np.uint32)
+    return column
+
+
 def refuse_missing(missing: Array, place: Place) -> None:
     if missing.any():
         _missing(_first_marked(missing), place)
@@ -107,48 +113,41 @@ def _missing(row: int, place: Place) -> NoReturn:
 
 
 def _count(count: Any, row: int, place: Place) -> int:
-    if not isinstance(count, Number) or isinstance(count, complex):
-        fault = "is not a number"
-    elif count < 0:  # type: ignore[operator]
-        fault = "is negative"
-    elif count >= 2**63:  # type: ignore[operator]
-        fault = "is too large: the limit is 2^63 - 1"
-    elif count != int(count):  # type: ignore[call-overload]
-        fault = "is not a whole number"
-    else:
-        return int(count)  # type: ignore[call-overload,no-any-return]
-    raise InputError(f"the count {words.label(count)} at {place(row)} {fault}")
+    if fault := fault_of_count(count):
+        raise InputError(f"the count {words.label(count)} at {place(row)} {fault}")
+    return int(count)
+
+
+def fault_of_count(count: Any) -> str:
+    is_real = isinstance(count, Number) and not isinstance(count, complex)
+    if not is_real:
+        return "is not a number"
+    if count < 0:
+        return "is negative"
+    if count >= 2**63:
+        return "is too large: the limit is 2^63 - 1"
+    return "" if count == int(count) else "is not a whole number"
 
 
 def _uniform_column(values: list[Any]) -> Column | None:
     """An array, if all the values are of the first one's sort."""
     first = values[0]
     if isinstance(first, int | np.integer):
-        return _integers(values)
+        return integer_array(values)
     if isinstance(first, str) and len(values) >= _LONG:
         return _text(values)
     if isinstance(first, float) and set(map(type, values)) <= {float, np.float64}:
         return np.array(values)
     if isinstance(first, ROW_TYPES):
         with suppress(TypeError):
-            alike = len(first) > 1 and _integers(list(first)) is not None
+            alike = len(first) > 1 and integer_array(list(first)) is not None
             if (
                 alike
                 and set(map(type, values)) <= set(ROW_TYPES)
                 and len(set(map(len, values))) == 1
             ):
-                cells = _integers(list(chain.from_iterable(values)))
+                cells = integer_array(list(chain.from_iterable(values)))
                 return None if cells is None else cells.reshape(len(values), -1)
-    return None
-
-
-def _integers(values: list[Any]) -> Array | None:
-    """Unlike np.array, these take nothing but integers, and never turn large ones into floats."""
-    with suppress(TypeError, ValueError):
-        return np.frombuffer(bytearray(values), np.uint8)
-    for type_code in "LQq":
-        with suppress(TypeError, OverflowError):
-            return np.asarray(array(type_code, values))
     return None
 
 

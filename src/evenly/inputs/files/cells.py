@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from evenly.core import words
 from evenly.core.errors import InputError
+from evenly.inputs.values import fault_of_count
 
 PADDING = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\ufeff"
 """Files joined with cat have byte-order marks in their middle."""
@@ -60,14 +61,7 @@ def parse_count(cell: str, place: str, separator: str | None) -> int:
         fault = "may hold a thousands separator or a decimal mark; write it with digits alone"
     else:
         text = cell.replace(grouped["mark"], "") if grouped else with_decimal_point(cell)
-        if not is_number(text) or len(text.lower().partition("e")[2]) > 5:
-            fault = "is not a number"
-        elif (count := Decimal(text)) < 0:
-            fault = "is negative"
-        elif count >= 2**63:
-            fault = "is too large: the limit is 2^63 - 1"
-        elif count != int(count):
-            fault = "is not a whole number"
-        else:
-            return int(count)
+        readable = is_number(text) and len(text.lower().partition("e")[2]) <= 5
+        if not (fault := fault_of_count(Decimal(text) if readable else text)):
+            return int(Decimal(text))
     raise InputError(f"the count {words.label(cell)} at {place} {fault}")

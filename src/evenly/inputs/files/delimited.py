@@ -1,7 +1,7 @@
 """Text with one row a line: a table, a single column, or the output of `uniq -c`.
 
 Python's csv module defines what a table means, and knows its line numbers. Much faster parsers
-take each large block that is regular.
+take each large block in which every line is simply one full row.
 """
 
 import csv
@@ -20,13 +20,13 @@ from evenly.core.errors import InputError
 from evenly.core.headings import is_comment
 from evenly.counting.rows import samples_in
 from evenly.inputs.files import lines, rows
-from evenly.inputs.files.ahead import ahead
 from evenly.inputs.files.cells import trimmed
 from evenly.inputs.files.file import File
-from evenly.inputs.files.header import HEAD_ROWS, Layout, Row, lay_out, usual_width
+from evenly.inputs.files.header import HEAD_ROWS, Row, TableShape, shape_of, usual_width
 from evenly.inputs.files.lines import Block
-from evenly.inputs.files.selection import Selection
-from evenly.inputs.files.typed import narrowed
+from evenly.inputs.files.threads import map_ahead
+from evenly.inputs.roles import Roles
+from evenly.inputs.values import narrowed
 
 _SEPARATORS = "\t;,|"
 _ENOUGH_LINES = 8
@@ -38,7 +38,7 @@ _QUOTED = re.compile(r'\s*"[^"]*"\s*')
 _PADDED_COUNT = re.compile(r" +\d+ (?=\S)")
 _UNIQ_MARGINS = ({5}, {8})
 """Where the values start in the output of BSD's uniq -c, and of GNU's."""
-_UNIQ_LAYOUT = Layout(1, Selection((1,), count=0), width=2, needed=2)
+_UNIQ_SHAPE = TableShape(1, Roles((1,), counts=(0,)), width=2, needed=2)
 
 Head = list[tuple[int, str]]
 
@@ -46,28 +46,28 @@ Head = list[tuple[int, str]]
 def batches(file: File) -> Iterator[Batch]:
     head, blocks = lines.peek(lines.blocks(file), HEAD_ROWS, _ENOUGH_LINES)
     if file.format == "text" and _looks_like_uniq(file, head):
-        raise InputError(
-            f"{file.name} looks like the output of uniq -c; pass --format uniq if it is, "
-            "or --format lines to take each line as one value"
+        raise file.refusal(
+            f"{file.name} looks like the output of uniq -c",
+            "pass --format uniq if it is, or --format lines to take each line as one value",
         )
     separator = _separator(file, head)
-    layout = lay_out(file, _head_rows(file, head, separator))
-    if separator != "," and layout.width > 1:
+    shape = shape_of(file, _head_rows(file, head, separator))
+    if separator != "," and shape.width > 1:
         file.notes.append(f"separated by {words.label(separator)}")
-    return _batches(file, layout, separator, lines.starting_at(layout.first_line, blocks))
+    return _batches(file, shape, separator, lines.starting_at(shape.first_line, blocks))
 
 
 def uniq_batches(file: File) -> Iterator[Batch]:
     file.refuse_columns()
     file.how = "as counts from uniq -c"
-    return _batches(file, _UNIQ_LAYOUT, None, lines.blocks(file))
+    return _batches(file, _UNIQ_SHAPE, None, lines.blocks(file))
 
 
 def _looks_like_uniq(file: File, head: Head) -> bool:
     margins = {found.end() if (found := _PADDED_COUNT.match(line)) else 0 for _, line in head}
     options = file.options
     return margins in _UNIQ_MARGINS and not (
-        options.whole_rows or options.keys or options.separator
+        options.whole_rows or any(options.columns) or options.separator
     )
 
 
@@ -79,8 +79,8 @@ def _separator(file: File, head: Head) -> str | None:
     body = list(dropwhile(lambda line: is_comment(line[1]), head))
     if options.whole_rows and all(_BRACKETED.fullmatch(line[:10_000]) for _, line in body[:2]):
         return None
-    wants_several = len(options.keys) > 1 or options.keys not in ([], [1], ["1"])
-    for candidates in (_SEPARATORS, " " * wants_several):
+    wants_several = options.columns.all not in ([], [1], ["1"])
+    for candidates in (_SEPARATORS, " ") if wants_several else (_SEPARATORS,):
         votes = {separator: _rows_alike(file, body, separator) for separator in candidates}
         if any(votes.values()):
             return max(votes, key=votes.__getitem__)
@@ -95,7 +95,9 @@ def _rows_alike(file: File, head: Head, separator: str) -> int:
     found = _head_rows(file, head, separator)
     width, alike = usual_width(found)
     # In a column of phrases under a one-word name, the spaces separate nothing.
-    named_alone = separator == " " and len(file.options.keys) == 1 and len(found[0].cells) == 1
+    named_alone = (
+        separator == " " and len(file.options.columns.all) == 1 and len(found[0].cells) == 1
+    )
     return alike if width > 1 and 2 * alike >= len(found) and not named_alone else 0
 
 
@@ -125,19 +127,19 @@ def _head_rows(file: File, head: Head, separator: str | None) -> list[Row]:
 
 
 def _malformed(file: File, line: int, error: csv.Error) -> InputError:
-    return InputError(
-        f"{file.line(line)} has a stray quote or too long a cell ({error}); "
-        "to take each line as one value, pass --format lines"
+    return file.refusal(
+        f"{file.line(line)} has a stray quote or too long a cell ({error})",
+        "to take each line as one value, pass --format lines",
     )
 
 
 def _batches(
-    file: File, layout: Layout, separator: str | None, blocks: Iterator[Block]
+    file: File, shape: TableShape, separator: str | None, blocks: Iterator[Block]
 ) -> Iterator[Batch]:
     def parse(block: Block) -> tuple[Block, Batch | None]:
-        return block, _parse_regular(file, layout, separator, block)
+        return block, _parse_quickly(file, shape, separator, block)
 
-    parsed = (ahead if file.size else map)(parse, blocks)
+    parsed = (map_ahead if file.size else map)(parse, blocks)
     samples = 0
     last: list[Row] = []
     for block, batch in parsed:
@@ -146,14 +148,14 @@ def _batches(
             found = list(
                 _table_rows(file, separator, block, later) if separator else _line_rows(file, block)
             )
-            batch, last = rows.batch_of(file, layout, found, separator), found[-1:] or last
+            batch, last = rows.batch_of(file, shape, found, separator), found[-1:] or last
         elif separator:
             number = block.first_line + block.line_count - 1
             last = _head_rows(file, [(number, block.last_line)], separator)
         samples += samples_in(batch)
         yield batch
     if last and separator:
-        rows.refuse_totals(file, layout, last[0], samples, separator)
+        rows.refuse_totals(file, shape, last[0], samples, separator)
 
 
 def _line_rows(file: File, block: Block) -> Iterator[Row]:
@@ -198,22 +200,20 @@ def _table_rows(file: File, separator: str, block: Block, later: Iterator[Block]
             file.skipped["empty row"] += 1
 
 
-def _parse_regular(file: File, layout: Layout, separator: str | None, block: Block) -> Batch | None:
+def _parse_quickly(
+    file: File, shape: TableShape, separator: str | None, block: Block
+) -> Batch | None:
     def place(row: int) -> str:
         return file.line(block.first_line + row)
 
     if len(block.data) < _LARGE_BLOCK:
         return None
-    if layout.width == 1 and layout.numbers and worth_compiling(block.line_count):
+    if shape.width == 1 and shape.numbers and worth_compiling(block.line_count):
         from evenly.inputs.files.kernels import parse_integers
 
         values = np.empty(block.line_count, np.uint64)
         if parse_integers(np.frombuffer(block.data, np.uint8), values):
             return Batch((narrowed(values),), None, place)
-    from evenly.inputs.files import regular
+    from evenly.inputs.files import fast_rows
 
-    if separator:
-        return regular.table(layout, block, place, separator)
-    return (regular.counted_values if file.format == "uniq" else regular.values)(
-        layout, block, place
-    )
+    return fast_rows.parse(shape, block, place, separator)

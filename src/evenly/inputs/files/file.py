@@ -9,7 +9,7 @@ import sys
 import time
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -21,6 +21,7 @@ from evenly.core.errors import InputError
 from evenly.inputs.files.compressed import decompressed
 from evenly.inputs.files.formats import COMPRESSIONS
 from evenly.inputs.files.options import Options
+from evenly.inputs.roles import Chooser, Roles
 
 STANDARD_INPUT = "-"
 CHUNK_BYTES = 4 << 20
@@ -59,7 +60,7 @@ class File:
     notes: list[str] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)
     """How many rows of each kind, such as "empty row", held no sample."""
-    stray_text: str = ""
+    text_among_numbers: str = ""
     """A note on the first text in a column of numbers."""
     spans: Spans = field(default_factory=Spans)
     size: int | None = None
@@ -153,8 +154,33 @@ class File:
         skipped = f" ({'; '.join(self.notes)})" if self.notes else ""
         return InputError(f"{self.name} is empty: it holds no values{skipped}")
 
+    def refusal(self, cause: str, advice: str) -> InputError:
+        """For a fault that one of the reading options may mend."""
+        return InputError(f"{cause}; {self.options.advice or advice}")
+
+    def choose(
+        self,
+        names: Sequence[str],
+        *,
+        named: bool = True,
+        unused: Sequence[int] = (),
+        row_names: Sequence[int] = (),
+    ) -> Roles[int]:
+        """The columns that the options mean, which this notes for the report."""
+        chooser, wanted = Chooser(self.name, names, named), self.options.columns
+        chosen = chooser.choose(wanted, unused, row_names)
+        if len(chosen.values) > 1 and not (wanted.values or self.options.whole_rows):
+            is_text = self.format in ("text", "csv", "tsv")
+            whole = ", or read each line as one value with --format lines" if is_text else ""
+            raise chooser.ambiguous(f"choose with --column{whole}")
+        if len(set(chosen.all)) < len(chosen.all):
+            raise InputError(f"a column of {self.name} is chosen twice")
+        if len(names) > 1 or named:
+            self.how = chooser.how(chosen)
+        return chosen
+
     def refuse_columns(self) -> None:
-        if self.options.keys:
+        if any(self.options.columns):
             raise InputError(
                 f"{self.name} has no columns to choose from when read as {self.format}; "
                 "leave out --column, --count-column and --unit"

@@ -6,7 +6,7 @@ guessed at, either way: the user is asked.
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from evenly.core.errors import InputError
 from evenly.core.headings import is_comment, is_usual_name, without_digits
 from evenly.inputs.files.cells import is_figure, is_number, means_missing
 from evenly.inputs.files.file import File
-from evenly.inputs.files.selection import Selection, find, matches, position, select
+from evenly.inputs.roles import Chooser, Roles, matches, position
 
 HEAD_ROWS = 1000
 _ROWS_FOR_A_PATTERN = 20
@@ -30,9 +30,9 @@ class Row(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableShape:
     first_line: int
-    selection: Selection
+    columns: Roles[int]
     width: int
     """The cells in a row."""
     needed: int
@@ -51,53 +51,93 @@ def usual_width(rows: Sequence[Row]) -> tuple[int, int]:
     return max(widths.items(), key=lambda item: item[::-1], default=(1, 0))
 
 
-def lay_out(file: File, head: list[Row]) -> Layout:
+def shape_of(file: File, head: list[Row]) -> TableShape:
     """Decide from the first rows that are not empty."""
+    start, has_header = _top_of_table(file, head)
+    table, (line, cells) = head[start:], head[start]
+    unused = _empty_columns(table)
+    # Beside one column of weights, row numbers are the labels.
+    labels_weights = callable(file.options.header) and len(cells) - len(unused) == 2
+    row_names = [0] if has_header and _has_row_numbers(table) and not labels_weights else []
+    columns = file.choose(cells, named=has_header, unused=unused, row_names=row_names)
+    needed = max({*range(len(cells))} - {*unused} | {*columns.all}) + 1
+    if start:
+        file.notes.append(f"skipped {words.counted(start, 'title or comment line')}")
+    names = None
+    if has_header:
+        file.notes.append(f"{file.line_word} {line} is the header")
+        line += 1 + sum(cell.count("\n") for cell in cells)
+        names = None if all(map(is_number, cells)) else cells
+        table = [row for row in table[1:] if row.cells != names]
+    numbers = frozenset(i for i in columns.all if _is_mostly_numbers(_cells_in(table, i)))
+    return TableShape(line, columns, len(cells), needed, names, numbers, next(iter(table), None))
+
+
+def _top_of_table(file: File, head: list[Row]) -> tuple[int, bool]:
+    """The first row below any comments and titles, and whether it is a header."""
     comments = len(list(takewhile(lambda row: is_comment(row.cells[0]), head)))
     if comments == len(head):
         raise file.no_values()
     width, _ = usual_width(head[comments:])
-    names = [key for key in file.options.keys if isinstance(key, str) and _is_name(key, width)]
-    titles = (_count_titles if width > 1 else _count_titles_of_column)(head[comments:])
-    header = file.options.header
-    if names and header is False:
-        raise InputError(f"with --no-header, choose columns by position, not as {names[0]!r}")
-    if names:
-        start, header = _row_naming(file, head, names, comments + titles), True
-    else:
-        table = head[comments + titles :]
-        if header is None:
-            header = _starts_with_header(file, table)
-        elif callable(header):
-            empty = _empty_columns(table)
-            header = header([cell for i, cell in enumerate(table[0].cells) if i not in empty])
-        start = comments + titles * header
-    if not header and len(head[start].cells) < width and titles:
-        raise InputError(
-            f"{file.line(head[start].line)} has fewer cells than the {file.line_word}s below it; "
-            f"if it is a title, pass --skip {head[start + titles].line - 1}"
+    top = comments + (_count_titles if width > 1 else _count_titles_of_column)(head[comments:])
+    keys, header = file.options.columns.all, file.options.header
+    if names := [key for key in keys if isinstance(key, str) and position(key, width) is None]:
+        if header is False:
+            raise InputError(f"with --no-header, choose columns by position, not as {names[0]!r}")
+        return _row_naming(file, head, names, top), True
+    if header is None:
+        header = _starts_with_header(file, head[top:])
+    elif callable(header):
+        empty = _empty_columns(head[top:])
+        header = header([cell for i, cell in enumerate(head[top].cells) if i not in empty])
+    if not header and top > comments and len(head[comments].cells) < width:
+        raise file.refusal(
+            f"{file.line(head[comments].line)} has fewer cells than the {file.line_word}s below it",
+            f"if it is a title, pass --skip {head[top].line - 1}",
         )
-    first = head[start]
-    unused = _empty_columns(head[start:])
-    row_numbers = [0] if header and _has_row_numbers(head[start:]) else []
-    if callable(file.options.header) and len(first.cells) - len(unused) == 2:
-        row_numbers = []  # Beside one column of weights, they are the labels.
-    selection = select(file, first.cells, named=header, unused=unused, row_names=row_numbers)
-    if start:
-        file.notes.append(f"skipped {words.counted(start, 'title or comment line')}")
-    if header:
-        file.notes.append(f"{file.line_word} {first.line} is the header")
-    needed = max({*range(len(first.cells))} - {*unused} | {*selection.indices}) + 1
-    repeatable = first.cells if header and not all(map(is_number, first.cells)) else None
-    data = [row for row in head[start + header :] if row.cells != repeatable]
-    numbers = frozenset(i for i in selection.indices if _is_mostly_numbers(_cells_in(data, i)))
-    first_line = first.line + header * (1 + sum(cell.count("\n") for cell in first.cells))
-    top = data[0] if data else None
-    return Layout(first_line, selection, len(first.cells), needed, repeatable, numbers, top)
+    return (top, True) if header else (comments, False)
 
 
-def _is_name(key: str, width: int) -> bool:
-    return position(key, width) is None
+def _starts_with_header(file: File, rows: list[Row]) -> bool:
+    """The table of rules in docs/files.md, from its second row. The first that fits applies."""
+    if _has_row_numbers(rows):
+        return True
+    line, first = rows[0]
+    chosen = file.choose(first, named=False, unused=_empty_columns(rows))
+    below = [_cells_in(rows[1:], index) for index in range(len(first))]
+
+    def where(holds: Callable[[str, list[str]], bool]) -> set[int]:
+        return {index for index, cell in enumerate(first) if holds(cell, below[index])}
+
+    all_names = all(map(_could_be_name, first, below))
+    over_numbers, usual_names = where(_is_text_over_numbers), where(_is_named)
+    stands_out = where(_stands_out)
+    is_table = file.format in ("csv", "tsv", "xlsx") or len(first) > 1
+    values = set(chosen.values)
+    rules = [
+        (all_names and (over_numbers & set(chosen.counts) or len(over_numbers) > 1), "header"),
+        (all_names and over_numbers & values and is_table and file.numeric, "header"),
+        (all_names and usual_names & (over_numbers | stands_out), "header"),
+        (usual_names or over_numbers or _is_unnamed_series(first, below[0]), "in doubt"),
+        (any(is_figure(first[i]) or _blends_in(first[i], below[i]) for i in values), "data"),
+        (any(map(is_figure, first)), "data, noted"),
+        (is_table or stands_out, "in doubt"),
+    ]
+    ruling = next((ruling for fits, ruling in rules if fits), "data, noted")
+    if ruling == "in doubt":
+        raise _doubt(file, line, first[min(over_numbers | usual_names, default=chosen.values[0])])
+    if ruling == "data, noted":
+        file.notes.append(f"{file.line_word} {line} is a value, not a header")
+    return ruling == "header"
+
+
+def _doubt(file: File, line: int, cell: str) -> InputError:
+    # Anything but a word may be a secret token.
+    shown = f" ({words.label(cell)})" if _is_word(cell) and len(cell) < _SHORTEST_SECRET else ""
+    return InputError(
+        f"cannot tell whether {file.line(line)}{shown} is a header or a value; "
+        "pass --header or --no-header, or --skip N to leave out N lines"
+    )
 
 
 def _filled(row: Row) -> int:
@@ -149,37 +189,8 @@ def _row_naming(file: File, head: list[Row], names: list[str], likely: int) -> i
                 )
             return index
     for name in names:
-        find(file, name, head[likely].cells, named=True)
+        Chooser(file.name, head[likely].cells).find(name)
     return likely
-
-
-def _starts_with_header(file: File, rows: list[Row]) -> bool:
-    first = rows[0].cells
-    if _has_row_numbers(rows):
-        return True
-    selection = select(file, first, named=False, unused=_empty_columns(rows))
-    below = [_cells_in(rows[1:], index) for index in range(len(first))]
-    odd = {index for index, cell in enumerate(first) if _is_text_over_numbers(cell, below[index])}
-    usual = {i for i, cell in enumerate(first) if _is_named(cell, below[i])}
-    unlike = odd | {index for index in usual if _stands_out(first[index], below[index])}
-    tabular = file.format in ("csv", "tsv", "xlsx") or len(first) > 1
-    cannot_be_data = selection.count in odd or len(odd) > 1 or bool(usual & unlike)
-    cannot_be_data |= file.numeric and tabular and not odd.isdisjoint(selection.values)
-    if cannot_be_data and all(map(_could_be_name, first, below)):
-        return True
-    if not odd and not usual and not _is_unnamed_series(first, below[0]):
-        if any(is_figure(first[i]) or _blends_in(first[i], below[i]) for i in selection.values):
-            return False
-        if any(map(is_figure, first)) or not (tabular or _stands_out(first[0], below[0])):
-            file.notes.append(f"{file.line_word} {rows[0].line} is a value, not a header")
-            return False
-    cell = first[min(odd | usual, default=selection.values[0])]
-    # Anything but a word may be a secret token.
-    shown = f" ({words.label(cell)})" if _is_word(cell) and len(cell) < _SHORTEST_SECRET else ""
-    raise InputError(
-        f"cannot tell whether {file.line(rows[0].line)}{shown} is a header or a value; "
-        "pass --header or --no-header, or --skip N to leave out N lines"
-    )
 
 
 def _cells_in(rows: list[Row], index: int) -> list[str]:

@@ -79,10 +79,10 @@ class Document:
 
     def _invalid(self, cause: str, at: int) -> InputError:
         column = len(self.data[self.data.rfind(b"\n", 0, at) + 1 : at].decode()) + 1
-        hint = "; for one value a line, pass --format jsonl" if cause == "Extra data" else ""
-        return InputError(
-            f"{self._line_of(at)} is not valid JSON: {cause} at character {column}{hint}"
-        )
+        fault = f"{self._line_of(at)} is not valid JSON: {cause} at character {column}"
+        if cause == "Extra data":
+            return self._file.refusal(fault, "for one value a line, pass --format jsonl")
+        return InputError(fault)
 
     def _line_of(self, at: int) -> str:
         return self._file.line(self.data.count(b"\n", 0, at) + 1)

@@ -9,7 +9,6 @@ from itertools import chain
 import numpy as np
 
 from evenly.core import words
-from evenly.core.errors import InputError
 from evenly.inputs.files.cells import trimmed
 from evenly.inputs.files.file import File
 from evenly.inputs.files.options import DEFAULT_ENCODING
@@ -46,7 +45,7 @@ def text_chunks(file: File) -> Iterator[tuple[bytes, int, int]]:
         for data in _recoded(file):
             if (nul := data.find(0)) >= 0:
                 place = file.line(line + data.count(NEWLINE, 0, nul))
-                raise InputError(f"{place} holds a NUL byte, so it is not plain text; {_NOT_TEXT}")
+                raise file.refusal(f"{place} holds a NUL byte, so it is not plain text", _NOT_TEXT)
             ends = _count_line_ends(data)
             yield data, line, ends
             line += ends
@@ -54,8 +53,8 @@ def text_chunks(file: File) -> Iterator[tuple[bytes, int, int]]:
         if isinstance(error, UnicodeDecodeError):
             line += error.object.count(NEWLINE, 0, error.start)
         encoding = file.options.encoding.replace(DEFAULT_ENCODING, "UTF-8")
-        raise InputError(
-            f"{file.line(line)} is not {words.printable(encoding)} text; {_NOT_TEXT}"
+        raise file.refusal(
+            f"{file.line(line)} is not {words.printable(encoding)} text", _NOT_TEXT
         ) from None
 
 
@@ -86,9 +85,9 @@ def _whole_lines(file: File) -> Iterator[Block]:
     next_line = 1
     for data, line, ends in text_chunks(file):
         if len(unfinished) + (data.find(NEWLINE) if ends else len(data)) > LONGEST_LINE:
-            raise InputError(
-                f"{file.line(line)} is longer than the limit of {LONGEST_LINE >> 20} MiB; "
-                "for unbroken bits or digits, pass --format bits or --format digits"
+            raise file.refusal(
+                f"{file.line(line)} is longer than the limit of {LONGEST_LINE >> 20} MiB",
+                "for unbroken bits or digits, pass --format bits or --format digits",
             )
         cut = data.rfind(NEWLINE) + 1
         if ends:

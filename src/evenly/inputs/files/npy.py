@@ -14,8 +14,8 @@ from evenly.core.batch import Batch
 from evenly.core.errors import InputError
 from evenly.inputs.files.file import CHUNK_BYTES, MOST_BYTES_AT_ONCE, File
 from evenly.inputs.files.raw import fixed_width
-from evenly.inputs.files.selection import select
-from evenly.inputs.files.typed import typed_batch
+from evenly.inputs.frames import stored_batch
+from evenly.inputs.roles import Roles
 
 
 def batches(file: File) -> Iterator[Batch]:
@@ -26,12 +26,12 @@ def batches(file: File) -> Iterator[Batch]:
         pieces = fixed_width(file, stream, np.dtype((dtype, shape[1:])))
         if by_column and len(shape) == 2:
             pieces = _transposed(file.rest(stream), shape, dtype)
-        indices = _columns(file, shape, dtype)
+        chosen = _columns(file, shape, dtype)
         rows = 0
         for start, values in pieces:
             cells = [values[name] for name in dtype.names] if dtype.names else values.T
-            columns = [values] if indices is None else [cells[index] for index in indices]
-            yield typed_batch(file, columns, partial(file.index, start))
+            columns = chosen.map(cells.__getitem__) if chosen else Roles((values,))
+            yield stored_batch(columns, partial(file.index, start))
             rows += len(values)
     if rows != shape[0]:
         raise InputError(f"{file.name} is damaged: it has {rows:,} rows, not {shape[0]:,}")
@@ -72,11 +72,11 @@ def _transposed(
         yield 0, np.ascontiguousarray(np.frombuffer(data, dtype).reshape(shape, order="F"))
 
 
-def _columns(file: File, shape: tuple[int, ...], dtype: np.dtype[Any]) -> list[int] | None:
+def _columns(file: File, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Roles[int] | None:
     """The chosen fields or columns, or None for whole rows."""
     if dtype.names:
-        return select(file, dtype.names).indices
-    if len(shape) == 2 and file.options.keys:
-        return select(file, [str(i + 1) for i in range(shape[1])], named=False).indices
+        return file.choose(dtype.names)
+    if len(shape) == 2 and any(file.options.columns):
+        return file.choose([str(i + 1) for i in range(shape[1])], named=False)
     file.refuse_columns()
     return None

@@ -4,9 +4,11 @@ import codecs
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from evenly.core import words
 from evenly.core.errors import InputError
+from evenly.inputs.roles import Roles
 
 Key = str | int
 """A column or a sheet, by name or by 1-based position."""
@@ -14,6 +16,7 @@ Key = str | int
 DEFAULT_ENCODING = "utf-8-sig"
 
 _MEMORY = re.compile(r"(\d{1,15}(?:\.\d+)?) ?(?:([kmgt])(i?))?b?")
+_NO_COLUMNS = Roles[Any](())
 _LEAST_MEMORY = 10**6
 _SEPARATOR_NAMES = {
     "comma": ",",
@@ -27,27 +30,22 @@ _SEPARATOR_NAMES = {
 
 @dataclass(frozen=True)
 class Options:
-    columns: tuple[Key, ...]
-    count_column: Key | None
-    unit: Key | None
-    separator: str | None
-    header: bool | Callable[[list[str]], bool] | None
+    columns: Roles[Any] = _NO_COLUMNS
+    separator: str | None = None
+    header: bool | Callable[[list[str]], bool] | None = None
     """A function tells a header from its cells, for a table whose form is known."""
-    skip: int
-    encoding: str
-    sheet: Key | None
-    whole_rows: bool
+    skip: int = 0
+    encoding: str = DEFAULT_ENCODING
+    sheet: Key | None = None
+    whole_rows: bool = False
+    advice: str = ""
+    """Given in place of advice about options, for a file that the user's options do not reach."""
     domain_size: int | None = None
     """Of the domain that the samples are tested on, which may settle a doubt."""
 
     def __post_init__(self) -> None:
         if self.skip < 0:
             raise InputError(f"--skip must be 0 or more, not {self.skip}")
-
-    @property
-    def keys(self) -> list[Key]:
-        """Every column that an option mentions."""
-        return [key for key in (*self.columns, self.unit, self.count_column) if key is not None]
 
 
 def parse_separator(text: str) -> str:

@@ -10,10 +10,9 @@ import pyarrow.parquet
 
 from evenly.core.batch import Batch
 from evenly.core.errors import InputError
-from evenly.inputs.files.ahead import prefetched
 from evenly.inputs.files.file import CHUNK_BYTES, File
-from evenly.inputs.files.selection import select
-from evenly.inputs.files.typed import typed_batch
+from evenly.inputs.files.threads import prefetched
+from evenly.inputs.frames import stored_batch
 
 _BATCH_ROWS = 1 << 20
 _PANDAS_INDEX = "__index_level_"
@@ -35,20 +34,19 @@ def _batches(file: File, stream: Any) -> Iterator[Batch]:
         return
     names = table.schema_arrow.names
     pandas_index = [index for index, name in enumerate(names) if name.startswith(_PANDAS_INDEX)]
-    chosen = [names[index] for index in select(file, names, row_names=pandas_index).indices]
-    if any(names.count(name) > 1 for name in chosen):
+    chosen = file.choose(names, row_names=pandas_index).map(names.__getitem__)
+    if any(names.count(name) > 1 for name in chosen.all):
         raise InputError(f"{file.name} has several columns of one name; rename them")
-    marks = (table.schema_arrow.field(name).metadata or {} for name in chosen)
+    marks = (table.schema_arrow.field(name).metadata or {} for name in chosen.all)
     if any(mark.get(b"ARROW:extension:name", b"").startswith(b"pandas.") for mark in marks):
         _register_pandas_types(file)
         table = _opened(stream)
 
     def decoded() -> Iterator[Batch]:
         start = 0
-        for rows in table.iter_batches(_BATCH_ROWS, columns=chosen, use_threads=False):
+        for rows in table.iter_batches(_BATCH_ROWS, columns=chosen.all, use_threads=False):
             rows.validate(full=True)
-            columns = [rows.column(name) for name in chosen]
-            yield typed_batch(file, columns, partial(_row, file, start))
+            yield stored_batch(chosen.map(rows.column), partial(_row, file, start))
             start += len(rows)
 
     done = 0

@@ -26,9 +26,10 @@ def batches(file: File) -> Iterator[Batch]:
     with file.opened() as stream:
         for start, values in fixed_width(file, stream, dtype):
             if not start and _LINES_OF_TEXT.fullmatch(values[:_PROBE].tobytes()):
-                raise InputError(
-                    f"{file.name} holds lines of text, but {file.format} means raw bytes; leave "
-                    "out --format for one value a line, or pass --format bits or --format digits"
+                raise file.refusal(
+                    f"{file.name} holds lines of text, but {file.format} means raw bytes",
+                    "leave out --format for one value a line, "
+                    "or pass --format bits or --format digits",
                 )
             native = values.astype(dtype.newbyteorder("="), copy=False)
             yield Batch((native,), None, partial(file.index, start))

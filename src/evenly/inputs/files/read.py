@@ -10,7 +10,10 @@ from evenly.core.errors import InputError
 from evenly.inputs.files import formats
 from evenly.inputs.files.file import STANDARD_INPUT
 from evenly.inputs.files.options import Key, Options, parse_encoding, parse_memory, parse_separator
-from evenly.inputs.files.source import Files, FilesByUnit
+from evenly.inputs.files.source import Files
+from evenly.inputs.roles import wanted_roles
+from evenly.inputs.source import Source
+from evenly.inputs.units import OncePerUnit
 
 FilePath = str | os.PathLike[str]
 
@@ -30,7 +33,7 @@ def read(
     byte_order: str | None = None,
     memory: int | str | None = None,
     whole_rows: bool = False,
-) -> Files:
+) -> Source:
     """Samples from one or more files, to pass wherever samples go. "-" is standard input.
 
     Nothing is read until the samples are used, and then in batches of a bounded size.
@@ -54,11 +57,8 @@ def read(
     """
     listed = [paths] if isinstance(paths, str | os.PathLike) else paths
     names = [os.fspath(path) for path in (*listed, *more_paths)]
-    _check_paths(names)
     options = Options(
-        columns=(column,) if isinstance(column, Key) else tuple(() if column is None else column),
-        count_column=count_column,
-        unit=unit,
+        columns=wanted_roles(column, count_column, unit),
         separator=None if separator is None else parse_separator(separator),
         header=header,
         skip=skip,
@@ -66,12 +66,16 @@ def read(
         sheet=sheet,
         whole_rows=whole_rows,
     )
-    chosen = [formats.choose(name, format, byte_order) for name in names]
-    return (Files if unit is None else FilesByUnit)(
-        dict(zip(names, chosen, strict=True)),
-        options,
-        None if memory is None else parse_memory(memory),
-    )
+    budget = None if memory is None else parse_memory(memory)
+    files = Files(formats_of(names, format, byte_order), options, budget)
+    return files if unit is None else OncePerUnit(files)
+
+
+def formats_of(
+    paths: list[str], format: str | None = None, byte_order: str | None = None
+) -> dict[str, str]:
+    _check_paths(paths)
+    return {path: formats.choose(path, format, byte_order) for path in paths}
 
 
 def _check_paths(paths: list[str]) -> None:

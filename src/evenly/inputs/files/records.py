@@ -7,16 +7,15 @@ from itertools import chain, pairwise
 from typing import Any
 
 from evenly.core import words
-from evenly.core.batch import Batch
+from evenly.core.batch import Batch, Place
 from evenly.core.errors import InputError
 from evenly.inputs.files import cells, lines
 from evenly.inputs.files.file import File
 from evenly.inputs.files.json_document import Document, Pairs, exact_number, too_deep
 from evenly.inputs.files.lines import Block
-from evenly.inputs.files.selection import select
-from evenly.inputs.values import count_column_of, list_column
+from evenly.inputs.roles import Roles, as_batch
+from evenly.inputs.values import list_column
 
-Place = Callable[[int], str]
 Picker = Callable[[list[Any], Place], Batch]
 
 _KEYS_FROM = 1000
@@ -32,7 +31,7 @@ def json_batches(file: File) -> Iterator[Batch]:
     start = 0
     for items in document.pieces():
         if document.is_mapping:
-            if not start and not file.options.keys:
+            if not start and not any(file.options.columns):
                 _refuse_series(file, document, items)
             yield _mapping_batch(file, items)
         else:
@@ -76,11 +75,10 @@ def _mapping_batch(file: File, pairs: Pairs) -> Batch:
         if isinstance(count, tuple | list):
             raise InputError(f"{place(row)} must hold a count, but holds a list or a mapping")
     columns = [[key for key, _ in pairs], [count for _, count in pairs]]
-    if not file.options.keys:
-        file.how = "as a mapping of counts"
-        return _batch(columns, True, place)
-    selection = select(file, ["key", "value"])
-    return _batch([columns[i] for i in selection.indices], selection.count is not None, place)
+    if any(file.options.columns):
+        return _batch(file.choose(["key", "value"]).map(columns.__getitem__), place)
+    file.how = "as a mapping of counts"
+    return _batch(Roles((columns[0],), counts=(columns[1],)), place)
 
 
 def jsonl_batches(file: File) -> Iterator[Batch]:
@@ -94,8 +92,14 @@ def jsonl_batches(file: File) -> Iterator[Batch]:
             yield pick(items, partial(_line_of, file, numbers))
             rows += len(items)
             last = items[-1]
-    if rows == 1 and isinstance(last, list) and not (file.options.whole_rows or file.options.keys):
-        raise InputError(f"{file.name} is one JSON list, not a value a line; pass --format json")
+    if (
+        rows == 1
+        and isinstance(last, list)
+        and not (file.options.whole_rows or any(file.options.columns))
+    ):
+        raise file.refusal(
+            f"{file.name} is one JSON list, not a value a line", "pass --format json"
+        )
 
 
 def _line_of(file: File, numbers: list[int], row: int) -> str:
@@ -120,9 +124,9 @@ def _parse_line(file: File, line: int, text: str) -> Any:
     try:
         return json.loads(text, parse_float=exact_number)
     except json.JSONDecodeError as error:
-        raise InputError(
-            f"{file.line(line)} is not valid JSON: {error.msg} at character {error.colno}; "
-            "for one document on many lines, pass --format json"
+        raise file.refusal(
+            f"{file.line(line)} is not valid JSON: {error.msg} at character {error.colno}",
+            "for one document on many lines, pass --format json",
         ) from None
     except (RecursionError, ValueError):
         raise too_deep(file.line(line)) from None
@@ -130,18 +134,17 @@ def _parse_line(file: File, line: int, text: str) -> Any:
 
 def _picker(file: File, first: list[Any]) -> Picker:
     """How to get a batch from items like these: objects, lists with columns, or bare values."""
-    counted = file.options.count_column is not None
-    keys: list[Any]
+    keys: Roles[Any]
     if isinstance(first[0], dict):
         objects = [item for item in first[:_KEYS_FROM] if isinstance(item, dict)]
         names = list(dict.fromkeys(key for item in objects for key in item))
-        keys = [names[index] for index in select(file, names).indices]
-    elif isinstance(first[0], list) and file.options.keys:
-        keys = select(file, [str(cell) for cell in first[0]], named=False).indices
+        keys = file.choose(names).map(names.__getitem__)
+    elif isinstance(first[0], list) and any(file.options.columns):
+        keys = file.choose(list(map(str, first[0])), named=False)
     else:
         file.refuse_columns()
-        return lambda items, place: _batch([items], False, place)
-    return lambda items, place: _batch([_field(items, key, place) for key in keys], counted, place)
+        return lambda items, place: _batch(Roles((items,)), place)
+    return lambda items, place: _batch(keys.map(lambda key: _field(items, key, place)), place)
 
 
 def _field(items: list[Any], key: Any, place: Place) -> list[Any]:
@@ -158,17 +161,12 @@ def _field(items: list[Any], key: Any, place: Place) -> list[Any]:
     return values
 
 
-def _batch(chosen: list[list[Any]], counted: bool, place: Place) -> Batch:
-    counts = None
-    if counted:
-        numbers = [
-            cells.parse_count(count, place(row), None) if type(count) is str else count
-            for row, count in enumerate(chosen.pop())
-        ]
-        counts = count_column_of(list_column(_tidy(numbers, place), place), place)
-    return Batch(
-        tuple(list_column(_tidy(column, place), place) for column in chosen), counts, place
-    )
+def _batch(chosen: Roles[list[Any]], place: Place) -> Batch:
+    for counts in chosen.counts:
+        for row, count in enumerate(counts):
+            if type(count) is str:
+                counts[row] = cells.parse_count(count, place(row), None)
+    return as_batch(chosen.map(lambda column: list_column(_tidy(column, place), place)), place)
 
 
 def _nests_too_deeply(values: list[Any]) -> bool:

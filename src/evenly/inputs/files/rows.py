@@ -5,13 +5,14 @@ from collections.abc import Hashable, Iterable
 import numpy as np
 
 from evenly.core import words
-from evenly.core.batch import Batch
+from evenly.core.batch import Batch, Column
 from evenly.core.errors import InputError
 from evenly.core.headings import is_comment
 from evenly.inputs.files import cells
 from evenly.inputs.files.file import File
-from evenly.inputs.files.header import Layout, Row
+from evenly.inputs.files.header import Row, TableShape
 from evenly.inputs.files.totals import may_name_totals, totals_at
+from evenly.inputs.roles import as_batch
 
 SAFE_DIGITS = 18
 """Any number of this many digits fits an int64."""
@@ -19,40 +20,43 @@ SAFE_DIGITS = 18
 _TOTALS = ("total", "totals", "grand total", "sum")
 
 
-def batch_of(file: File, layout: Layout, rows: Iterable[Row], separator: str | None) -> Batch:
-    samples = [row for row in rows if _is_sample(file, layout, row)]
+def batch_of(file: File, shape: TableShape, rows: Iterable[Row], separator: str | None) -> Batch:
+    samples = [row for row in rows if _is_sample(file, shape, row)]
     lines = [row.line for row in samples]
-    chosen, count = layout.selection.indices, layout.selection.count
-    columns = tuple(_column(file, layout, samples, index) for index in chosen if index != count)
-    counts = None
-    if count is not None:
-        counts = np.array([_count(file, row, count, separator) for row in samples], np.int64)
-    return Batch(columns, counts, lambda row: file.line(lines[row]))
+
+    def column(index: int) -> Column:
+        if index in shape.columns.counts:
+            return np.array([_count(file, row, index, separator) for row in samples], np.int64)
+        return _column(file, shape, samples, index)
+
+    return as_batch(shape.columns.map(column), lambda row: file.line(lines[row]))
 
 
-def _is_sample(file: File, layout: Layout, row: Row) -> bool:
+def _is_sample(file: File, shape: TableShape, row: Row) -> bool:
     found = row.cells
-    if len(found) != layout.width or 0 in layout.numbers:
-        if (len(found) < layout.needed or 0 in layout.numbers) and is_comment(found[0]):
+    if len(found) != shape.width or 0 in shape.numbers:
+        if (len(found) < shape.needed or 0 in shape.numbers) and is_comment(found[0]):
             file.skipped["comment line"] += 1
             return False
-        if len(found) < layout.needed or any(found[layout.width :]):
-            raise InputError(
+        if len(found) < shape.needed or any(found[shape.width :]):
+            raise file.refusal(
                 f"{file.line(row.line)} has {words.counted(len(found), 'cell')}, but the table has "
-                f"{words.counted(layout.width, 'column')}; check its quotes and --separator"
+                f"{words.counted(shape.width, 'column')}",
+                "check its quotes and --separator",
             )
-    if found != layout.names:
+    if found != shape.names:
         return True
-    if layout.width == 1 and not layout.numbers:
-        raise InputError(
-            f"{file.line(row.line)} repeats the header, {words.label(found[0])}; if it is a value, "
-            f"pass --no-header --skip {layout.first_line - 1}, or else give the files one by one"
+    if shape.width == 1 and not shape.numbers:
+        raise file.refusal(
+            f"{file.line(row.line)} repeats the header, {words.label(found[0])}",
+            f"if it is a value, pass --no-header --skip {shape.first_line - 1}, "
+            "or else give the files one by one",
         )
     file.skipped["repeated header"] += 1
     return False
 
 
-def _column(file: File, layout: Layout, rows: list[Row], index: int) -> list[Hashable]:
+def _column(file: File, shape: TableShape, rows: list[Row], index: int) -> list[Hashable]:
     column = [row.cells[index] for row in rows]
     if not all(column):
         row = rows[column.index("")]
@@ -61,13 +65,15 @@ def _column(file: File, layout: Layout, rows: list[Row], index: int) -> list[Has
         raise InputError(
             f"{file.line(row.line)} has a missing value: its cell in column {index + 1} is empty"
         )
-    if index in layout.numbers:
-        integers = file.numeric and index in layout.selection.values
+    if index in shape.numbers:
+        integers = file.numeric and index in shape.columns.values
         for at, cell in enumerate(column):
             if not (cell.isdecimal() and cell.isascii()):
                 column[at] = cells.among_numbers(cell, file.line(rows[at].line), integers)
-                if not file.stray_text and not cells.is_number(cell):
-                    file.stray_text = f"{file.line_word} {rows[at].line} is text among numbers"
+                if not file.text_among_numbers and not cells.is_number(cell):
+                    file.text_among_numbers = (
+                        f"{file.line_word} {rows[at].line} is text among numbers"
+                    )
     return list(column)
 
 
@@ -79,20 +85,20 @@ def _count(file: File, row: Row, index: int, separator: str | None) -> int:
 
 
 def refuse_totals(
-    file: File, layout: Layout, last: Row, samples: int, separator: str | None
+    file: File, shape: TableShape, last: Row, samples: int, separator: str | None
 ) -> None:
     """A table's first or last row may sum the others, and say so in any column.
 
     `samples` includes that row's.
     """
-    count = layout.selection.count
-    if count is None:
-        if _looks_like_totals(last) and last.cells != layout.names:
+    if not shape.columns.counts:
+        if _looks_like_totals(last) and last.cells != shape.names:
             raise totals_at(file.line(last.line))
         return
-    for row in (last, layout.top or last):
+    [count] = shape.columns.counts
+    for row in (last, shape.top or last):
         is_data = (
-            len(row.cells) > count and row.cells != layout.names and not is_comment(row.cells[0])
+            len(row.cells) > count and row.cells != shape.names and not is_comment(row.cells[0])
         )
         if (
             is_data

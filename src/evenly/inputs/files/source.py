@@ -5,16 +5,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib import import_module
+from pathlib import Path
 
 from evenly.compiled.policy import announce_input
 from evenly.core import words
 from evenly.core.batch import Batch, Reading
-from evenly.inputs.files import formats, saved_counts
-from evenly.inputs.files.file import File
+from evenly.core.errors import InputError
+from evenly.inputs.counts import Counts
+from evenly.inputs.files import formats
+from evenly.inputs.files.file import STANDARD_INPUT, File
 from evenly.inputs.files.options import Options
 from evenly.inputs.files.totals import without_totals
 from evenly.inputs.source import Source
-from evenly.inputs.units import once_per_unit
 
 # Imported on use, so that no format waits for another's libraries.
 _READERS = {
@@ -53,11 +55,16 @@ class Files(Source):
         files = self._files(numeric)
         self._last_pass = files
         _warm_up(files)
-        saved = saved_counts.SavedCounts()
+        first_saved = Counts()
         empty_files = 0
         for file in files:
+            if file.format == "counts":
+                saved = _saved_counts(file, beside=first_saved)
+                first_saved, batches = first_saved or saved, saved.batches()
+            else:
+                batches = _batches(file)
             empty = True
-            for batch in saved.batches(file) if file.format == "counts" else _batches(file):
+            for batch in batches:
                 if len(batch):
                     empty = False
                     yield batch
@@ -87,23 +94,9 @@ class Files(Source):
         notes = list(dict.fromkeys(note for file in files for note in file.notes))
         skipped = sum((file.skipped for file in files), Counter[str]())
         notes += [f"skipped {words.counted(rows, kind)}" for kind, rows in sorted(skipped.items())]
-        notes += [file.stray_text for file in files if file.stray_text][:1]
+        notes += [file.text_among_numbers for file in files if file.text_among_numbers][:1]
         notes += [str(file.spans) for file in files if file.spans.cells]
         return Reading(name, " and ".join(hows), tuple(notes))
-
-
-class FilesByUnit(Files):
-    """The same files, with each user or key counted once."""
-
-    def __post_init__(self) -> None:
-        self._units = once_per_unit(Files(self.formats, self.options, self.memory))
-
-    def batches(self, *, numeric: bool = False) -> Iterator[Batch]:
-        return self._units.batches(numeric=numeric)
-
-    @property
-    def reading(self) -> Reading:
-        return self._units.reading
 
 
 def _warm_up(files: list[File]) -> None:
@@ -118,7 +111,22 @@ def _batches(file: File) -> Iterator[Batch]:
     return without_totals(getattr(import_module(f"{__package__}.{module}"), function)(file))
 
 
+def _saved_counts(file: File, beside: Counts) -> Counts:
+    """--column is let be, so that counts can be given beside the tables that need it."""
+    if file.options.columns.unit:
+        raise InputError(f"{file.name} holds counts, and no units; give --unit to evenly count")
+    if file.path == STANDARD_INPUT or file.compression or not Path(file.path).is_file():
+        raise InputError(f"{file.name} is not a plain file, which a counts file must be")
+    file.how = "saved as counts"
+    counts = Counts.load(file.path)
+    try:
+        beside.check_mergeable(counts)
+    except InputError as error:
+        raise InputError(f"{error} in {file.name}") from None
+    return counts
+
+
 def _implied_domain(file: File) -> int | None:
     if file.format == "counts":
-        return saved_counts.load(file).implied_domain
+        return _saved_counts(file, beside=Counts()).implied_domain
     return formats.implied_domain(file.format)

@@ -6,20 +6,25 @@ import sys
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from itertools import chain
 from os import PathLike, fspath
 from typing import Any, NamedTuple
 
 from evenly.core import words
 from evenly.core.errors import InputError
-from evenly.core.labels import typed
+from evenly.core.labels import integers_or_text
 from evenly.counting.kinds import rows_of
 from evenly.inputs.files.cells import GROUPED, means_missing, trimmed, with_decimal_point
 from evenly.inputs.files.file import File
 from evenly.inputs.files.json_document import Document
-from evenly.inputs.files.read import read
+from evenly.inputs.files.options import Options
+from evenly.inputs.files.read import formats_of
 from evenly.inputs.files.source import Files
 from evenly.inputs.files.totals import may_name_totals
 
+_OPTIONS = Options(
+    whole_rows=True, advice="save the weights as UTF-8 text, with a label and a weight on each line"
+)
 _ROUNDING_OF_TOTALS = 0.01
 _GROUPED_WITH_DECIMALS = re.compile(rf"(?P<whole>{GROUPED.pattern})(?!(?P=mark))[.,](?P<part>\d+)")
 
@@ -33,27 +38,19 @@ class Table(NamedTuple):
 
 
 def read_weights(path: str | PathLike[str]) -> Table:
-    files = read(path, whole_rows=True)
-    name = words.printable(fspath(path))
-    try:
-        if files.formats[fspath(path)] == "json":
-            table = _read_json(File(fspath(path), "json", files.options))
-        else:
-            table = _read_rows(files, name)
-    except InputError as error:
-        # The reader's advice is about options that apply to the samples alone.
-        cause, _, advice = str(error).partition("; ")
-        if " --" not in advice:
-            raise
-        advice = "save the weights as UTF-8 text, with a label and a weight on each line"
-        raise InputError(f"{cause}; {advice}") from None
+    path = fspath(path)
+    formats, name = formats_of([path]), words.printable(path)
+    if formats[path] == "json":
+        table = _read_json(File(path, "json", _OPTIONS))
+    else:
+        table = _read_rows(formats, name)
     _refuse_totals(table, name)
     if table.labels and set(map(type, table.labels)) == {str}:
-        return table._replace(labels=typed(list(map(str, table.labels))))
+        return table._replace(labels=integers_or_text(list(map(str, table.labels))))
     return table
 
 
-def _read_rows(files: Files, name: str) -> Table:
+def _read_rows(formats: dict[str, str], name: str) -> Table:
     top: list[str] = []
 
     def is_header(cells: list[str]) -> bool:
@@ -64,7 +61,7 @@ def _read_rows(files: Files, name: str) -> Table:
     labels: list[Hashable] = []
     written: list[Any] = []
     weights: list[float] = []
-    for batch in replace(files, options=replace(files.options, header=is_header)).batches():
+    for batch in Files(formats, replace(_OPTIONS, header=is_header)).batches():
         columns = batch.columns if batch.counts is None else (*batch.columns, batch.counts)
         for row, cells in enumerate(zip(*map(rows_of, columns), strict=True)):
             *label, cell = cells if len(cells) > 1 else _cells_of(cells[0])
@@ -175,7 +172,7 @@ def _cells_of(row: Hashable) -> Sequence[Hashable]:
 def _read_json(file: File) -> Table:
     document = Document(file)
     try:
-        items = [item for piece in document.pieces() for item in piece]
+        items = list(chain.from_iterable(document.pieces()))
     except InputError as error:
         raise InputError(f"cannot read the weights: {error}") from None
     written = [weight for _, weight in items] if document.is_mapping else items

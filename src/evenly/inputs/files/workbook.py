@@ -18,9 +18,9 @@ from evenly.counting.rows import samples_in
 from evenly.inputs.files import rows
 from evenly.inputs.files.cells import trimmed
 from evenly.inputs.files.file import File
-from evenly.inputs.files.header import HEAD_ROWS, Row, lay_out
-from evenly.inputs.files.selection import find, listed
+from evenly.inputs.files.header import HEAD_ROWS, Row, shape_of
 from evenly.inputs.files.sheet_xml import uncomputed_cells
+from evenly.inputs.roles import Chooser
 
 _BATCH_ROWS = 1 << 16
 _EXACT_BELOW = 10**15
@@ -44,8 +44,9 @@ def batches(file: File) -> Iterator[Batch]:
         try:
             book = CalamineWorkbook.from_filelike(stream)
             names = [s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+            sheets = Chooser(file.name, names, noun="sheet")
             key = 1 if file.options.sheet is None else file.options.sheet
-            name = names[find(file, key, names, named=True, noun="sheet")]
+            name = names[sheets.find(key)]
             uncomputed = uncomputed_cells(file, stream, name)
             sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
@@ -58,10 +59,10 @@ def batches(file: File) -> Iterator[Batch]:
     try:
         yield from _sheet_batches(file, _filled_rows(file, values))
     except InputError as error:
-        if len(names) == 1 or file.options.sheet is not None:
+        if len(names) == 1 or file.options.sheet is not None or file.options.advice:
             raise
         raise InputError(
-            f"{error}. That is its first sheet; --sheet chooses among {listed(names)}"
+            f"{error}. That is its first sheet; --sheet chooses among {sheets.listed}"
         ) from None
 
 
@@ -123,21 +124,21 @@ def _text(value: object) -> str:
 def _sheet_batches(file: File, filled: Iterator[Row]) -> Iterator[Batch]:
     head = list(islice(filled, HEAD_ROWS))
     # To the header rule, a cell that cannot be used is still a number.
-    layout = lay_out(
+    shape = shape_of(
         file,
         [Row(line, ["0" if type(c) is _Unusable else c for c in cells]) for line, cells in head],
     )
-    data = (row for row in chain(head, filled) if row.line >= layout.first_line)
+    data = (row for row in chain(head, filled) if row.line >= shape.first_line)
     samples = 0
     last = None
     while some := list(islice(data, _BATCH_ROWS)):
         for line, cells in some:
-            for index in layout.selection.indices:
+            for index in shape.columns.all:
                 if type(cells[index]) is _Unusable:
                     raise InputError(f"{file.line(line)} holds {cells[index]}")
-        batch = rows.batch_of(file, layout, some, None)
+        batch = rows.batch_of(file, shape, some, None)
         samples += samples_in(batch)
         last = some[-1]
         yield batch
     if last:
-        rows.refuse_totals(file, layout, last, samples, None)
+        rows.refuse_totals(file, shape, last, samples, None)

@@ -26,7 +26,7 @@ from evenly.domains.whole_numbers import machine_integers
 from evenly.inputs import frames
 from evenly.inputs.passes import summarise
 from evenly.inputs.source import Source
-from evenly.inputs.tables_of_counts import labelled_numbers
+from evenly.inputs.value_counts import labelled_numbers
 from evenly.questions.identity import distributions
 from evenly.questions.identity.statistic import Reference
 

@@ -44,7 +44,7 @@ def fixed(text: str, role: str, any_case: bool = False) -> tuple[Slot, ...]:
 
 
 @dataclass(frozen=True)
-class Layout:
+class TextForm:
     """One way to write a domain's values."""
 
     slots: tuple[Slot, ...]
@@ -79,7 +79,8 @@ class Layout:
             length = len(list(run))
             runs.append((kinds.index(slot), start, length, target if slot.free else -1))
             start += length
-            target += length * slot.free
+            if slot.free:
+                target += length
         return tables, np.array(runs)
 
     def indices(self, characters: Array) -> Array | None:
@@ -103,7 +104,7 @@ class Layout:
 def characters_of(column: Column, ascii_only: bool) -> Array | None:
     """The column's code points, one row a value, or None if its values are not of one length.
 
-    Rows may be cut in the wrong places, but then one of them holds a character that no layout
+    Rows may be cut in the wrong places, but then one of them holds a character that no form
     allows: a line break, a NUL, or with `ascii_only` a byte of UTF-8.
     """
     if isinstance(column, list):

@@ -1,49 +1,51 @@
 """The fast way through a large block in which every line is simply one full row.
 
-Each function gives None at the first sign of anything else, and `rows` then decides.
+It gives None at the first sign of anything else, and `rows` then decides.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evenly.core.batch import Batch, Column
-from evenly.domains.columns import bytes_of, numbers_of
+from evenly.core.batch import Batch, Column, Place
+from evenly.domains.columns import arrow_numbers, bytes_of, numbers_of
 from evenly.inputs.files.cells import PADDING
-from evenly.inputs.files.header import Layout
+from evenly.inputs.files.header import TableShape
 from evenly.inputs.files.lines import NEWLINE, Block
 from evenly.inputs.files.rows import SAFE_DIGITS
-from evenly.inputs.files.typed import narrowed
-
-Place = Callable[[int], str]
+from evenly.inputs.roles import as_batch
+from evenly.inputs.values import narrowed
 
 _PLAIN_NUMBER = r"^[+-]?[0-9]+(\.[0-9]*)?([eE]-[0-9]+)?$"
 
 
-def values(layout: Layout, block: Block, place: Place) -> Batch | None:
-    return _batch(layout, [_lines(block)], place)
+def parse(shape: TableShape, block: Block, place: Place, separator: str | None) -> Batch | None:
+    if separator:
+        return _table(shape, block, place, separator)
+    if shape.width == 2:
+        return _counted_values(shape, block, place)
+    return _batch(shape, [_lines(block)], place)
 
 
-def counted_values(layout: Layout, block: Block, place: Place) -> Batch | None:
+def _counted_values(shape: TableShape, block: Block, place: Place) -> Batch | None:
+    """As uniq -c writes them: the one table with no separator."""
     parts = pc.ascii_split_whitespace(_trimmed(_lines(block)), max_splits=1).flatten()
     if len(parts) != 2 * block.line_count:
         return None
-    rows = [pa.py_buffer(np.arange(side, len(parts), 2)) for side in (1, 0)]
-    indices = [pa.Array.from_buffers(pa.int64(), block.line_count, [None, side]) for side in rows]
-    return _batch(layout, [parts.take(side) for side in indices], place)
+    sides = [arrow_numbers(np.arange(side, len(parts), 2)) for side in shape.columns.all]
+    return _batch(shape, list(map(parts.take, sides)), place)
 
 
-def table(layout: Layout, block: Block, place: Place, separator: str) -> Batch | None:
+def _table(shape: TableShape, block: Block, place: Place, separator: str) -> Batch | None:
     from pyarrow import csv
 
     quoted = b'"' in block.data
     if separator == " " or (quoted and not _is_plainly_quoted(block, separator)):
         return None
-    names = list(map(str, range(layout.width)))
-    chosen = [names[index] for index in layout.selection.indices]
+    names = list(map(str, range(shape.width)))
+    chosen = [names[index] for index in shape.columns.all]
     try:
         found = csv.read_csv(
             pa.BufferReader(block.data),
@@ -59,7 +61,7 @@ def table(layout: Layout, block: Block, place: Place, separator: str) -> Batch |
         return None
     if found.num_rows != block.line_count:
         return None
-    return _batch(layout, [column.chunk(0) for column in found.combine_chunks().columns], place)
+    return _batch(shape, [column.chunk(0) for column in found.combine_chunks().columns], place)
 
 
 def _is_plainly_quoted(block: Block, separator: str) -> bool:
@@ -96,18 +98,16 @@ def _trimmed(cells: pa.Array) -> pa.Array:
     return pc.ascii_trim(cells, PADDING[: PADDING.index(" ") + 1])
 
 
-def _batch(layout: Layout, chosen: list[pa.Array], place: Place) -> Batch | None:
-    chosen = list(map(_trimmed, chosen))
-    pairs = list(zip(layout.selection.indices, chosen, strict=True))
-    if layout.names and all(_holds(cells, layout.names[index]) for index, cells in pairs):
+def _batch(shape: TableShape, chosen: list[pa.Array], place: Place) -> Batch | None:
+    pairs = list(zip(shape.columns.all, map(_trimmed, chosen), strict=True))
+    if shape.names and all(_holds(cells, shape.names[index]) for index, cells in pairs):
         return None
-    columns = []
+    columns = {}
     for index, cells in pairs:
-        if (column := _column(layout, index, cells)) is None:
+        if (column := _column(shape, index, cells)) is None:
             return None
-        columns.append(column)
-    counts = None if layout.selection.count is None else np.asarray(columns.pop())
-    return Batch(tuple(map(narrowed, columns)), counts, place)
+        columns[index] = narrowed(column)
+    return as_batch(shape.columns.map(columns.__getitem__), place)
 
 
 def _holds(cells: pa.Array, text: str) -> bool:
@@ -115,13 +115,13 @@ def _holds(cells: pa.Array, text: str) -> bool:
     return bool(pc.equal(cells, _strings(data, [0, len(data)])[0]).true_count)
 
 
-def _column(layout: Layout, index: int, cells: pa.Array) -> Column | None:
+def _column(shape: TableShape, index: int, cells: pa.Array) -> Column | None:
     data, offsets = bytes_of(cells)
     lengths = np.diff(offsets)
     if not lengths.all():
         return None
-    is_count = index == layout.selection.count
-    if (is_count or index in layout.numbers) and ord("0") <= data.min() <= data.max() <= ord("9"):
+    is_count = index in shape.columns.counts
+    if (is_count or index in shape.numbers) and ord("0") <= data.min() <= data.max() <= ord("9"):
         if lengths.max() <= SAFE_DIGITS and (
             is_count or not ((data[offsets[:-1]] == ord("0")) & (lengths > 1)).any()
         ):
@@ -129,6 +129,6 @@ def _column(layout: Layout, index: int, cells: pa.Array) -> Column | None:
         return None if is_count else cells
     if is_count:
         return None
-    if index in layout.numbers:
+    if index in shape.numbers:
         return None if pc.match_substring_regex(cells, _PLAIN_NUMBER).false_count else cells
     return cells

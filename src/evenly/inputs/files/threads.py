@@ -13,7 +13,7 @@ Part = TypeVar("Part")
 Outcome = TypeVar("Outcome")
 
 
-def ahead(function: Callable[[Part], Outcome], parts: Iterator[Part]) -> Iterator[Outcome]:
+def map_ahead(function: Callable[[Part], Outcome], parts: Iterator[Part]) -> Iterator[Outcome]:
     """Like map, but a few parts ahead. Not for pipes, where the next part may be long in coming."""
     yield from map(function, islice(parts, 1))
     pending: deque[Future[Outcome]] = deque()
