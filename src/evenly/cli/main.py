@@ -8,7 +8,7 @@ from evenly.cli import start
 with start.loading():
     import click
 
-    from evenly.cli import compare, count, endings, plan, power, progress, streams, test, watch
+    from evenly.cli import count, endings, progress, questions, streams
 
 
 class _Commands(click.Group):
@@ -22,21 +22,17 @@ class _Commands(click.Group):
             return super().invoke(ctx)
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Commands,
+    commands=[*questions.COMMANDS, count.count],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="evenly")
 def main() -> None:
     """Test whether a source is uniform, matches given weights, or has changed.
 
     Exit codes: 0 pass, 1 fail or too even, 2 bad input, 3 inconclusive, 70 a fault in evenly.
     """
-
-
-main.add_command(compare.command)
-main.add_command(count.count)
-main.add_command(plan.command)
-main.add_command(power.command)
-main.add_command(test.command)
-main.add_command(watch.command)
 
 
 def run() -> None:

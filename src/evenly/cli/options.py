@@ -1,25 +1,36 @@
-"""Options and output that the commands share."""
+"""Options that the commands share."""
 
-import json
-from typing import Any, NoReturn, Protocol
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
 
 import click
 
-from evenly.cli import progress, report, streams
 from evenly.cli.weights import parse_weights
 from evenly.core import words
 from evenly.core.errors import InputError
 from evenly.core.settings import DELTA, EPSILON
-from evenly.core.verdict import Verdict
 from evenly.domains.arithmetic import evaluate
 from evenly.domains.base import Domain
 from evenly.domains.labels import Labels
 from evenly.domains.parse import header_among_labels, parse_domain
 from evenly.questions.uniformity.methods import METHODS
 from evenly.questions.uniformity.plan import SCOPES
-from evenly.report.result import Result
 
-_EXIT_CODES = {Verdict.PASS: 0, Verdict.FAIL: 1, Verdict.TOO_EVEN: 1, Verdict.INCONCLUSIVE: 3}
+Decorator = Callable[[Any], Any]
+
+
+def together(*options: Decorator) -> Decorator:
+    """Several options as one, in the order that the help lists them."""
+    return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
+
+
+def _parsed(name: str, metavar: str, parse: Callable[[str], object], help: str) -> Decorator:
+    def callback(_: click.Context, __: click.Parameter, text: str | None) -> object:
+        return None if text is None else parse(text)
+
+    return click.option(name, metavar=metavar, callback=callback, help=help)
+
 
 domain = click.option(
     "--domain",
@@ -41,6 +52,7 @@ power = click.option(
 tolerance = click.option(
     "--tolerance", type=float, help="Fail only a distance shown to exceed this."
 )
+budget = together(epsilon, delta, power, tolerance)
 prefix = click.option("--prefix", default="", help="A fixed start of every token, to skip.")
 method = click.option(
     "--method",
@@ -61,44 +73,32 @@ allow_even = click.option(
 tuples = click.option(
     "--tuples", type=int, default=1, metavar="K", help="Test runs of K samples as single values."
 )
-samples = click.option(
-    "--samples",
-    metavar="N",
-    callback=lambda _, __, text: None if text is None else evaluate(text),
-    help="A number of samples, such as 5000, 1e6 or 2^20.",
+until_fail = click.option("--until-fail", is_flag=True, help="Keep watching past a pass.")
+samples = _parsed("--samples", "N", evaluate, "A number of samples, such as 5000, 1e6 or 2^20.")
+max_samples = _parsed(
+    "--max-samples",
+    "N",
+    evaluate,
+    "Stop here, whatever the verdict.  [default: what fits in --memory, or in 2 GiB]",
 )
-weights = click.option(
+weights = _parsed(
     "--weights",
-    metavar="WEIGHTS",
-    callback=lambda _, __, text: None if text is None else parse_weights(text),
-    help="The intended weights, in place of a domain: a=5,b=3,c=2 or @file.",
+    "WEIGHTS",
+    parse_weights,
+    "The intended weights, in place of a domain: a=5,b=3,c=2 or @file.",
 )
-as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 
-def parsed_domain(text: str | None, prefix: str = "") -> Domain | None:
+def take_domain(given: dict[str, Any]) -> Domain | None:
+    """Takes --domain and --prefix out of a command's options."""
+    text, prefix = given.pop("domain"), given.pop("prefix", "")
     if text is None and prefix:
         raise InputError("--prefix needs a --domain of tokens, such as hex:32")
     if text is None:
         return None
     parsed = parse_domain(text, prefix)
     if text.startswith("@") and isinstance(parsed, Labels) and isinstance(parsed.labels[0], str):
-        columns = click.get_current_context().params.get("column", ())
+        columns = given.get("column", ())
         if parsed.labels[0].casefold() in map(str.casefold, columns):
             raise header_among_labels(parsed.labels[0], words.printable(text[1:]))
     return parsed
-
-
-class Printable(Protocol):
-    def to_dict(self) -> dict[str, Any]: ...
-
-
-def show(answer: Printable, as_json: bool) -> None:
-    progress.clear()
-    streams.answer(json.dumps(answer.to_dict(), allow_nan=False) if as_json else str(answer))
-    report.write_if_asked(answer)
-
-
-def conclude(result: Result, as_json: bool) -> NoReturn:
-    show(result, as_json)
-    raise SystemExit(_EXIT_CODES[result.verdict])

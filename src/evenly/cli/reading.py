@@ -1,19 +1,17 @@
 """The options that say how to read files, which the commands share."""
 
+import inspect
 import re
-from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
+from evenly.cli.options import together
 from evenly.domains.base import Domain
 from evenly.domains.orderings import Draws, Permutations
 from evenly.inputs.files.read import read
-from evenly.inputs.source import Source
 
-Command = TypeVar("Command", bound=Callable[..., Any])
-
-_OPTIONS = [
+reading_options = together(
     click.option(
         "--format",
         metavar="FORMAT",
@@ -51,18 +49,13 @@ _OPTIONS = [
     click.option(
         "--memory", metavar="SIZE", help="Count on disk beyond this much memory, such as 500MB."
     ),
-]
+)
 
 
-def reading_options(command: Command) -> Command:
-    """The command takes these as `**reading`, and hands them to `open_source`."""
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
-
-
-def open_source(paths: Iterable[str], domain: Domain | None = None, **reading: Any) -> Source:
+def take_reading(given: dict[str, Any], domain: Domain | None = None) -> dict[str, Any]:
+    """Takes the keywords of `read` out of a command's options."""
+    reading = {name: given.pop(name) for name in given.keys() & inspect.signature(read).parameters}
     reading.setdefault("whole_rows", isinstance(domain, Permutations | Draws))
     # A comma before a space is part of a name, as in "Revenue, EUR".
-    columns = [key for keys in reading.pop("column", ()) for key in re.split(",(?! )", keys)]
-    return read(paths, column=columns, **reading)
+    reading["column"] = [key for keys in reading["column"] for key in re.split(",(?! )", keys)]
+    return reading

@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from evenly.cli.answers import Answering
 from evenly.core import words
 from evenly.core.atomic import check_replaceable
 from evenly.core.errors import InputError
@@ -18,7 +19,7 @@ from evenly.report.plot import save_report
 _REQUEST = "evenly.report"
 
 
-class Reporting(click.Command):
+class Reporting(Answering):
     """A command that takes --report, and checks the path before its work uses up time or a pipe."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -32,11 +33,13 @@ class Reporting(click.Command):
         if (name := ctx.params.pop("report", None)) is not None and not ctx.resilient_parsing:
             path = Path(os.path.expanduser(name))  # noqa: PTH111  It never raises.
             _check(path, self._inputs(ctx, given_words))
-            ctx.meta[_REQUEST] = (
-                path,
-                " ".join(["evenly", str(self.name), *map(_quoted, given_words)]),
-            )
+            command = " ".join(["evenly", str(self.name), *map(_quoted, given_words)])
+            ctx.meta[_REQUEST] = path, command
         return rest
+
+    def after_printing(self, ctx: click.Context, answer: Any) -> None:
+        if request := ctx.meta.get(_REQUEST):
+            save_report(answer, *request)
 
     def _inputs(self, ctx: click.Context, given_words: list[str]) -> Iterator[os.stat_result]:
         given = [ctx.params[p.name or ""] for p in self.params if isinstance(p, click.Argument)]
@@ -46,11 +49,6 @@ class Reporting(click.Command):
                 yield Path(name).expanduser().stat()
         with suppress(OSError, AttributeError):
             yield os.fstat(sys.stdin.fileno())
-
-
-def write_if_asked(answer: Any) -> None:
-    if request := click.get_current_context().meta.get(_REQUEST):
-        save_report(answer, *request)
 
 
 def check_output(path: Path) -> None:

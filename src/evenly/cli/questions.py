@@ -1,0 +1,106 @@
+"""The commands that ask a question. Each returns its answer, which its class prints."""
+
+import warnings
+from typing import Any
+
+import click
+
+from evenly.cli import options, streams
+from evenly.cli.answers import Answering, Printable
+from evenly.cli.reading import reading_options, take_reading
+from evenly.cli.report import Reporting
+from evenly.core.errors import InputError
+from evenly.inputs.files.file import STANDARD_INPUT
+from evenly.inputs.files.read import read
+from evenly.live.watch import NoPassWarning, watch
+from evenly.planning.plan import plan
+from evenly.planning.power import power
+from evenly.questions.closeness.function import closeness
+from evenly.questions.identity.function import identity
+from evenly.questions.identity.weights import Weights
+from evenly.questions.uniformity.function import uniformity
+
+
+@click.command("test", cls=Reporting)
+@click.argument("files", nargs=-1, required=True)
+@options.together(options.domain, options.prefix, options.weights, options.budget)
+@options.together(options.method, options.scope, options.allow_even, options.tuples)
+@reading_options
+def _test(
+    files: tuple[str, ...], weights: Weights | None, allow_even: bool, **given: Any
+) -> Printable:
+    """Test whether the samples in FILES are uniform, or match weights. - is standard input."""
+    domain = options.take_domain(given)
+    source = read(files, **take_reading(given, domain))
+    if weights is None:
+        return uniformity(source, domain, allow_even=allow_even, **given)
+    if domain or [given.pop(name) for name in ("method", "scope", "tuples")] != [
+        "auto",
+        "whole",
+        1,
+    ]:
+        raise InputError("--weights does not go with --domain, --method, --scope or --tuples")
+    return identity(source, weights, **given)
+
+
+@click.command("compare", cls=Reporting)
+@click.argument("first")
+@click.argument("second")
+@options.together(options.domain, options.prefix, options.budget)
+@reading_options
+def _compare(first: str, second: str, **given: Any) -> Printable:
+    """Test whether two files of samples come from the same source.
+
+    They may differ in size, and either may be a counts file, or - for standard input.
+    """
+    if first == second == STANDARD_INPUT:
+        raise InputError("only one of the two samples can come from standard input")
+    domain = options.take_domain(given)
+    reading = take_reading(given, domain)
+    return closeness(read(first, **reading), read(second, **reading), domain, **given)
+
+
+@click.command("watch", cls=Reporting)
+@click.argument("files", nargs=-1)
+@options.together(options.domain, options.prefix, options.weights, options.budget)
+@options.together(options.scope, options.allow_even, options.until_fail, options.max_samples)
+@reading_options
+def _watch(files: tuple[str, ...], **given: Any) -> Printable:
+    """Read FILES, or standard input, until there is a verdict. Samples must be in the order drawn.
+
+    The end of the input, or Ctrl-C, gives the result so far.
+    """
+    if given["unit"] is not None:
+        raise InputError("--unit reads the whole input first, so it is for evenly test")
+    domain = options.take_domain(given)
+    source = read(files or STANDARD_INPUT, **take_reading(given, domain))
+    with warnings.catch_warnings(action="always", category=NoPassWarning):
+        warnings.showwarning = lambda message, *_, **__: streams.remark(f"Note: {message}")
+        return watch(source, domain, **given)
+
+
+@click.command("plan", cls=Answering)
+@options.domain
+@click.option("--epsilon", type=float, help="The distance to rule out.  [default: 0.1]")
+@options.together(options.samples, options.weights)
+@click.option("--compare", is_flag=True, help="Plan each side of a comparison of two samples.")
+@options.together(options.delta, options.power, options.method, options.scope)
+def _plan(**given: Any) -> Printable:
+    """How many samples a test needs; or, with --samples, the distance that they can find."""
+    domain = options.take_domain(given)
+    return plan(domain, **given)
+
+
+@click.command("power", cls=Reporting)
+@options.together(options.domain, options.epsilon, options.delta, options.power, options.samples)
+@click.option("--simulate", is_flag=True, help="Also measure the error rates.")
+@click.option("--runs", type=int, default=1000, show_default=True, help="Of the simulation.")
+@click.option("--seed", "rng", type=click.IntRange(0), default=0, help="Of the simulation.")
+def _power(domain: str | None, **given: Any) -> Printable:
+    """The testers side by side: the samples that each needs, and its error rates."""
+    if domain is None:
+        raise InputError("power needs a --domain, such as 10000 or 2^32")
+    return power(domain, **given)
+
+
+COMMANDS = (_test, _compare, _watch, _plan, _power)
