@@ -47,7 +47,8 @@ NOWHERE_TO_WRITE = """
 import numba, numpy as np, evenly
 result = evenly.uniformity(np.arange(600_000) % 999, 1000, method="collisions")
 from evenly.counting.kernels import histogram
-print(evenly.__file__, result.pairs, len(histogram.signatures), histogram.stats.cache_path)
+compiled = histogram.compiled
+print(evenly.__file__, result.pairs, len(compiled.signatures), compiled.stats.cache_path)
 """
 
 
@@ -74,7 +75,8 @@ def test_another_process_takes_the_kernels_from_the_cache():
     code = (
         "import numba, numpy as np, evenly; from evenly.counting.kernels import count_parts; "
         "pairs = evenly.uniformity(np.arange(200_000) * 1000 % 10**8, 2**32).pairs; "
-        "print(pairs, len(count_parts.stats.cache_hits), len(count_parts.stats.cache_misses))"
+        "stats = count_parts.compiled.stats; "
+        "print(pairs, len(stats.cache_hits), len(stats.cache_misses))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == f"{pairs} 1 0\n"
 

@@ -36,10 +36,10 @@ def test_a_damaged_cache_is_replaced(load, tmp_path, suffix, kept):
         file.write_bytes(file.read_bytes()[:kept])
     assert load()(1) == 4
     cached = load()
-    assert (cached(1), len(cached.stats.cache_hits)) == (4, 1)
+    assert (cached(1), len(cached.compiled.stats.cache_hits)) == (4, 1)
 
 
 def test_kernels_are_compiled_though_the_user_has_turned_the_jit_off(load, monkeypatch):
     monkeypatch.setattr(numba.config, "DISABLE_JIT", 1)
     outer = load()
-    assert (outer(1), len(outer.signatures), numba.config.DISABLE_JIT) == (4, 1, 1)
+    assert (outer(1), len(outer.compiled.signatures), numba.config.DISABLE_JIT) == (4, 1, 1)

@@ -13,8 +13,8 @@ from evenly import Draws, EncodedBytes, Floats, Permutations, Tokens
 from evenly.domains.integers import Integers
 from evenly.domains.tuples import Tuples
 from evenly.views.catalogue import views_of
+from evenly.views.causes import Reduction
 from evenly.views.check import Totals
-from evenly.views.reduction import Reduction
 
 
 def every_code(domain):
@@ -26,7 +26,7 @@ def every_code(domain):
 def checks_of(domain, codes):
     views = views_of(domain)
     tables = views.count(codes)
-    return [check for lens in views.lenses for check in lens.checks(tables, len(codes))]
+    return [check for family in views.families for check in family.checks(tables, len(codes))]
 
 
 def assert_exact(domain):

@@ -6,7 +6,7 @@ import pytest
 from evenly import Draws, Permutations, Tokens
 from evenly.domains.integers import Integers
 from evenly.domains.tuples import Tuples
-from evenly.views import ordering_tables, symbol_tables, word_tables
+from evenly.views import builtin
 from evenly.views.catalogue import views_of
 from tests.support.faulty_sources import dealt, shuffled
 
@@ -63,7 +63,7 @@ def test_kernels_agree_with_numpy(monkeypatch, domain, draw, weighted):
     counts = rng.integers(1, 9, len(codes)) if weighted else None
     tables = []
     for compiled in (False, True):
-        for module in (word_tables, symbol_tables, ordering_tables):
+        for module in (builtin.integers, builtin.symbols, builtin.orderings):
             monkeypatch.setattr(module, "worth_compiling", lambda _, answer=compiled: answer)
         tables.append(views_of(domain).count(codes, counts))
     assert_same(*tables)

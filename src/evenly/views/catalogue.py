@@ -13,28 +13,29 @@ from evenly.domains.labels import Labels
 from evenly.domains.orderings import Draws, Permutations
 from evenly.domains.symbols import SymbolDomain
 from evenly.domains.tuples import Tuples
-from evenly.views.custom import CustomLens, View
-from evenly.views.draws import DrawLens
+from evenly.views.builtin.draws import DrawViews
+from evenly.views.builtin.integers import IntegerViews, WideIntegerViews
+from evenly.views.builtin.orderings import OrderingViews
+from evenly.views.builtin.runs import RunViews
+from evenly.views.builtin.symbols import SymbolViews
+from evenly.views.builtin.values import MOST_FACES, DieViews, ValueViews
+from evenly.views.custom import CustomViews, View
 from evenly.views.examination import Views
-from evenly.views.lens import Lens
-from evenly.views.numbers import MOST_FACES, DieLens, ValueLens, WideLens, WordLens
-from evenly.views.orderings import OrderingLens
-from evenly.views.runs import RunLens
-from evenly.views.symbols import SymbolLens
-from evenly.views.wording import NumberWording
+from evenly.views.family import ViewFamily
+from evenly.views.numbers.wording import NumberWording
 
 _MOST_TABULATED = 4096
 
 
 def views_of(domain: Domain, extra: Iterable[View] = ()) -> Views:
     """The domain's own views, then the user's."""
-    views = _own_views(domain, getattr(domain, "labels", ()))
+    views = _own_views(domain, domain.labels if isinstance(domain, Labels) else ())
     for number, view in enumerate(extra):
         if not isinstance(view, View):
             raise InputError(f"views takes evenly.View objects, not {words.label(view)}")
         coded = domain if isinstance(domain, CodedDomain) else None
-        lens = CustomLens(f"view {number}", view, coded)
-        views = replace(views, lenses=(*views.lenses, lens), only_subsets=False)
+        family = CustomViews(f"view {number}", view, coded)
+        views = replace(views, families=(*views.families, family), only_subsets=False)
     return views
 
 
@@ -47,30 +48,30 @@ def _own_views(domain: Domain, _spelling: tuple[object, ...]) -> Views:
     """Equal domains may spell a label differently, as "7" and 7, and findings quote it."""
     if domain.size <= 2:
         return no_views(domain)
-    lens = _lens(domain)
-    lenses = [lens] if lens else []
-    if isinstance(lens, WordLens) and domain.size <= _MOST_TABULATED:
-        lenses.append(ValueLens(lens.wording.domain, covers=False))
-    only_subsets = domain.size <= MOST_FACES and isinstance(lens, ValueLens | None)
-    return Views(domain, tuple(lenses), single_values=True, only_subsets=only_subsets)
+    family = _family(domain)
+    families = [family] if family else []
+    if isinstance(family, IntegerViews) and domain.size <= _MOST_TABULATED:
+        families.append(ValueViews(family.wording.domain, covers=False))
+    only_subsets = domain.size <= MOST_FACES and isinstance(family, ValueViews | None)
+    return Views(domain, tuple(families), single_values=True, only_subsets=only_subsets)
 
 
-def _lens(domain: Domain) -> Lens | None:
+def _family(domain: Domain) -> ViewFamily | None:
     match domain:
         case Integers() | Floats() if domain.size <= MOST_FACES:
-            return DieLens(domain)
+            return DieViews(domain)
         case Integers() if domain.size > 2**64:
-            return WideLens(domain)
+            return WideIntegerViews(domain)
         case Integers() | Floats():
-            return WordLens(domain.size, NumberWording(domain))
+            return IntegerViews(domain.size, NumberWording(domain))
         case Labels() if domain.size <= _MOST_TABULATED:
-            return ValueLens(domain)
+            return ValueViews(domain)
         case SymbolDomain():
-            return SymbolLens(domain)
+            return SymbolViews(domain)
         case Permutations():
-            return OrderingLens(domain)
+            return OrderingViews(domain)
         case Draws():
-            return DrawLens(domain)
+            return DrawViews(domain)
         case Tuples() if domain.length > 1:
-            return RunLens(domain, _lens(domain.base))
+            return RunViews(domain, _family(domain.base))
     return None

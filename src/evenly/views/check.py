@@ -91,7 +91,7 @@ class Check:
     def explains(self) -> float:
         """How much likelier the sample is, in nats, given the fault that this view would name."""
         by_row = self.deviances.max(axis=1) - math.log(2 * self.cells)
-        return float(max(by_row.max(), by_row[by_row > 0].sum() * self.separate_rows))
+        return float(max(by_row.max(), by_row[by_row > 0].sum() if self.separate_rows else 0))
 
 
 @dataclass(eq=False, kw_only=True)
@@ -114,8 +114,3 @@ class Totals(Check):
         hoeffding = binomial.deviance(self.observed, self.trials, self.chances)
         larger: FloatArray = np.maximum(bennett, hoeffding)
         return larger
-
-    @cached_property
-    def worst(self) -> tuple[Cell, float]:
-        index = int(self.deviances.argmax())
-        return divmod(index, self.observed.shape[1]), float(self.deviances.max())

@@ -17,7 +17,7 @@ from evenly.domains.base import CodedDomain
 from evenly.domains.floats import Floats
 from evenly.domains.integers import Integers
 from evenly.views.check import Check, Subject
-from evenly.views.lens import Coverage, Lens, Tables, histogram
+from evenly.views.family import Coverage, Tables, ViewFamily, histogram
 from evenly.views.spread import spread_of
 
 
@@ -65,7 +65,7 @@ class View:
 
 
 @dataclass
-class CustomLens(Lens):
+class CustomViews(ViewFamily):
     table: str
     view: View
     domain: CodedDomain | None

@@ -8,7 +8,7 @@ from evenly.core.arrays import FloatArray
 from evenly.tails import binomial
 from evenly.tails.distance_bounds import hoeffding_margin, noise, usual_distance
 from evenly.views.check import Check
-from evenly.views.lens import Coverage
+from evenly.views.family import Coverage
 
 COVER_SHARE = 0.02
 """The part of the views' level spent on failing what scope="views" could otherwise never pass."""

@@ -15,8 +15,8 @@ from evenly.tails import binomial
 from evenly.views import distance
 from evenly.views.builtin.extremes import single_values
 from evenly.views.check import Check
+from evenly.views.family import Coverage, Tables, ViewFamily
 from evenly.views.findings import findings
-from evenly.views.lens import Coverage, Lens, Tables
 from evenly.views.spread import Spread
 
 _OTHER_SHARES = 20
@@ -26,7 +26,7 @@ _OTHER_SHARES = 20
 @dataclass(frozen=True)
 class Views:
     domain: Domain
-    lenses: tuple[Lens, ...] = ()
+    families: tuple[ViewFamily, ...] = ()
     single_values: bool = False
     """Whether the fullest and emptiest values are tested."""
     only_subsets: bool = False
@@ -36,7 +36,7 @@ class Views:
     def names(self) -> tuple[str, ...]:
         """The views in words, such as "single bits"."""
         own = ("single values",) if self.single_values else ()
-        return (*own, *(name for lens in self.lenses for name in lens.names))
+        return (*own, *(name for family in self.families for name in family.names))
 
     def __len__(self) -> int:
         return len(self.names)
@@ -44,11 +44,11 @@ class Views:
     @property
     def names_values(self) -> bool:
         """Whether the survey must keep labels. A few values are named even with no views."""
-        return bool(self.single_values or self.lenses) or self.domain.size <= EXTREME_VALUES
+        return bool(self.single_values or self.families) or self.domain.size <= EXTREME_VALUES
 
     @cached_property
     def coverage(self) -> Coverage:
-        covers = [lens.coverage for lens in self.lenses if lens.coverage.words]
+        covers = [family.coverage for family in self.families if family.coverage.words]
         return Coverage(
             " and ".join(coverage.words for coverage in covers),
             sum(coverage.distributions for coverage in covers),
@@ -66,8 +66,8 @@ class Views:
 
     def count(self, codes: Array, counts: IntArray | None = None) -> Tables:
         tables: Tables = {}
-        for lens in self.lenses:
-            tables |= lens.count(codes, counts)
+        for family in self.families:
+            tables |= family.count(codes, counts)
         return tables
 
     def examine(self, survey: Survey, level: float) -> "ViewEvidence":
@@ -133,7 +133,7 @@ class ViewEvidence:
         if not self._samples:
             return []
         tables = self.survey.view_counts
-        checks = [c for lens in self.views.lenses for c in lens.checks(tables, self._samples)]
+        checks = [c for family in self.views.families for c in family.checks(tables, self._samples)]
         # A table that pools positions may overflow. A covered cell counts a sample at most once.
         checks = [check for check in checks if check.covers or check.trials < 2**63]
         if self.views.single_values:

@@ -13,8 +13,8 @@ from evenly.domains.base import Domain
 from evenly.domains.symbols import SymbolDomain
 from evenly.domains.tuples import Tuples
 from evenly.tails import binomial
+from evenly.views.builtin.values import MOST_FACES
 from evenly.views.check import Check, Subject
-from evenly.views.numbers import MOST_FACES
 from evenly.views.spread import Spread
 
 _MOST_NAMED = 4

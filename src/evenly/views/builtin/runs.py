@@ -13,27 +13,28 @@ from evenly.domains.orderings import Draws, Permutations
 from evenly.domains.symbols import SymbolDomain
 from evenly.domains.tuples import Tuples
 from evenly.views.check import Check, Subject
-from evenly.views.lens import Lens, Tables, histogram
+from evenly.views.family import Tables, ViewFamily, histogram
+from evenly.views.numbers.wording import NumberWording
 from evenly.views.spread import spread_of
-from evenly.views.wording import NumberWording
 
 _GRID_BITS = 12
 _MOST_GRID_PLACES = 4
 
 
-class RunLens(Lens):
-    def __init__(self, domain: Tuples, base_lens: Lens | None) -> None:
-        self.domain, self.base_lens = domain, base_lens
+class RunViews(ViewFamily):
+    def __init__(self, domain: Tuples, base_views: ViewFamily | None) -> None:
+        self.domain, self.base_views = domain, base_views
         self.places = min(domain.length, _MOST_GRID_PLACES)
         self.grid_bits = min(4, _GRID_BITS // self.places)
         base = domain.base
-        gridded = isinstance(base, Integers | Floats) and 2**self.grid_bits < base.size <= 2**64
-        self.wording = NumberWording(base) if gridded else None  # type: ignore[arg-type]
         self.shift = (base.size - 1).bit_length() - self.grid_bits
-        self.names = ("equal neighbours", *("neighbours' high and low bits",) * gridded)
-        if base_lens:
-            self.names += base_lens.names
-            self.coverage = base_lens.coverage
+        self.names, self.wording = ("equal neighbours",), None
+        if isinstance(base, Integers | Floats) and 2**self.grid_bits < base.size <= 2**64:
+            self.names += ("neighbours' high and low bits",)
+            self.wording = NumberWording(base)
+        if base_views:
+            self.names += base_views.names
+            self.coverage = base_views.coverage
 
     def count(self, codes: Array, counts: IntArray | None) -> Tables:
         runs = self._split(codes)
@@ -44,15 +45,15 @@ class RunLens(Lens):
             worths = side ** np.arange(self.places, dtype=np.uint64)[::-1]
             for name, digits in {"high": first >> self.shift, "low": first % side}.items():
                 tables[name] = histogram(digits @ worths, side**self.places, counts)
-        if self.base_lens:
+        if self.base_views:
             each = None if counts is None else counts.repeat(self.domain.length)
-            tables |= self.base_lens.count(runs.reshape(-1, *runs.shape[2:]), each)
+            tables |= self.base_views.count(runs.reshape(-1, *runs.shape[2:]), each)
         return tables
 
     def checks(self, tables: Mapping[str, IntArray], samples: int) -> Iterator[Check]:
         size, length = self.domain.base.size, self.domain.length
-        if self.base_lens:
-            for check in self.base_lens.checks(tables, samples * length):
+        if self.base_views:
+            for check in self.base_views.checks(tables, samples * length):
                 yield replace(check, share=check.share or 1)
         yield Check(
             "equal neighbours",

@@ -1,4 +1,4 @@
-"""The bias of a random word brought into a range whose size does not divide it."""
+"""Causes that a finding might name, and whether the counts bear them out."""
 
 import math
 from collections.abc import Iterable
@@ -7,15 +7,21 @@ from itertools import pairwise
 
 import numpy as np
 
-from evenly.core.arrays import FloatArray
+from evenly.core.arrays import FloatArray, IntArray
 from evenly.tails import binomial
 
+_MISFIT_NATS = 6
+"""A true cause is refused by each test below with a chance of less than exp(-this)."""
+_LEAST_EXPECTED = 5
 _USUAL_WIDTHS = (8, 16, 32, 64, 15, 31, 63, 24, 48, 53)
 
 
 @dataclass(frozen=True)
 class Reduction:
-    """Some values get an extra word: the first ones by a modulo, scattered ones by scaling."""
+    """A random word brought into a range whose size does not divide it.
+
+    Some values get an extra word: the first ones by a modulo, scattered ones by scaling.
+    """
 
     bits: int
     size: int
@@ -49,9 +55,8 @@ class Reduction:
         """Whether it accounts for how often these many values, the favoured first, were seen."""
         chance = (values * self.words_each + min(values, self.favoured)) / (1 << self.bits)
         misfit = binomial.deviance(seen, trials, chance)
-        return bool(
-            misfit <= 6 and 4 * misfit <= binomial.deviance(seen, trials, values / self.size)
-        )
+        if_fair = binomial.deviance(seen, trials, values / self.size)
+        return bool(misfit <= min(_MISFIT_NATS, if_fair / 4))
 
     def claim(self, how: str = "modulo") -> str:
         ratio = 1 + 1 / self.words_each
@@ -67,3 +72,37 @@ def likely_reductions(size: int) -> list[Reduction]:
         Reduction(bits, size) for bits in dict.fromkeys([*_USUAL_WIDTHS, size.bit_length()])
     ]
     return [each for each in reductions if 1 <= each.words_each <= 2**16 and each.favoured]
+
+
+def cells_fit(observed: IntArray, trials: int, chances: FloatArray) -> bool:
+    """Whether no cell is plainly off these chances."""
+    deviances = binomial.deviance(observed, trials, chances)
+    return bool(deviances.max() <= _MISFIT_NATS + math.log(2 * observed.size))
+
+
+def row_fits(observed: IntArray, chances: FloatArray) -> bool:
+    """Whether these chances leave only noise, in single cells and in coarse and fine groups."""
+    trials = int(observed.sum())
+    finest = max(1, min(len(observed), trials // _LEAST_EXPECTED))
+    for groups in {min(most, finest) for most in (4, 16, 256, finest)}:
+        starts = np.arange(groups) * len(observed) // groups
+        expected = np.add.reduceat(chances, starts) * float(trials)
+        pearson = (np.square(np.add.reduceat(observed, starts) - expected) / expected).sum()
+        # Laurent and Massart's bound on the tail of chi-square.
+        if pearson > groups - 1 + 2 * math.sqrt((groups - 1) * _MISFIT_NATS) + 2 * _MISFIT_NATS:
+            return False
+    return cells_fit(observed, trials, chances)
+
+
+def beats_plainer_shapes(observed: IntArray, chances: FloatArray, fair: FloatArray) -> bool:
+    """Whether these chances explain a row as well as a slope does, or a step at any place.
+
+    A sample too small to refute a cause may still favour another.
+    """
+    trials, below = int(observed.sum()), fair.cumsum()
+    gained = observed @ np.log(chances / fair)
+    place = 2 * below - fair - 1
+    slope = np.clip(observed @ place / (fair @ np.square(place) * float(trials)), -0.999, 0.999)
+    by_slope = observed @ np.log1p(slope * place)
+    by_step = binomial.deviance(observed.cumsum()[:-1], trials, below[:-1]).max()
+    return bool(gained >= max(by_slope, by_step - _MISFIT_NATS))

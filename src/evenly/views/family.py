@@ -1,4 +1,4 @@
-"""What each kind of domain supplies: tables to count, and the checks that read them."""
+"""A family of views is some tables to count, and the checks that read them."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
@@ -24,7 +24,7 @@ class Coverage:
     """The most that any of them has."""
 
 
-class Lens(ABC):
+class ViewFamily(ABC):
     names: tuple[str, ...] = ()
     """Its views as a report lists them."""
     coverage = Coverage()
@@ -58,7 +58,7 @@ def weighted(count: Callable[[Array], Tables], codes: Array, counts: IntArray | 
 
 
 def on_threads(count: Callable[[slice], tuple[Any, ...]], rows: int, width: int = 1) -> list[Any]:
-    """Count a slice of the rows on each thread, and add up the tables."""
+    """Give a kernel a slice of the rows on each thread, and add up the tables."""
     parts = in_parallel(count, slices(rows, max(1, 2**16 // width)))
     return [sum(tables[1:], tables[0]) for tables in zip(*parts, strict=True)]
 
@@ -71,12 +71,3 @@ def in_blocks(count: Callable[[slice], tuple[Any, ...]], rows: int, width: int) 
         for table, more in zip(total, count(slice(start, start + step)), strict=True):
             table += more
     return total
-
-
-def merged(tables: Mapping[str, IntArray], prefix: str) -> Tables:
-    """Tables renamed to sit beside those of another lens."""
-    return {prefix + name: table for name, table in tables.items()}
-
-
-def unmerged(tables: Mapping[str, IntArray], prefix: str) -> Tables:
-    return {name.removeprefix(prefix): t for name, t in tables.items() if name.startswith(prefix)}

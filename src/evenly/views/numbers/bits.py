@@ -1,7 +1,7 @@
 """Views of the bits and residues of integers, with exact chances for a range of any size."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -9,20 +9,27 @@ import numpy as np
 from evenly.core.arrays import FloatArray, IntArray
 from evenly.domains.floats import Floats
 from evenly.views.check import Cell, Check, Subject
+from evenly.views.numbers.wording import NumberWording
 from evenly.views.spread import spread_of
-from evenly.views.word_tables import MODULI, WINDOW_BITS, WordCounter
-from evenly.views.wording import NumberWording
 
+WINDOW_BITS = 12
+MODULI = (100 * 9 * 7, 11 * 13 * 17)
+"""The residues that are counted. Each tested modulus divides one of them."""
 _TESTED_MODULI = (3, 5, 6, 7, 9, 10, 11, 13, 17, 100)
 
 
-@dataclass(frozen=True)
 class Bits:
-    counter: WordCounter
-    wording: NumberWording
+    """Reads counts of the bits of codes in 0..size-1."""
+
+    def __init__(self, size: int, wording: NumberWording) -> None:
+        self.size, self.wording = size, wording
+        self.width = (size - 1).bit_length()
+        self.top = max(0, self.width - WINDOW_BITS)
+        """The lowest bit of the highest window."""
+        self.byte_shifts = range(8, self.top, 8)
 
     def singles(self, set_counts: IntArray, samples: int) -> Check:
-        chances = _bit_chances(self.counter.size)[0]
+        chances = _bit_chances(self.size)[0]
 
         def remark(cells: list[Cell]) -> Subject | None:
             """The run of unused bits round the worst one."""
@@ -35,7 +42,7 @@ class Bits:
                 return None
             text = f"{self.wording.window_name(low, stop - low)} are never set"
             if isinstance(self.wording.domain, Floats) and low == 0 and len(used):
-                bits = self.counter.bits - stop
+                bits = self.width - stop
                 text += f", so the values fit Floats(bits={bits}) (floats:{bits})"
             return text, ()
 
@@ -55,14 +62,14 @@ class Bits:
         )
 
     def pairs(self, both_set: IntArray, samples: int) -> Check:
-        high, low = _pairs(self.counter.bits)
+        high, low = _pairs(self.width)
         set_counts = both_set.diagonal()
         differing = set_counts[high] + set_counts[low] - 2 * both_set[high, low]
         return Check(
             "pairs of bits",
             differing[None],
             samples,
-            _bit_chances(self.counter.size)[1],
+            _bit_chances(self.size)[1],
             lambda _, pair: self.wording.differing(int(low[pair]), int(high[pair])),
             most_named=2,
             verbs=("differed", "never differed"),
@@ -70,11 +77,11 @@ class Bits:
 
     def windows(self, windows: IntArray, octets: IntArray, samples: int) -> Iterator[Check]:
         """Every 4, 8 and 12 bits that were counted together, short of the top of the range."""
-        tables = {0: windows[0], self.counter.top: windows[1]}
-        tables |= zip(self.counter.byte_shifts, octets, strict=False)
+        tables = {0: windows[0], self.top: windows[1]}
+        tables |= zip(self.byte_shifts, octets, strict=False)
         # A lower word of a wide code has no ranges to look after its top.
-        is_top = self.wording.domain.size <= self.counter.size << self.wording.shift
-        reach = self.counter.bits - is_top
+        is_top = self.wording.domain.size <= self.size << self.wording.shift
+        reach = self.width - 1 if is_top else self.width
         for width in (4, 8, WINDOW_BITS):
             rows = {
                 shift + low: table.reshape(-1, 2**width, 2**low).sum(axis=(0, 2))
@@ -92,7 +99,7 @@ class Bits:
             f"windows of {width} bits",
             np.array(list(rows.values())),
             samples,
-            _window_chances(self.counter.size, lows, width),
+            _window_chances(self.size, lows, width),
             lambda row, pattern: self.wording.window(lows[row], width, pattern),
             partition=True,
             most_named=3,

@@ -6,22 +6,41 @@ from dataclasses import replace
 
 import numpy as np
 
+from evenly.compiled.jit import aligned_zeros, kernel
+from evenly.compiled.policy import worth_compiling
 from evenly.core import words
 from evenly.core.arrays import Array, IntArray
 from evenly.domains.symbols import SymbolDomain
 from evenly.domains.tokens import EncodedBytes, encoded_bytes_like
 from evenly.tails import binomial
-from evenly.views import fit
+from evenly.views.causes import Reduction, beats_plainer_shapes, likely_reductions, row_fits
 from evenly.views.check import Cell, Check, Subject
-from evenly.views.lens import Coverage, Lens, Tables, weighted
-from evenly.views.reduction import Reduction, likely_reductions
+from evenly.views.family import (
+    Coverage,
+    Tables,
+    ViewFamily,
+    histogram,
+    in_blocks,
+    on_threads,
+    weighted,
+)
 from evenly.views.spread import spread_of
-from evenly.views.symbol_tables import SymbolCounter
 
 _MOST_LISTED = 16
+_AFFIX_CELLS = 2**16
+_WIDEST_GAP = 32
+_LANES = 192
+"""Few enough for a count of them to fit a byte."""
 
 
-class SymbolLens(Lens):
+class SymbolViews(ViewFamily):
+    """Counts rows of symbol indices as these tables:
+
+    positions  position by symbol
+    affixes    a row for the first few symbols taken together, and one for the last few
+    matches    for each gap from 1, how often a position matched the one that far after it
+    """
+
     names = ("symbols overall", "symbols by position", "equal symbols", "prefixes and suffixes")
 
     def __init__(self, domain: SymbolDomain) -> None:
@@ -30,11 +49,22 @@ class SymbolLens(Lens):
         for place, alphabet in enumerate(domain.alphabets):
             self.places.setdefault(alphabet, []).append(place)
         radices = tuple(map(len, domain.alphabets))
-        self.counter = SymbolCounter(radices)
-        self.coverage = Coverage("every symbol position", len(radices), max(radices))
+        self.prefix, self.suffix = _fitting(radices), _fitting(radices[::-1])[::-1]
+        self.symbols = max(radices)
+        self.coverage = Coverage("every symbol position", len(radices), self.symbols)
 
     def count(self, codes: Array, counts: IntArray | None) -> Tables:
-        return weighted(self.counter.count, codes, counts)
+        return weighted(self._count, codes, counts)
+
+    def _count(self, codes: Array) -> Tables:
+        cells = max(math.prod(self.prefix), math.prod(self.suffix))
+        gaps = min(_WIDEST_GAP, codes.shape[1] - 1)
+        shape = self.symbols, _worths(self.prefix), _worths(self.suffix), cells, gaps
+        if worth_compiling(codes.size // 4):
+            tables = on_threads(lambda rows: _by_kernel(codes[rows], *shape), *codes.shape)
+        else:
+            tables = in_blocks(lambda rows: _by_numpy(codes[rows], *shape), *codes.shape)
+        return dict(zip(("positions", "affixes", "matches"), tables, strict=True))
 
     def checks(self, tables: Mapping[str, IntArray], samples: int) -> Iterator[Check]:
         groups = sorted(self.places.items(), key=lambda group: -len(group[1]))
@@ -51,7 +81,7 @@ class SymbolLens(Lens):
             if len(table) > 1:
                 yield spread_of(check, "independent")
         yield from self._equal(groups[0][0], tables["matches"], samples)
-        if len(self.counter.prefix) > 1:
+        if len(self.prefix) > 1:
             yield from self._affixes("prefixes", tables["affixes"][0], samples)
             yield from self._affixes("suffixes", tables["affixes"][1], samples)
 
@@ -172,7 +202,7 @@ class SymbolLens(Lens):
     def _affixes(self, name: str, table: IntArray, samples: int) -> Iterator[Check]:
         """The longest prefix or suffix that was counted, and one of two symbols."""
         at_start = name == "prefixes"
-        radices = self.counter.prefix if at_start else self.counter.suffix
+        radices = self.prefix if at_start else self.suffix
         table = table[: math.prod(radices)].reshape(radices)
         for length in sorted({2, len(radices)}):
             dropped = range(length, table.ndim) if at_start else range(table.ndim - length)
@@ -200,7 +230,7 @@ def _has_uuid_marks(by_position: IntArray) -> bool:
 def _even_on(counts: IntArray, symbols: list[int]) -> bool:
     """Whether these symbols alone occur, and about equally often."""
     chances = np.full(len(symbols), 1 / len(symbols))
-    return counts[symbols].sum() == counts.sum() and fit.row_fits(counts[symbols], chances)
+    return counts[symbols].sum() == counts.sum() and row_fits(counts[symbols], chances)
 
 
 def _listed(alphabet: str, indices: Array) -> str:
@@ -245,6 +275,70 @@ def _accounts_for(reduction: Reduction, favoured: Array, table: IntArray, choice
     return bool(
         gained > math.log(choices) + 5
         and reduction.fits(seen, trials, len(favoured))
-        and fit.row_fits(table, chances)
-        and fit.beats_plainer_shapes(table, chances, fair)
+        and row_fits(table, chances)
+        and beats_plainer_shapes(table, chances, fair)
     )
+
+
+def _fitting(radices: tuple[int, ...]) -> tuple[int, ...]:
+    """As many of the first radices as fit a table."""
+    fitting = [n for n in range(1, 17) if math.prod(radices[:n]) <= _AFFIX_CELLS]
+    return radices[: fitting[-1]]
+
+
+def _worths(radices: tuple[int, ...]) -> IntArray:
+    return np.array([math.prod(radices[place + 1 :]) for place in range(len(radices))])
+
+
+def _by_numpy(
+    codes: Array, symbols: int, prefix: Array, suffix: Array, cells: int, gaps: int
+) -> tuple[Array, ...]:
+    length, by_place = codes.shape[1], np.ascontiguousarray(codes.T)
+    affixes = codes[:, : len(prefix)] @ prefix, codes[:, length - len(suffix) :] @ suffix
+    equal = np.zeros((gaps, length), np.int64)
+    for gap, row in enumerate(equal, 1):
+        packed = np.packbits(by_place[gap:] == by_place[:-gap], axis=1)
+        row[:-gap] = np.bitwise_count(packed).sum(axis=1)
+    positions = histogram(codes + np.arange(length) * symbols, length * symbols).reshape(length, -1)
+    return positions, np.array([histogram(affix, cells) for affix in affixes]), equal
+
+
+@kernel
+def _by_kernel(
+    codes: Array, symbols: int, prefix: Array, suffix: Array, cells: int, gaps: int
+) -> tuple[Array, ...]:
+    """Samples lie side by side, in lanes, so that one vector instruction serves many."""
+    length = codes.shape[1]
+    positions = np.zeros((length, symbols), np.int64)
+    affixes = np.zeros((2, cells), np.int64)
+    equal = np.zeros((gaps, length), np.int64)
+    lanes = aligned_zeros(length * _LANES, codes.dtype).reshape(length, _LANES)
+    for start in range(0, len(codes), _LANES):
+        rows = codes[start : start + _LANES]
+        for lane in range(len(rows)):
+            for place in range(length):
+                symbol = rows[lane, place]
+                positions[place, symbol] += 1
+                lanes[place, lane] = symbol
+            first = last = 0
+            for place in range(len(prefix)):
+                first += rows[lane, place] * prefix[place]
+            for place in range(len(suffix)):
+                last += rows[lane, np.uintp(length - len(suffix) + place)] * suffix[place]
+            affixes[0, np.uintp(first)] += 1
+            affixes[1, np.uintp(last)] += 1
+        for place in range(length):
+            # Unused lanes get symbols that differ between any two places that are compared.
+            lanes[place, len(rows) :] = place % 256
+        _add_equal(lanes, equal)
+    return positions, affixes, equal
+
+
+@kernel
+def _add_equal(lanes: Array, equal: Array) -> None:
+    for gap in range(len(equal)):
+        for place in range(len(lanes) - gap - 1):
+            other, same = np.uintp(place + gap + 1), np.uint8(0)
+            for lane in range(_LANES):
+                same = np.uint8(same + np.uint8(lanes[place, lane] == lanes[other, lane]))
+            equal[gap, place] += same

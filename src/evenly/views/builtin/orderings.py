@@ -6,30 +6,85 @@ from itertools import accumulate
 
 import numpy as np
 
+from evenly.compiled.jit import aligned_zeros, kernel
+from evenly.compiled.policy import worth_compiling
 from evenly.core import words
 from evenly.core.arrays import Array, FloatArray, IntArray
 from evenly.domains.orderings import Permutations
-from evenly.views import fit
+from evenly.views import causes
 from evenly.views.check import Cell, Check, Subject, Totals
-from evenly.views.lens import Coverage, Lens, Tables, weighted
-from evenly.views.ordering_tables import MOST_FIXED, OrderingCounter
+from evenly.views.family import (
+    Coverage,
+    Tables,
+    ViewFamily,
+    histogram,
+    in_blocks,
+    on_threads,
+    weighted,
+)
 from evenly.views.spread import spread_of
 
+_MOST_FIXED = 12
+_MOST_CELLS = 2**20
+_LANES = 320
+"""Five vectors of bytes. With a power of two, the rows would evict one another from the cache."""
+_TABLES = ("positions", "neighbours", "cycles", "fixed", "rises")
+_RISES = (
+    "an item placed before the next one of the original order",
+    "neighbours in their original order",
+)
 
-class OrderingLens(Lens):
+
+class OrderingViews(ViewFamily):
+    """Counts these tables:
+
+    positions   position by item, or by group of consecutive items if that would be too large
+    neighbours  item by the item that follows it; empty if that would be too large
+    cycles      orderings by their number of cycles
+    fixed       orderings by their number of fixed points, up to _MOST_FIXED
+    rises       positions followed by a later item, and items that precede the next item
+    """
+
     names = ("items by position", "neighbours", "parity", "fixed points", "cycles", "rises")
 
     def __init__(self, domain: Permutations) -> None:
-        self.items = domain.items
-        self.counter = OrderingCounter(len(self.items))
-        self.group_sizes = np.bincount(self.counter.groups)
+        self.items, items = domain.items, len(domain.items)
+        groups = min(items, max(4, _MOST_CELLS // items))
+        self.grouped = groups < items
+        self.group_of = (np.arange(items) * groups // items).astype(np.uint32)
+        self.group_sizes = np.bincount(self.group_of)
         self.group_starts = self.group_sizes.cumsum() - self.group_sizes
-        groups = len(self.group_sizes)
-        grouped = f", with the items in {groups:,} groups" if groups < len(self.items) else ""
-        self.coverage = Coverage(f"every position{grouped}", len(self.items), groups)
+        how = f", with the items in {groups:,} groups" if self.grouped else ""
+        self.coverage = Coverage(f"every position{how}", items, groups)
 
     def count(self, codes: Array, counts: IntArray | None) -> Tables:
-        return weighted(self.counter.count, codes, counts)
+        return weighted(self._count, codes, counts)
+
+    def _count(self, codes: Array) -> Tables:
+        # The kernel's time for a row grows as the square of its length.
+        if not self.grouped and worth_compiling(codes.size):
+            tables = on_threads(lambda rows: _by_kernel(codes[rows]), *codes.shape)
+        else:
+            tables = in_blocks(lambda rows: self._by_numpy(codes[rows]), *codes.shape)
+        return dict(zip(_TABLES, tables, strict=True))
+
+    def _by_numpy(self, codes: Array) -> tuple[Array, ...]:
+        items, groups = len(self.items), len(self.group_sizes)
+        codes, places = codes.astype(np.intp), np.arange(items)
+        inverse = np.empty_like(codes)
+        np.put_along_axis(inverse, codes, places, axis=1)
+        neighbours = np.zeros((0, 0), np.int64)
+        if not self.grouped:
+            neighbours = histogram(codes[:, :-1] * items + codes[:, 1:], items**2).reshape(
+                items, -1
+            )
+        return (
+            histogram(places * groups + self.group_of[codes], items * groups).reshape(items, -1),
+            neighbours,
+            histogram(_cycle_counts(codes), items + 1),
+            histogram(np.minimum((codes == places).sum(axis=1), _MOST_FIXED), _MOST_FIXED + 1),
+            np.array([(order[:, :-1] < order[:, 1:]).sum() for order in (codes, inverse)]),
+        )
 
     def checks(self, tables: Mapping[str, IntArray], samples: int) -> Iterator[Check]:
         yield from self._cycles(tables["cycles"], tables["positions"], samples)
@@ -37,7 +92,7 @@ class OrderingLens(Lens):
         yield positions
         yield self._fixed_points(tables["fixed"], samples)
         yield from self._rises(tables["rises"], samples)
-        if self.counter.followed:
+        if not self.grouped:
             yield self._neighbours(tables["neighbours"], samples)
         if len(self.items) >= 8:
             yield self._blocks(positions, samples)
@@ -56,7 +111,7 @@ class OrderingLens(Lens):
             "items by position",
             table,
             samples,
-            1 / len(table) if self.counter.followed else self.group_sizes / len(table),
+            self.group_sizes / len(table) if self.grouped else 1 / len(table),
             subject,
             share=2,
             covers=True,
@@ -125,8 +180,8 @@ class OrderingLens(Lens):
             if table[1] < samples:
                 return None
             # Such a shuffle puts each of the other items in a position equally often.
-            own = self.counter.groups[:, None] == np.arange(len(self.group_sizes))
-            fits = fit.cells_fit(positions, samples, (self.group_sizes - own) / (items - 1))
+            own = self.group_of[:, None] == np.arange(len(self.group_sizes))
+            fits = causes.cells_fit(positions, samples, (self.group_sizes - own) / (items - 1))
             cause = ", as when a shuffle never swaps an item with itself" if fits else ""
             return f"only single cycles occur{cause}", ()
 
@@ -150,7 +205,7 @@ class OrderingLens(Lens):
         )
 
     def _fixed_points(self, table: IntArray, samples: int) -> Check:
-        most = min(MOST_FIXED, len(self.items))
+        most = min(_MOST_FIXED, len(self.items))
 
         def subject(_: int, fewer: int) -> Subject:
             some = f"{fewer + 1} or more items in their" if fewer else "an item in its"
@@ -183,12 +238,6 @@ class OrderingLens(Lens):
         )
 
 
-_RISES = (
-    "an item placed before the next one of the original order",
-    "neighbours in their original order",
-)
-
-
 def item_span(items: Sequence[Hashable], start: int, stop: int, noun: str = "item") -> Subject:
     first, last = items[start], items[stop - 1]
     if stop - start == 1:
@@ -209,3 +258,82 @@ def fixed_point_tails(items: int) -> FloatArray:
     derangements = list(accumulate(range(1, items + 1), lambda d, n: n * d + (-1) ** n, initial=1))
     ways = [math.comb(items, fixed) * derangements[items - fixed] for fixed in range(items + 1)]
     return np.array([sum(ways[fixed:]) / math.factorial(items) for fixed in range(items + 1)])
+
+
+def _cycle_counts(codes: IntArray) -> IntArray:
+    """Count the items that are the least of their cycle, looking twice as far round each time."""
+    rows, items = codes.shape
+    ahead = (codes + np.arange(rows)[:, None] * items).ravel()
+    least = own = np.arange(codes.size)
+    for _ in range((items - 1).bit_length()):
+        least, ahead = np.minimum(least, least[ahead]), ahead[ahead]
+    cycles: IntArray = (least == own).reshape(rows, items).sum(axis=1)
+    return cycles
+
+
+@kernel
+def _by_kernel(codes: Array) -> tuple[Array, ...]:
+    """Samples lie side by side, in lanes, so that one vector instruction serves many."""
+    items = codes.shape[1]
+    positions = np.zeros((items, items), np.int64)
+    neighbours = np.zeros((items + 1, items), np.int64)
+    cycle_counts = np.zeros(items + 1, np.int64)
+    fixed_counts = np.zeros(_MOST_FIXED + 1, np.int64)
+    rises = np.zeros(2, np.int64)
+    image = aligned_zeros(items * _LANES, codes.dtype).reshape(items, _LANES)
+    inverses = np.zeros((_LANES, items), codes.dtype)
+    for start in range(0, len(codes), _LANES):
+        rows = codes[start : start + _LANES]
+        # A column at a time, each table's row stays in the first cache.
+        for place in range(items):
+            by_item = positions[place]
+            for lane in range(len(rows)):
+                item = np.uintp(rows[lane, place])
+                by_item[item] += 1
+                image[place, lane] = item
+        for lane in range(len(rows)):
+            before = np.uintp(items)
+            for place in range(items):
+                item = np.uintp(rows[lane, place])
+                neighbours[before, item] += 1
+                inverses[lane, item], before = place, item
+        rises[0] += _ascents(rows)
+        rises[1] += _ascents(inverses[: len(rows)])
+        for fixed in _fixed_points(image)[: len(rows)]:
+            fixed_counts[min(fixed, _MOST_FIXED)] += 1
+        _cut_out_in_turn(image)
+        for cycles in _fixed_points(image)[: len(rows)]:
+            cycle_counts[cycles] += 1
+    return positions, neighbours[:items], cycle_counts, fixed_counts, rises
+
+
+@kernel
+def _ascents(rows: Array) -> int:
+    cells, ascents = rows.reshape(-1), np.int32(0)
+    for cell in range(len(cells) - 1):
+        ascents = np.int32(ascents + (cells[cell] < cells[cell + 1]))
+    for row in range(len(rows) - 1):
+        ascents -= rows[row, -1] < rows[row + 1, 0]
+    return int(ascents)
+
+
+@kernel
+def _fixed_points(lanes: Array) -> Array:
+    fixed = np.zeros(_LANES, np.int16)
+    for place in range(len(lanes)):
+        for lane in range(_LANES):
+            fixed[lane] += lanes[place, lane] == lanes.dtype.type(place)
+    return fixed
+
+
+@kernel
+def _cut_out_in_turn(image: Array) -> None:
+    """Cut each item out of its cycle, which leaves the last of a cycle pointing at itself."""
+    after = aligned_zeros(_LANES, image.dtype)
+    for item in range(len(image)):
+        for lane in range(_LANES):
+            after[lane] = image[item, lane]
+        for later in range(item + 1, len(image)):
+            for lane in range(_LANES):
+                old, new = image[np.uintp(later), lane], after[lane]
+                image[np.uintp(later), lane] = new if old == image.dtype.type(item) else old

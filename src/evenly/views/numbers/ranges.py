@@ -8,11 +8,10 @@ from itertools import pairwise
 import numpy as np
 
 from evenly.core.arrays import FloatArray, IntArray
-from evenly.views import fit
+from evenly.views.causes import Reduction, beats_plainer_shapes, likely_reductions, row_fits
 from evenly.views.check import Cell, Check, Subject
-from evenly.views.reduction import Reduction, likely_reductions
+from evenly.views.numbers.wording import NumberWording
 from evenly.views.spread import spread_of
-from evenly.views.wording import NumberWording
 
 _COARSE_CUTS = 16
 
@@ -64,7 +63,7 @@ class Ranges:
             scaling = scalings[cells[0][1]]
             fits = scaling.fits(table[cells[0][1]], samples, scaling.favoured)
             shape = scaling.chances(self._edges, scaled=True)
-            fits = fits and fit.row_fits(histogram[: self.slices], shape)
+            fits = fits and row_fits(histogram[: self.slices], shape)
             return (f"some values are {scaling.claim('scaled to')}", ()) if fits else None
 
         chances = np.array([scaling.favoured / self.size for scaling in scalings])
@@ -103,7 +102,7 @@ class Ranges:
     def _has_shape_of(self, modulo: Reduction, counts: IntArray) -> bool:
         shape = modulo.chances(self._edges, scaled=False)
         fair = np.array([(high - low) / self.size for low, high in pairwise(self._edges)])
-        return fit.row_fits(counts, shape) and fit.beats_plainer_shapes(counts, shape, fair)
+        return row_fits(counts, shape) and beats_plainer_shapes(counts, shape, fair)
 
     def _histogram(self, histogram: IntArray, samples: int, dropped: int) -> Check:
         starts = np.arange(0, self.slices, 1 << dropped)

@@ -8,9 +8,9 @@ import numpy as np
 from evenly.core import words
 from evenly.core.arrays import Array, IntArray
 from evenly.domains.orderings import Draws
+from evenly.views.builtin.orderings import hypergeometric_variance, item_span
 from evenly.views.check import Check, Subject, Totals
-from evenly.views.lens import Coverage, Lens, Tables, histogram, in_blocks, weighted
-from evenly.views.orderings import hypergeometric_variance, item_span
+from evenly.views.family import Coverage, Tables, ViewFamily, histogram, in_blocks, weighted
 from evenly.views.spread import spread_of
 
 _MOST_PAIRED_BALLS = 1024
@@ -18,12 +18,12 @@ _MOST_PAIRED_DRAWN = 64
 _CUTS = 16
 
 
-class DrawLens(Lens):
+class DrawViews(ViewFamily):
     def __init__(self, domain: Draws) -> None:
         self.items, self.drawn, self.balls = domain.items, domain.drawn, domain.pool.size
         self.paired = self.balls <= _MOST_PAIRED_BALLS and 2 <= self.drawn <= _MOST_PAIRED_DRAWN
         self.cuts = np.array(sorted({self.balls * i // _CUTS for i in range(_CUTS)} - {0}))
-        pairs = ("pairs of balls",) * self.paired
+        pairs = ["pairs of balls"] if self.paired else []
         self.names = ("single balls", *pairs, "ranges of balls", "consecutive balls")
         self.coverage = Coverage("every single ball", self.balls + 1, self.balls)
 
@@ -58,14 +58,14 @@ class DrawLens(Lens):
         yield replace(spread_of(pooled), covers=True)
 
     def _count(self, codes: Array) -> Tables:
-        firsts, seconds = np.triu_indices(self.drawn * self.paired, 1)
+        firsts, seconds = np.triu_indices(self.drawn if self.paired else 0, 1)
 
         def count(rows: slice) -> tuple[Array, ...]:
             part = codes[rows].astype(np.intp)
             pairs = part[:, firsts] * self.balls + part[:, seconds]
             return (
                 histogram(part, self.balls),
-                histogram(pairs, self.balls**2 * self.paired),
+                histogram(pairs, self.balls**2 if self.paired else 0),
                 histogram(self.cuts.searchsorted(part, "right"), len(self.cuts) + 1),
                 np.array([(np.diff(part) == 1).sum()]),
             )

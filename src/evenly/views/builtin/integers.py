@@ -1,0 +1,282 @@
+"""The views of integers and floats: their ranges, residues and bits."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from evenly.compiled.jit import aligned_zeros, count_ones, kernel
+from evenly.compiled.policy import worth_compiling
+from evenly.core.arrays import Array, IntArray
+from evenly.domains.integers import Integers
+from evenly.views.causes import likely_reductions
+from evenly.views.check import Check
+from evenly.views.family import (
+    Coverage,
+    Tables,
+    ViewFamily,
+    histogram,
+    in_blocks,
+    on_threads,
+    weighted,
+)
+from evenly.views.numbers.bits import MODULI, WINDOW_BITS, Bits, residues
+from evenly.views.numbers.ranges import Ranges
+from evenly.views.numbers.wording import NumberWording
+
+_TABLES = ("windows", "bytes", "residues", "ends", "scaled", "bits")
+_WINDOW_CELLS = 2**WINDOW_BITS
+_INNER_BYTES = 6
+_END_SIZES = 64 - WINDOW_BITS + 1
+_END_WORDS = 64
+"""The words at each end of a wide integer that get every view. The rest get single bits."""
+_LANES = 64
+_POWERS = 2 ** np.arange(64, dtype=np.uint64)
+_FIRST_MODULUS, _SECOND_MODULUS = map(np.uint64, MODULI)
+_WINDOW_MASK = np.uint64(_WINDOW_CELLS - 1)
+_ONE = np.uint64(1)
+
+
+class IntegerViews(ViewFamily):
+    """Integers that fit a machine word, or one word of wider ones. It counts these tables:
+
+    windows   the lowest 12 bits, and the highest
+    bytes     the bytes from the second up, as far as they start below the highest window
+    residues  a row for each of MODULI
+    ends      the bit length of the distance to the first and the last code, if below the top window
+    scaled    for each of `scalings`, the codes that it favours
+    bits      how often two bits were both set, in the lower triangle
+    """
+
+    names = ("ranges", "residues", "single bits", "pairs of bits", "bit windows")
+
+    def __init__(self, size: int, wording: NumberWording) -> None:
+        self.size, self.wording = size, wording
+        self.bits = Bits(size, wording)
+        self.ranges = Ranges(size, self.bits.top, wording)
+        self.scalings = likely_reductions(size) if size <= 2**32 else []
+        self._tests = np.array([s.scaling_test for s in self.scalings], np.uint64).reshape(-1, 2)
+        self.coverage = Coverage("every single bit", self.bits.width, 2)
+
+    def count(self, codes: Array, counts: IntArray | None) -> Tables:
+        def part(rows: slice) -> tuple[Array, IntArray | None]:
+            weights = None if counts is None else np.ascontiguousarray(counts[rows])
+            return np.ascontiguousarray(codes[rows]), weights
+
+        if worth_compiling(len(codes) * self.bits.width // 8):
+            shape = np.uint64(self.bits.top), np.uint64(self.size - 1), self._tests
+            tables = on_threads(lambda rows: _by_kernel(*part(rows), *shape), len(codes))
+        else:
+            tables = in_blocks(lambda rows: self._by_numpy(*part(rows)), len(codes), 64)
+        return dict(zip(_TABLES, tables, strict=True))
+
+    def checks(self, tables: Mapping[str, IntArray], samples: int) -> Iterator[Check]:
+        top = tables["windows"][-1]
+        yield from self.ranges.modulo(top, samples)
+        bits = [self.bits.singles(tables["bits"].diagonal(), samples)]
+        ranges = [self.ranges.ends(tables["ends"], samples), *self.ranges.cuts(top, samples)]
+        # The top bit of 100 values is only the cut at 64, and no likelier a cause than another.
+        yield from bits + ranges if self.size.bit_count() == 1 else ranges + bits
+        if not self.wording.shift:
+            yield from residues(tables["residues"], samples, self.size, self.wording)
+        if self.scalings:
+            yield self.ranges.scaled(tables["scaled"], top, samples, self.scalings)
+        yield from self.ranges.histograms(top, samples)
+        yield self.bits.pairs(tables["bits"], samples)
+        yield from self.bits.windows(tables["windows"], tables["bytes"], samples)
+
+    def _by_numpy(self, codes: Array, counts: IntArray | None) -> tuple[Array, ...]:
+        def end(gaps: Array) -> IntArray:
+            near = gaps < 1 << self.bits.top
+            lengths = _POWERS.searchsorted(gaps[near], "right")
+            return histogram(lengths, _END_SIZES, None if counts is None else counts[near])
+
+        codes = codes.astype("<u8")
+        windows = codes & _WINDOW_CELLS - 1, codes >> self.bits.top
+        octets = np.zeros((_INNER_BYTES, 256), np.int64)
+        for row, shift in enumerate(self.bits.byte_shifts):
+            octets[row] = histogram(codes >> shift & 255, 256, counts)
+        favoured = codes * self._tests[:, :1] < self._tests[:, 1:]
+        return (
+            np.array([histogram(window, _WINDOW_CELLS, counts) for window in windows]),
+            octets,
+            np.array([histogram(codes % modulus, max(MODULI), counts) for modulus in MODULI]),
+            np.array([end(codes), end(self.size - 1 - codes)]),
+            favoured.sum(axis=1) if counts is None else favoured @ counts,
+            np.tril(weighted(self._both_set, codes, counts)["bits"]),
+        )
+
+    def _both_set(self, codes: Array) -> Tables:
+        """A product of matrices would do, but BLAS is very slow on a busy machine."""
+        octets = np.zeros((8, 1, -(-len(codes) // 64) * 64), np.uint8)
+        octets[:, 0, : len(codes)] = codes.view(np.uint8).reshape(-1, 8).T
+        masked = octets[: -(-self.bits.width // 8)] & _POWERS[:8, None].astype(np.uint8)
+        planes = np.concatenate(np.packbits(masked, axis=2))[: self.bits.width].view(np.uint64)
+        table = np.zeros((self.bits.width, self.bits.width), np.int64)
+        for low in range(0, self.bits.width, 8):
+            both = planes[low : low + 8, None] & planes[: low + 8]
+            table[low : low + 8, : low + 8] = np.bitwise_count(both).sum(axis=2, dtype=np.uint32)
+        return {"bits": table}
+
+
+class WideIntegerViews(ViewFamily):
+    """Integers past 2^64, as a top word of 64 bits and the words below it.
+
+    Each word is taken to be uniform, which is true to within 2^-63.
+    """
+
+    names = IntegerViews.names
+
+    def __init__(self, domain: Integers) -> None:
+        self.domain = domain
+        bits = (domain.size - 1).bit_length()
+        top = bits - 64
+        sizes = {low: 2 ** min(64, top - low) for low in range(0, top, 64)}
+        sizes[top] = ((domain.size - 1) >> top) + 1
+        self.words = {low: IntegerViews(n, NumberWording(domain, low)) for low, n in sizes.items()}
+        self.coverage = Coverage("every single bit", bits, 2)
+
+    def count(self, codes: Array, counts: IntArray | None) -> Tables:
+        tables = {"residues": self._residues(codes, counts)}
+        padded = np.pad(codes[:, ::-1], ((0, 0), (0, 8)))
+        for low, views in self.words.items():
+            byte, bit = divmod(low, 8)
+            word = np.ascontiguousarray(padded[:, byte : byte + 8]).view("<u8")[:, 0] >> bit
+            word |= padded[:, byte + 8].astype(np.uint64) << 63 - bit << 1
+            counted = views.count(word & 2**views.bits.width - 1, counts)
+            del counted["residues"]
+            if self._is_in_middle(low):
+                counted = {"bits": counted["bits"]}
+            tables |= {f"{low} {name}": table for name, table in counted.items()}
+        return tables
+
+    def checks(self, tables: Mapping[str, IntArray], samples: int) -> Iterator[Check]:
+        *lower, (top, top_word) = self.words.items()
+        for low, views in lower:
+            yield views.bits.singles(tables[f"{low} bits"].diagonal(), samples)
+        of_top = {name: tables[f"{top} {name}"] for name in _TABLES if name != "residues"}
+        yield from top_word.checks(of_top, samples)
+        wording = NumberWording(self.domain)
+        yield from residues(tables["residues"], samples, self.domain.size, wording)
+        for low, views in lower:
+            if self._is_in_middle(low):
+                continue
+            if views.bits.width > 1:
+                yield views.bits.pairs(tables[f"{low} bits"], samples)
+            yield from views.bits.windows(tables[f"{low} windows"], tables[f"{low} bytes"], samples)
+
+    def _is_in_middle(self, low: int) -> bool:
+        """All the views of a word take 400 kB, and a code may have 2,048 words."""
+        return _END_WORDS <= low // 64 < len(self.words) - _END_WORDS - 1
+
+    def _residues(self, codes: Array, counts: IntArray | None) -> IntArray:
+        width = codes.shape[1]
+        worths = np.array([[pow(256, place, m) for m in MODULI] for place in range(width)][::-1])
+
+        def count(rows: slice) -> tuple[IntArray]:
+            rests = (codes[rows] @ worths % MODULI).T
+            weights = None if counts is None else counts[rows]
+            return (np.array([histogram(rest, max(MODULI), weights) for rest in rests]),)
+
+        table: IntArray = in_blocks(count, len(codes), width)[0]
+        return table
+
+
+@kernel
+def _by_kernel(
+    codes: Array, counts: Array | None, top: np.uint64, last: np.uint64, scalings: Array
+) -> tuple[Array, ...]:
+    """Samples lie side by side, in lanes, so that one vector instruction serves many."""
+    windows = np.zeros((2, _WINDOW_CELLS), np.int64)
+    octets = np.zeros((_INNER_BYTES, 256), np.int64)
+    residues = np.zeros((2, max(MODULI)), np.int64)
+    ends = np.zeros((2, _END_SIZES), np.int64)
+    scaled = np.zeros(len(scalings), np.int64)
+    bits = _bit_length(last)
+    both_set = np.zeros((bits + bits % 2, bits + bits % 2), np.int64)
+    block = aligned_zeros(64 * _LANES, np.uint64)
+    edge = _ONE << top
+    for start in range(0, len(codes), len(block)):
+        words = codes[start : start + len(block)]
+        for i in range(len(words)):
+            word, weight = np.uint64(words[i]), _weight(counts, start + i)
+            windows[0, word & _WINDOW_MASK] += weight
+            windows[1, word >> top] += weight
+            for byte in range(_INNER_BYTES):
+                if np.uint64(8 * byte + 8) < top:
+                    octets[byte, np.uint8(word >> np.uint64(8 * byte + 8))] += weight
+            residues[0, word % _FIRST_MODULUS] += weight
+            residues[1, word % _SECOND_MODULUS] += weight
+            if word < edge:
+                ends[0, _bit_length(word)] += weight
+            if last - word < edge:
+                ends[1, _bit_length(last - word)] += weight
+        for index, (factor, bound) in enumerate(scalings):
+            favoured = 0
+            for i in range(len(words)):
+                favoured += (np.uint64(words[i]) * factor < bound) * _weight(counts, start + i)
+            scaled[index] += favoured
+        largest = 1 if counts is None else counts[start : start + len(block)].max()
+        for digit in range(_bit_length(np.uint64(largest))):
+            for i in range(len(words)):
+                kept = counts is None or _weight(counts, start + i) >> digit & 1 == 1
+                block[i] = np.uint64(words[i]) if kept else np.uint64(0)
+            block[len(words) :] = 0
+            _transpose_bits(block)
+            _add_both_set(block.reshape(64, _LANES), both_set, digit)
+    return windows, octets, residues, ends, scaled, both_set[:bits, :bits]
+
+
+@kernel
+def _weight(counts: Array | None, row: int) -> Any:
+    return 1 if counts is None else counts[np.uint64(row)]
+
+
+@kernel
+def _bit_length(word: np.uint64) -> int:
+    length = 0
+    while word:
+        word >>= _ONE
+        length += 1
+    return length
+
+
+@kernel
+def _add_both_set(planes: Array, both_set: Array, digit: int) -> None:
+    """Fill the lower triangle two rows by two columns at a time, which halves the loads."""
+    for row in range(0, len(both_set), 2):
+        for column in range(0, row + 1, 2):
+            first = right = below = last = np.uint64(0)
+            for lane in range(_LANES):
+                first += count_ones(planes[row, lane] & planes[column, lane])
+                right += count_ones(planes[row, lane] & planes[column + 1, lane])
+                below += count_ones(planes[row + 1, lane] & planes[column, lane])
+                last += count_ones(planes[row + 1, lane] & planes[column + 1, lane])
+            both_set[row, column] += np.int64(first) << digit
+            both_set[row, column + 1] += np.int64(right) * (column < row) << digit
+            both_set[row + 1, column] += np.int64(below) << digit
+            both_set[row + 1, column + 1] += np.int64(last) << digit
+
+
+@kernel
+def _transpose_bits(block: Array) -> None:
+    """In each lane of 64 words, gather everyone's bit i in word i."""
+    # Written out, so that each span is a constant: a loop is four times as slow.
+    _swap_bits(block, 32)
+    _swap_bits(block, 16)
+    _swap_bits(block, 8)
+    _swap_bits(block, 4)
+    _swap_bits(block, 2)
+    _swap_bits(block, 1)
+
+
+@kernel
+def _swap_bits(block: Array, span: int) -> None:
+    shift, apart = np.uint64(span), span * _LANES
+    mask = ~np.uint64(0) // ((_ONE << shift) + _ONE)
+    for start in range(0, 64 * _LANES, 2 * apart):
+        for step in range(apart):
+            low, high = np.uint64(start + step), np.uint64(start + step + apart)
+            moved = (block[low] >> shift ^ block[high]) & mask
+            block[low] ^= moved << shift
+            block[high] ^= moved

@@ -1,0 +1,1 @@
+"""Checks on the ranges and bits of numbers, which several families of views share."""
