@@ -271,7 +271,7 @@ def test_power(data):
 
 @examples(20)
 def test_plan(data):
-    samples = pick(data, [*SAMPLE_SIZES, 2**64, 10**33])
+    samples = pick(data, [*SAMPLE_SIZES, *VAST_SAMPLE_SIZES])
     goal = pick(data, [options(data, "epsilon"), {"samples": samples}])
     target = pick(
         data,

@@ -9,11 +9,11 @@ from evenly import Weights, plan
 from evenly.core.settings import Settings
 from evenly.questions.closeness.distance import ClosenessDistance
 from evenly.questions.closeness.profile import JointProfile
-from evenly.questions.closeness.statistic import ClosenessTest
-from evenly.questions.comparison.sizes import identity_samples
-from evenly.questions.comparison.statistics import centred_pearson, excess_square
-from evenly.questions.identity.distance import LOWER_TAIL, IdentityDistance
-from evenly.questions.identity.statistic import IdentityTest, Reference
+from evenly.questions.closeness.statistic import ClosenessTest, centred_pearson
+from evenly.questions.comparison.statistics import LOWER_TAIL
+from evenly.questions.identity.distance import IdentityDistance
+from evenly.questions.identity.plan import identity_samples
+from evenly.questions.identity.statistic import IdentityTest, Reference, excess_square
 from evenly.tails.tables.noise import fixed_size_cost, mean_deviation
 from tests.support.comparison_sources import alternatives, references, zipf
 

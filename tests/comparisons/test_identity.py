@@ -134,3 +134,8 @@ def test_any_table_gives_a_consistent_result(rows):
     assert bool(result.findings) == (result.verdict == "fail")
     assert math.isfinite(result.statistic)
     assert "nan" not in str(result) + json.dumps(result.to_dict(), allow_nan=False)
+
+
+def test_weights_whose_sum_overflows_are_not_said_to_sum_to_infinity():
+    result = evenly.identity([0, 1, 2], [1e308, 1e308, 5e307])
+    assert "sum to over 1e308" in str(result)

@@ -157,3 +157,13 @@ def test_measured_error_rates_agree_with_the_computed_ones():
         assert row.measured_miss.rate == pytest.approx(row.miss, abs=0.031)
     assert table.methods["learning"].measured_miss.rate <= table.methods["learning"].miss
     assert "Paninski" in str(table)
+
+
+@pytest.mark.parametrize("target", [{"domain": 6, "compare": True}, {"weights": [1, 2]}])
+def test_a_comparison_of_more_samples_than_floats_hold_is_refused(target):
+    with pytest.raises(evenly.InputError, match="samples"):
+        evenly.plan(**target, samples=2**2048)
+
+
+def test_a_plan_for_a_vast_domain_has_a_repr():
+    assert "domain_size='2^131072'" in repr(evenly.plan(2**131072))

@@ -53,7 +53,7 @@ def curves_panel(
         f"The chance that the worst source at distance {settings.epsilon:g} does not fail. "
         f"The dashed line is the target, {settings.miss:.3g}."
     )
-    caption += " The dotted line is the size in the table." * marked
+    caption += " The dotted line is the size in the table." if marked else ""
     return Panel("Misses as the sample grows", caption, draw, 3.6)
 
 

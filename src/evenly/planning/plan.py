@@ -1,6 +1,5 @@
 """How many samples does a test need, and what can a given number find?"""
 
-from dataclasses import replace
 from typing import Any
 
 from evenly.core import words
@@ -10,10 +9,13 @@ from evenly.domains.base import CodedDomain
 from evenly.domains.coerce import as_domain
 from evenly.domains.integers import Integers
 from evenly.planning.plan_result import Plan
-from evenly.questions.comparison import sizes as comparison
+from evenly.questions.closeness.plan import EqualSources
+from evenly.questions.identity.plan import identity_epsilon, identity_samples
 from evenly.questions.identity.weights import Weights, as_weights
 from evenly.questions.uniformity.plan import UniformitySetup, check_choices
 from evenly.views.catalogue import no_views, views_of
+
+_MOST_COMPARED = 2**256
 
 
 def plan(
@@ -47,57 +49,41 @@ def plan(
     if (compare or weights is not None) and (method, scope) != ("auto", "whole"):
         raise InputError("method and scope apply only to a plan for uniformity")
     prepared = None if weights is None else as_weights(weights)
-    if compare:
-        return _for_closeness(domain, prepared, settings, samples)
-    if prepared and not prepared.are_equal:
-        return _for_identity(prepared, settings, samples)
+    if compare or (prepared and not prepared.are_equal):
+        return _for_comparison(domain, prepared, compare, settings, samples)
     stated = as_domain(prepared.domain if prepared else domain)
     stated = stated if isinstance(stated, CodedDomain) else Integers(range(stated.size))
-    setup = UniformitySetup(
-        views_of(stated) if method == "auto" else no_views(stated), settings, method, scope
-    )
-    if samples is not None:
-        found = setup.epsilon(samples)
-        return replace(_plan_of(setup.at(found), samples, None), epsilon=found)
-    if setup.settled_sizes is None:
+    views = views_of(stated) if method == "auto" else no_views(stated)
+    setup, epsilon, most = UniformitySetup(views, settings, method, scope), settings.epsilon, None
+    if samples:
+        epsilon = setup.epsilon(samples)
+        setup = setup.at(epsilon)
+    elif setup.settled_sizes:
+        samples, most = setup.settled_sizes
+    else:
         raise InputError(
-            f"no sample size lets {method} rule out {settings.epsilon:g} on "
+            f"no sample size lets {method} rule out {epsilon:g} on "
             f"{words.size(stated.size)} values: it needs a sparse sample. Use method auto"
         )
-    return _plan_of(setup, *setup.settled_sizes)
+    delta, power, covered = settings.delta, 1 - settings.miss, setup.covered
+    return Plan(samples, epsilon, delta, power, setup.method, stated.size, most, covered)
 
 
-def _plan_of(setup: UniformitySetup, samples: int, max_samples: int | None) -> Plan:
-    settings = setup.settings
-    return Plan(
-        samples,
-        settings.epsilon,
-        settings.delta,
-        1 - settings.miss,
-        setup.method,
-        setup.domain_size,
-        max_samples,
-        covered=setup.views.covered if setup.by_views else "",
-    )
-
-
-def _for_identity(weights: Weights, settings: Settings, samples: int | None) -> Plan:
-    epsilon = (
-        comparison.identity_epsilon(weights, samples, settings) if samples else settings.epsilon
-    )
-    samples = samples or comparison.identity_samples(weights, settings)
-    return _estimate("identity", len(weights), settings, samples, epsilon)
-
-
-def _for_closeness(
-    domain: Any, weights: Weights | None, settings: Settings, samples: int | None
+def _for_comparison(
+    domain: Any, weights: Weights | None, compare: bool, settings: Settings, samples: int | None
 ) -> Plan:
-    size = len(weights) if weights else as_domain(domain).size
-    twins = comparison.Twins.of_weights(weights) if weights else comparison.Twins.on_domain(size)
-    epsilon = twins.epsilon(samples, samples, settings) if samples else settings.epsilon
-    return _estimate("closeness", size, settings, samples or twins.samples(settings), epsilon)
-
-
-def _estimate(method: str, size: int, settings: Settings, samples: int, epsilon: float) -> Plan:
-    power = 1 - settings.miss
-    return Plan(samples, min(epsilon, 1.0), settings.delta, power, method, size)
+    whole("samples", samples or 1, 1, _MOST_COMPARED)
+    size, epsilon = len(weights) if weights else as_domain(domain).size, settings.epsilon
+    if weights and not compare:
+        epsilon = identity_epsilon(weights, samples, settings) if samples else epsilon
+        samples = samples or identity_samples(weights, settings)
+    else:
+        sources = (
+            EqualSources.of_weights(weights.probabilities, weights.reference.lumped)
+            if weights
+            else EqualSources.on_domain(size)
+        )
+        epsilon = sources.epsilon(samples, samples, settings) if samples else epsilon
+        samples = samples or sources.samples(settings)
+    method = "closeness" if compare else "identity"
+    return Plan(samples, min(epsilon, 1.0), settings.delta, 1 - settings.miss, method, size)

@@ -28,10 +28,14 @@ class Plan(Report):
     """The views that the plan settles, if it does not settle whole values."""
 
     def to_dict(self) -> dict[str, Any]:
-        return {name: json_value(value) for name, value in vars(self).items()}
+        return dict(json_value(vars(self)))
+
+    def __repr__(self) -> str:
+        return f"Plan({', '.join(f'{name}={value!r}' for name, value in self.to_dict().items())})"
 
     def headline(self) -> str:
-        samples = words.counted(self.samples, "sample") + " a side" * (self.method == "closeness")
+        samples = words.counted(self.samples, "sample")
+        samples += " a side" if self.method == "closeness" else ""
         domain = f"{words.size(self.domain_size)} values"
         if self.epsilon >= 1:
             return f"{samples} cannot rule out any distance on {domain}"

@@ -64,18 +64,13 @@ class PowerTable(Drawable):
 
     def cells(self) -> list[list[str]]:
         """The table, headings first."""
-        columns = {
-            "method": "method",
-            "samples_needed": "samples needed",
-            "false_alarm": "false alarm",
-            "measured_false_alarm": "measured" * bool(self.runs),
-            "miss": "miss",
-            "measured_miss": "measured" * bool(self.runs),
-            "balanced": "balanced" * bool(self.samples),
-        }
-        shown = {field: heading for field, heading in columns.items() if heading}
-        rows = [[_cell(getattr(row, field)) for field in shown] for row in self.methods.values()]
-        return [list(shown.values()), *rows]
+        fields = ["method", "samples_needed"]
+        for rate in ("false_alarm", "miss"):
+            fields += [rate, f"measured_{rate}"] if self.runs else [rate]
+        fields += ["balanced"] if self.samples else []
+        headings = ["measured" if "measured" in name else name.replace("_", " ") for name in fields]
+        rows = [[_cell(vars(row)[name]) for name in fields] for row in self.methods.values()]
+        return [headings, *rows]
 
     def notes(self) -> Iterator[str]:
         if self.lower_bound is not None:

@@ -1,4 +1,4 @@
-"""What the reports of a fixed sample and of a live one both say."""
+"""What the reports of several questions say, fixed or live."""
 
 from collections.abc import Hashable, Iterable, Iterator
 
@@ -23,7 +23,7 @@ def decided(verdict: Verdict, domain: Domain | None, settings: Settings, by_view
     if verdict is Verdict.TOO_EVEN:
         return f"is more even than independent draws from {domain}"
     if verdict is Verdict.PASS:
-        where = ", in each view covered" * by_views
+        where = ", in each view covered" if by_views else ""
         return f"is within {settings.epsilon:g} of {reference(domain)}{where}"
     if settings.tolerance:
         return f"is more than {settings.tolerance:g} from {reference(domain)}"
@@ -63,17 +63,21 @@ def counts_row(
     )
 
 
-def bound_rows(bound: float, domain: Domain | None, covered: str) -> Iterator[Row]:
+def bound_rows(
+    bound: float, domain: Domain | None, covered: str = "", share: str = "share"
+) -> Iterator[Row]:
     if covered:
         yield "covers", covered
     if bound > 0.995 or (domain and bound >= 1 - 1 / domain.size > 0):
         yield "rules out", "no distance yet"
         return
     what = "outcome of a covered view" if covered else "value or set of values"
-    within = f"within {words.rounded_up(100 * bound)} points of its {'fair ' * bool(domain)}share"
+    within = (
+        f"within {words.rounded_up(100 * bound)} points of its {'fair share' if domain else share}"
+    )
     yield "rules out", f"a distance above {words.rounded_up(bound)}: each {what} is {within}"
 
 
-def untested_row(by_views: bool, order: str = "order") -> Row:
-    whole = "; whole values, beyond their collisions" * by_views
+def untested_row(by_views: bool = False, order: str = "order") -> Row:
+    whole = "; whole values, beyond their collisions" if by_views else ""
     return "not tested", f"{order} (the samples are taken to be independent){whole}"

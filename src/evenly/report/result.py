@@ -50,6 +50,10 @@ class Result(Drawable):
         return self.profile.distinct
 
     @property
+    def repeats(self) -> int:
+        return self.samples - self.distinct
+
+    @property
     def pairs(self) -> int:
         return self.profile.pairs
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from evenly.tails import score_tails
-from evenly.tails.scores import Score
+from evenly.tails.scores import Pairs, Score
 from evenly.tails.search import deviate, least_reaching
 from evenly.tails.worst_case import worst_miss
 
@@ -63,3 +63,9 @@ def distance_ruled_out(score: Score, total: int, miss: float, highest: float) ->
         slack=4,
     )
     return distance(steps or 0)
+
+
+def usual_pairs(domain_size: int, samples: int, tail: float) -> tuple[int, int]:
+    """The fewest and the most pairs of a uniform source, but for this chance at each end."""
+    score = Pairs(domain_size, samples)
+    return score.fewest + lowest_accepted(score, tail), score.fewest + highest_accepted(score, tail)

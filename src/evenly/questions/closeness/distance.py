@@ -14,8 +14,8 @@ import numpy as np
 
 from evenly.core.arrays import Array, FloatArray, IntArray
 from evenly.questions.closeness.profile import JointProfile
-from evenly.questions.comparison.statistics import centred_pearson
-from evenly.questions.identity.distance import LOWER_TAIL
+from evenly.questions.closeness.statistic import centred_pearson
+from evenly.questions.comparison.statistics import LOWER_TAIL
 from evenly.tails import binomial
 from evenly.tails.distance_bounds import usual_distance
 from evenly.tails.tables.laws import generator

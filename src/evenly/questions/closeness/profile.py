@@ -10,9 +10,6 @@ import numpy as np
 from evenly.compiled.threads import in_parallel
 from evenly.core.arrays import Array, IntArray
 
-MOVED_VALUES = 12
-MOVED_EACH_WAY = MOVED_VALUES // 3
-"""So many of those places are kept for values that rose, and so many for values that fell."""
 _SMALL = 128
 _STEP = 1 << 16
 

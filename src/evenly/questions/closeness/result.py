@@ -13,17 +13,15 @@ from evenly.core.labels import sort_key
 from evenly.core.profile import Profile
 from evenly.core.settings import Settings
 from evenly.core.shares import percent
-from evenly.core.verdict import Finding, Verdict
-from evenly.questions.closeness.chance_profile import ChanceProfile
+from evenly.core.verdict import Finding
 from evenly.questions.closeness.distance import ClosenessDistance
-from evenly.questions.closeness.profile import MOVED_VALUES, JointProfile, JointSurvey
-from evenly.questions.closeness.statistic import ClosenessTest
-from evenly.questions.comparison.moves import Move, from_both_sides
+from evenly.questions.closeness.plan import LARGEST_COMPARED, ChanceProfile, EqualSources
+from evenly.questions.closeness.profile import JointProfile, JointSurvey
+from evenly.questions.closeness.statistic import ClosenessTest, joint_movement
+from evenly.questions.comparison.moves import Move, most_moved
 from evenly.questions.comparison.result import ComparisonResult
-from evenly.questions.comparison.sizes import LARGEST_COMPARED, Twins
-from evenly.questions.comparison.statistics import NO_MOVEMENT, joint_movement
 from evenly.report import phrases
-from evenly.report.base import Panel, Row
+from evenly.report.base import Row
 from evenly.report.result import json_value, reading_row
 
 _SIDES = ("first", "second")
@@ -35,6 +33,8 @@ class ClosenessResult(ComparisonResult):
     """`samples`, `distinct`, `pairs` and `samples_needed` are for the two samples together."""
 
     _directions = ("rose", "fell")
+    _origin = "the first sample to the second"
+    _share = "share in the other source"
 
     def __init__(
         self,
@@ -68,21 +68,12 @@ class ClosenessResult(ComparisonResult):
             label: float(joint_movement(np.array(first), np.array(second), self.sizes))
             for label, (first, second) in self._named.items()
         }
-        ranked = sorted(scores, key=lambda label: (-scores[label], sort_key(label)))
-        moving = [label for label in ranked if scores[label] >= NO_MOVEMENT]
-        return tuple(map(self._move, from_both_sides(moving, MOVED_VALUES, self._rose)))
+        return tuple(map(self._move, most_moved(scores, self._rose)))
 
-    def headline(self) -> str:
-        names = " and ".join(reading.name for reading in self.readings)
-        if self.readings[0].name == self.readings[1].name:
-            names = "the two samples"
-        pvalue = words.pvalue(self.pvalue)
-        if self.verdict is Verdict.FAIL:
-            return f"{names} differ ({pvalue})"
-        if self.passed:
-            return f"{names} match to within {self.settings.epsilon:g} ({pvalue})"
-        doubt = self._doubt(f"{names} match", f"{names} differ")
-        return f"{doubt} ({pvalue})"
+    def _claims(self) -> tuple[str, str]:
+        first, second = (reading.name for reading in self.readings)
+        names = "the two samples" if first == second else f"{first} and {second}"
+        return f"{names} match", f"{names} differ"
 
     def rows(self) -> Iterator[Row]:
         for side, heading in enumerate(_SIDES):
@@ -101,20 +92,6 @@ class ClosenessResult(ComparisonResult):
                 yield phrases.counts_row(counts, self.sizes[side], f"in {heading}")
         yield from self._conclusion_rows()
 
-    def panels(self) -> list[Panel]:
-        from evenly.questions.comparison.panels import moves_panels
-        from evenly.report.pictures.distance import distance_panel
-        from evenly.report.pictures.style import discreet, name_of
-
-        def name(move: Move) -> str:
-            # Weights list their labels openly, but two samples may hold anything.
-            if any(move.label in finding.labels for finding in self.findings):
-                return name_of(move.label)
-            return discreet(move.label, sum(self._named[move.label]))
-
-        origin = "the first sample to the second"
-        return [*moves_panels(self.moved, name, origin, self.settings.delta), distance_panel(self)]
-
     def to_dict(self) -> dict[str, Any]:
         needed = json_value(self.sizes_needed)
         return super().to_dict() | {"sizes": list(self.sizes), "sizes_needed": needed}
@@ -122,6 +99,11 @@ class ClosenessResult(ComparisonResult):
     @cached_property
     def _named(self) -> dict[Hashable, tuple[int, int]]:
         return {label: (first, second) for label, first, second in self._survey.moved}
+
+    @property
+    def _guarded(self) -> dict[Hashable, int]:
+        told = {label for finding in self.findings for label in finding.labels}
+        return {label: sum(counts) for label, counts in self._named.items() if label not in told}
 
     def _seen(self, times: int) -> int:
         profile = self._survey.profile
@@ -159,9 +141,9 @@ class ClosenessResult(ComparisonResult):
     def _planned_size(self, settings: Settings) -> int | None:
         size, profile = self._domain_size, self._survey.profile
         size = size if size and size < LARGEST_COMPARED else None
-        plans = [Twins.on_domain(size)] if size else []
+        plans = [EqualSources.on_domain(size)] if size else []
         if not self._plans_for_domain:
-            plans.append(Twins(ChanceProfile.of_pilot(profile.pooled, profile.values), size))
+            plans.append(EqualSources(ChanceProfile.of_pilot(profile.pooled, profile.values), size))
         return min((plan.samples(settings, self.sizes) for plan in plans), default=None)
 
     def _needed_in_words(self, goal: str) -> str:
@@ -178,6 +160,3 @@ class ClosenessResult(ComparisonResult):
         if self._domain_size is None and 10 * self._seen(1) > self.samples:
             needed += "; stating the domain may save samples"
         return needed
-
-    def _bound_in_words(self, points: str) -> str:
-        return f"no value, and no group of values, has moved by more than {points}"

@@ -6,15 +6,30 @@ from functools import cached_property
 import numpy as np
 
 from evenly.core.arrays import Array, FloatArray, IntArray
-from evenly.questions.closeness.profile import MOVED_EACH_WAY, MOVED_VALUES, JointProfile
-from evenly.questions.comparison.statistics import (
-    NO_MOVEMENT,
-    centred_pearson,
-    joint_movement,
-    pearson,
-)
+from evenly.questions.closeness.profile import JointProfile
+from evenly.questions.comparison.moves import MOVED_EACH_WAY, MOVED_VALUES, NO_MOVEMENT
+from evenly.questions.comparison.statistics import movement
 from evenly.questions.comparison.table_test import TableTest
 from evenly.tails.tables.laws import Hypergeometric, Table
+
+
+def pearson(counts: Array, pooled: Array, share: float) -> FloatArray:
+    """A value's part in Pearson's statistic, if the counted sample is this share of the two."""
+    part: FloatArray = (counts - share * pooled) ** 2 / (share * (1 - share) * pooled)
+    return part
+
+
+def centred_pearson(counts: Array, pooled: Array, share: float) -> FloatArray:
+    """Chan, Diakonikolas, Valiant and Valiant's score. It is 0 for a value seen once."""
+    noise = (1 - share) / share * counts + share / (1 - share) * (pooled - counts)
+    part: FloatArray = pearson(counts, pooled, share) - noise / pooled
+    return part
+
+
+def joint_movement(first: Array, second: Array, samples: tuple[int, int]) -> FloatArray:
+    """The same for a value's counts in two samples of these sizes."""
+    share = (first + second) / sum(samples)
+    return movement(first, share * samples[0]) + movement(second, share * samples[1])
 
 
 class ClosenessTest(TableTest):
@@ -50,20 +65,20 @@ def most_moved_rows(profile: JointProfile) -> IntArray:
     """
     if profile.distinct <= MOVED_VALUES:
         return np.arange(len(profile.values))
-    movement = joint_movement(profile.first, profile.second, profile.samples)
+    scores = joint_movement(profile.first, profile.second, profile.samples)
     rose = profile.second / profile.samples[1] > profile.first / profile.samples[0]
     return np.flatnonzero(
-        _foremost(movement, profile.values, MOVED_VALUES)
-        | _foremost(np.where(rose, movement, 0), profile.values, MOVED_EACH_WAY)
-        | _foremost(np.where(rose, 0, movement), profile.values, MOVED_EACH_WAY)
+        _foremost(scores, profile.values, MOVED_VALUES)
+        | _foremost(np.where(rose, scores, 0), profile.values, MOVED_EACH_WAY)
+        | _foremost(np.where(rose, 0, scores), profile.values, MOVED_EACH_WAY)
     )
 
 
-def _foremost(movement: FloatArray, values: IntArray, most: int) -> Array:
-    order = np.argsort(-movement)
+def _foremost(scores: FloatArray, values: IntArray, most: int) -> Array:
+    order = np.argsort(-scores)
     last = min(int(np.searchsorted(values[order].cumsum(), most)), len(order) - 1)
     # Two samples in exact proportion would tie in every row.
-    foremost: Array = movement >= max(movement[order[last]], NO_MOVEMENT)
+    foremost: Array = scores >= max(scores[order[last]], NO_MOVEMENT)
     return foremost
 
 

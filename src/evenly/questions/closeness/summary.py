@@ -13,8 +13,9 @@ from evenly.counting.summary import CountBlock, Summaries, Summary
 from evenly.domains.base import CodedDomain, Domain
 from evenly.inputs.passes import counted_together
 from evenly.inputs.source import Source
-from evenly.questions.closeness.profile import MOVED_VALUES, JointProfile, JointSurvey
+from evenly.questions.closeness.profile import JointProfile, JointSurvey
 from evenly.questions.closeness.statistic import most_moved_rows
+from evenly.questions.comparison.moves import MOVED_VALUES
 from evenly.summaries.extremes import first_rows
 from evenly.summaries.spellings.summary import Spellings
 from evenly.summaries.survey import check_distinct

@@ -1,12 +1,19 @@
 """The values whose shares moved, and which of them a report names."""
 
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import TypeVar
 
+from evenly.core.labels import sort_key
+
 T = TypeVar("T")
+MOVED_VALUES = 12
+MOVED_EACH_WAY = MOVED_VALUES // 3
+"""So many of those places are kept for values that rose, and so many for values that fell."""
+NO_MOVEMENT = 1e-9
+"""Any less is rounding."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +30,14 @@ class Move:
     @property
     def rose(self) -> bool:
         return self.observed_share > self.expected_share
+
+
+def most_moved(
+    scores: Mapping[Hashable, float], rose: Callable[[Hashable], bool]
+) -> tuple[Hashable, ...]:
+    moving = [label for label, score in scores.items() if score >= NO_MOVEMENT]
+    moving.sort(key=lambda label: (-scores[label], sort_key(label)))
+    return from_both_sides(moving, MOVED_VALUES, rose)
 
 
 def from_both_sides(

@@ -1,23 +1,26 @@
 """The values that moved most."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
 from evenly.core.shares import percent
 from evenly.questions.comparison.moves import Move, from_both_sides
 from evenly.report.base import Panel
 from evenly.report.pictures.departures import Departure, departures_panel
+from evenly.report.pictures.style import discreet, name_of
 
 _MOST_MOVES = 8
 
 
 def moves_panels(
-    moved: Sequence[Move], name: Callable[[Move], str], origin: str, delta: float
+    moved: Sequence[Move], guarded: Mapping[Hashable, int], origin: str, delta: float
 ) -> list[Panel]:
     rows = []
     for move in from_both_sides(moved, _MOST_MOVES):
+        label = move.label
+        name = discreet(label, guarded[label]) if label in guarded else name_of(label)
         before, after = move.expected_share, move.observed_share
         figures = f"{percent(before, after)} \N{RIGHTWARDS ARROW} {percent(after, before)}"
-        rows.append(Departure(name(move), figures, 100 * (after - before), move.pvalue <= delta))
+        rows.append(Departure(name, figures, 100 * (after - before), move.pvalue <= delta))
     caption = (
         f"How each value's share moved from {origin}. The order allows for noise, and a solid mark "
         "is a move that chance does not explain even taken alone."

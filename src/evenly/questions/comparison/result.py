@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -11,13 +11,12 @@ from evenly.core import words
 from evenly.core.arrays import Array
 from evenly.core.settings import Settings
 from evenly.core.verdict import Finding, Verdict
-from evenly.questions.closeness.profile import MOVED_VALUES
 from evenly.questions.comparison.evidence import ComparisonEvidence, Distance
-from evenly.questions.comparison.moves import Move, from_both_sides
+from evenly.questions.comparison.moves import MOVED_VALUES, Move, from_both_sides
 from evenly.questions.comparison.sizes import least
 from evenly.questions.comparison.table_test import TableTest
 from evenly.report import phrases
-from evenly.report.base import Row
+from evenly.report.base import Panel, Row
 from evenly.report.result import Result, finding_rows, json_value
 
 _MOST_FINDINGS = 5
@@ -29,6 +28,10 @@ class ComparisonResult(Result):
     """The size of each sample."""
     _directions: tuple[str, str]
     """What is said of values that rose, and of values that fell."""
+    _origin: str
+    """What the shares moved from."""
+    _share: str
+    """What a value's share is held against, after "its"."""
 
     def __init__(self, test: TableTest, distance: Distance, settings: Settings) -> None:
         super().__init__(ComparisonEvidence(test, distance, settings))
@@ -54,7 +57,8 @@ class ComparisonResult(Result):
     def _needed_in_words(self, goal: str) -> str: ...
 
     @abstractmethod
-    def _bound_in_words(self, points: str) -> str: ...
+    def _claims(self) -> tuple[str, str]:
+        """In words, that the source matches and that it does not."""
 
     @property
     def statistic(self) -> float:
@@ -78,12 +82,36 @@ class ComparisonResult(Result):
     def findings(self) -> tuple[Finding, ...]:
         return self._differences() if self.verdict is Verdict.FAIL else ()
 
+    def headline(self) -> str:
+        matches, differs = self._claims()
+        if self.verdict is Verdict.FAIL:
+            said = differs
+        elif self.passed:
+            said = f"{matches} to within {self.settings.epsilon:g}"
+        elif self._room:
+            said = f"too few samples to show that {matches}"
+        else:
+            said = f"{differs}, by an amount that neither passes nor fails"
+        return f"{said} ({words.pvalue(self.pvalue)})"
+
+    def panels(self) -> list[Panel]:
+        from evenly.questions.comparison.panels import moves_panels
+        from evenly.report.pictures.distance import distance_panel
+
+        delta = self.settings.delta
+        return [*moves_panels(self.moved, self._guarded, self._origin, delta), distance_panel(self)]
+
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {
             "empirical_distance": self.empirical_distance,
             "noise_distance": self.noise_distance,
             "moved": [json_value(vars(move)) for move in self.moved],
         }
+
+    @property
+    def _guarded(self) -> dict[Hashable, int]:
+        """Labels that a picture must not spell out if they could be secrets, with their counts."""
+        return {}
 
     def _differences(self) -> tuple[Finding, ...]:
         plain = [move for move in self.moved if move.pvalue <= self.settings.delta]
@@ -161,14 +189,11 @@ class ComparisonResult(Result):
         raw = f"the counts differ by {self.empirical_distance:.2g}"
         yield "distance", f"{bounds}; {raw}, and noise alone gives {self.noise_distance:.2g}"
         if self.verdict is not Verdict.FAIL and self.distance_at_most < 1:
-            yield (
-                "shown",
-                self._bound_in_words(f"{words.rounded_up(100 * self.distance_at_most)} points"),
-            )
+            yield from phrases.bound_rows(self.distance_at_most, None, share=self._share)
         if self.verdict is Verdict.INCONCLUSIVE:
             yield "needs", self._advice()
         if self.passed:
-            yield "not tested", "the order of the samples"
+            yield phrases.untested_row()
 
     def _advice(self) -> str:
         epsilon, tolerance = self.settings.epsilon, self.settings.tolerance
@@ -179,12 +204,6 @@ class ComparisonResult(Result):
         if self._evidence.biased and 2 * self._likely_distance > epsilon + tolerance:
             goal = f"to show a distance above {tolerance:g}"
         return self._needed_in_words(goal)
-
-    def _doubt(self, agreement: str, difference: str) -> str:
-        """The headline of an inconclusive test."""
-        if self._room:
-            return f"too few samples to show that {agreement}"
-        return f"{difference}, by an amount that neither passes nor fails"
 
 
 def _standard_error(sizes: tuple[int, ...]) -> float:

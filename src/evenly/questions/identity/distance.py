@@ -3,13 +3,11 @@
 import math
 from functools import cached_property
 
+from evenly.questions.comparison.statistics import LOWER_TAIL
 from evenly.questions.identity.statistic import IdentityTest, Reference
 from evenly.tails import binomial
 from evenly.tails.distance_bounds import hoeffding_margin, usual_distance
 from evenly.tails.tables.noise import fixed_size_cost, mean_deviation
-
-LOWER_TAIL = 9 / 8
-"""A Poisson count's excess square, over its mean, has ln E exp(-s x) <= LOWER_TAIL s^2."""
 
 _FAVOURITE_SHARE = 0.95
 _EMPIRICAL_SPREAD = 0.4

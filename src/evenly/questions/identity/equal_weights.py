@@ -5,23 +5,27 @@ from typing import Any
 
 import numpy as np
 
-from evenly.core.labels import sort_key
-from evenly.questions.closeness.profile import MOVED_VALUES
-from evenly.questions.comparison.moves import Move, from_both_sides
-from evenly.questions.comparison.statistics import NO_MOVEMENT, movement
+from evenly.core.settings import Settings
+from evenly.inputs.source import Source
+from evenly.questions.comparison.moves import Move, most_moved
+from evenly.questions.comparison.statistics import movement
 from evenly.questions.identity.distance import IdentityDistance
-from evenly.questions.identity.result import json_total
 from evenly.questions.identity.statistic import IdentityTest
 from evenly.questions.identity.weights import Weights
+from evenly.questions.uniformity.plan import UniformitySetup
 from evenly.questions.uniformity.result import UniformityResult
+from evenly.questions.uniformity.summary import survey
 from evenly.report.result import json_value
+from evenly.views.catalogue import views_of
 
 
 class EqualWeightsResult(UniformityResult):
     """The test of uniformity, which has more power, with the fields that any weights give."""
 
-    def __init__(self, uniform: UniformityResult, weights: Weights) -> None:
-        vars(self).update(vars(uniform))
+    def __init__(self, source: Source, weights: Weights, settings: Settings) -> None:
+        found, views = survey(source, weights.domain, views_of)
+        setup = UniformitySetup(views, settings)
+        super().__init__(found, setup, weights.domain, source.reading, allow_even=True)
         self.weights = weights
 
     @property
@@ -36,26 +40,19 @@ class EqualWeightsResult(UniformityResult):
     def moved(self) -> tuple[Move, ...]:
         """With fewer samples than values, only those that repeat."""
         counts, share = dict(self.survey.fullest + self.survey.emptiest), 1 / len(self.weights)
-        expected = self.samples * share
-        scores = {
-            label: float(movement(np.array(count), np.array(expected)))
-            for label, count in counts.items()
-        }
-        moves = []
-        for label in sorted(scores, key=lambda label: (-scores[label], sort_key(label))):
-            if scores[label] >= NO_MOVEMENT:
-                pvalue = self._test.value_pvalue(counts[label], expected)
-                moves.append(
-                    Move(label, counts[label], counts[label] / self.samples, share, pvalue)
-                )
-        return from_both_sides(moves, MOVED_VALUES)
+        expected = np.array(self.samples * share)
+        scores = {label: float(movement(np.array(counts[label]), expected)) for label in counts}
+        return tuple(
+            self._test.move(label, counts[label], share)
+            for label in most_moved(scores, lambda label: counts[label] / self.samples > share)
+        )
 
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {
             "empirical_distance": self.empirical_distance,
             "noise_distance": self.noise_distance,
             "moved": [json_value(vars(move)) for move in self.moved],
-            "weights_total": json_total(self.weights),
+            "weights_total": self.weights.finite_total,
         }
 
     @cached_property

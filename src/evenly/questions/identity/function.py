@@ -9,7 +9,6 @@ from evenly.questions.first_line import refuse_header
 from evenly.questions.identity.equal_weights import EqualWeightsResult
 from evenly.questions.identity.result import IdentityResult
 from evenly.questions.identity.weights import as_weights
-from evenly.questions.uniformity.function import uniformity
 
 
 def identity(
@@ -48,9 +47,9 @@ def identity(
     prepared = as_weights(weights)
     source = as_source(samples, column, count_column, unit, prepared.domain)
     if prepared.are_equal:
-        budget: dict[str, Any] = {"delta": delta, "power": power, "tolerance": tolerance}
-        uniform = uniformity(source, prepared.domain, epsilon=epsilon, allow_even=True, **budget)
-        return EqualWeightsResult(uniform, prepared)
+        equal = EqualWeightsResult(source, prepared, settings)
+        refuse_header(equal, prepared.domain, equal.survey.missed)
+        return equal
     counts = prepared.count(source)
     result = IdentityResult(counts, prepared, settings, source.reading)
     refuse_header(result, prepared.domain, lambda _: prepared.missed_first(counts))

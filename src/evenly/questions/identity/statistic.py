@@ -1,6 +1,7 @@
 """Counts against probabilities, position by position."""
 
 import math
+from collections.abc import Hashable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,12 +10,26 @@ import numpy as np
 from evenly.compiled.threads import in_parallel
 from evenly.core.arrays import Array, FloatArray, IntArray
 from evenly.core.words import SMALLEST_PVALUE
-from evenly.questions.comparison.statistics import RAREST, emphasis, excess_square, likelihood_ratio
+from evenly.questions.comparison.moves import Move
+from evenly.questions.comparison.statistics import RAREST, likelihood_ratio
 from evenly.questions.comparison.table_test import WELL_FILLED, TableTest
 from evenly.tails.tables.laws import Multinomial, Table
 
+_LIGHTEST = 0.1
+"""Weights below this share of the average are scored as if they were not."""
 _CHUNK = 1 << 15
 """Short enough to stay in cache. It is fixed, so the number of threads changes no digit."""
+
+
+def emphasis(probabilities: Array, values: int) -> FloatArray:
+    """Valiant and Valiant's factor for each value."""
+    return np.cbrt(np.maximum(probabilities, _LIGHTEST / values)) ** -2
+
+
+def excess_square(counts: Array, expected: Array) -> FloatArray:
+    """The squared deviation, less what a Poisson count would give on average."""
+    square: FloatArray = (counts - expected) ** 2 - counts
+    return square
 
 
 class Sums(NamedTuple):
@@ -89,6 +104,11 @@ class IdentityTest(TableTest):
     @property
     def sums(self) -> Sums:
         return self._scan[0]
+
+    def move(self, label: Hashable, count: int, chance: float) -> Move:
+        expected = self.samples * max(chance, RAREST)
+        pvalue = self.value_pvalue(count, expected) if chance else SMALLEST_PVALUE
+        return Move(label, count, count / self.samples, chance, pvalue)
 
     @cached_property
     def _scan(self) -> tuple[Sums, IntArray]:

@@ -1,5 +1,6 @@
 """The weights that a sample is tested against."""
 
+import math
 from collections.abc import Hashable, Iterable, Mapping
 from contextlib import suppress
 from decimal import Decimal
@@ -50,9 +51,9 @@ class Weights:
     total: float
     """What the weights summed to as given."""
     reference: Reference
+    _listing: distributions.Listing | None = None
 
     def __init__(self, weights: Any) -> None:
-        self._listing: distributions.Listing | None = None
         if isinstance(weights, Weights):
             vars(self).update(vars(weights))
         elif isinstance(weights, str | PathLike):
@@ -66,8 +67,10 @@ class Weights:
             self._prepare_distribution(weights)
         elif labelled := labelled_numbers(weights):
             columns = [rows_of(frames.column_of(each, _weight_place)) for each in labelled[0]]
-            labels = columns[0] if len(columns) == 1 else list(zip(*columns, strict=True))
-            self._prepare(labels, labelled[1])  # type: ignore[arg-type]
+            labels: list[Any] = (
+                columns[0] if len(columns) == 1 else list(zip(*columns, strict=True))
+            )
+            self._prepare(labels, labelled[1])
         elif frames.column_names(weights) is not None and not isinstance(weights, Mapping):
             raise InputError("for weights in a frame, pass dict(zip(labels, weights))")
         elif hasattr(weights, "items"):
@@ -84,7 +87,6 @@ class Weights:
     def of_pairs(cls, labels: list[Hashable], weights: Iterable[Any]) -> Self:
         """Unlike a mapping, this refuses a label that is listed twice."""
         prepared = cls.__new__(cls)
-        prepared._listing = None
         prepared._prepare(labels, weights)
         return prepared
 
@@ -100,6 +102,18 @@ class Weights:
     def labels(self) -> tuple[Hashable, ...]:
         """By position. A distribution's far tails share the last one."""
         return tuple(map(self.label, range(len(self))))
+
+    @property
+    def finite_total(self) -> float | None:
+        return self.total if math.isfinite(self.total) else None
+
+    @property
+    def scaling(self) -> str:
+        """Follows "the weights" in a report, unless they summed to 1."""
+        if math.isclose(self.total, 1, rel_tol=1e-9):
+            return ""
+        total = f"{self.total:,.10g}" if self.finite_total else "over 1e308"
+        return f"sum to {total} and were normalised"
 
     def label(self, position: int) -> Hashable:
         return self._listing.label(position) if self._listing else self.domain.decode(position)

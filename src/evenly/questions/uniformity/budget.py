@@ -20,8 +20,8 @@ class Budget:
 
     @classmethod
     def split(cls, delta: float, *, views: bool, too_even: bool) -> "Budget":
-        for_views = delta * _VIEWS_SHARE * views
-        return cls(delta, for_views, (delta - for_views) * _TOO_EVEN_SHARE * too_even)
+        for_views = delta * _VIEWS_SHARE if views else 0.0
+        return cls(delta, for_views, (delta - for_views) * _TOO_EVEN_SHARE if too_even else 0.0)
 
     @property
     def whole(self) -> float:

@@ -58,7 +58,7 @@ def uniformity(
     <Verdict.FAIL: 'fail'>
     """
     settings = Settings.checked(epsilon, delta, power, tolerance)
-    own_views = tuple(views) if isinstance(views, Iterable) else (views,)
+    own_views = as_views(views)
     check_choices(method, scope, bool(own_views))
     given = None if domain is None else as_domain(domain)
     source = as_source(samples, column, count_column, unit, given)
@@ -68,9 +68,13 @@ def uniformity(
     found = found if isinstance(stated, CodedDomain) else found.as_written()
     setup = UniformitySetup(chosen, settings, method, scope)
     tested = stated if tuples == 1 else chosen.domain
-    result = UniformityResult(found, setup, tested, allow_even, source.reading, tuples)
+    result = UniformityResult(found, setup, tested, source.reading, allow_even, tuples)
     refuse_header(result, stated, found.missed)
     return result
+
+
+def as_views(views: View | Iterable[View]) -> tuple[View, ...]:
+    return tuple(views) if isinstance(views, Iterable) else (views,)
 
 
 def stated_domain(domain: Any, source: Source | None) -> Domain:

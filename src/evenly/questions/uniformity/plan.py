@@ -51,6 +51,11 @@ class UniformitySetup:
         return self.scope == "views" and self.views_are_cheaper
 
     @property
+    def covered(self) -> str:
+        """The views that a pass speaks for, or "" if it speaks for whole values."""
+        return self.views.covered if self.by_views else ""
+
+    @property
     def views_are_cheaper(self) -> bool:
         if not self.views.covered:
             return False

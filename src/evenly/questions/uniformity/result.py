@@ -15,14 +15,16 @@ from evenly.domains.base import Domain
 from evenly.questions.uniformity.effective_size import EffectiveSize
 from evenly.questions.uniformity.evidence import UniformityEvidence
 from evenly.questions.uniformity.methods import SCORES
+from evenly.questions.uniformity.phrases import collisions_row
 from evenly.questions.uniformity.plan import FEASIBLE_SAMPLES, UniformitySetup
 from evenly.questions.uniformity.tolerance import Bias
 from evenly.report import phrases
 from evenly.report.base import Panel, Row
 from evenly.report.result import Result, finding_rows, json_value, reading_row
-from evenly.tails import critical_values, distance_bounds
+from evenly.tails import distance_bounds
+from evenly.tails.critical_values import usual_pairs
 from evenly.tails.pairs import PairDistribution
-from evenly.tails.scores import Pairs, observed_distance
+from evenly.tails.scores import observed_distance
 from evenly.views import count_findings
 
 _STATISTICS = {
@@ -43,9 +45,9 @@ class UniformityResult(Result):
         survey: Survey,
         setup: UniformitySetup,
         domain: Domain,
-        allow_even: bool,
         reading: Reading,
-        run_length: int,
+        allow_even: bool,
+        run_length: int = 1,
     ) -> None:
         super().__init__(UniformityEvidence(setup, survey, allow_even))
         self.survey, self.domain, self.reading = survey, domain, reading
@@ -60,10 +62,6 @@ class UniformityResult(Result):
     @property
     def statistic(self) -> float:
         return self._evidence.method.statistic(self.profile)
-
-    @property
-    def repeats(self) -> int:
-        return self.samples - self.distinct
 
     @property
     def scope(self) -> str:
@@ -96,13 +94,11 @@ class UniformityResult(Result):
         return self._faults() if self.verdict is Verdict.FAIL else ()
 
     def to_dict(self) -> dict[str, Any]:
-        size = self.effective_size
         return super().to_dict() | {
             "domain_size": json_value(self.domain.size),
             "repeats": self.repeats,
-            "expected_pairs": self._expected_pairs,
-            "effective_size": float(size),
-            "effective_size_interval": [size.low, size.high],
+            "expected_pairs": PairDistribution(self.domain.size, self.samples).mean,
+            **self.effective_size.to_dict(),
             "views": list(self._setup.views.names),
         }
 
@@ -143,10 +139,6 @@ class UniformityResult(Result):
                 yield from self._advice_rows()
 
     @property
-    def _expected_pairs(self) -> float:
-        return PairDistribution(self.domain.size, self.samples).mean
-
-    @property
     def _faded(self) -> bool:
         if self.method not in SCORES or not SCORES[self.method].fades:
             return False
@@ -159,14 +151,17 @@ class UniformityResult(Result):
         if self._evidence.by_views:
             cells = self._setup.views.coverage.cells
             return Bias.of_views(settings, self.samples, cells, least, self.distance_at_most)
-        return Bias.of_whole_values(settings, self.survey.profile, self.domain.size, least)
+        return Bias.of_whole_values(settings, self.profile, self.domain.size, least)
 
     def _faults(self) -> tuple[Finding, ...]:
         """What shows a bias, whether or not it is tolerated."""
         evidence, found = self._evidence, []
         if self.examination:
+            # The views have only their share of delta.
             share = evidence.budget.views / self.settings.delta
-            found = [_corrected(finding, share) for finding in self.examination.findings]
+            found = [
+                replace(f, pvalue=min(f.pvalue / share, 1.0)) for f in self.examination.findings
+            ]
         # Where values repeat anyway, collisions only echo what the views have named.
         if self._evidence.whole_rejected and not (found and self._dense):
             pvalue = evidence.budget.pvalue(evidence.method.tail(self.profile))
@@ -179,39 +174,29 @@ class UniformityResult(Result):
     def _dense(self) -> bool:
         return self.samples >= self.domain.size
 
-    def _unseen(self) -> Iterator[str]:
-        size = self.domain.size
-        if self._dense and size > self.distinct:
-            expected = count_findings.expected_unseen(size, self.samples)
-            few = words.number(expected) if expected >= 0.01 else "none"
-            yield f"{words.number(size - self.distinct)} never seen, {few} expected"
-
-    def _collisions_row(self) -> Row:
-        score, level = Pairs(self.domain.size, self.samples), self.settings.delta / 2
-        low = score.fewest + critical_values.lowest_accepted(score, level)
-        high = score.fewest + critical_values.highest_accepted(score, level)
-        usual = f" ({words.number(low)} to {words.number(high)})" if low < high else ""
-        expected = words.number(self._expected_pairs)
-        pairs = words.counted(self.pairs, "pair")
-        return "collisions", f"{pairs}; a uniform source gives {expected}{usual}"
-
     def _evidence_rows(self) -> Iterator[Row]:
-        if self._dense and self.domain.size <= phrases.FEW_VALUES:
+        size = self.domain.size
+        if self._dense and size <= phrases.FEW_VALUES:
             counts = count_findings.by_label(self.survey.fullest + self.survey.emptiest)
             yield phrases.counts_row(counts, self.samples)
         else:
-            yield self._collisions_row()
-        if self.method != "collisions":
-            yield (
-                "method",
-                f"{self.method}; {_STATISTICS[self.method]}: {words.number(self.statistic)}",
+            yield collisions_row(
+                self.profile, size, usual_pairs(size, self.samples, self.settings.delta / 2)
             )
-        for unseen in self._unseen():
-            yield "values", f"{words.number(self.distinct)} seen; {unseen}"
+        if self.method != "collisions":
+            statistic = f"{_STATISTICS[self.method]}: {words.number(self.statistic)}"
+            yield "method", f"{self.method}; {statistic}"
+        if self._dense and size > self.distinct:
+            expected = count_findings.expected_unseen(size, self.samples)
+            few = words.number(expected) if expected >= 0.01 else "none"
+            seen, unseen = words.number(self.distinct), words.number(size - self.distinct)
+            yield "values", f"{seen} seen; {unseen} never seen, {few} expected"
         if self.examination:
             outcome = "" if self.examination.rejected else "clean: "
             views = self._setup.views
-            assumed = f"; the values were viewed as {views.domain}" * (views.domain != self.domain)
+            assumed = (
+                "" if views.domain == self.domain else f"; the values were viewed as {views.domain}"
+            )
             yield "views", outcome + ", ".join(views.names) + assumed
         if self._faded:
             yield "warning", f"{self.method} has power only on sparser samples; use method auto"
@@ -220,20 +205,18 @@ class UniformityResult(Result):
         if self._evidence.whole_rejected:
             yield from self.effective_size.rows(self.domain.size)
         bound = self.distance_at_least
-        least = [f"at least {words.rounded_down(bound)}"] if bound else []
+        said = [f"at least {words.rounded_down(bound)}"] if bound else []
         if self._dense:
             seen = observed_distance(self.profile, self.domain.size)
             chance = distance_bounds.noise(self.domain.size, self.samples)
-            raw = f"{seen:.3f} in this sample, where chance alone gives about {chance:.2g}"
-            yield "distance", "; ".join([*least, raw])
-        elif least:
-            yield "distance", least[0]
+            said.append(f"{seen:.3f} in this sample, where chance alone gives about {chance:.2g}")
+        if said:
+            yield "distance", "; ".join(said)
 
     def _bound_rows(self) -> Iterator[Row]:
         if self._evidence.biased:
             yield from phrases.tolerated_rows(self.settings, self._faults())
-        covered = self._setup.views.covered if self._evidence.by_views else ""
-        yield from phrases.bound_rows(self.distance_at_most, self.domain, covered)
+        yield from phrases.bound_rows(self.distance_at_most, self.domain, self._setup.covered)
 
     def _advice_rows(self) -> Iterator[Row]:
         if needed := self.samples_needed:
@@ -259,8 +242,3 @@ class UniformityResult(Result):
         """The test counts runs, but its user draws single samples."""
         samples = words.counted(count * self._run_length, "sample")
         return samples if self._run_length == 1 else f"{samples} ({words.counted(count, 'run')})"
-
-
-def _corrected(finding: Finding, share: float) -> Finding:
-    """Allows for the checks beside the views, which have this share of delta."""
-    return replace(finding, pvalue=min(finding.pvalue / share, 1.0))

@@ -104,5 +104,5 @@ def histogram_panel(profile: Profile, size: int, delta: float) -> Panel:
         "The bars show how many values were seen each number of times. A uniform source keeps "
         f"every value inside the band in at least {style.confidence(delta)} of samples."
     )
-    caption += " The end bars hold all that lies beyond." * (least < first or most > last)
+    caption += " The end bars hold all that lies beyond." if least < first or most > last else ""
     return Panel("Values by their count", caption, draw, alarming=least < low or most > high)

@@ -81,7 +81,7 @@ def bits_panel(shares: FloatArray, scores: FloatArray, delta: float) -> Panel:
     if not written:
         names, steps = ("first bit of the row", "bits after it"), _steps(grid.shape)
         shown, caption = _most_extreme(grid, steps), _caption(delta)
-        caption += f" Each row shows the extremes of {steps[0]} rows." * (steps[0] > 1)
+        caption += f" Each row shows the extremes of {steps[0]} rows." if steps[0] > 1 else ""
         return _heat_panel("Single bits", names, (starts, range(width)), steps, shown, caption)
 
     def draw(axes: Axes) -> None:

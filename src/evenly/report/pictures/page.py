@@ -10,7 +10,7 @@ import matplotlib
 
 from evenly.report import markup
 from evenly.report.base import Drawable, Panel
-from evenly.report.pictures.style import WIDTH, Sheet, paint
+from evenly.report.pictures.style import WIDTH, BrowserSheet, paint
 
 _STYLE = """
 body { margin: 0 auto; padding: 1.5rem 1rem; max-width: 64rem; background: #fff; color: #1c2430;
@@ -68,8 +68,7 @@ def _figure(panel: Panel) -> str:
 
 def _svg(panel: Panel) -> str:
     """Its text stays text, so the browser's fonts serve for any script that matplotlib's lack."""
-    sheet, svg = Sheet((WIDTH, panel.height), layout="constrained"), io.StringIO()
-    sheet.for_browser = True
+    sheet, svg = BrowserSheet((WIDTH, panel.height), layout="constrained"), io.StringIO()
     paint(panel, sheet.add_subplot())
     # Both contexts change the whole process, and matplotlib has no other way to these settings.
     with _settings_lock, matplotlib.rc_context(_SVG_SETTINGS), warnings.catch_warnings():

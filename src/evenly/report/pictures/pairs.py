@@ -10,9 +10,8 @@ from evenly.core.profile import Profile
 from evenly.report.base import Panel
 from evenly.report.pictures import style
 from evenly.report.pictures.style import ALARM, BAND, BLUE, INK
-from evenly.tails import critical_values
+from evenly.tails.critical_values import usual_pairs
 from evenly.tails.pairs import PairDistribution
-from evenly.tails.scores import Pairs
 
 _MOST_BARS = 40
 _UNSEEN_TAIL = 2e-4
@@ -21,17 +20,9 @@ _FURTHEST = 5
 
 
 def pairs_panel(profile: Profile, size: int, delta: float) -> Panel:
-    score, law = Pairs(size, profile.samples), PairDistribution(size, profile.samples)
-
-    def usual(tail: float) -> tuple[int, int]:
-        ends = (
-            critical_values.lowest_accepted(score, tail),
-            critical_values.highest_accepted(score, tail),
-        )
-        return score.fewest + ends[0], score.fewest + ends[1]
-
-    low, high = usual(delta / 2)
-    first, last = usual(min(delta / 2, _UNSEEN_TAIL))
+    law = PairDistribution(size, profile.samples)
+    low, high = usual_pairs(size, profile.samples, delta / 2)
+    first, last = usual_pairs(size, profile.samples, min(delta / 2, _UNSEEN_TAIL))
     step = math.ceil((last + 1 - first) / _MOST_BARS)
     edges = range(first, max(last, first + 3) + step + 1, step)
     chances = np.maximum(-np.diff([law.at_least(edge) for edge in edges]), 0)

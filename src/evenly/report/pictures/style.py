@@ -30,13 +30,14 @@ _SHORTEST_SECRET = 14
 class Sheet(Figure):
     """A figure that a notebook can show without pyplot."""
 
-    for_browser = False
-    """Whether a browser sets the text, with fonts of its own."""
-
     def _repr_png_(self) -> bytes:
         image = io.BytesIO()
         self.savefig(image, format="png")
         return image.getvalue()
+
+
+class BrowserSheet(Figure):
+    """A figure whose text a browser sets, with fonts of its own."""
 
 
 def paint(panel: Panel, axes: Axes) -> None:
@@ -116,7 +117,7 @@ def name_of(label: Hashable) -> str:
 def lettered(axes: Axes, text: str, longest: int) -> str:
     """Text that can be set: what is unprintable, or in none of the fonts, is spelled as escapes."""
     text = words.printable(shortened(text, longest))
-    if not text.isascii() and not getattr(axes.get_figure(root=True), "for_browser", False):
+    if not text.isascii() and not isinstance(axes.get_figure(root=True), BrowserSheet):
         families = font_manager.FontProperties().get_family()
         paths = [
             font_manager.findfont(font_manager.FontProperties(family=[name])) for name in families

@@ -1,4 +1,4 @@
-"""How a source spreads its weight, which decides how many samples a comparison takes."""
+"""How many samples two equal sources take to pass, given how they spread their weight."""
 
 import math
 from dataclasses import dataclass
@@ -6,8 +6,14 @@ from typing import Self
 
 import numpy as np
 
+from evenly.core import words
 from evenly.core.arrays import Array, FloatArray
+from evenly.core.errors import InputError
+from evenly.core.settings import Settings
+from evenly.questions.closeness.distance import SampleSizes, expected_bound, expected_domain_bound
+from evenly.questions.comparison.sizes import check_tail, least, luck
 
+LARGEST_COMPARED = 2**200
 _BINS_PER_E = 20
 _COUNTS = np.arange(1.0, 61)
 _LOG_FACTORIALS = np.log(_COUNTS).cumsum()
@@ -79,3 +85,45 @@ def _poisson(rates: FloatArray) -> FloatArray:
     logs = np.outer(np.log(np.maximum(rates, math.ulp(0))), _COUNTS) - rates[:, None]
     chances: FloatArray = np.exp(logs - _LOG_FACTORIALS)
     return chances
+
+
+@dataclass(frozen=True)
+class EqualSources:
+    """Two equal sources, for which a test of closeness is planned."""
+
+    chances: ChanceProfile | None
+    """None stands for the hardest source on the domain."""
+    domain_size: int | None
+    """As the test will be told it."""
+    lumped: float = 0.0
+    """The chance of a tail whose values are too rare to repeat."""
+
+    @classmethod
+    def on_domain(cls, size: int) -> Self:
+        if size >= LARGEST_COMPARED:
+            raise InputError(f"no feasible samples can be compared on {words.size(size)} values")
+        return cls(None, size)
+
+    @classmethod
+    def of_weights(cls, chances: FloatArray, lumped: float) -> Self:
+        return cls(ChanceProfile.of_weights(chances), None if lumped else len(chances), lumped)
+
+    def epsilon(self, first: int, second: int, settings: Settings) -> float:
+        """The least at which they are inconclusive about as rarely as far ones may pass."""
+        if (size := self.domain_size) == 1:
+            return 0.0
+        sizes, terms = SampleSizes(*sorted((first, second))), (settings.miss, luck(settings))
+        pooled, values = (self.chances or ChanceProfile.flat(size or 1)).counts(sizes.total)
+        bound = expected_bound(pooled, values, sizes, *terms) + self.lumped
+        if not size:
+            return bound
+        repeated = float(values[pooled > 1].sum()) if self.chances else min(size, sizes.total / 4)
+        return min(bound, expected_domain_bound(size, repeated, sizes, *terms))
+
+    def samples(self, settings: Settings, held: tuple[int, ...] = (0, 0)) -> int:
+        """The size to which each side must grow, unless it holds more already."""
+        check_tail(self.lumped, settings)
+        return least(
+            lambda size: self.epsilon(max(size, held[0]), max(size, held[1]), settings),
+            settings.epsilon,
+        )
