@@ -126,3 +126,21 @@ def test_counts_on_dask_are_not_samples():
     with pytest.raises(InputError, match="counts or samples"):
         uniformity(counts, 6)
     assert uniformity(counts.reset_index(drop=True), 6).samples == 6
+
+
+@pytest.mark.parametrize("values", [6, 400, 3000, 10**9])
+def test_sizes_of_groups_with_no_name_are_not_samples(values):
+    keys = np.random.default_rng(0).integers(0, values, 6000)
+    for labels in (keys, 10 * keys if values == 6 else keys + 5):
+        sizes = FRAME.groupby(labels).size()
+        with pytest.raises(InputError, match="counts or samples"):
+            closeness(sizes, sizes)
+    assert uniformity(FRAME.groupby(ROLLS).size(), DIE).samples == 6000
+
+
+@pytest.mark.parametrize("values", [6, 50, 1000, 10**9])
+def test_a_filtered_series_with_no_name_is_samples(values):
+    rng = np.random.default_rng(0)
+    column = pd.Series(rng.integers(1, values + 1, 6000))
+    for series in (column[rng.random(6000) < 0.5], column[column > 0], column.sample(frac=1)):
+        assert evenly.count(series) == evenly.count(series.to_numpy())

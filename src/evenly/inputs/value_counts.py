@@ -13,6 +13,7 @@ from evenly.inputs.values import count_column_of
 
 _NAMES = ("count", "proportion")
 _PROBED_LABELS = 16
+_FEW_ROWS = 32
 _SHARES = (
     "the Series holds shares, which do not say how many samples there were. If it came from "
     "value_counts, leave out normalize=True; if its values are the samples, pass series.to_numpy()"
@@ -98,7 +99,9 @@ def _holds_counts(series: Any, labels: list[Any], domain: Domain | None) -> bool
     labelled = index.dtype.kind not in "iu" or index.name is not None
     numbered = not labelled and type(index).__name__ == "RangeIndex"
     named_so = series.name in _NAMES and not numbered
-    if not (labelled or named_so) or series.dtype.kind not in "iuf" or not len(series):
+    if numbered or series.dtype.kind not in "iuf" or not len(series):
+        return False
+    if not (labelled or named_so or _is_like_group_sizes(series)):
         return False
     if series.hasnans or series.min() < 0 or not index.is_unique:
         return False
@@ -120,6 +123,22 @@ def _holds_counts(series: Any, labels: list[Any], domain: Domain | None) -> bool
     if domain and len(series) > 2 * domain.size:
         return False
     raise InputError(_EITHER)
+
+
+def _is_like_group_sizes(series: Any) -> bool:
+    """Whether, under integers with no name, it is more like counts than like a filtered column."""
+    # A column has a name, and the sizes of groups have none.
+    if series.name is not None or series.dtype.kind == "f" or series.hasnans or series.min() < 1:
+        return False
+    index, sizes = series.index, series.to_numpy()
+    gaps = int(index.max()) - int(index.min()) + 1 - len(index)
+    # A filter that leaves no gap leaves a RangeIndex.
+    is_grouped = index.is_monotonic_increasing and len(sizes) > 1
+    if is_grouped and (not gaps or len(sizes) < _FEW_ROWS < sizes.min()):
+        return True
+    # Where some values never came up, many came up once, and few as often as the commonest.
+    singles, commonest = np.count_nonzero(sizes == 1), np.count_nonzero(sizes == sizes.max())
+    return bool(singles == len(sizes) > _FEW_ROWS or singles >= max(4 * commonest, min(gaps, 10)))
 
 
 def _labels(columns: list[Any]) -> Batch:
