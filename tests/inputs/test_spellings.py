@@ -3,6 +3,7 @@ import pickle
 import random
 import string
 from datetime import UTC, date, datetime, timedelta, timezone
+from uuid import UUID
 
 import numpy as np
 import polars as pl
@@ -39,6 +40,7 @@ WAYS = {
     "minus": (lambda n: -n, "-{}.0".format),
     "spaced": (lambda n: n + 1000, lambda n: f"{n + 1000:,}".replace(",", " ")),
     "commas": (lambda n: n + 1000, lambda n: f"{n + 1000:,}"),
+    "two decimals": (lambda n: f"{n / 10 + 1.1:.1f}", lambda n: f"{n / 10 + 1.1:.2f}"),
     "decimal comma": ("{}.5".format, "{},5".format),
     "float as text": (lambda n: n + 0.25, "{}.25".format),
     "float32": (lambda n: n + 1 / 3, lambda n: float(np.float32(n + 1 / 3))),
@@ -79,6 +81,13 @@ def test_two_spellings_are_refused(ways, values, times):
         (0.3, 0.1 + 0.2),
         ("\u00e9", "e\u0301"),
         (("a", 1), ("a", "1.0")),
+        ("5%", "5 %"),
+        ("$1,000", "$1000.00"),
+        ("\uff11\uff12", 12),
+        ("O'Neil", "O\u2019Neil"),
+        ("red", '"red"'),
+        ("red", "b'red'"),
+        (UUID(int=2**128 // 3 * 2), UUID(int=2**128 // 3 * 2).hex),
     ],
 )
 def test_every_test_refuses_them(pair):
@@ -186,6 +195,8 @@ def test_tokens_in_the_other_case_are_other_tokens():
         [1.7e9 + n / 1e6 for n in range(500)],
         [" ", "\t", "\n", "", "-", "?", "a"],
         ["NA", "FR", "DE"],
+        [f"1.{minor}" for minor in range(30)],
+        ["5%", "$5", 5, "5 kg"],
         ["none", "mild", "severe"],
         [float("inf"), 1e300, 5e-324, -(10**5000), 10**5000, "1e+99", "1/1/0000", "99:99"],
     ],
@@ -202,6 +213,8 @@ def test_labels_that_only_look_close(labels):
         ["NA"] * 50,
         ["red", "green"] * 900 + ["NaN"],
         ["red", "green"] * 900 + ["nan"],
+        ["red", "green"] * 900 + ["null"],
+        ["FR", "DE"] * 900 + ["NULL"],
         ["red", "#N/A", "green"] * 900,
         ["red", "green", "#DIV/0!"] * 900,
         [*map(word, range(30_000)), "NaN"],

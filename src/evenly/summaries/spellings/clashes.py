@@ -3,39 +3,34 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from datetime import datetime
+from decimal import Decimal
+from itertools import pairwise
 
 from evenly.core import words
 from evenly.core.errors import InputError
 from evenly.core.labels import sort_key
-from evenly.summaries.spellings.forms import (
-    Moment,
-    all_roundings,
-    as_float32,
-    look_random,
-    meaning,
-    sure_roundings,
-    text_of,
-)
+from evenly.summaries.spellings import forms
+from evenly.summaries.spellings.forms import Moment, meaning, text_of
 
 Seen = Mapping[Hashable, tuple[int, ...]]
 """Labels, with their counts in each sample."""
-Group = list[Hashable]
+Group = tuple[Hashable, ...]
 Roundings = Callable[[float], Iterable[float]]
 
 _DAY_OR_MONTH = re.compile(r"\W*\d\d?[-/. ]\d\d?[-/. ]").match
 _ZERO_PADDED = re.compile(r"0\d+").fullmatch
+_VERSION = re.compile(r"(0|[1-9]\d*)\.[1-9]0?").fullmatch
 _LETTERS = 26
 
 
-def refuse_in_one(labels: Iterable[Hashable], size: int) -> None:
+def refuse_in_one(labels: Collection[Hashable], size: int) -> None:
     """Two spellings hide a value that never came, or a repeat, however seldom they occur."""
-    ordered = sorted(labels, key=sort_key)
-    groups = list(_groups(ordered, sure_roundings))
+    groups = _groups(labels, forms.sure_roundings)
     # No export pads one number alone. These are IDs, and the size counts each of them.
     padded = [group for group in groups if any(map(_ZERO_PADDED, map(text_of, group)))]
-    if len(padded) == 1 < len(groups) and len(ordered) == size:
+    if len(padded) == 1 < len(groups) and len(labels) == size:
         return
     for may_be_an_id in (_only_zeros_differ, _has_bytes):
         if len(found := list(filter(may_be_an_id, groups))) == 1:
@@ -52,7 +47,7 @@ def refuse_in_one(labels: Iterable[Hashable], size: int) -> None:
 
 def refuse_between(seen: Seen) -> None:
     """Spellings that both samples use alike make no difference between them."""
-    groups = list(_groups(sorted(seen, key=sort_key), all_roundings))
+    groups = _groups(seen, forms.all_roundings)
     cased = list(filter(_only_case_differs, groups))
     if all(any(_uses_several(seen, group, side) for group in cased) for side in (0, 1)):
         groups = [group for group in groups if not _only_case_differs(group)]
@@ -74,60 +69,57 @@ def refuse_between(seen: Seen) -> None:
 
 def refuse_two_styles(seen: Seen, whole: bool) -> None:
     """What two samples share may be lost, unless they were kept `whole`, or hidden by a zone."""
-    sides = [
-        sorted((label for label in seen if seen[label][side]), key=sort_key) for side in (0, 1)
-    ]
-    if not all(sides) or not all(_style(side[0]) for side in sides):
+    if any(map(all, seen.values())) or (whole and Moment not in map(type, map(meaning, seen))):
         return
-    if whole and not isinstance(meaning(sides[0][0]), Moment):
+    sides = [[label for label in seen if seen[label][side]] for side in (0, 1)]
+    if not all(map(_style, seen)):
         return
-    ours, theirs = ({_style(label) for label in side} for side in sides)
-    if None in ours | theirs or ours & theirs:
-        return
-    if {style[0] for style in ours if style} & {style[0] for style in theirs if style}:
+    ours, theirs = ({style for label in side if (style := _style(label))} for side in sides)
+    if not ours & theirs and dict(ours).keys() & dict(theirs).keys():
+        one, other = (_shown(max(side, key=sort_key)) for side in sides)
         raise InputError(
-            f"the first sample has values such as {_shown(sides[0][-1])} where the second has "
-            f"{_shown(sides[1][-1])}, and none is written as in the other. If one value "
-            "may be in both, write them alike; if not, list the values as the domain"
+            f"the first sample has values such as {one} where the second has {other}, and none is "
+            "written as in the other. If one value may be in both, write them alike; if not, list "
+            "the values as the domain"
         )
 
 
-def _groups(labels: list[Hashable], roundings: Roundings) -> Iterator[Group]:
+def _groups(labels: Collection[Hashable], roundings: Roundings) -> list[Group]:
     """Each has several labels with one meaning."""
+    meanings = {label: meaning(label) for label in labels}
+    groups = _by_meaning(meanings, roundings)
     texts = [label for label in labels if isinstance(label, str)]
-    are_tokens = look_random(texts)
-    meanings = list(map(meaning, labels))
-    groups = set(map(tuple, _by_meaning(labels, meanings, roundings)))
-    if dates := [label for label in texts if _DAY_OR_MONTH(label)]:
-        day_first: dict[Hashable, Hashable] = {
-            label: meaning(label, day_first=True) for label in dates
-        }
-        meanings = [day_first.get(*pair) for pair in zip(labels, meanings, strict=True)]
-        groups.update(map(tuple, _by_meaning(labels, meanings, roundings)))
-    for group in sorted(groups, key=sort_key):
-        if not _differ_in_earnest(list(group), are_tokens):
-            yield list(group)
+    if day_first := {text: meaning(text, day_first=True) for text in filter(_DAY_OR_MONTH, texts)}:
+        groups |= _by_meaning(meanings | day_first, roundings)
+    are_tokens = bool(groups) and forms.look_random(texts)
+    alike = (group for group in groups if not _differ_in_earnest(group, labels, are_tokens))
+    return sorted(alike, key=sort_key)
 
 
-def _by_meaning(
-    labels: list[Hashable], meanings: list[Hashable], roundings: Roundings
-) -> list[Group]:
-    present = set(meanings)
-    groups: dict[Hashable, Group] = defaultdict(list)
-    for label, value in zip(labels, meanings, strict=True):
-        if isinstance(value, float):
-            value = next(filter(present.__contains__, roundings(value)), value)
+def _by_meaning(meanings: Mapping[Hashable, Hashable], roundings: Roundings) -> set[Group]:
+    values = set(meanings.values())
+    numbers = sorted(n for n in values if isinstance(n, int | float) and abs(n) < 2**63)
+    # Rounding is slow, and pointless for a float with no other number near it.
+    near = {n for a, b in pairwise(numbers) if b - a < 2e-7 * abs(a) + 1e-10 for n in (a, b)}
+    groups: dict[Hashable, list[Hashable]] = defaultdict(list)
+    for label, value in meanings.items():
+        if isinstance(value, float) and value in near:
+            value = next(filter(values.__contains__, roundings(value)), value)
         groups[value.casefold() if isinstance(value, str) else value].append(label)
-    return [group for group in groups.values() if len(group) > 1]
+    return {tuple(sorted(group, key=sort_key)) for group in groups.values() if len(group) > 1}
 
 
-def _differ_in_earnest(group: Group, are_tokens: bool) -> bool:
+def _differ_in_earnest(group: Group, labels: Collection[Hashable], are_tokens: bool) -> bool:
     kind, *others = set(map(type, group))
     if not others and not issubclass(kind, str | float | datetime):
         return True  # Raw bytes, or objects that merely print alike.
     texts = list(map(text_of, group))
     if are_tokens and all(isinstance(label, str | int) for label in group):
         return len(set(map(len, texts))) == 1 or "".join(texts).replace("+", "").isalnum()
+    if not others and kind is str and all(map(_VERSION, texts)):
+        # Version 1.10 follows 1.9. Among decimals, 1.90 or 1.09 would be there too.
+        major = texts[0].partition(".")[0]
+        return f"{major}.9" in labels and not any(major + end in labels for end in (".90", ".09"))
     return all(re.fullmatch(r"\d+,\d+", text) for text in texts)  # Pairs, as in 1,1 and 1,10.
 
 
@@ -138,7 +130,7 @@ def _only_case_differs(group: Group) -> bool:
 
 
 def _only_zeros_differ(group: Group) -> bool:
-    return all(text_of(label).isdigit() for label in group)
+    return all(re.fullmatch("[0-9]+", text_of(label)) for label in group)
 
 
 def _has_bytes(group: Group) -> bool:
@@ -170,7 +162,7 @@ def _style(label: Hashable) -> tuple[type, Hashable] | None:
     if not isinstance(value, int | float | Moment):
         return None
     if isinstance(label, float):
-        return float, as_float32(label) == label
+        return float, forms.as_float32(label) == label
     if isinstance(label, str):
         return type(value), re.sub(r"\w+", "0", label)
     return type(value), getattr(label, "tzinfo", None)
@@ -186,6 +178,5 @@ def _remedies(one: Hashable, other: Hashable) -> str:
 
 
 def _shown(label: Hashable) -> str:
-    if not isinstance(label, str):
-        return words.label(label)
-    return f"the text {words.label(label)}"
+    sort = {str: "the text ", Decimal: "the decimal "}.get(type(label), "")
+    return sort + words.label(label)

@@ -17,6 +17,7 @@ _TRUTHS = {"true": 1, "false": 0}
 _DIGITS_OF_A_FLOAT = 17
 _LARGEST_FLOAT32 = 3e38
 _LONGEST_FIGURE = 300
+_LONGEST_BITS = 4096  # Python refuses to write a very long integer in decimal.
 # A bare exponent, as in 12e4, is far more often part of a hex token than a number.
 _NUMBER = re.compile(
     r"[+-]?(([0-9]+\.[0-9]*|\.[0-9]+)(e[+-]?\d\d?)?|[0-9]+(e[+-]\d\d?)?)"
@@ -27,6 +28,11 @@ _GROUPED = re.compile(
 ).fullmatch
 # As in aB3 or XYz, but not in iPhone or NewYork.
 _SCRAMBLED = re.compile(r"[a-z][A-Z](?![a-z]{2})|[A-Z]{2}[a-z]").search
+_PLAIN = re.compile(r"[0-9]*[A-Za-z][A-Za-z0-9_]*").fullmatch
+_QUOTED = re.compile(r"""b?(["'])(.+)\1""").fullmatch
+_UUID = re.compile(r"\w{8}(-\w{4}){3}-\w{12}").fullmatch
+_AMOUNT = re.compile(r"([$€£]?) ?(.*?\d) ?([%€]?)").fullmatch
+_IN_ASCII = {0x2018: "'", 0x2019: "'", 0x2212: "-"} | {0xFEE0 + n: chr(n) for n in range(33, 127)}
 _SCRAMBLED_SHARE = 0.05
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _CLOCK = r"(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?([ap]m)? ?(?:z|utc|([+-])(\d\d):?(\d\d)?)?"
@@ -44,6 +50,8 @@ class Moment(NamedTuple):
 
 
 def text_of(label: Hashable) -> str:
+    if isinstance(label, int) and label.bit_length() > _LONGEST_BITS:
+        return hex(label)
     return label.decode(errors="backslashreplace") if isinstance(label, bytes) else str(label)
 
 
@@ -51,14 +59,17 @@ def meaning(label: Hashable, day_first: bool = False) -> Hashable:
     """A number, a moment, or else the text that can be seen, in its own letter case."""
     if isinstance(label, int | float):
         return label
+    if isinstance(label, str) and _PLAIN(label):
+        return _TRUTHS.get(label.lower(), label)
     text = _visible(text_of(label))
-    lower = text.lower()
-    if lower in _TRUTHS:
+    if (lower := text.lower()) in _TRUTHS:
         return _TRUTHS[lower]
-    if len(text) > _LONGEST_FIGURE or not text.isascii():
+    if _UUID(text):
+        return text.replace("-", "")
+    if len(text) > _LONGEST_FIGURE:
         return text
-    if (number := _number(lower)) is not None:
-        return number
+    if (amount := _AMOUNT(lower)) and (number := _number(amount[2])) is not None:
+        return (number, unit) if (unit := amount[1] + amount[3]) else number
     try:
         return _moment(lower, day_first) or text
     except (ValueError, OverflowError):
@@ -105,9 +116,10 @@ def all_roundings(value: float) -> Iterator[float]:
 def _visible(text: str) -> str:
     if not text.isascii():
         shown = "".join(letter for letter in text if unicodedata.category(letter) != "Cf")
-        text = unicodedata.normalize("NFC", shown).replace("\u2212", "-") or text
+        text = unicodedata.normalize("NFC", shown).translate(_IN_ASCII) or text
     # A space, a tab and a line end are different characters of a text.
-    return " ".join(text.split()) or text
+    text = " ".join(text.split()) or text
+    return quoted[2] if (quoted := _QUOTED(text)) else text
 
 
 def _number(text: str) -> Hashable | None:

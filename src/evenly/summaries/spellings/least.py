@@ -34,7 +34,7 @@ def _candidates(keys: Array, most: int) -> IntArray:
 
 
 def _ranks(keys: Array) -> Array:
-    return keys if keys.ndim == 1 else as_strings(np.hstack([keys | _LOWER_CASE, keys]))
+    return keys if keys.ndim == 1 else _as_strings(np.hstack([keys | _LOWER_CASE, keys]))
 
 
 def _up_to(keys: Array, limit: Any) -> IntArray:
@@ -42,9 +42,9 @@ def _up_to(keys: Array, limit: Any) -> IntArray:
         return np.flatnonzero(keys <= limit)
     rows: IntArray = np.flatnonzero(keys[:, 0] | _LOWER_CASE <= limit[0])
     return rows.compress(
-        as_strings(keys.take(rows, axis=0) | _LOWER_CASE) <= limit[: keys.shape[1]]
+        _as_strings(keys.take(rows, axis=0) | _LOWER_CASE) <= limit[: keys.shape[1]]
     )
 
 
-def as_strings(rows: Array) -> Array:
+def _as_strings(rows: Array) -> Array:
     return np.ascontiguousarray(rows).view(f"S{rows.shape[1]}")[:, 0]

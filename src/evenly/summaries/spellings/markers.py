@@ -12,17 +12,21 @@ from evenly.inputs.files.cells import means_missing
 from evenly.summaries.spellings.forms import look_random, meaning
 
 _LONGEST_WORD = 4
-_OPENS = np.isin(np.arange(256), list(b"nN<\\-?#"))
-_ORDINARY_WORDS = {"na", "none", "nil", "null"}
+_ORDINARY_WORDS = {"na", "none", "nil"}
 _MANY_TOKENS = 20
+_SHORT = "na nan nat n/a -nan <na> null none nil \\n - ? #n/a"
+"""The markers of up to four bytes. Longer ones are the errors of spreadsheets."""
 
 
 def marker_rows(text: Array) -> IntArray:
     """Which rows of bytes are worth asking `is_marker` about."""
-    if text.shape[1] <= _LONGEST_WORD:
-        return np.flatnonzero(_OPENS[text[:, 0]])
-    rows = np.flatnonzero(text[:, 0] == ord("#"))
-    return rows[np.isin(text[rows, -1], list(b"!?"))]
+    if (width := text.shape[1]) > _LONGEST_WORD:
+        rows = np.flatnonzero(text[:, 0] == ord("#"))
+        return rows[np.isin(text[rows, -1], list(b"!?"))]
+    short = [word for word in _SHORT.encode().split() if len(word) == width]
+    lower = np.bitwise_or(text, 0x20, order="C").view(f"S{width}" if width == 3 else f"u{width}")
+    sought = np.frombuffer(bytes(byte | 0x20 for byte in b"".join(short)), lower.dtype)
+    return np.flatnonzero(np.logical_or.reduce([lower[:, 0] == word for word in sought]))
 
 
 def is_marker(label: Hashable) -> bool:
@@ -30,14 +34,11 @@ def is_marker(label: Hashable) -> bool:
 
 
 def refuse_markers(labels: Collection[Hashable], early: bool) -> None:
-    markers = {label for label in labels if isinstance(label, str) and is_marker(label)}
+    texts = [label for label in labels if isinstance(label, str)]
+    markers = set(filter(is_marker, texts))
     if not markers or (early and len(labels) == 1 and _is_ordinary(min(markers))):
         return
-    others = [
-        label
-        for label in labels
-        if isinstance(label, str) and label not in markers and isinstance(meaning(label), str)
-    ]
+    others = [text for text in texts if text not in markers and isinstance(meaning(text), str)]
     for marker in sorted(markers):
         if not _belongs(marker, others):
             raise InputError(
@@ -47,7 +48,7 @@ def refuse_markers(labels: Collection[Hashable], early: bool) -> None:
 
 
 def _is_ordinary(marker: str) -> bool:
-    return len(marker) == 1 or marker == "Nan" or marker.lower() in _ORDINARY_WORDS
+    return len(marker) == 1 or marker in ("Nan", "Null") or marker.lower() in _ORDINARY_WORDS
 
 
 def _belongs(marker: str, others: list[str]) -> bool:
