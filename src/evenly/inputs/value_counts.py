@@ -137,7 +137,7 @@ def _is_like_group_sizes(series: Any) -> bool:
     if is_grouped and (not gaps or len(sizes) < _FEW_ROWS < sizes.min()):
         return True
     # Where some values never came up, many came up once, and few as often as the commonest.
-    singles, commonest = np.count_nonzero(sizes == 1), np.count_nonzero(sizes == sizes.max())
+    singles, commonest = int(np.sum(sizes == 1)), int(np.sum(sizes == sizes.max()))
     return bool(singles == len(sizes) > _FEW_ROWS or singles >= max(4 * commonest, min(gaps, 10)))
 
 
