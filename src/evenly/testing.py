@@ -11,17 +11,18 @@ from typing import Any, ParamSpec
 
 from evenly.core.errors import InputError, OutsideDomainError
 from evenly.core.settings import EPSILON, Settings, whole
+from evenly.counting.coding import Coding
 from evenly.domains.base import Domain
 from evenly.domains.coerce import as_domain
 from evenly.domains.orderings import Draws, Permutations
 from evenly.domains.symbols import SymbolDomain
-from evenly.live.comparing import draw_until_compared
 from evenly.live.drawing import Limit, draw
 from evenly.live.hints import add_batch_hint
-from evenly.live.monitor import start_run
 from evenly.live.result import SequentialResult
-from evenly.live.run import Run
+from evenly.live.run import SequentialRun
 from evenly.live.samplers import Sampler, as_sampler, is_sampler
+from evenly.live.start import start_run
+from evenly.live.two_samplers import draw_until_compared
 from evenly.questions.closeness.function import closeness
 from evenly.questions.identity.function import identity
 from evenly.questions.uniformity.function import uniformity
@@ -139,7 +140,7 @@ def assert_same(
         return _passed(closeness(first, second, domain, **_keywords(settings), **options))
     stated = None if domain is None else as_domain(domain)
     limit = MAX_SAMPLES // 2 if max_samples is None else whole("max_samples", max_samples, 1)
-    numeric = getattr(stated, "numeric", False)
+    numeric = Coding(stated).numeric
     first, second = (as_sampler(s, numeric) if is_sampler(s) else s for s in (first, second))
     samplers = [side for side in (first, second) if isinstance(side, Sampler)]
     try:
@@ -169,35 +170,35 @@ def _keywords(settings: Settings) -> dict[str, Any]:
     return {"epsilon": settings.epsilon, "delta": settings.delta, "tolerance": settings.tolerance}
 
 
-def _limit(run: Run, max_samples: int | None) -> Callable[[], int]:
+def _limit(run: SequentialRun, max_samples: int | None) -> Callable[[], int]:
     if max_samples is not None:
-        return Limit(run.target, whole("max_samples", max_samples, 1))
-    fitting = Limit(run.target)
+        return Limit(run.hypothesis, whole("max_samples", max_samples, 1))
+    fitting = Limit(run.hypothesis)
     return lambda: min(fitting(), MAX_SAMPLES)
 
 
-def _takes_too_long(run: Run, max_samples: int | None) -> bool:
-    claim = run.target.claim
-    if isinstance(claim.domain, Permutations | Draws | SymbolDomain) and claim.samples > _QUICK:
+def _takes_too_long(run: SequentialRun, max_samples: int | None) -> bool:
+    plan = run.hypothesis.plan
+    if isinstance(plan.domain, Permutations | Draws | SymbolDomain) and plan.samples > _QUICK:
         return True
     # A correct source has nearly always passed by twice the size of its first chance.
-    return 2 * claim.samples > _limit(run, max_samples)()
+    return 2 * plan.samples > _limit(run, max_samples)()
 
 
-def _passed_by_drawing(run: Run, source: Any, max_samples: int | None) -> Result:
+def _passed_by_drawing(run: SequentialRun, source: Any, max_samples: int | None) -> Result:
     limit, sampler = (
         _limit(run, max_samples),
-        as_sampler(source, run.target.numeric, run.target.values),
+        as_sampler(source, run.hypothesis.numeric, run.hypothesis.values),
     )
 
     def worth_drawing() -> int:
         most = limit()
-        return most if run.target.claim.samples <= most else min(most, _WITHOUT_HOPE)
+        return most if run.hypothesis.plan.samples <= most else min(most, _WITHOUT_HOPE)
 
     if (stopped := draw(run, sampler, worth_drawing)) == "interrupt":
         raise KeyboardInterrupt
     return _passed(
-        SequentialResult(run, sampler.reading, stopped), [sampler], run.target.claim.domain
+        SequentialResult(run, sampler.reading, stopped), [sampler], run.hypothesis.plan.domain
     )
 
 

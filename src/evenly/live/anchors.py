@@ -3,7 +3,7 @@
 import math
 from fractions import Fraction
 
-from evenly.live.schedule import FIRST_MISS_SHARE, MOST_SAMPLES
+from evenly.live.schedule import FIRST_MISS_SHARE, LONGEST_RUN
 from evenly.questions.identity.distance import expected_bound
 from evenly.questions.identity.statistic import Reference
 from evenly.tails.distance_bounds import hoeffding_margin
@@ -28,7 +28,7 @@ def by_observed_distance(cells: int, distributions: int, epsilon: float, miss: f
 def by_weights(reference: Reference, epsilon: float, miss: float) -> int:
     samples = 1
     while (
-        samples <= MOST_SAMPLES
+        samples <= LONGEST_RUN
         and expected_bound(reference, samples, miss * FIRST_MISS_SHARE, 0) >= epsilon
     ):
         samples += samples // 16 + 1

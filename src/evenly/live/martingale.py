@@ -4,6 +4,7 @@ import numpy as np
 
 from evenly.core.arrays import Array, FloatArray, IntArray
 from evenly.core.profile import Profile
+from evenly.tails import dirichlet
 
 LARGEST_DOMAIN = 10**100
 """A larger one is tested as if it had this size, which only lowers the evidence."""
@@ -11,8 +12,6 @@ LARGEST_DOMAIN = 10**100
 _MOST_POOLS = 128
 _IMPOSSIBLE = 100.0
 """The log evidence once a value of weight 0 is seen: finite for JSON, and past any threshold."""
-_HEAD = 16
-"""The factors of a count that are multiplied out. Stirling's series gives the rest."""
 _ROUNDING = 2e-13
 """Nats a sample: more than rounding can add."""
 
@@ -26,47 +25,30 @@ _WEIGHTS = np.gradient(_OCTAVES) * np.where(
 class Martingale:
     """An average of Bayes factors, each for a Dirichlet prior centred on the given chances."""
 
-    def __init__(self, chances: FloatArray, values: int, epsilon: float) -> None:
-        """`chances` lists each chance that any of the `values` has."""
+    def __init__(self, values: int, epsilon: float) -> None:
         concentrations = max(values - 1, 1) / (4 * epsilon**2 * 2**_OCTAVES)
         useful = concentrations > 0.1
+        self._concentrations = concentrations[useful]
         self._weights = _WEIGHTS[useful] / _WEIGHTS[useful].sum()
-        # The sample's size enters as the count of one more value, of chance 1.
-        priors = np.outer(np.append(chances, 1), concentrations[useful])
-        factors = np.log1p(np.arange(_HEAD + 1)[:, None, None] / priors)
-        self._heads = np.concatenate([factors[:1], factors[:-1].cumsum(axis=0)])
-        self._last_factors = factors[-1]
-        self._starts = priors + _HEAD
 
-    def log_evidence(self, chances: Array, counts: Array, values: Array) -> float:
-        """`values[i]` values, each with the chance at index `chances[i]`, have `counts[i]`."""
-        samples = float((counts * values).sum())
-        rising = self._log_rising(np.append(chances, -1), np.append(counts, samples))
-        # Along a row NumPy sums pairwise. A dot product's rounding grows with the number of terms.
-        factors = np.multiply(rising[:-1].T, values, order="C").sum(axis=1) - rising[-1]
-        largest = factors.max()
-        mean = self._weights @ np.exp(factors - largest)
+    def _log_mean(self, log_factors: FloatArray, samples: int) -> float:
+        largest = log_factors.max()
+        mean = self._weights @ np.exp(log_factors - largest)
         return float(largest + np.log(mean) - _ROUNDING * samples)
-
-    def _log_rising(self, chances: Array, counts: FloatArray) -> FloatArray:
-        """The sum of log(1 + k / prior) over k below the count, for each row and prior."""
-        head = np.minimum(counts, _HEAD)
-        rest, start = (counts - head)[:, None], self._starts[chances]
-        end = start + rest
-        tail = (end - 0.5) * np.log1p(rest / start) - rest + (_stirling(end) - _stirling(start))
-        tail += rest * self._last_factors[chances]
-        total: FloatArray = self._heads[head.astype(np.intp), chances] + tail
-        return total
 
 
 class UniformMartingale(Martingale):
     def __init__(self, domain_size: int, epsilon: float) -> None:
-        size = min(domain_size, LARGEST_DOMAIN)
-        super().__init__(np.array([1 / size]), size, epsilon)
+        self._size = min(domain_size, LARGEST_DOMAIN)
+        super().__init__(self._size, epsilon)
 
     def of_profile(self, profile: Profile) -> float:
         counts, values = np.array([profile.counts, profile.values], float)
-        return self.log_evidence(np.zeros(len(counts), np.intp), counts, values)
+        chance, unseen = 1 / self._size, (self._size - profile.distinct) / self._size
+        factors = dirichlet.log_factor(
+            counts, chance, profile.samples, self._concentrations, values, unseen
+        )
+        return self._log_mean(factors, profile.samples)
 
 
 class WeightedMartingale(Martingale):
@@ -80,7 +62,8 @@ class WeightedMartingale(Martingale):
             parts = (probabilities[possible].cumsum() * _MOST_POOLS).astype(np.int64)
             pools = np.unique(parts, return_inverse=True)[1]
         chances = np.bincount(pools, probabilities[possible])
-        super().__init__(np.maximum(chances, 1 / LARGEST_DOMAIN), len(chances), epsilon)
+        super().__init__(len(chances), epsilon)
+        self._chances = np.maximum(chances, 1 / LARGEST_DOMAIN)
         # The last pool is for the values of weight 0.
         self._pools = np.full(len(probabilities), len(chances), np.int16)
         self._pools[possible] = pools
@@ -92,12 +75,6 @@ class WeightedMartingale(Martingale):
     def now(self) -> float:
         if self._counts[-1]:
             return _IMPOSSIBLE
-        seen = np.flatnonzero(self._counts)
-        return self.log_evidence(seen, self._counts[seen].astype(float), np.ones(len(seen)))
-
-
-def _stirling(x: FloatArray) -> FloatArray:
-    """What log gamma has beyond Stirling's formula, within 2e-12 from 16 up."""
-    inverse = 1 / x
-    square = inverse * inverse
-    return inverse * (1 / 12 - square * (1 / 360 - square / 1260))
+        counts, samples = self._counts[:-1], int(self._counts.sum())
+        factors = dirichlet.log_factor(counts, self._chances, samples, self._concentrations)
+        return self._log_mean(factors, samples)

@@ -1,21 +1,13 @@
 """A test that may be read after any batch."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from functools import partial
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 from evenly.core.batch import Reading
-from evenly.core.errors import InputError
-from evenly.core.settings import DELTA, EPSILON, Settings, one_of
+from evenly.core.settings import DELTA, EPSILON, Settings
 from evenly.live.result import SequentialResult
-from evenly.live.run import Run
 from evenly.live.samplers import batches_of
-from evenly.live.uniform import Uniform
-from evenly.live.weighted import Weighted
-from evenly.questions.identity.weights import Weights, as_weights
-from evenly.questions.uniformity.function import stated_domain
-from evenly.questions.uniformity.plan import SCOPES
-from evenly.views.catalogue import views_of
+from evenly.live.start import start_run
 from evenly.views.custom import View
 
 _READING = Reading("the source")
@@ -69,12 +61,12 @@ class Monitor:
         run = self._run
         batches = batches_of(
             samples,
-            run.target.numeric,
+            run.hypothesis.numeric,
             column=column,
             count_column=count_column,
-            domain=run.target.values,
+            domain=run.hypothesis.values,
         )
-        for batch in list(map(run.target.encode, batches)):
+        for batch in list(map(run.hypothesis.encode, batches)):
             run.feed(batch)
         run.settle()
         return self.result
@@ -82,31 +74,3 @@ class Monitor:
     @property
     def result(self) -> SequentialResult:
         return SequentialResult(self._run, _READING)
-
-
-def start_run(
-    domain: Any,
-    weights: Any,
-    settings: Settings,
-    scope: str = "whole",
-    allow_even: bool = False,
-    views: View | Iterable[View] = (),
-    source: Any = None,
-) -> Run:
-    one_of("scope", scope, SCOPES)
-    own_views = tuple(views) if isinstance(views, Iterable) else (views,)
-    if weights is None and isinstance(domain, Mapping | Weights):
-        domain, weights = None, domain
-    if weights is not None:
-        if domain is not None:
-            raise InputError("give a domain or weights, not both: the weights list the values")
-        if not (prepared := as_weights(weights)).are_equal:
-            if own_views:
-                raise InputError("views go with a domain, not with weights")
-            return Run(Weighted(prepared, settings), settings)
-        domain, scope, allow_even = prepared.domain, "whole", True
-    choose_views = partial(views_of, extra=own_views)
-    target = Uniform(
-        stated_domain(domain, source), settings, choose_views, scope=scope, allow_even=allow_even
-    )
-    return Run(target, settings)

@@ -11,7 +11,8 @@ from evenly.core.batch import Reading
 from evenly.core.profile import Profile
 from evenly.core.survey import Survey
 from evenly.core.verdict import Finding, Verdict
-from evenly.live.run import Run, martingale_pvalue
+from evenly.live.evidence import RunningEvidence
+from evenly.live.run import SequentialRun
 from evenly.questions.uniformity.effective_size import EffectiveSize
 from evenly.questions.uniformity.plan import FEASIBLE_SAMPLES
 from evenly.questions.uniformity.tolerance import Bias
@@ -31,65 +32,51 @@ class SequentialResult(Result):
     """Every figure but `effective_size` holds however often results were read before it."""
 
     method = "sequential"
+    _evidence: RunningEvidence
 
-    def __init__(self, run: Run, reading: Reading, stopped: str | None = None) -> None:
-        standing = run.standing
-        self._standing, self._claim = standing, run.target.claim
-        self.domain = self._claim.domain
+    def __init__(self, run: SequentialRun, reading: Reading, stopped: str | None = None) -> None:
+        super().__init__(run.evidence)
+        self._plan = run.hypothesis.plan
+        self.domain = self._plan.domain
         """None for weights."""
         self._size = self.domain.size if self.domain else None
-        self._share = run.target.martingale_share
-        self.settings, self.reading, self.verdict = run.settings, reading, standing.verdict
-        self.samples = standing.profile.samples
-        self.examination = run.target.examination
-        self.decided_at = standing.decided_at
+        self.reading, self.samples = reading, self.profile.samples
+        self.examination = run.hypothesis.examination
+        self.decided_at = run.evidence.decided_at
         """The number of samples at which the verdict was reached, or None."""
         self.stopped = stopped
         """Why `watch` ended: "verdict", "limit", "end" or "interrupt". None for a Monitor."""
-        self._schedule, self._few_counts = run.schedule, run.target.few_counts()
+        self._schedule, self._few_counts = run.schedule, run.hypothesis.few_counts()
 
     @property
     def profile(self) -> Profile:
-        return self._standing.profile
+        return self._evidence.profile
 
     @property
     def statistic(self) -> float:
         """The log of the martingale: evidence against the source, in nats."""
-        return self._standing.log_evidence
+        return self._evidence.log_evidence
 
     @property
     def threshold(self) -> float:
         """The statistic at which the source fails."""
-        return -math.log(self.settings.delta * self._share)
+        return -math.log(self.settings.delta * self._evidence.martingale_share)
 
     @property
     def history(self) -> tuple[tuple[int, float], ...]:
         """(samples, statistic) at each look, and now. There are at most 16 looks a doubling."""
-        looks = self._standing.history
+        looks = self._evidence.history
         if self.samples > (looks[-1][0] if looks else 0):
             return (*looks, (self.samples, self.statistic))
         return looks
 
-    @property
-    def pvalue(self) -> float:
-        now = martingale_pvalue(self.statistic, self._share)
-        return max(min(self._standing.least_pvalue, now), words.SMALLEST_PVALUE)
-
-    @cached_property
-    def distance_at_most(self) -> float:
-        """With scope "views", it bounds the distance in each view that is covered."""
-        latest, passed_by = self._standing.checkpoint, self._standing.passed_by
-        if not (self.passed and passed_by):
-            return latest.distance_at_most()
-        alike = [each for each in {latest, passed_by} if each.covered == passed_by.covered]
-        return min(self.settings.epsilon, *(each.distance_at_most() for each in alike))
-
     @cached_property
     def distance_at_least(self) -> float:
-        standing = self._standing
-        if not standing.biased:
+        """The latest checkpoint may give more than the bound that the verdict rests on."""
+        evidence = self._evidence
+        if not evidence.biased:
             return 0.0
-        return max(standing.shown_distance, standing.checkpoint.distance_at_least())
+        return max(evidence.distance_at_least, evidence.checkpoint.distance_at_least())
 
     @property
     def samples_needed(self) -> int | None:
@@ -99,10 +86,10 @@ class SequentialResult(Result):
         """
         if self.verdict is not Verdict.INCONCLUSIVE:
             return None
-        if not self._standing.biased:
-            return max(2 * self._claim.samples, self._schedule.next_pass(self.samples))
+        if not self._evidence.biased:
+            return max(2 * self._plan.samples, self._schedule.next_pass(self.samples))
         pairs_on = None if self._covered else self._size
-        needed = self._bias.samples_needed(self.profile, pairs_on, 2 * self._claim.samples)
+        needed = self._bias.samples_needed(self.profile, pairs_on, 2 * self._plan.samples)
         return needed and max(2 * needed, self._schedule.next_pass(self.samples))
 
     @property
@@ -112,18 +99,20 @@ class SequentialResult(Result):
 
     @property
     def _faults(self) -> tuple[Finding, ...]:
-        found_at = self._standing.found_at
-        when = f" (in the first {words.counted(found_at, 'sample')})" * (found_at < self.samples)
+        found_at = self._evidence.found_at
+        when = ""
+        if found_at < self.samples:
+            when = f" (in the first {words.counted(found_at, 'sample')})"
         return tuple(
             replace(finding, text=finding.text + when, pvalue=self.pvalue)
-            for finding in self._standing.findings
+            for finding in self._evidence.findings
         )
 
     @cached_property
     def effective_size(self) -> EffectiveSize | None:
         """None for weights. Its interval makes no allowance for the time of stopping."""
         size = self._size
-        return EffectiveSize.of(self._standing.profile, size, self.settings.delta) if size else None
+        return EffectiveSize.of(self._evidence.profile, size, self.settings.delta) if size else None
 
     @property
     def scope(self) -> str:
@@ -134,7 +123,7 @@ class SequentialResult(Result):
         return super().to_dict() | {
             "domain_size": json_value(self._size),
             "effective_size": size and float(size),
-            "views": list(self._claim.views),
+            "views": list(self._plan.views),
             "threshold": self.threshold,
             "decided_at": self.decided_at,
             "stopped": self.stopped,
@@ -166,7 +155,7 @@ class SequentialResult(Result):
         return f"{self.reading.name} {said} ({words.pvalue(self.pvalue)})"
 
     def rows(self) -> Iterator[Row]:
-        notes = (*self.reading.notes, *self._claim.notes)
+        notes = (*self.reading.notes, *self._plan.notes)
         yield reading_row(replace(self.reading, notes=notes), self.samples)
         if self.stopped in _ENDINGS:
             yield "stopped", _ENDINGS[self.stopped]
@@ -190,15 +179,14 @@ class SequentialResult(Result):
 
     @property
     def _covered(self) -> str:
-        passed_by = self._standing.passed_by
-        return passed_by.covered if self.passed and passed_by else self._claim.covered
+        passed_by = self._evidence.passed_by
+        return passed_by.covered if self.passed and passed_by else self._plan.covered
 
     @property
     def _bias(self) -> Bias:
         settings, least, most = self.settings, self.distance_at_least, self.distance_at_most
-        if self._covered and self.examination:
-            cells = self.examination.views.coverage.cells
-            return Bias.of_views(settings, self.samples, cells, least, most)
+        if self._plan.covered:
+            return Bias.of_views(settings, self.samples, self._plan.cells, least, most)
         if self._size:
             return Bias.of_whole_values(settings, self.profile, self._size, least)
         return Bias(settings, self.samples, self.distinct, least, (least + most) / 2)
@@ -217,10 +205,10 @@ class SequentialResult(Result):
             expected = words.number(PairDistribution(size, self.samples).mean)
             pairs = words.counted(self.pairs, "pair")
             yield "collisions", f"{pairs}; a uniform source gives {expected}"
-        if self._standing.biased:
+        if self._evidence.biased:
             yield from phrases.tolerated_rows(self.settings, self._faults)
-        elif self._claim.views and self.samples:
-            yield "views", f"clean: {', '.join(self._claim.views)}"
+        elif self._plan.views and self.samples:
+            yield "views", f"clean: {', '.join(self._plan.views)}"
         yield from phrases.bound_rows(self.distance_at_most, self.domain, self._covered)
 
     def _needs(self) -> str:
@@ -228,12 +216,14 @@ class SequentialResult(Result):
         if needed is None:
             return phrases.larger_epsilon(self.settings)
         if needed > FEASIBLE_SAMPLES:
-            views = '; scope="views" (--scope views) settles the views alone'
-            views *= len(self._claim.views) > 1 and not self._covered
-            return f"{words.number(needed)} samples: no feasible sample can pass{views}"
-        if self._standing.biased:
+            said = f"{words.number(needed)} samples: no feasible sample can pass"
+            if len(self._plan.views) > 1 and not self._covered:
+                said += '; scope="views" (--scope views) settles the views alone'
+            return said
+        if self._evidence.biased:
             return f"perhaps {words.number(needed)} samples, to tell how large the bias is"
-        first = max(self._claim.samples, self._schedule.next_pass(self.samples))
-        later = f"; a correct source has nearly always passed by {words.number(needed)}"
-        later *= needed > first
-        return f"{words.number(first)} samples in all for the next chance to pass{later}"
+        first = max(self._plan.samples, self._schedule.next_pass(self.samples))
+        said = f"{words.number(first)} samples in all for the next chance to pass"
+        if needed > first:
+            said += f"; a correct source has nearly always passed by {words.number(needed)}"
+        return said

@@ -1,7 +1,7 @@
 """Takes samples in order, stops at each look, and keeps the verdict."""
 
-import math
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -9,49 +9,39 @@ from evenly.core import words
 from evenly.core.arrays import IntArray
 from evenly.core.batch import Batch
 from evenly.core.errors import InputError
-from evenly.core.profile import Profile
+from evenly.core.evidence import decide
 from evenly.core.settings import Settings
-from evenly.core.verdict import Finding, Verdict
+from evenly.core.verdict import Verdict
 from evenly.counting.rows import rows_between, select, total
-from evenly.live.schedule import MOST_SAMPLES, Look, schedule_for
-from evenly.live.target import Checkpoint, Target
+from evenly.live.evidence import RunningEvidence
+from evenly.live.hypothesis import Hypothesis
+from evenly.live.schedule import LONGEST_RUN, PlannedLook, schedule_for
 from evenly.tails.tables.laws import generator
 
 _QUICK_TO_DESCRIBE = 256
 
 
-@dataclass(frozen=True)
-class Standing:
-    """A run at one moment. It holds no reference to the counts, so it never changes."""
-
-    profile: Profile = field(default_factory=lambda: Profile((), ()))
-    verdict: Verdict = Verdict.INCONCLUSIVE
-    decided_at: int | None = None
-    biased: bool = False
-    """Whether any bias has been shown, however small. Without a tolerance, that is a fail."""
-    shown_distance: float = 0.0
-    """The lower bound that exceeded the tolerance."""
-    log_evidence: float = 0.0
-    least_pvalue: float = 1.0
-    history: tuple[tuple[int, float], ...] = ()
-    checkpoint: Checkpoint = field(default_factory=Checkpoint)
-    passed_by: Checkpoint | None = None
-    findings: tuple[Finding, ...] = ()
-    found_at: int = 0
-
-
-class Run:
-    def __init__(self, target: Target, settings: Settings) -> None:
-        self.target, self.settings = target, settings
-        self.schedule = schedule_for(target.claim.samples, target.stride)
-        self.standing = Standing()
+class SequentialRun:
+    def __init__(self, hypothesis: Hypothesis, settings: Settings) -> None:
+        self.hypothesis, self.settings = hypothesis, settings
+        self.schedule = schedule_for(hypothesis.plan.samples, hypothesis.stride)
+        self.evidence = RunningEvidence(settings, hypothesis.martingale_share)
         self.samples = 0
-        self._judged = self._described = 0
+        self._judged = 0
 
     @property
     def room(self) -> int:
         """The samples until the next look."""
         return self.schedule.after(self.samples).samples - self.samples
+
+    @property
+    def verdict(self) -> Verdict:
+        return decide(self.evidence)
+
+    def resume(self, **facts: Any) -> None:
+        """Go on from stored evidence, whose counts the hypothesis has been given."""
+        self.evidence = replace(self.evidence, profile=self.hypothesis.profile, **facts)
+        self.samples = self._judged = self.evidence.profile.samples
 
     def feed(self, batch: Batch) -> None:
         """The batch is encoded."""
@@ -71,24 +61,24 @@ class Run:
         """Ends a batch. Reading the martingale between looks costs no error."""
         if self._judged < self.samples:
             self._judge(None)
-        shows_bias = self.standing.biased and self.standing.verdict is not Verdict.TOO_EVEN
+        shows_bias = self.evidence.biased and self.verdict is not Verdict.TOO_EVEN
         if shows_bias and self._worth_describing():
-            self._described = self.samples
-            pvalue = martingale_pvalue(self.standing.log_evidence, self.target.martingale_share)
-            if findings := self.target.findings(pvalue <= self.settings.delta):
-                self.standing = replace(self.standing, findings=findings, found_at=self.samples)
+            self.evidence = replace(self.evidence, described_at=self.samples)
+            if findings := self.hypothesis.findings(self.evidence.uneven):
+                self.evidence = replace(self.evidence, findings=findings, found_at=self.samples)
 
     def _worth_describing(self) -> bool:
         """Findings take a pass over the counts, so with many values they wait for more samples."""
-        domain = self.target.claim.domain
-        few = (domain.size if domain else self.standing.profile.distinct) <= _QUICK_TO_DESCRIBE
-        return self.samples > max(self.standing.found_at, self._described * (1 if few else 1.25))
+        domain = self.hypothesis.plan.domain
+        few = (domain.size if domain else self.evidence.profile.distinct) <= _QUICK_TO_DESCRIBE
+        due = self.evidence.described_at * (1 if few else 1.25)
+        return self.samples > max(self.evidence.found_at, due)
 
     def _feed_counts(self, batch: Batch, counts: IntArray) -> None:
         """Counts have no order, so a checkpoint among them takes a random share of the samples."""
         start, end = self.samples, self.samples + total(counts)
-        if end > MOST_SAMPLES:
-            raise InputError(f"the counts add up to more than {words.size(MOST_SAMPLES)}")
+        if end > LONGEST_RUN:
+            raise InputError(f"the counts add up to more than {words.size(LONGEST_RUN)}")
         if look := self.schedule.last_checkpoint(start, end):
             # With one seed for all data, the share would lean the same way in every run.
             first = random_share(counts, look.samples - start, generator(counts, np.array([start])))
@@ -97,65 +87,51 @@ class Run:
             counts = counts - first
         if self.samples < end:
             self._add_counted(batch, counts)
-            self._judge(Look(end) if self.schedule.after(start).samples <= end else None)
+            self._judge(PlannedLook(end) if self.schedule.after(start).samples <= end else None)
 
     def _add_counted(self, batch: Batch, counts: IntArray) -> None:
         self._add(select(replace(batch, counts=counts), counts.nonzero()[0]), int(counts.sum()))
 
     def _add(self, batch: Batch, samples: int) -> None:
-        self.target.add(batch)
+        self.hypothesis.add(batch)
         self.samples += samples
-        self.standing = replace(self.standing, profile=self.target.profile)
+        self.evidence = replace(self.evidence, profile=self.hypothesis.profile)
 
-    def _judge(self, look: Look | None) -> None:
+    def _judge(self, look: PlannedLook | None) -> None:
         """A batch that ends between looks leaves no trace, unless it shows a bias."""
-        was = self.standing
-        log_evidence = self.target.log_evidence()
-        pvalue = martingale_pvalue(log_evidence, self.target.martingale_share)
-        uneven = pvalue <= self.settings.delta
-        now = replace(
-            was,
-            log_evidence=log_evidence,
-            biased=was.biased or uneven,
-            least_pvalue=min(was.least_pvalue, pvalue if look or uneven > was.biased else 1),
-            history=(*was.history, (self.samples, log_evidence)) if look else was.history,
-        )
+        was, now = self.verdict, replace(self.evidence, log_evidence=self.hypothesis.log_evidence())
+        if look:
+            now = replace(now, history=(*now.history, (self.samples, now.log_evidence)))
+        if look or (now.uneven and not now.biased):
+            now = _with_pvalue(now, now.martingale_pvalue, now.uneven)
         if look and look.alarm_share:
             now = self._at_checkpoint(now, look)
-        elif now.biased and not self.settings.tolerance:
-            now = replace(now, verdict=Verdict.FAIL)
-        if now.verdict is not was.verdict:
+        if (verdict := decide(now)) is not was:
             now = replace(now, decided_at=self.samples)
-        if now.verdict is Verdict.FAIL and was.verdict is not Verdict.FAIL:
-            findings = self.target.findings(uneven) or self.target.findings(True)
-            now = replace(now, findings=findings, found_at=self.samples)
-            self._described = 0  # The batch may go on, and the findings should cover it all.
-        self.standing, self._judged = now, self.samples
+            if verdict is Verdict.FAIL:
+                findings = self.hypothesis.findings(now.uneven) or self.hypothesis.findings(True)
+                # The batch may go on, and the findings should then cover it all.
+                now = replace(now, findings=findings, found_at=self.samples, described_at=0)
+        self.evidence, self._judged = now, self.samples
 
-    def _at_checkpoint(self, now: Standing, look: Look) -> Standing:
-        checkpoint, tolerance = self.target.checkpoint(look), self.settings.tolerance
-        now = replace(
-            now,
-            checkpoint=checkpoint,
-            biased=now.biased or checkpoint.pvalue < 1,
-            least_pvalue=min(now.least_pvalue, checkpoint.pvalue),
-        )
-        if now.verdict is Verdict.FAIL or (now.biased and not tolerance):
-            return replace(now, verdict=Verdict.FAIL)
-        if now.biased and (distance := checkpoint.distance_at_least()) > tolerance:
-            return replace(now, verdict=Verdict.FAIL, shown_distance=distance)
-        if finding := checkpoint.too_even:
-            now = replace(now, least_pvalue=min(now.least_pvalue, finding.pvalue))
-            return replace(
-                now, verdict=Verdict.TOO_EVEN, findings=(finding,), found_at=self.samples
-            )
-        if now.verdict is Verdict.INCONCLUSIVE and look.may_pass and checkpoint.rules_out_epsilon():
-            return replace(now, verdict=Verdict.PASS, passed_by=checkpoint)
+    def _at_checkpoint(self, now: RunningEvidence, look: PlannedLook) -> RunningEvidence:
+        """Each costly bound is worked out only if it could change the verdict."""
+        checkpoint = self.hypothesis.checkpoint(look)
+        now = replace(now, checkpoint=checkpoint)
+        now = _with_pvalue(now, checkpoint.pvalue, checkpoint.pvalue < 1)
+        if now.biased and decide(now) is not Verdict.FAIL:
+            now = replace(now, distance_at_least=checkpoint.distance_at_least())
+        if (finding := checkpoint.too_even) and decide(now) is not Verdict.FAIL:
+            now = _with_pvalue(now, finding.pvalue, shows_bias=False)
+            now = replace(now, too_even=True, findings=(finding,), found_at=self.samples)
+        if decide(now) is Verdict.INCONCLUSIVE and look.may_pass and checkpoint.rules_out_epsilon():
+            now = replace(now, passed_by=checkpoint)
         return now
 
 
-def martingale_pvalue(log_evidence: float, share: float) -> float:
-    return min(1.0, math.exp(-max(log_evidence, 0)) / share)
+def _with_pvalue(evidence: RunningEvidence, pvalue: float, shows_bias: bool) -> RunningEvidence:
+    least = min(evidence.least_pvalue, pvalue)
+    return replace(evidence, least_pvalue=least, biased=evidence.biased or shows_bias)
 
 
 def random_share(counts: IntArray, size: int, rng: np.random.Generator) -> IntArray:

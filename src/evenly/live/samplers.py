@@ -61,7 +61,6 @@ def batches_of(samples: Any, numeric: bool, **reading: Any) -> list[Batch]:
 class Sampler(ABC):
     drawn = 0
     memory: int | None = None
-    implied_domain: int | None = None
     """What the user allows the counts, if that was said."""
     example: Any = None
     """A value as it came, if each value is taken for one sample."""

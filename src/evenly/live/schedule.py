@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-MOST_SAMPLES = 2**62
+LONGEST_RUN = 2**62
 
 _STEPS_AN_OCTAVE = 16
 _SPREAD = 6
@@ -17,7 +17,7 @@ _MISS_DECAY = 0.75
 FIRST_MISS_SHARE = (1 - _EARLY_MISS) * (1 - _MISS_DECAY)
 
 
-class Look(NamedTuple):
+class PlannedLook(NamedTuple):
     """The martingale is read at every look. One with shares is a checkpoint for fixed tests too."""
 
     samples: int
@@ -34,11 +34,11 @@ class Schedule:
     def __init__(self, anchor: int, stride: int = 1) -> None:
         """Checkpoints move up to multiples of the stride, and those that meet pool their shares."""
         self.anchor = anchor
-        by_size: dict[int, Look] = {}
+        by_size: dict[int, PlannedLook] = {}
         for look in _looks(anchor):
             size = -(-look.samples // stride) * stride if look.alarm_share else look.samples
-            other = by_size.get(size) or Look(size)
-            by_size[size] = Look(
+            other = by_size.get(size) or PlannedLook(size)
+            by_size[size] = PlannedLook(
                 size,
                 look.alarm_share + other.alarm_share,
                 look.miss_share + other.miss_share,
@@ -47,10 +47,10 @@ class Schedule:
         self._sizes = sorted(by_size)
         self.looks = [by_size[size] for size in self._sizes]
 
-    def after(self, samples: int) -> Look:
+    def after(self, samples: int) -> PlannedLook:
         return self.looks[bisect_right(self._sizes, samples)]
 
-    def last_checkpoint(self, after: int, until: int) -> Look | None:
+    def last_checkpoint(self, after: int, until: int) -> PlannedLook | None:
         looks = self.looks[bisect_right(self._sizes, after) : bisect_right(self._sizes, until)]
         return next((look for look in reversed(looks) if look.alarm_share), None)
 
@@ -62,19 +62,19 @@ class Schedule:
 schedule_for = lru_cache(64)(Schedule)
 
 
-def _looks(anchor: int) -> Iterator[Look]:
-    centre = min(anchor, MOST_SAMPLES)
+def _looks(anchor: int) -> Iterator[PlannedLook]:
+    centre = min(anchor, LONGEST_RUN)
     first = -math.ceil(math.log2(centre) * _STEPS_AN_OCTAVE)
     for step in range(first, first + 64 * _STEPS_AN_OCTAVE):
         size = math.ceil(centre * 2 ** (step / _STEPS_AN_OCTAVE)) if step else centre
         if step >= 0 and step % 4 == 0:
             miss_share = FIRST_MISS_SHARE * _MISS_DECAY ** (step // 4)
-            yield Look(size, share(step // 4) / 2, miss_share, anchor <= size)
+            yield PlannedLook(size, share(step // 4) / 2, miss_share, anchor <= size)
         elif step % 8 == 0:
             part = share(-step // 8 - 1)
-            yield Look(size, part / 2, part * _EARLY_MISS)
+            yield PlannedLook(size, part / 2, part * _EARLY_MISS)
         elif step % (1 if step > -32 else 2 if step > -80 else 4) == 0:
-            yield Look(size)
+            yield PlannedLook(size)
 
 
 def share(index: int) -> float:

@@ -1,8 +1,8 @@
-"""A running test's target: the uniform distribution on a domain."""
+"""The hypothesis of a uniform distribution on a domain."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from evenly.core.batch import Batch
 from evenly.core.profile import Profile
@@ -11,16 +11,18 @@ from evenly.core.survey import EXTREME_VALUES
 from evenly.core.verdict import Finding
 from evenly.domains.base import CodedDomain, Domain
 from evenly.live import anchors
-from evenly.live.counters import RunningSurvey
 from evenly.live.evenness import evenness_or_one
+from evenly.live.hypothesis import Checkpoint, Hypothesis, PassPlan
 from evenly.live.martingale import UniformMartingale
-from evenly.live.schedule import Look
-from evenly.live.target import Checkpoint, Claim, Target
+from evenly.live.running_survey import RunningSurvey
+from evenly.live.schedule import PlannedLook
 from evenly.questions.uniformity.methods import ScoreMethod
 from evenly.tails import distance_bounds
 from evenly.tails.scores import Pairs
 from evenly.views import count_findings
-from evenly.views.examination import ViewEvidence, Views
+from evenly.views.catalogue import views_of
+from evenly.views.custom import View
+from evenly.views.examination import ViewEvidence
 
 _VIEWS_SHARE = {"whole": 0.17, "views": 0.8}
 _TOO_EVEN_SHARE = 0.08
@@ -33,70 +35,67 @@ _SHORT_ROUND = 4096
 _martingale = lru_cache(64)(UniformMartingale)
 
 
-class Uniform(Target):
+class Uniform(Hypothesis):
     def __init__(
         self,
         domain: Domain,
         settings: Settings,
-        views_of: Callable[[Domain], Views],
         *,
         scope: str = "whole",
         allow_even: bool = False,
+        views: tuple[View, ...] = (),
     ) -> None:
-        self._domain, self._settings, self._scope = domain, settings, scope
-        self._counter = RunningSurvey(domain, views_of)
-        self.numeric = self._counter.numeric
+        self.values, self._settings = domain, settings
+        self.scope, self.allow_even, self.own_views = scope, allow_even, views
+        self.counts = RunningSurvey(domain, partial(views_of, extra=views))
+        self.numeric = self.counts.numeric
         self._martingale = _martingale(domain.size, settings.epsilon)
         self._whole_anchor, self._by_pairs = _whole_anchor(domain.size, settings)
-        self.claim = self._claim()
-        longest_round = self._whole_anchor if allow_even else min(self.claim.samples, _SHORT_ROUND)
+        self.plan = self._pass_plan()
+        longest_round = self._whole_anchor if allow_even else min(self.plan.samples, _SHORT_ROUND)
         if domain.size <= longest_round:
             # Part of the way through a round, round robin would look biased and not just even.
             self.stride = domain.size
-        views_share = _VIEWS_SHARE["views" if self.claim.covered else "whole"]
-        views_share *= bool(self._counter.views)
+        views_share = _VIEWS_SHARE["views" if self.plan.covered else "whole"]
+        if not self.counts.views:
+            views_share = 0
         self._too_even_share = 0 if allow_even else _TOO_EVEN_SHARE
         self.martingale_share = 1 - views_share - self._too_even_share
         # A bare size has one set of views until a value is outside 0..n-1, and then another.
         sets = 1 if isinstance(domain, CodedDomain) else 2
         self._views_share = views_share / sets
-        self._miss = settings.miss / (sets if self.claim.covered else 1)
+        self._miss = settings.miss / (sets if self.plan.covered else 1)
 
     @property
     def profile(self) -> Profile:
-        return self._counter.profile
+        return self.counts.profile
 
     def capacity(self, memory: int) -> int | None:
-        return self._counter.capacity(memory)
+        return self.counts.capacity(memory)
 
     def expect_long_run(self, memory: int) -> None:
-        self._counter.expect_long_run(memory)
+        self.counts.expect_long_run(memory)
 
     def encode(self, batch: Batch) -> Batch:
-        return self._counter.encode(batch)
+        return self.counts.encode(batch)
 
     def add(self, batch: Batch) -> None:
-        views = self._counter.views
-        self._counter.add(batch)
-        if self._counter.views is not views:
-            self.claim = self._claim()
+        views = self.counts.views
+        self.counts.add(batch)
+        if self.counts.views is not views:
+            self.plan = self._pass_plan()
 
     def log_evidence(self) -> float:
         return self._martingale.of_profile(self.profile)
 
-    def checkpoint(self, look: Look) -> Checkpoint:
-        delta, size = self._settings.delta, self._domain.size
+    def checkpoint(self, look: PlannedLook) -> Checkpoint:
+        delta, size = self._settings.delta, self.values.size
         views_share = self._views_share * look.alarm_share
-        views = self._counter.views.examine(self._counter.survey(), delta * views_share)
-        self.examination = views
-        checkpoint = _UniformCheckpoint(
-            views,
-            self._settings.epsilon,
-            self._miss * look.miss_share,
-            delta * look.alarm_share * (1 - self._too_even_share),
-            self._by_pairs,
-            self.claim.covered,
+        self.examination = views = self.counts.views.examine(
+            self.counts.survey(), delta * views_share
         )
+        level = delta * look.alarm_share * (1 - self._too_even_share)
+        checkpoint = self.bounds(views, self._miss * look.miss_share, level, self.plan.covered)
         if views_share and views.rejected:
             checkpoint.pvalue = min(views.pvalue / views_share, delta)
         if share := self._too_even_share * look.alarm_share:
@@ -107,36 +106,45 @@ class Uniform(Target):
                 )
         return checkpoint
 
-    def findings(self, uneven: bool) -> tuple[Finding, ...]:
-        survey = self._counter.named_survey()
+    def bounds(self, views: ViewEvidence, miss: float, level: float, covered: str) -> Checkpoint:
+        """A checkpoint that bounds the distance, and raises no alarm."""
+        epsilon = self._settings.epsilon
+        return _UniformCheckpoint(views, epsilon, miss, level, self._by_pairs, covered)
+
+    def examine(self) -> ViewEvidence:
+        """The views of all the samples so far, with values named."""
         level = self._settings.delta * _DESCRIBING_SHARE
-        self.examination = self._counter.views.examine(survey, level)
-        found = self.examination.findings
+        self.examination = self.counts.views.examine(self.counts.named_survey(), level)
+        return self.examination
+
+    def findings(self, uneven: bool) -> tuple[Finding, ...]:
+        examination = self.examine()
+        found, survey, level = examination.findings, examination.survey, examination.level
         # Where values repeat anyway, the counts as a whole only echo what the views have named.
-        if not uneven or (found and self.profile.samples >= self._domain.size):
+        if not uneven or (found and self.profile.samples >= self.values.size):
             return found
-        return (*found, count_findings.of_unevenness(self._domain, survey, level, 1.0))
+        return (*found, count_findings.of_unevenness(self.values, survey, level, 1.0))
 
     def few_counts(self) -> tuple[tuple[Hashable, int], ...]:
-        few = self._domain.size <= min(EXTREME_VALUES, self.profile.samples)
-        return count_findings.by_label(self._counter.seen()) if few else ()
+        few = self.values.size <= min(EXTREME_VALUES, self.profile.samples)
+        return count_findings.by_label(self.counts.seen()) if few else ()
 
     def missed_first(self, label: Hashable) -> bool:
-        return self._counter.named_survey().missed(label)
+        return self.counts.named_survey().missed(label)
 
-    def _claim(self) -> Claim:
-        views, settings = self._counter.views, self._settings
-        claim = Claim(self._domain, self._whole_anchor, views.names)
-        if len(views) and views.domain != self._domain:
-            claim = replace(claim, notes=(f"the values were viewed as {views.domain}",))
-        if self._scope == "views" and (cover := views.coverage).words:
+    def _pass_plan(self) -> PassPlan:
+        views, settings = self.counts.views, self._settings
+        plan = PassPlan(self.values, self._whole_anchor, views.names)
+        if len(views) and views.domain != self.values:
+            plan = replace(plan, notes=(f"the values were viewed as {views.domain}",))
+        if self.scope == "views" and (cover := views.coverage).words:
             samples = anchors.by_observed_distance(
                 cover.cells, cover.distributions, settings.epsilon, settings.miss
             )
             # Where whole values take no more samples, they are settled instead: that covers more.
-            if samples < claim.samples:
-                return replace(claim, samples=samples, covered=cover.words)
-        return claim
+            if samples < plan.samples:
+                return replace(plan, samples=samples, covered=cover.words, cells=cover.cells)
+        return plan
 
 
 def _whole_anchor(domain_size: int, settings: Settings) -> tuple[int, bool]:

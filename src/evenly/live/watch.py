@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from typing import Any
 
 from evenly.core.settings import DELTA, EPSILON, Settings, whole
-from evenly.live.drawing import DEFAULT_MEMORY, Limit, draw
-from evenly.live.monitor import start_run
+from evenly.inputs.source import Source
+from evenly.live.drawing import WATCH_MEMORY, Limit, draw
 from evenly.live.result import SequentialResult
 from evenly.live.samplers import as_sampler
-from evenly.live.schedule import MOST_SAMPLES
+from evenly.live.schedule import LONGEST_RUN
+from evenly.live.start import start_run
 from evenly.questions.first_line import refuse_header
-from evenly.questions.identity.weights import as_weights
 from evenly.views.custom import View
 
 _PATIENCE = 1000
@@ -56,19 +56,18 @@ def watch(
     """
     settings = Settings.checked(epsilon, delta, power, tolerance)
     most = None if max_samples is None else whole("max_samples", max_samples, 1)
-    weights = None if weights is None else as_weights(weights)
-    run = start_run(domain, weights, settings, scope, allow_even, views, sampler)
-    source = as_sampler(sampler, run.target.numeric, run.target.values)
-    limit = Limit(run.target, most, source.memory or DEFAULT_MEMORY)
+    stored = sampler if isinstance(sampler, Source) else None
+    run = start_run(domain, weights, settings, scope, allow_even, views, stored)
+    source = as_sampler(sampler, run.hypothesis.numeric, run.hypothesis.values)
+    limit = Limit(run.hypothesis, most, source.memory or WATCH_MEMORY)
     if until_fail:
-        run.target.expect_long_run(limit.memory)
+        run.hypothesis.expect_long_run(limit.memory)
     if reason := limit.why_no_pass():
         warnings.warn(reason, NoPassWarning, stacklevel=2)
-    cap = MOST_SAMPLES
+    cap = LONGEST_RUN
     if settings.tolerance >= settings.epsilon and not (most or until_fail):
-        cap = _PATIENCE * run.target.claim.samples
+        cap = _PATIENCE * run.hypothesis.plan.samples
     stopped = draw(run, source, lambda: min(limit(), cap), until_fail)
-    listed = run.target.claim.domain if weights is None else weights.domain
     result = SequentialResult(run, source.reading, stopped)
-    refuse_header(result, listed, run.target.missed_first)
+    refuse_header(result, run.hypothesis.values, run.hypothesis.missed_first)
     return result

@@ -1,4 +1,4 @@
-"""A running test's target: given weights."""
+"""The hypothesis of given weights."""
 
 import math
 from collections.abc import Hashable
@@ -14,11 +14,10 @@ from evenly.core.settings import Settings
 from evenly.core.survey import EXTREME_VALUES
 from evenly.core.verdict import Finding
 from evenly.counting.running import RunningCounts
-from evenly.domains.base import Domain
 from evenly.live import anchors
+from evenly.live.hypothesis import Checkpoint, Hypothesis, PassPlan
 from evenly.live.martingale import WeightedMartingale
-from evenly.live.schedule import Look
-from evenly.live.target import Checkpoint, Claim, Target
+from evenly.live.schedule import PlannedLook
 from evenly.questions.identity.distance import IdentityDistance
 from evenly.questions.identity.statistic import IdentityTest
 from evenly.questions.identity.weights import Weights
@@ -29,34 +28,27 @@ _FIXED_TEST_SHARE = 0.3
 _MOST_NAMED = 3
 
 
-class Weighted(Target):
+class Weighted(Hypothesis):
     martingale_share = 1 - _FIXED_TEST_SHARE
 
     def __init__(self, weights: Weights, settings: Settings) -> None:
-        self._weights, self._settings = weights, settings
-        self.numeric = weights.domain.numeric
+        self.weights, self._settings = weights, settings
+        self.values, self.numeric = weights.domain, weights.domain.numeric
         self._martingale = WeightedMartingale(weights.probabilities, settings.epsilon)
         self._counts = RunningCounts(len(weights))
         normalised = f"the weights sum to {weights.total:,.10g} and were normalised"
-        self.claim = Claim(
+        self.plan = PassPlan(
             None,
             anchors.by_weights(weights.reference, settings.epsilon, settings.miss),
             notes=() if math.isclose(weights.total, 1, rel_tol=1e-9) else (normalised,),
         )
 
     @property
-    def values(self) -> Domain:
-        return self._weights.domain
-
-    @property
     def profile(self) -> Profile:
         return self._counts.profile
 
-    def capacity(self, memory: int) -> None:
-        return None
-
     def encode(self, batch: Batch) -> Batch:
-        return Batch((self._weights.positions(batch),), batch.counts)
+        return Batch((self.weights.positions(batch),), batch.counts)
 
     def add(self, batch: Batch) -> None:
         positions = np.asarray(batch.columns[0])
@@ -66,30 +58,32 @@ class Weighted(Target):
     def log_evidence(self) -> float:
         return self._martingale.now()
 
-    def checkpoint(self, look: Look) -> Checkpoint:
+    def checkpoint(self, look: PlannedLook) -> Checkpoint:
         delta = self._settings.delta
-        evidence = IdentityTest(self._by_position(), self._weights.reference)
-        # A slight bias stays borderline for many checkpoints, and each would simulate in full.
-        evidence.simulates = False
-        checkpoint = _WeightedCheckpoint(
-            IdentityDistance(evidence),
-            self._settings.epsilon,
-            self._settings.miss * look.miss_share,
-            delta * look.alarm_share,
-        )
+        miss, level = self._settings.miss * look.miss_share, delta * look.alarm_share
+        checkpoint = self.bounds(self.by_position(), miss, level)
         share = _FIXED_TEST_SHARE * look.alarm_share
-        if evidence.rejects(delta * share):
-            checkpoint.pvalue = min(evidence.pvalue / share, delta)
+        if checkpoint.test.rejects(delta * share):
+            checkpoint.pvalue = min(checkpoint.test.pvalue / share, delta)
         return checkpoint
 
+    def bounds(self, counts: IntArray, miss: float, level: float) -> "_WeightedCheckpoint":
+        """A checkpoint that bounds the distance, and raises no alarm."""
+        test = IdentityTest(counts, self.weights.reference)
+        # A slight bias stays borderline for many checkpoints, and each would simulate in full.
+        test.simulates = False
+        return _WeightedCheckpoint(
+            test, IdentityDistance(test), self._settings.epsilon, miss, level
+        )
+
     def few_counts(self) -> tuple[tuple[Hashable, int], ...]:
-        if len(self._weights) > EXTREME_VALUES or not self.profile.samples:
+        if len(self.weights) > EXTREME_VALUES or not self.profile.samples:
             return ()
-        counts = self._by_position().tolist()
-        return tuple((self._weights.label(at), count) for at, count in enumerate(counts))
+        counts = self.by_position().tolist()
+        return tuple((self.weights.label(at), count) for at, count in enumerate(counts))
 
     def findings(self, uneven: bool) -> tuple[Finding, ...]:
-        counts, chances = self._by_position(), self._weights.probabilities
+        counts, chances = self.by_position(), self.weights.probabilities
         check = Check(
             "all values", counts[None], self.profile.samples, chances, lambda *_: ("", ())
         )
@@ -105,11 +99,11 @@ class Weighted(Target):
         return (replace(last, check=check.name, text=text),)
 
     def missed_first(self, label: Hashable) -> bool:
-        return self._weights.missed_first(self._by_position())
+        return self.weights.missed_first(self.by_position())
 
     def _finding(self, position: int, count: int) -> Finding:
-        label = self._weights.label(position)
-        expected = float(self._weights.probabilities[position]) * self.profile.samples
+        label = self.weights.label(position)
+        expected = float(self.weights.probabilities[position]) * self.profile.samples
         seen = shares.times(count)
         against = shares.against(expected) if expected else "but has weight 0"
         text = f"{words.label(label)} {seen}, {against}"
@@ -117,14 +111,15 @@ class Weighted(Target):
             "single value" if expected else "weight 0", text, 1.0, count, expected, (label,)
         )
 
-    def _by_position(self) -> IntArray:
-        counts, seen = np.zeros(len(self._weights), np.int64), self._counts.counted()
+    def by_position(self) -> IntArray:
+        counts, seen = np.zeros(len(self.weights), np.int64), self._counts.counted()
         counts[seen.keys] = seen.counts
         return counts
 
 
 @dataclass(eq=False)
 class _WeightedCheckpoint(Checkpoint):
+    test: IdentityTest
     distance: IdentityDistance
     epsilon: float
     miss: float

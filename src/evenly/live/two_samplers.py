@@ -12,7 +12,7 @@ from evenly.inputs.coerce import as_source
 from evenly.inputs.counts import Counts
 from evenly.inputs.counts import count as count_samples
 from evenly.inputs.source import BatchSource
-from evenly.live.samplers import Sampler, as_sampler, is_sampler
+from evenly.live.samplers import Sampler
 from evenly.live.schedule import share
 from evenly.questions.closeness.result import ClosenessResult
 from evenly.questions.closeness.summary import joint_survey
@@ -28,12 +28,14 @@ _MOST_FOR_ONE_STORED = 30
 def draw_until_compared(
     sources: tuple[Any, Any], domain: Domain | None, settings: Settings, limit: int
 ) -> ClosenessResult:
-    """A fixed-size test at sizes set in advance, each with its share of both errors."""
-    numeric = getattr(domain, "numeric", False)
-    samplers = [as_sampler(each, numeric) if is_sampler(each) else None for each in sources]
+    """A fixed-size test at sizes set in advance, each with its share of both errors.
+
+    Each source is a Sampler, or a stored sample.
+    """
+    samplers = [each if isinstance(each, Sampler) else None for each in sources]
     sides = [
-        Counts() if is_sampler(each) else count_samples(as_source(each, domain=domain))
-        for each in sources
+        Counts() if sampler else count_samples(as_source(each, domain=domain))
+        for each, sampler in zip(sources, samplers, strict=True)
     ]
     stored = max(side.samples for side in sides)
     limit = min(limit, _MOST_FOR_ONE_STORED * stored) if stored else limit

@@ -8,13 +8,13 @@ from evenly.core.batch import Batch
 from evenly.core.profile import Profile
 from evenly.core.verdict import Finding
 from evenly.domains.base import Domain
-from evenly.live.schedule import Look
+from evenly.live.schedule import PlannedLook
 from evenly.views.examination import ViewEvidence
 
 
 @dataclass(frozen=True)
-class Claim:
-    """What a pass would say."""
+class PassPlan:
+    """When a pass may come, and what it would say."""
 
     domain: Domain | None
     """What the source is uniform on, or None for weights."""
@@ -23,11 +23,13 @@ class Claim:
     views: tuple[str, ...] = ()
     covered: str = ""
     """The views that a pass vouches for, or "" if it is about whole values."""
+    cells: int = 0
+    """The most that a covered view has."""
     notes: tuple[str, ...] = ()
 
 
 class Checkpoint:
-    """The fixed-size tests at one look. This one stands for no look yet.
+    """The fixed-size tests at one look. This one stands for none.
 
     The p-values allow for all checks and all looks, and are 1 in place of any value above delta.
     """
@@ -46,12 +48,31 @@ class Checkpoint:
         return 0.0
 
 
-class Target(ABC):
+@dataclass(eq=False)
+class StoredCheckpoint(Checkpoint):
+    """All that a later result reads of a checkpoint."""
+
+    at_least: float
+    at_most: float
+    covered: str = ""
+
+    def distance_at_most(self) -> float:
+        return self.at_most
+
+    def distance_at_least(self) -> float:
+        return self.at_least
+
+
+class Hypothesis(ABC):
+    """A distribution, with the counts so far and the tests of one against the other."""
+
+    values: Domain
+    """What may be seen."""
     numeric: bool
     """Whether text such as 07 means an integer."""
     martingale_share: float
     """Its part of delta. The checkpoints have the rest."""
-    claim: Claim
+    plan: PassPlan
     examination: ViewEvidence | None = None
     """The views as last examined, for a plot."""
     stride = 1
@@ -61,14 +82,9 @@ class Target(ABC):
     @abstractmethod
     def profile(self) -> Profile: ...
 
-    @property
-    def values(self) -> Domain | None:
-        """What may be seen."""
-        return self.claim.domain
-
-    @abstractmethod
     def capacity(self, memory: int) -> int | None:
         """How many samples surely fit in this memory, or None if any number does."""
+        return None
 
     def expect_long_run(self, memory: int) -> None:
         """A hint that this much memory may as well be taken early, if that is quicker."""
@@ -86,11 +102,11 @@ class Target(ABC):
         """The log of the martingale."""
 
     @abstractmethod
-    def checkpoint(self, look: Look) -> Checkpoint: ...
+    def checkpoint(self, look: PlannedLook) -> Checkpoint: ...
 
+    @abstractmethod
     def few_counts(self) -> tuple[tuple[Hashable, int], ...]:
         """Every value's count, if they are few enough for a report to list."""
-        return ()
 
     @abstractmethod
     def findings(self, uneven: bool) -> tuple[Finding, ...]:

@@ -1,0 +1,42 @@
+"""From the arguments that `watch`, `Monitor` and the assertions share, to a run."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from evenly.core.errors import InputError
+from evenly.core.settings import Settings, one_of
+from evenly.inputs.source import Source
+from evenly.live.run import SequentialRun
+from evenly.live.uniform import Uniform
+from evenly.live.weighted import Weighted
+from evenly.questions.identity.weights import Weights, as_weights
+from evenly.questions.uniformity.function import stated_domain
+from evenly.questions.uniformity.plan import SCOPES
+from evenly.views.custom import View
+
+
+def start_run(
+    domain: Any,
+    weights: Any,
+    settings: Settings,
+    scope: str = "whole",
+    allow_even: bool = False,
+    views: View | Iterable[View] = (),
+    source: Source | None = None,
+) -> SequentialRun:
+    """A source may imply the domain."""
+    one_of("scope", scope, SCOPES)
+    own_views = tuple(views) if isinstance(views, Iterable) else (views,)
+    if weights is None and isinstance(domain, Mapping | Weights):
+        domain, weights = None, domain
+    if weights is not None:
+        if domain is not None:
+            raise InputError("give a domain or weights, not both: the weights list the values")
+        if not (prepared := as_weights(weights)).are_equal:
+            if own_views:
+                raise InputError("views go with a domain, not with weights")
+            return SequentialRun(Weighted(prepared, settings), settings)
+        domain, scope, allow_even = prepared.domain, "whole", True
+    domain = stated_domain(domain, source)
+    uniform = Uniform(domain, settings, scope=scope, allow_even=allow_even, views=own_views)
+    return SequentialRun(uniform, settings)
