@@ -131,8 +131,7 @@ def _columns_of(values: Iterable[Any]) -> Iterator[Column]:
         # A shuffler may yield the same object each time, changed in place.
         first, rest = [_copied(first[0])], map(_copied, rest)
     for start in count(0, _BATCH):
-        batch = list(islice(rest if start else chain(first, rest), _BATCH))
-        if not batch:
+        if not (batch := list(islice(rest if start else chain(first, rest), _BATCH))):
             return
         yield list_column(batch, _from(start))
 

@@ -69,9 +69,7 @@ def _recoded(file: File) -> Iterator[bytes]:
     decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), True)
     with file.opened() as stream:
         for chunk in file.chunks(stream):
-            idle = encoding == DEFAULT_ENCODING and decoder.getstate() == (b"", 0)
-            unchanged = idle and chunk.isascii() and b"\r" not in chunk
-            yield chunk if unchanged else decoder.decode(chunk).encode()
+            yield decoder.decode(chunk).encode()
     yield decoder.decode(b"", final=True).encode()
 
 

@@ -52,9 +52,10 @@ class Files(Source):
         return implied.pop() if len(implied) == 1 else None
 
     def batches(self, *, numeric: bool = False) -> Iterator[Batch]:
-        files = self._files(numeric)
-        self._last_pass = files
-        _warm_up(files)
+        self._last_pass = files = self._files(numeric)
+        size = sum(file.stored_bytes for file in files if file.format not in _QUICK_TO_COUNT)
+        if size >= _LARGE_INPUT:
+            announce_input(size, effort=1)
         first_saved = Counts()
         empty_files = 0
         for file in files:
@@ -97,13 +98,6 @@ class Files(Source):
         notes += [file.text_among_numbers for file in files if file.text_among_numbers][:1]
         notes += [str(file.spans) for file in files if file.spans.cells]
         return Reading(name, " and ".join(hows), tuple(notes))
-
-
-def _warm_up(files: list[File]) -> None:
-    """A large input will earn the compiled loops, so let its first batches have them too."""
-    size = sum(file.stored_bytes for file in files if file.format not in _QUICK_TO_COUNT)
-    if size >= _LARGE_INPUT:
-        announce_input(size, effort=1)
 
 
 def _batches(file: File) -> Iterator[Batch]:
