@@ -1,7 +1,7 @@
 """A range of integers."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -31,6 +31,8 @@ class Integers(CodedDomain):
     """A value's code is its index in the range: past 2^64 values, as a row of big-endian bytes."""
 
     values: range
+    top_of: str = field(default="", compare=False, repr=False)
+    """The file that lists them, if its first value could be a header."""
     numeric = True
 
     def __post_init__(self) -> None:

@@ -31,8 +31,12 @@ def json_batches(file: File) -> Iterator[Batch]:
     start = 0
     for items in document.pieces():
         if document.is_mapping:
-            if not start and not any(file.options.columns):
-                _refuse_series(file, document, items)
+            if not (start or any(file.options.columns)) and _could_be_series(file, document, items):
+                raise InputError(
+                    f"{file.name} could hold counts, or samples by row number as pandas' to_json "
+                    "writes them; pass --count-column 2 for counts, and for samples pass "
+                    "--column 2 or save a JSON list"
+                )
             yield _mapping_batch(file, items)
         else:
             pick = pick or _picker(file, items)
@@ -40,29 +44,27 @@ def json_batches(file: File) -> Iterator[Batch]:
         start += len(items)
 
 
-def _refuse_series(file: File, document: Document, pairs: Pairs) -> None:
+def _could_be_series(file: File, document: Document, pairs: Pairs) -> bool:
     """pandas writes samples as a mapping from row numbers, which counts of 0..n-1 look like."""
-    if len(pairs) < _FEWEST_ROWS_OF_A_SERIES:
-        return
+    by_pandas = b'": ' not in document.data[:1000]  # It puts no space after a colon.
+    is_short = len(pairs) < _FEWEST_ROWS_OF_A_SERIES
+    if len(pairs) < 2 or (is_short and not by_pandas):
+        return False
     if not all(key.isdecimal() and len(key) < 19 for key, _ in pairs):
-        return
+        return False
     keys, values = [int(key) for key, _ in pairs], [value for _, value in pairs]
-    if set(map(type, values)) <= {int, float}:
-        entries = document.data.count(b":")
-        # pandas puts no space after a colon. Its value_counts() descend.
-        by_pandas = b'": ' not in document.data[:1000]
-        descend = values[0] > values[-1] and all(a >= b for a, b in pairwise(values))
-        filtered = by_pandas and not descend and max(keys) < _MOST_ROWS_FILTERED * entries
-        if not filtered and keys != list(range(len(keys))):
-            return
-        if entries == file.options.domain_size and (max(values) > entries or not by_pandas):
-            return
-    elif keys != list(range(len(keys))):
-        return
-    raise InputError(
-        f"{file.name} could hold counts, or samples by row number as pandas' to_json writes them; "
-        "pass --count-column 2 for counts, and for samples pass --column 2 or save a JSON list"
-    )
+    in_order = keys == list(range(len(keys)))
+    if not set(map(type, values)) <= {int, float}:
+        return in_order
+    entries = document.data.count(b":")
+    fills_domain = entries == file.options.domain_size
+    # As the numbers of value_counts() do.
+    descend = values[0] > values[-1] and all(a >= b for a, b in pairwise(values))
+    if is_short:
+        return in_order and not (descend or fills_domain)
+    if fills_domain and (max(values) > entries or not by_pandas):
+        return False
+    return in_order or (by_pandas and not descend and max(keys) < _MOST_ROWS_FILTERED * entries)
 
 
 def _mapping_batch(file: File, pairs: Pairs) -> Batch:
