@@ -138,6 +138,12 @@ def test_sizes_of_groups_with_no_name_are_not_samples(values):
     assert uniformity(FRAME.groupby(ROLLS).size(), DIE).samples == 6000
 
 
+def test_renamed_value_counts_are_not_samples():
+    counts = pd.Series(np.random.default_rng(0).integers(0, 3000, 6000)).value_counts().rename("n")
+    with pytest.raises(InputError, match="counts or samples"):
+        closeness(counts, counts)
+
+
 @pytest.mark.parametrize("values", [6, 50, 1000, 10**9])
 def test_a_filtered_series_with_no_name_is_samples(values):
     rng = np.random.default_rng(0)

@@ -127,13 +127,15 @@ def _holds_counts(series: Any, labels: list[Any], domain: Domain | None) -> bool
 
 def _is_like_group_sizes(series: Any) -> bool:
     """Whether, under integers with no name, it is more like counts than like a filtered column."""
-    # A column has a name, and the sizes of groups have none.
-    if series.name is not None or series.dtype.kind == "f" or series.hasnans or series.min() < 1:
+    # A column has a name. Counts have none, unless they come from value_counts, and descend.
+    if series.name is not None and not series.is_monotonic_decreasing:
+        return False
+    if series.dtype.kind == "f" or series.hasnans or series.min() < 1:
         return False
     index, sizes = series.index, series.to_numpy()
     gaps = int(index.max()) - int(index.min()) + 1 - len(index)
     # A filter that leaves no gap leaves a RangeIndex.
-    is_grouped = index.is_monotonic_increasing and len(sizes) > 1
+    is_grouped = series.name is None and index.is_monotonic_increasing and len(sizes) > 1
     if is_grouped and (not gaps or len(sizes) < _FEW_ROWS < sizes.min()):
         return True
     # Where some values never came up, many came up once, and few as often as the commonest.
