@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from evenly.core import words
-from evenly.core.arrays import Array
 from evenly.core.batch import Reading
 from evenly.core.labels import sort_key
 from evenly.core.profile import Profile
@@ -32,6 +31,7 @@ _TELLING_PAIRS = 10
 class ClosenessResult(ComparisonResult):
     """`samples`, `distinct`, `pairs` and `samples_needed` are for the two samples together."""
 
+    sizes: tuple[int, int]
     _directions = ("rose", "fell")
     _origin = "the first sample to the second"
     _share = "share in the other source"
@@ -44,9 +44,7 @@ class ClosenessResult(ComparisonResult):
         readings: tuple[Reading, Reading],
     ) -> None:
         self._survey, self._domain_size, self.readings = survey, domain_size, readings
-        self.sizes = self._sizes = survey.profile.samples
-        """The number of samples on each side."""
-        self.samples = sum(self.sizes)
+        self.sizes, self.samples = survey.profile.samples, sum(survey.profile.samples)
         test = ClosenessTest(survey.profile)
         self._tested_side = int(test.is_swapped)
         super().__init__(test, ClosenessDistance(test.profile, domain_size), settings)
@@ -56,11 +54,6 @@ class ClosenessResult(ComparisonResult):
         joint = self._survey.profile
         pooled = JointProfile.of_rows(joint.pooled, np.zeros_like(joint.pooled), joint.values)
         return Profile(tuple(pooled.first.tolist()), tuple(pooled.values.tolist()))
-
-    @property
-    def sizes_needed(self) -> tuple[int, ...] | None:
-        """`samples_needed`, side by side. A side that is large enough keeps its size."""
-        return self._sizes_needed
 
     @cached_property
     def moved(self) -> tuple[Move, ...]:
@@ -117,11 +110,6 @@ class ClosenessResult(ComparisonResult):
         counts = self._named[label]
         pvalue = self._test.value_pvalue(counts[self._tested_side], sum(counts))
         return Move(label, counts[1], counts[1] / self.sizes[1], counts[0] / self.sizes[0], pvalue)
-
-    def _risen(self) -> Array:
-        table = self._test.table
-        ahead: Array = table.counts > table.sizes * table.law.rate
-        return ahead if self._tested_side else ~ahead
 
     def _finding(self, move: Move, pvalue: float) -> Finding:
         before, after = move.expected_share, move.observed_share

@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import Any
 
 from evenly.core import words
-from evenly.core.arrays import Array
 from evenly.core.settings import Settings
 from evenly.core.verdict import Finding, Verdict
 from evenly.questions.comparison.evidence import ComparisonEvidence, Distance
@@ -23,8 +22,41 @@ _MOST_FINDINGS = 5
 _NAMED_TOGETHER = 3
 
 
-class ComparisonResult(Result):
-    _sizes: tuple[int, ...]
+class ResultWithMoves(Result):
+    """The fields of every comparison, whichever test gave its verdict."""
+
+    @property
+    @abstractmethod
+    def _distance(self) -> Distance: ...
+
+    @property
+    @abstractmethod
+    def moved(self) -> tuple[Move, ...]:
+        """The values that moved most for their noise, the strongest first, whatever the verdict."""
+
+    @property
+    def empirical_distance(self) -> float:
+        """The distance between the counts as they fell. Read it beside `noise_distance`."""
+        return self._distance.empirical
+
+    @property
+    def noise_distance(self) -> float:
+        """What `empirical_distance` would be on average if nothing differed."""
+        return self._distance.noise
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {
+            "empirical_distance": self.empirical_distance,
+            "noise_distance": self.noise_distance,
+            "moved": [json_value(vars(move)) for move in self.moved],
+        }
+
+
+class ComparisonResult(ResultWithMoves):
+    _evidence: ComparisonEvidence
+    _tested_side = 1
+    """Whose counts the table holds: 1 for the sample that `moved` describes, 0 for the other."""
+    sizes: tuple[int, ...]
     """The size of each sample."""
     _directions: tuple[str, str]
     """What is said of values that rose, and of values that fell."""
@@ -35,20 +67,15 @@ class ComparisonResult(Result):
 
     def __init__(self, test: TableTest, distance: Distance, settings: Settings) -> None:
         super().__init__(ComparisonEvidence(test, distance, settings))
-        self._test, self._distance, self.method = test, distance, test.method
+        self._test, self.method = test, test.method
 
     @property
-    @abstractmethod
-    def moved(self) -> tuple[Move, ...]:
-        """The values that moved most for their noise, the strongest first, whatever the verdict."""
+    def _distance(self) -> Distance:
+        return self._evidence.distance
 
     @abstractmethod
     def _planned_size(self, settings: Settings) -> int | None:
         """The size to which each smaller sample must grow, for a correct source to pass."""
-
-    @abstractmethod
-    def _risen(self) -> Array:
-        """For each row of the evidence's table, whether its values rose."""
 
     @abstractmethod
     def _finding(self, move: Move, pvalue: float) -> Finding: ...
@@ -65,18 +92,8 @@ class ComparisonResult(Result):
         return self._test.statistic
 
     @property
-    def empirical_distance(self) -> float:
-        """The distance between the counts as they fell. Read it beside `noise_distance`."""
-        return self._distance.empirical
-
-    @property
-    def noise_distance(self) -> float:
-        """What `empirical_distance` would be on average if nothing differed."""
-        return self._distance.noise
-
-    @property
     def samples_needed(self) -> int | None:
-        return sum(self._sizes_needed) if self._sizes_needed else None
+        return sum(self.sizes_needed) if self.sizes_needed else None
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
@@ -100,13 +117,6 @@ class ComparisonResult(Result):
 
         delta = self.settings.delta
         return [*moves_panels(self.moved, self._guarded, self._origin, delta), distance_panel(self)]
-
-    def to_dict(self) -> dict[str, Any]:
-        return super().to_dict() | {
-            "empirical_distance": self.empirical_distance,
-            "noise_distance": self.noise_distance,
-            "moved": [json_value(vars(move)) for move in self.moved],
-        }
 
     @property
     def _guarded(self) -> dict[Hashable, int]:
@@ -134,7 +144,9 @@ class ComparisonResult(Result):
         """Beyond `moved`, values are counted by a bound on their tails, which misses a few."""
         test, table = self._test, self._test.table
         limit = math.log(2 * test.values / self.settings.delta)
-        sure, risen = test.law.deviance(table.counts, table.sizes) >= limit, self._risen()
+        sure = test.law.deviance(table.counts, table.sizes) >= limit
+        ahead = table.counts > table.sizes * table.law.rate
+        risen = ahead if self._tested_side else ~ahead
         hedge = "at least " if len(self.moved) == MOVED_VALUES else ""
         for rose, direction in zip((True, False), self._directions, strict=True):
             counted = int(table.cells[sure & (risen == rose)].sum())
@@ -156,28 +168,29 @@ class ComparisonResult(Result):
             return epsilon - min(tolerance, epsilon / 2)
         above, below = self._likely_distance - tolerance, epsilon - self._likely_distance
         # From epsilon to the tolerance no verdict is due, and the source may well lie there.
-        if tolerance >= epsilon and max(above, below) < _standard_error(self._sizes):
+        if tolerance >= epsilon and max(above, below) < _standard_error(self.sizes):
             return 0.0
         # On a long tail, the noise and the difference may lie on different values and simply add.
         surely_above = self.empirical_distance - self.noise_distance - tolerance
         return max(below, min(above, max(surely_above, above / 2)))
 
     @cached_property
-    def _sizes_needed(self) -> tuple[int, ...] | None:
+    def sizes_needed(self) -> tuple[int, ...] | None:
+        """`samples_needed`, sample by sample. One that is large enough keeps its size."""
         if self.verdict is not Verdict.INCONCLUSIVE or not self._room:
             return None
         if not (size := self._planned_size(replace(self.settings, epsilon=self._room))):
             return None
         shrink = 1 / 1.05
-        if size <= min(self._sizes):
+        if size <= min(self.sizes):
             # The plan is for a correct source. This one was unlucky, or is a little way off.
             shrink = 0.8 * min(self.settings.epsilon / self.distance_at_most, 1)
-        error = shrink * _standard_error(self._sizes)
+        error = shrink * _standard_error(self.sizes)
         size = max(size, least(lambda each: _standard_error(self._grown(each)), error))
         return self._grown(size)
 
     def _grown(self, size: int) -> tuple[int, ...]:
-        return tuple(max(size, held) for held in self._sizes)
+        return tuple(max(size, held) for held in self.sizes)
 
     def _conclusion_rows(self) -> Iterator[Row]:
         yield from finding_rows(self.findings)

@@ -8,6 +8,7 @@ import numpy as np
 from evenly.core.settings import Settings
 from evenly.inputs.source import Source
 from evenly.questions.comparison.moves import Move, most_moved
+from evenly.questions.comparison.result import ResultWithMoves
 from evenly.questions.comparison.statistics import movement
 from evenly.questions.identity.distance import IdentityDistance
 from evenly.questions.identity.statistic import IdentityTest
@@ -15,26 +16,19 @@ from evenly.questions.identity.weights import Weights
 from evenly.questions.uniformity.plan import UniformitySetup
 from evenly.questions.uniformity.result import UniformityResult
 from evenly.questions.uniformity.summary import survey
-from evenly.report.result import json_value
 from evenly.views.catalogue import views_of
 
 
-class EqualWeightsResult(UniformityResult):
+class EqualWeightsResult(ResultWithMoves, UniformityResult):
     """The test of uniformity, which has more power, with the fields that any weights give."""
 
     def __init__(self, source: Source, weights: Weights, settings: Settings) -> None:
         found, views = survey(source, weights.domain, views_of)
         setup = UniformitySetup(views, settings)
-        super().__init__(found, setup, weights.domain, source.reading, allow_even=True)
+        UniformityResult.__init__(
+            self, found, setup, weights.domain, source.reading, allow_even=True
+        )
         self.weights = weights
-
-    @property
-    def empirical_distance(self) -> float:
-        return IdentityDistance(self._test).empirical
-
-    @cached_property
-    def noise_distance(self) -> float:
-        return IdentityDistance(self._test).noise
 
     @cached_property
     def moved(self) -> tuple[Move, ...]:
@@ -48,12 +42,11 @@ class EqualWeightsResult(UniformityResult):
         )
 
     def to_dict(self) -> dict[str, Any]:
-        return super().to_dict() | {
-            "empirical_distance": self.empirical_distance,
-            "noise_distance": self.noise_distance,
-            "moved": [json_value(vars(move)) for move in self.moved],
-            "weights_total": self.weights.finite_total,
-        }
+        return super().to_dict() | {"weights_total": self.weights.finite_total}
+
+    @cached_property
+    def _distance(self) -> IdentityDistance:
+        return IdentityDistance(self._test)
 
     @cached_property
     def _test(self) -> IdentityTest:

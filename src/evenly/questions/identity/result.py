@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from evenly.core import words
-from evenly.core.arrays import Array, FloatArray, IntArray
+from evenly.core.arrays import FloatArray, IntArray
 from evenly.core.batch import Reading
 from evenly.core.labels import sort_key
 from evenly.core.profile import Profile
@@ -42,7 +42,7 @@ class IdentityResult(ComparisonResult):
         self._counts, self.weights, self.reading = counts, weights, reading
         test = IdentityTest(counts, weights.reference)
         self.domain, self.samples = weights.domain, test.samples
-        self._sizes = (self.samples,)
+        self.sizes = (self.samples,)
         super().__init__(test, IdentityDistance(test), settings)
 
     @cached_property
@@ -114,11 +114,6 @@ class IdentityResult(ComparisonResult):
         if isinstance(self.domain, Integers):  # already in the labels' order
             positions = positions[np.argsort(-scores[positions], kind="stable")[:MOVED_VALUES]]
         return list(positions.tolist())
-
-    def _risen(self) -> Array:
-        table = self._test.table
-        risen: Array = table.counts > table.sizes
-        return risen
 
     def _finding(self, move: Move, pvalue: float) -> Finding:
         return value_finding(move.label, move.count, self.samples, move.expected_share, pvalue)
