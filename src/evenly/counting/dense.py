@@ -5,10 +5,10 @@ import numpy as np
 from evenly.compiled.policy import worth_compiling
 from evenly.compiled.threads import in_parallel, slices
 from evenly.core.arrays import Array, IntArray
+from evenly.counting import kernels
 from evenly.counting.key_counts import KeyCounts, as_unsigned
 
-_PROBE = 1024
-_FEW = 4096
+_PROBE = 2048
 _BYTES_A_CELL = 20
 _STEP = 1 << 17
 _EFFORT = 0.1
@@ -24,8 +24,6 @@ def count_dense(
     """
     if keys.ndim != 1 or not len(keys):
         return None
-    if weights is None and len(keys) <= _FEW and (few := _count_few(keys)):
-        return few
     if not (table := _dense_table(keys, weights)):
         return None
     low, counts = table
@@ -42,13 +40,14 @@ def count_dense(
     return KeyCounts(distinct, counts.astype(np.int64, copy=False))
 
 
-def _dense_table(keys: Array, weights: IntArray | None = None) -> tuple[int, Array] | None:
+def _dense_table(keys: Array, weights: IntArray | None) -> tuple[int, Array] | None:
     """A first key, and the counts from it on, in some integer type. Either end may have zeros."""
-    if keys.ndim != 1 or not len(keys):
-        return None
-    low, high = _ends(keys[:: len(keys) // _PROBE or 1])
+    probe = keys[:: len(keys) // _PROBE or 1]
+    low, high = _ends(probe)
     if not is_narrow(keys, high - low + 1):
         return None
+    if weights is None and len(probe) == len(keys):
+        return low, np.bincount(as_unsigned(keys - low).astype(np.intp))
     compiled = weights is None and len(keys) < 2**32 and worth_compiling(len(keys), _EFFORT)
     # A range a little wider than the probe's nearly always holds, and saves two passes.
     margin, held = (high - low) // 8 + 8, np.iinfo(keys.dtype)
@@ -59,15 +58,6 @@ def _dense_table(keys: Array, weights: IntArray | None = None) -> tuple[int, Arr
         if is_narrow(keys, high - low + 1):
             counts = _histogram(keys, weights, low, high - low + 1, compiled)
     return None if counts is None else (low, counts)
-
-
-def _count_few(keys: Array) -> KeyCounts | None:
-    """Small numbers in a short array, where each call to NumPy costs more than the work."""
-    if not 0 <= np.bitwise_or.reduce(keys) < _FEW:
-        return None
-    counts = np.bincount(keys.astype(np.intp, copy=False))
-    [seen] = counts.nonzero()
-    return KeyCounts(seen.astype(keys.dtype, copy=False), counts[seen])
 
 
 def is_narrow(keys: Array, span: int) -> bool:
@@ -117,8 +107,6 @@ def _by_numpy(keys: Array, weights: IntArray | None, low: int, span: int) -> Arr
 
 
 def _by_kernel(keys: Array, low: int, span: int) -> Array | None:
-    from evenly.counting import kernels
-
     mask = 256**keys.itemsize - 1
     counts = np.zeros(span + 16, np.uint32)[:span]  # no cache line shared between threads
     histogram = kernels.wide_histogram if span > _CACHED_CELLS else kernels.histogram

@@ -14,8 +14,9 @@ _WORD = uint64(8)
 _HALF = uint64(32)
 _FILTER_MULTIPLIER = uint64(0xD6E8FEB86659FD93)
 _LONGEST_FILTERED = 1 << 19
-# Words with four bits set.
-_PATTERNS = (1 << np.random.default_rng(0).random((1024, 32)).argsort()[:, :4]).sum(1, np.uint32)
+# Words with four bits set. numpy.random would be slow to import.
+_SCRAMBLED = np.arange(1024 * 32, dtype=uint64) ** 5 * _FILTER_MULTIPLIER
+_PATTERNS = (1 << _SCRAMBLED.reshape(-1, 32).argsort()[:, :4]).sum(1, np.uint32)
 _FIRST_TABLE = 1 << 16
 
 

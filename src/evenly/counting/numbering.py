@@ -7,6 +7,7 @@ import numpy as np
 from evenly.compiled.policy import worth_compiling
 from evenly.compiled.threads import in_parallel, slices
 from evenly.core.arrays import Array, IntArray
+from evenly.counting import kernels
 from evenly.counting.dense import is_narrow
 from evenly.counting.key_counts import as_unsigned
 
@@ -69,8 +70,6 @@ def hash_rows(rows: Array) -> Array:
     last = as_unsigned(last.view(np.uint64)[:, 0])
     hashes = np.empty(count, np.uint64)
     if worth_compiling(count, words.shape[1] / 4):
-        from evenly.counting import kernels
-
         in_parallel(lambda s: kernels.hash_rows(words[s], last[s], hashes[s]), slices(count))
     else:
         for start in range(0, count, _STEP):
@@ -109,8 +108,6 @@ def _number_by_sorting(keys: Array) -> Numbering:
 
 
 def _number_by_hashing(keys: Array) -> Numbering:
-    from evenly.counting import kernels
-
     unsigned = as_unsigned(as_unsigned(keys).astype(np.uint64, copy=False))
     numbers, examples = np.empty(len(keys), np.int64), np.empty(len(keys), np.int64)
     size, enough = 1 << 14, 1 << (len(keys) * 4 // 3 + 1).bit_length()

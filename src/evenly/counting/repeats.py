@@ -7,14 +7,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from evenly.compiled.policy import worth_compiling
+from evenly.compiled.threads import in_parallel, slices
 from evenly.core.arrays import Array, IntArray
 from evenly.core.batch import Batch, Column
+from evenly.counting import kernels
 from evenly.counting.dense import count_dense
 from evenly.counting.dispatch import count_keys, has_few_distinct, joined
+from evenly.counting.key_counts import KeyCounts, as_unsigned
 from evenly.counting.numbering import number_keys
-from evenly.counting.repetitive import count_repetitive_text
 from evenly.counting.rows import select, take
-from evenly.domains.columns import as_list, distinct, holds_times, numbers_of
+from evenly.domains.columns import as_list, bytes_of, distinct, holds_times, numbers_of
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -22,6 +25,7 @@ if TYPE_CHECKING:
 
 _SHORT = 256
 _PROBE = 4096
+_TABLE_SIZES = (1 << 13, 1 << 16, 1 << 19)
 
 
 def merge_repeats(batch: Batch, gaps: bool = False) -> Batch:
@@ -36,10 +40,7 @@ def merge_repeats(batch: Batch, gaps: bool = False) -> Batch:
             return batch
         keys, counts = counted
         return Batch((keys,), counts, lambda row: batch.place(int((column == keys[row]).argmax())))
-    if isinstance(column, list):
-        found = _count_list(column)
-    else:
-        found = _count_categories(column) if hasattr(column, "dictionary") else _count_text(column)
+    found = _count_list(column) if isinstance(column, list) else _count_arrow(column)
     return Batch(found[:1], found[1], _first_place(batch, found[0])) if found else batch
 
 
@@ -99,15 +100,42 @@ def _count_list(column: list[Hashable]) -> tuple[Column, IntArray] | None:
     return list(counter), np.fromiter(counter.values(), np.int64, len(counter))
 
 
-def _count_categories(column: "pa.Array") -> tuple[Column, IntArray]:
-    indices, counts, _ = joined(count_keys(np.from_dlpack(column.indices)))
-    return take(column.dictionary, indices), counts
+def _count_arrow(column: "pa.Array") -> tuple[Column, IntArray] | None:
+    import pyarrow as pa
 
-
-def _count_text(column: "pa.Array") -> tuple[Column, IntArray] | None:
+    if pa.types.is_dictionary(column.type):
+        indices, counts, _ = joined(count_keys(np.from_dlpack(column.indices)))
+        return take(column.dictionary, indices), counts
     if not _repeats_often(column):
         return None
-    if counted := count_repetitive_text(column):
+    if counted := _count_text_by_kernel(column):
         return take(column, counted.keys), counted.counts
     found = column.value_counts()
     return found.field("values"), numbers_of(found.field("counts"), np.int64)
+
+
+def _count_text_by_kernel(column: "pa.Array") -> KeyCounts | None:
+    """The keys are rows that stand for their strings. One string may have several.
+
+    None if the kernel is not worth loading, or if too many strings differ.
+    """
+    data, offsets = bytes_of(column)
+    if len(data) < 8 or not worth_compiling(len(column)):
+        return None
+    words = as_unsigned(np.ndarray(len(data) - 7, "<u8", data, strides=(1,)))
+    # The kernel reads the 8 bytes before a string's end, so the first few count once each.
+    early = int(offsets[1:].searchsorted(offsets.dtype.type(8)))
+
+    def count(share: slice) -> KeyCounts | None:
+        start, stop = early + share.start, early + share.stop
+        for size in _TABLE_SIZES:
+            rows, counts = np.empty((2, size // 4), np.int64)
+            bounds: Array = as_unsigned(offsets[start : stop + 1])
+            if (found := kernels.count_text(words, bounds, size, rows, counts)) >= 0:
+                return KeyCounts(rows[:found] + start, counts[:found])
+        return None
+
+    shares = in_parallel(count, slices(len(column) - early))
+    if not all(shares):
+        return None
+    return joined([KeyCounts(np.arange(early), np.ones(early, np.int64)), *filter(None, shares)])

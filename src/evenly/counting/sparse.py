@@ -9,6 +9,7 @@ import numpy as np
 from evenly.compiled.policy import worth_compiling
 from evenly.compiled.threads import in_parallel, slices, thread_count
 from evenly.core.arrays import Array, IntArray
+from evenly.counting import kernels
 from evenly.counting.key_counts import KeyCounts, as_unsigned
 
 _MULTIPLIER = 0x9E3779B97F4A7C15
@@ -39,19 +40,15 @@ def count_sparse(keys: Array, singles: bool) -> Iterator[KeyCounts]:
     )
 
 
-def partition(
-    keys: Array, bits: int = _PART_BITS, multiplier: int = _MULTIPLIER, out: Array | None = None
-) -> Parted:
+def partition(keys: Array, bits: int = _PART_BITS, multiplier: int = _MULTIPLIER) -> Parted:
     """A copy of the keys, grouped by the top bits of key * multiplier."""
-    from evenly.counting import kernels
-
     route = np.uint64(multiplier), np.uint64(64 - bits)
     shares = [as_unsigned(keys)[rows] for rows in slices(len(keys))]
     threads, sizes = range(len(shares)), np.zeros((len(shares), 1 << bits), np.uint64)
     in_parallel(lambda i: kernels.part_sizes(shares[i], *route, sizes[i]), threads)
     ends = sizes.T.cumsum().reshape(-1, len(shares)).T
     cursors = np.ascontiguousarray(ends - sizes)
-    out = np.empty_like(keys) if out is None else out
+    out = np.empty_like(keys)
     unsigned = out.view(shares[0].dtype)
     in_parallel(lambda i: kernels.scatter(shares[i], *route, cursors[i], unsigned), threads)
     return Parted(out, np.append(0, ends[-1].astype(np.int64)))
@@ -59,8 +56,6 @@ def partition(
 
 def count_parted(chunks: list[Parted], singles: bool) -> Iterator[KeyCounts]:
     """Like `count_sparse`, for chunks that were parted alike. A single chunk is overwritten."""
-    from evenly.counting import kernels
-
     bounds = np.sum([chunk.bounds for chunk in chunks], axis=0)
     dtype = np.result_type(*{chunk.keys.dtype for chunk in chunks})
 

@@ -11,7 +11,7 @@ from evenly.core.arrays import Array, IntArray
 from evenly.counting.dense import count_dense
 from evenly.counting.dispatch import count_keys, has_few_distinct, joined
 from evenly.counting.key_counts import KeyCounts
-from evenly.counting.sparse import MOST_PARTED, Parted, count_parted, partition
+from evenly.counting.sparse import MOST_PARTED, count_parted, partition
 from evenly.counting.spill import PARTS, Chunk, Spill, SpillFile
 
 DEFAULT_MEMORY = 10**9
@@ -20,9 +20,8 @@ _LEAST_MEMORY = 1 << 20
 _FIRST_FOLD = 1 << 22
 _SPILL_STEP = 1 << 25
 _DEEPEST_SPILL = 4
-_PROBE = 1024
-_SLAB = 1 << 25
-_NO_SLAB = np.empty(0, np.uint8)
+_PARTED_STEP = 1 << 22
+_NARROWED_PAST = 1 << 25
 # Counting takes a copy of the keys, and these bytes a key as well if it is wide or has a weight.
 _HASHING_BYTES = 32
 _NUMBERING_BYTES = 64
@@ -108,20 +107,17 @@ class _Chunks:
         self.added = 0
         self._rows = self._bytes = self._weighted = 0
         self._next_fold = _FIRST_FOLD
-        self._slab = _NO_SLAB
-        self._bounds: dict[int, IntArray] = {}
-        """Of the chunks that were parted as they came, by their place in the list."""
 
     @property
     def cost(self) -> int:
         """The bytes that counting them would take."""
         wide = bool(self.chunks) and self.chunks[0][0].ndim == 2
-        extra = _NUMBERING_BYTES if self._weighted else _HASHING_BYTES * wide
+        extra = _NUMBERING_BYTES if self._weighted else _HASHING_BYTES if wide else 0
         return 2 * self._bytes + extra * self._rows
 
     def add(self, keys: Array, weights: IntArray | None) -> None:
         self.added += len(keys)
-        self.hold(self._moved(keys, weights) if self._bytes >= _SLAB else keys, weights)
+        self.hold(_narrowed(keys) if self._bytes >= _NARROWED_PAST else keys, weights)
         if self._rows >= self._next_fold and len(self.chunks) > 1 and keys.ndim == 1:
             self._fold()
 
@@ -136,9 +132,7 @@ class _Chunks:
             if spread and worth_compiling(self._rows):
                 parted = []
                 while self.chunks:
-                    bounds = self._bounds.get(len(self.chunks) - 1)
-                    keys, _ = self.take(_SLAB // 8 if bounds is None else 1)
-                    parted.append(partition(keys) if bounds is None else Parted(keys, bounds))
+                    parted.append(partition(self.take(_PARTED_STEP)[0]))
                 return count_parted(parted, singles)
         return count_keys(*self.take(), singles=singles)
 
@@ -148,10 +142,9 @@ class _Chunks:
 
     def take(self, enough_bytes: float = np.inf) -> Chunk:
         """Remove chunks, and join them. Each is freed as soon as it is copied."""
-        taken, size, self._slab = [], 0, _NO_SLAB
+        taken, size = [], 0
         while self.chunks and size < enough_bytes:
             taken.append(self.chunks.pop())
-            self._bounds.pop(len(self.chunks), None)
             size += taken[-1][0].nbytes
             self._account(*taken[-1], -1)
         if len(taken) == 1:
@@ -169,30 +162,11 @@ class _Chunks:
                 all_weights[rows] = weights
         return all_keys, all_weights
 
-    def _moved(self, keys: Array, weights: IntArray | None) -> Array:
-        """A copy in a large slab, so that the reader can reuse its buffers: fresh pages are slow.
-
-        Keys that are spread widely are parted on the way, while they are still in the cache.
-        """
-        if not 0 < keys.nbytes <= _SLAB // 2 or weights is not None:
-            return keys
-        parting = keys.ndim == 1 and _is_spread(keys[:_PROBE], self._rows) and not self.spill
-        if parting and keys.itemsize == 8 and keys[:_PROBE].max() < 2**32 and keys.max() < 2**32:
-            keys = keys.astype(np.uint32)
-        if keys.nbytes > len(self._slab):
-            self._slab = np.empty(_SLAB, np.uint8)
-        moved = self._slab[: keys.nbytes].view(keys.dtype).reshape(keys.shape)
-        self._slab = self._slab[-(-keys.nbytes // 64) * 64 :]
-        if parting and worth_compiling(len(keys)):
-            self._bounds[len(self.chunks)] = partition(keys, out=moved).bounds
-        else:
-            moved[...] = keys
-        return moved
-
     def _account(self, keys: Array, weights: IntArray | None, sign: int) -> None:
         self._rows += sign * len(keys)
         self._bytes += sign * keys.nbytes
-        self._weighted += sign * (weights is not None)
+        if weights is not None:
+            self._weighted += sign
 
     def _fold(self) -> None:
         """Keys that fit a histogram need not be held one by one."""
@@ -201,6 +175,11 @@ class _Chunks:
             chunk = self.take()
             self.hold(*(count_dense(*chunk) or chunk)[:2])
         self._next_fold = max(_FIRST_FOLD, 4 * self._rows)
+
+
+def _narrowed(keys: Array) -> Array:
+    fits = keys.ndim == 1 and keys.dtype == np.uint64 and keys.max(initial=0) < 2**32
+    return keys.astype(np.uint32) if fits else keys
 
 
 def _is_spread(probe: Array, rows: int) -> bool:

@@ -76,7 +76,9 @@ def _climb(
         misses[heavy] = math.log(miss)
         # Nothing can be climbed on the floor, and on few values the peak need not be single.
         lost = max(misses.values()) < _LOG_FLOOR
-        probes = (1, 2 * stride, 4 * stride, most) if lost else (1,) * (score.domain_size <= 64)
+        probes = [1, 2 * stride, 4 * stride, most] if lost else []
+        if score.domain_size <= 64:
+            probes.append(1)
         untried = (probe for probe in probes if probe <= most and probe not in misses)
         heavy = next(untried, None) or _next_to_try(misses, stride, most)
     best = max(misses, key=misses.__getitem__)

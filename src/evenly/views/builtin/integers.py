@@ -139,11 +139,11 @@ class WideIntegerViews(ViewFamily):
     def count(self, codes: Array, counts: IntArray | None) -> Tables:
         tables = {"residues": self._residues(codes, counts)}
         padded = np.pad(codes[:, ::-1], ((0, 0), (0, 8)))
-        for low, views in self.words.items():
+        for low, family in self.words.items():
             byte, bit = divmod(low, 8)
             word = np.ascontiguousarray(padded[:, byte : byte + 8]).view("<u8")[:, 0] >> bit
             word |= padded[:, byte + 8].astype(np.uint64) << 63 - bit << 1
-            counted = views.count(word & 2**views.bits.width - 1, counts)
+            counted = family.count(word & 2**family.bits.width - 1, counts)
             del counted["residues"]
             if self._is_in_middle(low):
                 counted = {"bits": counted["bits"]}
@@ -152,18 +152,20 @@ class WideIntegerViews(ViewFamily):
 
     def checks(self, tables: Mapping[str, IntArray], samples: int) -> Iterator[Check]:
         *lower, (top, top_word) = self.words.items()
-        for low, views in lower:
-            yield views.bits.singles(tables[f"{low} bits"].diagonal(), samples)
+        for low, family in lower:
+            yield family.bits.singles(tables[f"{low} bits"].diagonal(), samples)
         of_top = {name: tables[f"{top} {name}"] for name in _TABLES if name != "residues"}
         yield from top_word.checks(of_top, samples)
         wording = NumberWording(self.domain)
         yield from residues(tables["residues"], samples, self.domain.size, wording)
-        for low, views in lower:
+        for low, family in lower:
             if self._is_in_middle(low):
                 continue
-            if views.bits.width > 1:
-                yield views.bits.pairs(tables[f"{low} bits"], samples)
-            yield from views.bits.windows(tables[f"{low} windows"], tables[f"{low} bytes"], samples)
+            if family.bits.width > 1:
+                yield family.bits.pairs(tables[f"{low} bits"], samples)
+            yield from family.bits.windows(
+                tables[f"{low} windows"], tables[f"{low} bytes"], samples
+            )
 
     def _is_in_middle(self, low: int) -> bool:
         """All the views of a word take 400 kB, and a code may have 2,048 words."""
