@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import evenly
 from evenly.questions.uniformity.methods import SCORES
 from evenly.tails import critical_values, score_tails
 from evenly.tails.scores import Repeats
@@ -83,3 +84,7 @@ def test_the_search_finds_a_peak_far_from_a_vanishing_middle(method, size, sampl
     assert score_tails.at_most(score, total, two_levels(size, size // 2, 0.5)) < 1e-29
     every = max(score_tails.at_most(score, total, two_levels(size, k, 0.5)) for k in range(1, 9))
     assert 1e-20 < every <= worst_miss(score, total, 0.5) * 1.001
+
+
+def test_huber_keeps_its_power_where_a_count_is_past_the_precision_of_floats():
+    assert evenly.power(2**128, samples=10**30).methods["huber"].miss < 1e-20

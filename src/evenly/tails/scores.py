@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar
 
+import numpy as np
+
 from evenly.core.profile import Profile
 
 
@@ -150,9 +152,9 @@ class Huber(Score):
         return 2 * self.knee if self.domain_size <= 12 else 1
 
     def of_excess(self, excess: Any) -> Any:
-        knee = self.knee
-        beyond = _positive_part(excess - knee) + _positive_part(1 - knee - excess)
-        return _triangle(excess) - _triangle(beyond)
+        ends = 1 - self.knee, self.knee
+        near = sorted([excess, *ends])[1] if isinstance(excess, int) else np.clip(excess, *ends)
+        return _triangle(near) + self.knee * abs(excess - near)
 
     def statistic(self, profile: Profile) -> float:
         return self.total(profile)

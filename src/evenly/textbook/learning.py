@@ -43,5 +43,5 @@ def learning_samples(n: int, epsilon: float, error: float = 0.25) -> int:
     """
     n, epsilon = checked(n, epsilon)
     check_error(error)
-    stray = Fraction(math.sqrt(-2 * math.log(error)))
-    return math.floor(((square_root(n) + stray) / Fraction(epsilon)) ** 2) + 1
+    margin = Fraction(math.sqrt(-2 * math.log(error)))
+    return math.floor(((square_root(n) + margin) / Fraction(epsilon)) ** 2) + 1

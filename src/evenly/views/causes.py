@@ -56,7 +56,7 @@ class Reduction:
         chance = (values * self.words_each + min(values, self.favoured)) / (1 << self.bits)
         misfit = binomial.deviance(seen, trials, chance)
         if_fair = binomial.deviance(seen, trials, values / self.size)
-        return bool(misfit <= min(_MISFIT_NATS, if_fair / 4))
+        return bool(misfit <= _MISFIT_NATS and 4 * misfit <= if_fair)
 
     def claim(self, how: str = "modulo") -> str:
         ratio = 1 + 1 / self.words_each
