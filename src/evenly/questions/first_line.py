@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable
 
 from evenly.core.verdict import Verdict
 from evenly.domains.base import Domain
+from evenly.domains.integers import Integers
 from evenly.domains.labels import Labels
 from evenly.domains.parse import header_among_labels
 from evenly.report.result import Result
@@ -15,5 +16,7 @@ def refuse_header(
     """A fail is refused if what could be a header was expected, and never came up."""
     # A source that is stuck on one value fails on either reading.
     in_doubt = result.verdict is Verdict.FAIL and result.distinct > 1
-    if in_doubt and isinstance(domain, Labels) and domain.top_of and missed(domain.labels[0]):
-        raise header_among_labels(domain.labels[0], domain.top_of, "never came up, and ")
+    if not (in_doubt and isinstance(domain, Integers | Labels) and domain.top_of):
+        return
+    if missed(first := domain.decode(0)):
+        raise header_among_labels(first, domain.top_of, "never came up, and ")

@@ -17,6 +17,19 @@ def test_a_few_counts_are_still_read(saved):
     assert saved("t.json", '{"1":500,"2":510}').counts() == {1: 500, 2: 510}
 
 
+@pytest.mark.parametrize("labels", [[1, 2, 3], [5, 7, 9]])
+@pytest.mark.parametrize("weights", [[1, 1, 1], [2, 3, 4]])
+def test_numbered_columns_above_integer_labels(saved, labels, weights):
+    table = pd.DataFrame(zip(labels, weights, strict=True))
+    path = saved("w.csv", table.to_csv(index=False)).path
+    seen = np.repeat(labels, 1000 * np.array(weights))
+    with pytest.raises(evenly.InputError, match=r"at the top of .* header"):
+        evenly.identity(seen, path)
+    with pytest.raises(evenly.InputError, match=r"at the top of .* header"):
+        evenly.watch(np.random.default_rng(0).permutation(seen), weights=path)
+    assert evenly.identity(np.append(seen, [0] * 1000), path).passed
+
+
 @pytest.mark.filterwarnings("ignore:Stored array in format 3.0")
 def test_a_field_name_outside_latin_1(tmp_path):
     np.save(tmp_path / "t.npy", np.array([(1,), (2,)], [("\u503c", "i8")]))

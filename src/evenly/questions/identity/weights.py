@@ -3,6 +3,7 @@
 import math
 from collections.abc import Hashable, Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property, partial
 from numbers import Real
@@ -61,7 +62,10 @@ class Weights:
 
             table = read_weights(weights)
             self._prepare(table.labels, table.weights)
-            if table.top_of:
+            # pandas heads two unnamed columns 0,1.
+            if table.labels and (table.labels[0], table.weights[0], self.label(0)) == (0, 1, 0):
+                self.domain = replace(self.domain, top_of=table.top_of)
+            elif table.top_of:
                 self.domain = from_top_of(table.top_of, self.domain)
         elif distributions.is_distribution(weights):
             self._prepare_distribution(weights)
