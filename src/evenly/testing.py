@@ -25,7 +25,7 @@ from evenly.live.start import start_run
 from evenly.live.two_samplers import draw_until_compared
 from evenly.questions.closeness.function import closeness
 from evenly.questions.identity.function import identity
-from evenly.questions.uniformity.function import uniformity
+from evenly.questions.uniformity.function import as_views, uniformity
 from evenly.report.result import Result
 from evenly.views.custom import View
 
@@ -94,7 +94,7 @@ def assert_uniform(
     True
     """
     settings = _settings([source], epsilon, delta, tolerance, options)
-    views = tuple(views) if isinstance(views, Iterable) else (views,)
+    views = as_views(views)
     if not is_sampler(source):
         options |= {"scope": scope or "whole", "allow_even": allow_even, "views": views}
         return _passed(uniformity(source, domain, **_keywords(settings), **options))

@@ -1,6 +1,5 @@
 """One value in two forms is one label, and two values never become one."""
 
-import pickle
 import uuid
 from collections import Counter
 from datetime import UTC, date, datetime, time, timedelta, timezone
@@ -21,7 +20,6 @@ import evenly
 from evenly import InputError
 from evenly.core.errors import OutsideDomainError
 from evenly.core.labels import as_written, canonical, sort_key
-from evenly.counting.kinds import Keyer
 from evenly.domains.labels import Labels
 
 DAYS = [date(2024, 1, day) for day in (1, 2, 2, 3)]
@@ -131,14 +129,6 @@ def test_findings_name_dates_by_every_route():
 def test_unusable_dates_are_refused(column):
     with pytest.raises(InputError, match="index 1 has a date that is infinite"):
         evenly.count(column)
-
-
-def test_an_earlier_keyer_keeps_its_dates_together():
-    earlier = Keyer.__new__(Keyer)
-    vars(earlier).update(_objects={"other": 0, datetime(2024, 1, 1): 1}, _top_bit=None)
-    keyer = pickle.loads(pickle.dumps(earlier))
-    for column in (DAYS[:2], np.array(DAYS[:2], "M8[ns]")):
-        assert [keys.keys.tolist() for keys in keyer.split((column,))] == [[1, 2]]
 
 
 def test_mixed_categories_stay_exact():

@@ -161,7 +161,7 @@ def test_a_value_of_weight_zero_is_named_before_larger_faults():
 
 def test_a_value_of_weight_zero_fails_and_a_rare_one_does_not():
     result = Monitor(weights={"a": 2, "b": 1, "c": 0}).update(["a", "c"])
-    assert result.findings[0].text == "'c' came up 1 time, but has weight 0"
+    assert result.findings[0].text == "'c' has weight 0, but came up 1 time"
     assert Monitor(weights=[1, 1e-5], delta=1e-9).update([1] + [0] * 999).verdict != "fail"
 
 
@@ -212,3 +212,9 @@ def test_rounding_does_not_fail_huge_counts(rng, values):
     for _ in range(3):
         counts = mean + rng.normal(0, mean**0.5, values).astype(np.int64)
         assert Monitor(values).update(evenly.Counts(counts)).passed
+
+
+@pytest.mark.parametrize("empty", ["", b""])
+def test_an_empty_label_is_counted(empty):
+    result = Monitor(100).update([empty] * 40 + ["a"])
+    assert (result.samples, result.distinct, result.findings[0].labels) == (41, 2, (empty,))

@@ -26,8 +26,6 @@ _SURROGATES = "surrogatepass"
 
 
 class Family(IntEnum):
-    """Pickled monitors hold these numbers, so a new family goes last."""
-
     INTEGER = auto()
     TUPLE = auto()
     """Tuples of 64-bit integers."""
@@ -89,14 +87,6 @@ class Keyer:
         self._objects: dict[Hashable, int] = {}
         self._top_bit: str | None = None
         """What a 64-bit key's top bit means: whichever of "negative" and "large" came first."""
-        self._times_are_objects = False
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """A monitor from before times had families of their own goes on as it began."""
-        vars(self).update({"_times_are_objects": True, **state, "_objects": {}})
-        for label, number in state["_objects"].items():
-            plain = canonical(label)
-            self._objects[label if plain in state["_objects"] else plain] = number
 
     def split(self, columns: tuple[Column, ...]) -> Iterator[Keys]:
         """Keys for at least one row."""
@@ -175,9 +165,6 @@ class Keyer:
             yield from (keys.within(rows) for keys in self._of_list(values.tolist()))
 
     def _of_times(self, values: Array) -> Iterator[Keys]:
-        if self._times_are_objects:
-            yield self._of_objects(as_list(values))
-            return
         coarse, fine = map(Kind, _TIMES[values.dtype.kind])
         whole, rest = microseconds_of(values)
         if rest is None:

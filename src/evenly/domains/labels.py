@@ -10,7 +10,6 @@ from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -45,11 +44,6 @@ class Labels(CodedDomain):
         object.__setattr__(self, "labels", tuple(map(_as_given, self.labels)))
         self._matchers[1] = matcher = _Matcher(self.labels)
         object.__setattr__(self, "numeric", set(map(type, matcher.positions)) == {int})
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """A pickled monitor's labels are matched by today's rule."""
-        vars(self).update(state, _matchers={})
-        self.__post_init__()
 
     def __eq__(self, other: object) -> bool:
         return (

@@ -6,8 +6,7 @@ import zlib
 from collections.abc import Hashable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
-from uuid import UUID
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from evenly.core.arrays import Array, IntArray
 from evenly.core.atomic import replacing
 from evenly.core.batch import Column, index_place
 from evenly.core.errors import InputError
+from evenly.core.label_json import basic_to_json, from_json, is_short_integer
 from evenly.counting.labels import labels_in
 from evenly.counting.rows import total
 from evenly.counting.text import Text
@@ -30,7 +30,6 @@ FORMAT = 1
 
 _KEY = b"evenly.counts"
 _MAGIC = b"PAR1"
-_LONGEST_DECIMAL_BITS = 4096
 
 
 def is_counts_file(path: str | os.PathLike[str]) -> bool:
@@ -103,10 +102,11 @@ def _encoded(column: Column) -> tuple["pa.Array", str]:
     labels: list[Any] = labels_in((column,))
     if all(isinstance(label, bytes) for label in labels):
         return Text.of_bytes(labels).to_arrow(binary=True), "plain"
-    if all(isinstance(label, str) or _is_decimal(label) for label in labels):
+    if all(isinstance(label, str) or is_short_integer(label) for label in labels):
         with suppress(UnicodeError):
             return Text.of_bytes([str(label).encode() for label in labels]).to_arrow(), "plain"
-    return Text.of_bytes([json.dumps(_to_json(x)).encode() for x in labels]).to_arrow(), "json"
+    cells = [json.dumps(basic_to_json(label, _refuse)).encode() for label in labels]
+    return Text.of_bytes(cells).to_arrow(), "json"
 
 
 def _decoded(table: "pa.Table", about: dict[str, Any]) -> tuple[Column, IntArray]:
@@ -115,7 +115,7 @@ def _decoded(table: "pa.Table", about: dict[str, Any]) -> tuple[Column, IntArray
         raise ValueError("the counts do not match the file's own description")
     labels: Column = arrow_column(table["value"], index_place)
     if about["encoding"] == "json":
-        cells = [json.loads(cell, object_hook=_from_json) for cell in table["value"].to_pylist()]
+        cells = [from_json(json.loads(cell)) for cell in table["value"].to_pylist()]
         labels = list_column(cells, index_place)
     return labels, counts
 
@@ -127,28 +127,8 @@ def _check(about: dict[str, Any], kind: "pa.DataType") -> int:
     return zlib.crc32(" ".join(map(str, fields)).encode())
 
 
-def _is_decimal(label: Hashable) -> bool:
-    return isinstance(label, int) and label.bit_length() <= _LONGEST_DECIMAL_BITS
-
-
-def _to_json(label: Hashable) -> object:
-    if isinstance(label, str | float) or _is_decimal(label):
-        return label
-    if isinstance(label, tuple):
-        return list(map(_to_json, label))
-    if isinstance(label, bytes):
-        return {"bytes": label.hex()}
-    if isinstance(label, UUID):
-        return {"uuid": str(label)}
-    if isinstance(label, int):
-        return {"integer": hex(label)}
+def _refuse(label: Hashable) -> NoReturn:
     raise InputError(
         f"cannot save the {type(label).__name__} {words.label(label)}: a counts file holds "
         "numbers, text, bytes, UUIDs and tuples of those"
     )
-
-
-def _from_json(tagged: dict[str, str]) -> Hashable:
-    if "uuid" in tagged:
-        return UUID(tagged["uuid"])
-    return bytes.fromhex(tagged["bytes"]) if "bytes" in tagged else int(tagged["integer"], 16)

@@ -9,6 +9,7 @@ from evenly.core.profile import Profile
 from evenly.core.verdict import Finding
 from evenly.domains.base import Domain
 from evenly.live.schedule import PlannedLook
+from evenly.views.custom import View
 from evenly.views.examination import ViewEvidence
 
 
@@ -75,6 +76,7 @@ class Hypothesis(ABC):
     plan: PassPlan
     examination: ViewEvidence | None = None
     """The views as last examined, for a plot."""
+    own_views: tuple[View, ...] = ()
     stride = 1
     """Checkpoints fall on multiples of this."""
 

@@ -1,13 +1,18 @@
 """A test that may be read after any batch."""
 
+import os
 from collections.abc import Hashable, Iterable, Sequence
-from typing import Any
+from typing import Any, Self
 
 from evenly.core.batch import Reading
 from evenly.core.settings import DELTA, EPSILON, Settings
 from evenly.live.result import SequentialResult
 from evenly.live.samplers import batches_of
 from evenly.live.start import start_run
+from evenly.live.storage import file
+from evenly.live.storage.own_labels import OwnLabels
+from evenly.live.storage.state import check_format, run_from, state_of, views_from
+from evenly.questions.first_line import refuse_header
 from evenly.views.custom import View
 
 _READING = Reading("the source")
@@ -30,6 +35,8 @@ class Monitor:
     >>> monitor.update({"a": 700, "b": 300}).verdict
     <Verdict.FAIL: 'fail'>
     """
+
+    __module__ = "evenly"  # A pickle then names nothing private.
 
     def __init__(
         self,
@@ -69,8 +76,48 @@ class Monitor:
         for batch in list(map(run.hypothesis.encode, batches)):
             run.feed(batch)
         run.settle()
-        return self.result
+        result = self.result
+        refuse_header(result, run.hypothesis.values, run.hypothesis.missed_first)
+        return result
 
     @property
     def result(self) -> SequentialResult:
         return SequentialResult(self._run, _READING)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write all that is needed to go on. An earlier file stays whole until this one is."""
+        file.save(self._run, path)
+
+    @classmethod
+    def load(
+        cls,
+        path: str | os.PathLike[str],
+        *,
+        domain: Any = None,
+        weights: Any = None,
+        views: View | Iterable[View] = (),
+    ) -> Self:
+        """Go on from what `save` wrote, or from a pickled monitor. No code in the file is run.
+
+        No file holds your enums or views, so give those again as you gave them to the monitor.
+        Whatever is given is checked against what was stored.
+        """
+        monitor = cls.__new__(cls)
+        monitor._run = file.load(path, domain, weights, views)
+        return monitor
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        labels = OwnLabels()
+        state = state_of(self._run, labels)
+        functions = [view.function for view in self._run.hypothesis.own_views]
+        attributes = {name: value for name, value in vars(self).items() if name != "_run"}
+        return state, labels.by_name, functions, attributes
+
+    def __setstate__(self, pickled: tuple[Any, ...]) -> None:
+        labels = OwnLabels()
+        state, labels.by_name, functions, attributes = pickled
+        views = views_from(check_format(state), labels, functions)
+        vars(self).update(attributes, _run=run_from(state, labels, views))
+
+
+__test__ = {"Monitor": Monitor.__doc__}  # doctest passes over a class that names another module.

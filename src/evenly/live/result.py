@@ -14,12 +14,12 @@ from evenly.core.verdict import Finding, Verdict
 from evenly.live.evidence import RunningEvidence
 from evenly.live.run import SequentialRun
 from evenly.questions.uniformity.effective_size import EffectiveSize
+from evenly.questions.uniformity.phrases import collisions_row
 from evenly.questions.uniformity.plan import FEASIBLE_SAMPLES
 from evenly.questions.uniformity.tolerance import Bias
 from evenly.report import phrases
 from evenly.report.base import Panel, Row
 from evenly.report.result import Result, json_value, reading_row
-from evenly.tails.pairs import PairDistribution
 
 _ENDINGS = {
     "limit": "at the limit on samples (max_samples, --max-samples)",
@@ -202,9 +202,7 @@ class SequentialResult(Result):
     def _bound_rows(self) -> Iterator[Row]:
         size = self._size
         if size and size > self.samples > 1:
-            expected = words.number(PairDistribution(size, self.samples).mean)
-            pairs = words.counted(self.pairs, "pair")
-            yield "collisions", f"{pairs}; a uniform source gives {expected}"
+            yield collisions_row(self.profile, size)
         if self._evidence.biased:
             yield from phrases.tolerated_rows(self.settings, self._faults)
         elif self._plan.views and self.samples:

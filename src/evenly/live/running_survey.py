@@ -23,6 +23,8 @@ from evenly.views.examination import Views
 
 _FEW_LABELS = 2**20
 _EARLY = 16
+_EMPTY = (Kind(Family.TEXT), Kind(Family.BYTES))
+"""Their keys have no bytes, and a store needs one."""
 
 
 class RunningSurvey:
@@ -76,7 +78,9 @@ class RunningSurvey:
         """The keys seen this often or more. This takes a pass over all of them."""
         for kind, counts in self._counts.items():
             if counts.profile.samples:
-                yield CountBlock(self._coding.keyer, kind or INTEGERS, *counts.counted(least))
+                keys, seen, singles = counts.counted(least)
+                keys = keys[:, :0] if kind in _EMPTY else keys
+                yield CountBlock(self._coding.keyer, kind or INTEGERS, keys, seen, singles)
 
     def seen(self) -> list[tuple[Hashable, int]]:
         """Every value that was seen, with its count."""
@@ -103,6 +107,8 @@ class RunningSurvey:
             return
         if kind is None:
             keys = keys.astype(np.min_scalar_type(self._codes - 1), copy=False)
+        elif kind in _EMPTY:
+            keys = np.zeros((len(keys), 1), np.uint8)
         elif kind.family in (Family.INTEGER, Family.TUPLE) and not self._coding.coded:
             keys = keys.astype(np.uint64, copy=False)
         self._key_bytes = max(self._key_bytes, keys[:1].nbytes)

@@ -33,7 +33,7 @@ class Schedule:
 
     def __init__(self, anchor: int, stride: int = 1) -> None:
         """Checkpoints move up to multiples of the stride, and those that meet pool their shares."""
-        self.anchor = anchor
+        self.anchor, self.stride = anchor, stride
         by_size: dict[int, PlannedLook] = {}
         for look in _looks(anchor):
             size = -(-look.samples // stride) * stride if look.alarm_share else look.samples

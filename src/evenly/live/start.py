@@ -10,7 +10,7 @@ from evenly.live.run import SequentialRun
 from evenly.live.uniform import Uniform
 from evenly.live.weighted import Weighted
 from evenly.questions.identity.weights import Weights, as_weights
-from evenly.questions.uniformity.function import stated_domain
+from evenly.questions.uniformity.function import as_views, stated_domain
 from evenly.questions.uniformity.plan import SCOPES
 from evenly.views.custom import View
 
@@ -26,7 +26,7 @@ def start_run(
 ) -> SequentialRun:
     """A source may imply the domain."""
     one_of("scope", scope, SCOPES)
-    own_views = tuple(views) if isinstance(views, Iterable) else (views,)
+    own_views = as_views(views)
     if weights is None and isinstance(domain, Mapping | Weights):
         domain, weights = None, domain
     if weights is not None:

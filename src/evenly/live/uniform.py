@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
+from evenly.core.arrays import IntArray
 from evenly.core.batch import Batch
 from evenly.core.profile import Profile
 from evenly.core.settings import Settings
@@ -124,6 +125,10 @@ class Uniform(Hypothesis):
         if not uneven or (found and self.profile.samples >= self.values.size):
             return found
         return (*found, count_findings.of_unevenness(self.values, survey, level, 1.0))
+
+    def own_view_counts(self) -> list[IntArray | None]:
+        tables = self.counts.survey().view_counts
+        return [tables.get(f"view {number}") for number in range(len(self.own_views))]
 
     def few_counts(self) -> tuple[tuple[Hashable, int], ...]:
         few = self.values.size <= min(EXTREME_VALUES, self.profile.samples)

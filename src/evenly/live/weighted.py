@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from evenly.core import shares, words
 from evenly.core.arrays import IntArray
 from evenly.core.batch import Batch
 from evenly.core.profile import Profile
@@ -19,6 +18,7 @@ from evenly.live.hypothesis import Checkpoint, Hypothesis, PassPlan
 from evenly.live.martingale import WeightedMartingale
 from evenly.live.schedule import PlannedLook
 from evenly.questions.identity.distance import IdentityDistance
+from evenly.questions.identity.phrases import value_finding
 from evenly.questions.identity.statistic import IdentityTest
 from evenly.questions.identity.weights import Weights
 from evenly.views.check import Check
@@ -36,11 +36,10 @@ class Weighted(Hypothesis):
         self.values, self.numeric = weights.domain, weights.domain.numeric
         self._martingale = WeightedMartingale(weights.probabilities, settings.epsilon)
         self._counts = RunningCounts(len(weights))
-        normalised = f"the weights sum to {weights.total:,.10g} and were normalised"
         self.plan = PassPlan(
             None,
             anchors.by_weights(weights.reference, settings.epsilon, settings.miss),
-            notes=() if math.isclose(weights.total, 1, rel_tol=1e-9) else (normalised,),
+            notes=(f"the weights {weights.scaling}",) if weights.scaling else (),
         )
 
     @property
@@ -102,14 +101,8 @@ class Weighted(Hypothesis):
         return self.weights.missed_first(self.by_position())
 
     def _finding(self, position: int, count: int) -> Finding:
-        label = self.weights.label(position)
-        expected = float(self.weights.probabilities[position]) * self.profile.samples
-        seen = shares.times(count)
-        against = shares.against(expected) if expected else "but has weight 0"
-        text = f"{words.label(label)} {seen}, {against}"
-        return Finding(
-            "single value" if expected else "weight 0", text, 1.0, count, expected, (label,)
-        )
+        label, chance = self.weights.label(position), float(self.weights.probabilities[position])
+        return value_finding(label, count, self.profile.samples, chance, 1.0)
 
     def by_position(self) -> IntArray:
         counts, seen = np.zeros(len(self.weights), np.int64), self._counts.counted()

@@ -61,7 +61,11 @@ def test_a_first_label_that_is_merely_rare_fails(saved):
 )
 def test_a_number_may_head_the_weights(saved, text):
     path = saved("w.txt", text).path
-    for test in (lambda: evenly.identity(SEEN, path), lambda: evenly.watch(SEEN, weights=path)):
+    for test in (
+        lambda: evenly.identity(SEEN, path),
+        lambda: evenly.watch(SEEN, weights=path),
+        lambda: evenly.Monitor(weights=path).update(SEEN),
+    ):
         with pytest.raises(evenly.InputError, match=r"at the top of .* header"):
             test()
 

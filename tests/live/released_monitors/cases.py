@@ -7,12 +7,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
+from fractions import Fraction
+from zoneinfo import ZoneInfo
 
 import numpy as np
+import pandas as pd
 from scipy import stats
 
-from evenly import UUID4, Draws, EncodedBytes, Floats, Permutations, Tokens
-from tests.live.released_monitors.user_code import LAST_DIGIT, Arm, Level
+from evenly import UUID4, Draws, EncodedBytes, Floats, Permutations, Tokens, View
+from tests.live.released_monitors.user_code import LAST_DIGIT, Arm, Level, Shop
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,8 @@ class Case:
     """At saving."""
     store: str | None = None
     """Where the released code kept the counts, if that is the point of the case."""
+    threads: int = 2
+    """A table has a part for each."""
     protocol: int = 4
     printed: bool = False
     """Whether the result was printed before saving, which fills caches."""
@@ -110,6 +115,15 @@ MIXED = [
     datetime(2024, 1, 1, 12),
     datetime(2024, 1, 1, 13, tzinfo=UTC),
 ]
+RARE = [
+    datetime(2024, 7, 1, 9, tzinfo=ZoneInfo("Europe/Paris")),
+    pd.Timestamp("2024-01-01 10:00"),
+    pd.Timestamp(1, tz="UTC"),
+    pd.Timedelta(seconds=90),
+    Fraction(1, 3),
+    1j,
+]
+SHOPS = [Shop("Ayr"), Shop("Bath"), Shop("Crewe")]
 
 # Many cases share a size, because the tables for a size then compress together.
 CASES = {
@@ -171,6 +185,16 @@ CASES = {
     "store-table-text": on(2**64, word, 150, store="table"),
     "store-table-long-counts": on(
         range(2**40), below(2**40), 150, "fail", store="table", times=2**32
+    ),
+    **{
+        f"store-table-{n}-parts": on(range(2**32), below(2**32), store="table", threads=n)
+        for n in (1, 4)
+    },
+    "protocol-0": on(1000, one_of(MIXED), 300, "fail", protocol=0),
+    "labels-rare": on(RARE, one_of(RARE), 100),
+    "labels-objects": on(SHOPS, one_of(SHOPS[:2]), 300, "fail"),
+    "view-lambda": on(
+        range(1000), below(1000), options={"views": View("odd", lambda x: x % 2, [1, 1])}
     ),
     "store-bitmap": on(
         range(2**22 + 1), lambda n: n % 16_384 * 256, 25_000, "fail", store="bitmap"

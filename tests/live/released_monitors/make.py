@@ -28,7 +28,7 @@ def fed(case):
     monitor = Monitor(**case.arguments)
     # A table takes over from a dictionary at 200,000 keys. Sooner gives the same form, smaller.
     keys = 100 if case.store in ("table", "bitmap") else running._LARGEST_DICTIONARY
-    with patch.object(running, "_LARGEST_DICTIONARY", keys):
+    with patch.multiple(running, _LARGEST_DICTIONARY=keys, thread_count=lambda: case.threads):
         for batch in case.saved_batches():
             monitor.update(batch)
     if case.printed:
@@ -46,7 +46,8 @@ def write(name, case, archive):
 
     reopened = pickle.loads(pickled)
     assert reopened.result.to_dict() == saved, name
-    assert reopened.update(case.further_batch()).to_dict() == updated, name
+    if name != "view-lambda":  # That release dropped a function that it could not pickle.
+        assert reopened.update(case.further_batch()).to_dict() == updated, name
 
     member = tarfile.TarInfo(f"{name}.pickle")
     member.size = len(pickled)

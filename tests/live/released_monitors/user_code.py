@@ -1,5 +1,6 @@
 """A user's enums and view. The pickles name them by this module's path, so it must not move."""
 
+from dataclasses import dataclass
 from enum import Enum, IntEnum
 
 from evenly import View
@@ -15,6 +16,11 @@ class Level(IntEnum):
     LOW = 10
     MIDDLE = 20
     HIGH = 40
+
+
+@dataclass(frozen=True)
+class Shop:
+    town: str
 
 
 def last_digit(value):

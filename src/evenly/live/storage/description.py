@@ -1,0 +1,80 @@
+"""A domain or weights as JSON and arrays, and back."""
+
+from typing import Any
+
+from evenly.core.errors import InputError
+from evenly.domains.base import Domain
+from evenly.domains.floats import Floats
+from evenly.domains.integers import Integers
+from evenly.domains.labels import Labels
+from evenly.domains.orderings import Draws, Permutations
+from evenly.domains.size import Size
+from evenly.domains.tokens import EncodedBytes, Tokens
+from evenly.domains.uuids import RandomUuids
+from evenly.live.storage.own_labels import OwnLabels
+from evenly.questions.identity.distributions import Listing
+from evenly.questions.identity.statistic import Reference
+from evenly.questions.identity.weights import Weights
+
+_DOMAINS: dict[str, Any] = {
+    "size": Size,
+    "range": lambda *ends: Integers(range(*ends)),
+    "labels": lambda *labels: Labels(labels),
+    "floats": Floats,
+    "tokens": Tokens,
+    "bytes": EncodedBytes,
+    "uuid4": RandomUuids,
+    "permutations": lambda pool: Permutations(_items(domain_from(pool))),
+    "draws": lambda drawn, pool: Draws(drawn, _items(domain_from(pool))),
+}
+
+
+def description_of(domain: Domain) -> tuple[Any, ...]:
+    """Its kind and then its arguments."""
+    match domain:
+        case Size():
+            return "size", domain.n
+        case Integers():
+            return "range", domain.values.start, domain.values.stop, domain.values.step
+        case Labels():
+            return "labels", *domain.labels
+        case Floats():
+            return "floats", domain.bits
+        case Tokens():
+            return "tokens", domain.name or tuple(domain.alphabet), domain.length, domain.prefix
+        case EncodedBytes():
+            return "bytes", domain.n, domain.encoding, domain.prefix
+        case RandomUuids():
+            return "uuid4", domain.prefix
+        case Permutations():
+            return "permutations", description_of(domain.pool)
+        case Draws():
+            return "draws", domain.drawn, description_of(domain.pool)
+    raise InputError(f"a monitor on {domain} cannot be stored")
+
+
+def domain_from(description: tuple[Any, ...]) -> Any:
+    return _DOMAINS[description[0]](*description[1:])
+
+
+def facts_of_weights(weights: Weights, labels: OwnLabels) -> dict[str, Any]:
+    listed = weights._listing and (weights._listing.listed.start, weights._listing.listed.stop)
+    return {
+        "chances": weights.probabilities,
+        "total": weights.total,
+        "lumped": weights.reference.lumped,
+        "listed": labels.to_json(listed),
+    }
+
+
+def weights_from(facts: dict[str, Any], domain: Any) -> Weights:
+    """They are not normalised again, which could change their last bits."""
+    weights, chances, listed = Weights.__new__(Weights), facts["chances"], facts["listed"]
+    weights.domain, weights.probabilities, weights.total = domain, chances, facts["total"]
+    weights.reference, weights.are_equal = Reference(chances, facts["lumped"]), False
+    weights._listing = Listing(domain.values, range(*listed), chances) if listed else None
+    return weights
+
+
+def _items(pool: Integers | Labels) -> Any:
+    return pool.values if isinstance(pool, Integers) else pool.labels
