@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import evenly
 from evenly import InputError, uniformity
+from evenly.domains.parse import parse_domain
 from evenly.questions.uniformity.methods import METHODS
 from tests.support.uniform_sources import scattered
 
@@ -159,3 +160,12 @@ def test_a_result_agrees_with_itself(counts, unseen, method, epsilon, delta):
     assert result.effective_size.low <= result.effective_size <= result.effective_size.high
     assert json.loads(json.dumps(result.to_dict(), allow_nan=False))["samples"] == sum(counts)
     assert len(str(result).splitlines()) <= 24
+
+
+def test_a_header_among_the_labels_is_doubted_in_runs_too(tmp_path):
+    (tmp_path / "labels.txt").write_text("colour\nred\nblue\ngreen\n")
+    domain = parse_domain(f"@{tmp_path / 'labels.txt'}")
+    draws = np.random.default_rng(0).choice(["red", "blue", "green"], 2000).tolist()
+    with pytest.raises(evenly.InputError, match="'colour'"):
+        evenly.uniformity(draws, domain, tuples=2)
+    assert evenly.uniformity(["colour", *draws], domain, tuples=2).verdict == "fail"

@@ -30,10 +30,12 @@ class Survey:
     """The tables that the views counted, by name. Tables of two batches add."""
     notes: tuple[str, ...] = ()
     """Remarks that hold however the samples were read, a short clause each."""
+    runs_lack_first: bool = False
+    """Of a survey of runs: whether the first single value was expected, and is in none."""
 
     def missed(self, label: Hashable) -> bool:
-        """Whether it is listed as never seen."""
-        return (label, 0) in self.emptiest
+        """Whether the domain's first value, which has this label, was never seen."""
+        return self.runs_lack_first or (label, 0) in self.emptiest
 
     def as_written(self) -> Self:
         """For labels that no domain lists: beside the text "0101", 1101 is shown as text too."""

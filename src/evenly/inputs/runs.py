@@ -41,6 +41,7 @@ class Runs(Source):
 
     def __init__(self, source: Source, base: Domain, length: int) -> None:
         self._source, self._samples = source, 0
+        self._saw_first = False
         self.memory, self.rows = source.memory, source.rows
         self._length = whole("tuples", length, 1, limits.TUPLE_LENGTH)
         self.domain = (
@@ -56,6 +57,10 @@ class Runs(Source):
         left = self._samples % self._length
         last = "sample, which does" if left == 1 else f"{left} samples, which do"
         return (f"left out the last {last} not fill a run of {self._length}",) if left else ()
+
+    def missed_first(self, values: int) -> bool:
+        """Whether the first of so many values was expected at least once, and never seen."""
+        return not self._saw_first and self._samples >= values
 
     def batches(self, *, numeric: bool = False) -> Iterator[Batch]:
         self._samples = 0
@@ -75,6 +80,7 @@ class Runs(Source):
         if not isinstance(self.domain, Tuples):
             return [*left, *labels_in(batch.columns)]
         codes = self.domain.base.encode(batch)
+        self._saw_first = self._saw_first or not codes.all()
         return np.concatenate([np.asarray(left), codes]) if len(left) else codes
 
     def _joined(self, cells: Array | list[Hashable]) -> Array | list[Hashable]:
