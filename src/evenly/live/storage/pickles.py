@@ -154,7 +154,7 @@ class _Reader(pickle.Unpickler):
             reduced: Any = (
                 (kind, (label.value,)) if isinstance(label, Enum) else label.__reduce_ex__(4)
             )
-            _, arguments, state, *_ = *reduced, None
+            arguments, state = reduced[1], reduced[2] if len(reduced) > 2 else None
             own = tuple(each for each in arguments if each is not kind)
             given[repr((kind.__name__, own, state))] = label
         return given
