@@ -10,11 +10,9 @@ from evenly.core.settings import Settings
 from evenly.questions.closeness.distance import ClosenessDistance
 from evenly.questions.closeness.profile import JointProfile
 from evenly.questions.closeness.statistic import ClosenessTest, centred_pearson
-from evenly.questions.comparison.statistics import LOWER_TAIL
-from evenly.questions.identity.distance import IdentityDistance
-from evenly.questions.identity.plan import identity_samples
+from evenly.questions.identity.distance import IdentityDistance, identity_samples
 from evenly.questions.identity.statistic import IdentityTest, Reference, excess_square
-from evenly.tails.tables.noise import fixed_size_cost, mean_deviation
+from evenly.tails.tables.noise import LOWER_TAIL, fixed_size_cost, mean_deviation
 from tests.support.comparison_sources import alternatives, references, zipf
 
 

@@ -11,7 +11,7 @@ from evenly.domains.base import CodedDomain
 from evenly.domains.coerce import as_domain
 from evenly.domains.integers import Integers
 from evenly.questions.closeness.plan import EqualSources
-from evenly.questions.identity.plan import identity_epsilon, identity_samples
+from evenly.questions.identity.distance import identity_epsilon, identity_samples
 from evenly.questions.identity.weights import Weights, as_weights
 from evenly.questions.uniformity.plan import FEASIBLE_SAMPLES, UniformitySetup, check_choices
 from evenly.report.base import Report, Row

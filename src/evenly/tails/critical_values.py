@@ -1,7 +1,6 @@
 """Tails turned round: the sum that has a given tail, and the distance that a sum rules out."""
 
 import math
-from collections.abc import Callable
 from functools import lru_cache
 
 from evenly.tails import score_tails
@@ -16,20 +15,20 @@ _DISTANCE_STEPS = 4000
 @lru_cache(maxsize=4096)
 def highest_accepted(score: Score, level: float) -> int:
     """The greatest sum whose upper tail under uniformity exceeds the level."""
-    return _crossing(score, lambda total: deviate(score_tails.at_least(score, total)), level, 1) - 1
+    return _crossing(score, level, score_tails.ABOVE) - 1
 
 
 def lowest_accepted(score: Score, level: float) -> int:
     """The least sum whose lower tail under uniformity exceeds the level."""
-    return _crossing(score, lambda total: -deviate(score_tails.at_most(score, total)), level, -1)
+    return _crossing(score, level, score_tails.BELOW)
 
 
-def _crossing(score: Score, deviate_at: Callable[[int], float], level: float, side: int) -> int:
+def _crossing(score: Score, level: float, side: int) -> int:
     mean, spread = score_tails.moments(score)
     goal = side * deviate(level)
     skew = (goal**2 - 1) * max(score.grain / 6, spread**2 / (3 * mean + 1e-300))
     found = least_reaching(
-        lambda total: deviate_at(total) - goal,
+        lambda total: side * deviate(score_tails.tail(score, total, side, ())) - goal,
         round(mean + goal * spread + skew),
         max(spread, 1),
         slack=spread / 2000,

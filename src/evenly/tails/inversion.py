@@ -27,7 +27,8 @@ def tail_share(point: Tilted, side: int, grain: int, threshold: float) -> tuple[
     outcomes = np.hstack([cells.outcomes for cells in point.groups])
     whole_scores, whole_counts = (outcomes == outcomes.round()).all(axis=1)
     grid = _Grid.around(point, side, threshold)
-    (score_band, count_band), (every_score, every_count) = grid.first_bands(), grid.full_bands()
+    score_band, count_band = grid.first_bands()
+    every_score, every_count = grid.score_period // 2, grid.count_period // 2
     # On few cells, so few samples score near the threshold that smoothing would mislead.
     lumpy = (grid.cells <= 12 and point.log_bound < -6) or (grid.cells < 30 and threshold < 150)
     affordable = _LUMPY_GRID if lumpy else _CHEAP_GRID
@@ -83,9 +84,6 @@ class _Grid:
         count_period = max(_reaches(point, np.array([0.0, 1.0]))) + 1
         # Odd periods have no unpaired frequency.
         return cls(point, side, slope, reach, (below + above) * 9 // 8 + 2 | 1, count_period | 1)
-
-    def full_bands(self) -> tuple[int, int]:
-        return self.score_period // 2, self.count_period // 2
 
     def first_bands(self) -> tuple[int, int]:
         """The bands that a chi-square variable would need; with few cells it decays slowly."""

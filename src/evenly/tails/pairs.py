@@ -36,9 +36,8 @@ class PairDistribution:
     def at_most(self, pairs: float) -> float:
         if pairs < Pairs(self.domain_size, self.samples).fewest:
             return 0.0
-        return score_tails.at_most(
-            *self._as_score(math.floor(min(pairs, math.comb(self.samples, 2))))
-        )
+        possible = min(pairs, math.comb(self.samples, 2))
+        return score_tails.at_most(*self._as_score(math.floor(possible)))
 
     @property
     def _mean(self) -> Fraction:

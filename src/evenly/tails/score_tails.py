@@ -19,12 +19,12 @@ LARGEST_DOMAIN = 2**256
 
 def at_least(score: Score, threshold: int) -> float:
     """P(sum >= threshold) for a uniform source."""
-    return _either_tail(score, (), threshold, ABOVE)
+    return tail(score, threshold, ABOVE, ())
 
 
 def at_most(score: Score, threshold: int, levels: Levels = ()) -> float:
     """P(sum <= threshold). The source is uniform unless its levels are given."""
-    return _either_tail(score, levels, threshold, BELOW)
+    return tail(score, threshold, BELOW, levels)
 
 
 def moments(score: Score, levels: Levels = ()) -> tuple[float, float]:
@@ -41,7 +41,7 @@ def _uniform(score: Score) -> Levels:
 
 
 @lru_cache(maxsize=4096)
-def _either_tail(score: Score, levels: Levels, threshold: int, side: int) -> float:
+def tail(score: Score, threshold: int, side: int, levels: Levels) -> float:
     levels = levels or _uniform(score)
     if score.domain_size == 1 or score.samples <= 1:
         chance = float(side * (_all_on_one_value(score) - threshold) >= 0)
@@ -52,10 +52,10 @@ def _either_tail(score: Score, levels: Levels, threshold: int, side: int) -> flo
     elif few_cells.applies(score):
         chance = few_cells.tail(score, levels, threshold, side)
     elif side * (threshold - moments(score, levels)[0]) >= 0 or score.grain > 1:
-        chance, margin = _tail(score, levels, threshold, side)
+        chance, margin = _inverted(score, levels, threshold, side)
         chance *= margin if margin < math.inf else 1
     else:
-        other, margin = _tail(score, levels, threshold - side, -side)
+        other, margin = _inverted(score, levels, threshold - side, -side)
         chance = (1 - other) + (margin - 1) * min(other, 1 - other) if margin < math.inf else 1.0
     # Rounding hides the last digits, which may depend on the linear algebra library's threads.
     return float(f"{min(max(chance, SMALLEST_PVALUE), 1.0):.9g}")
@@ -66,7 +66,7 @@ def _all_on_one_value(score: Score) -> int:
     return int(unseen + score.of_excess(score.samples - score.centre))
 
 
-def _tail(score: Score, levels: Levels, threshold: int, side: int) -> tuple[float, float]:
+def _inverted(score: Score, levels: Levels, threshold: int, side: int) -> tuple[float, float]:
     """The tail, and the factor by which it may be off: infinite for a mere upper bound."""
     target = np.array([float(threshold), float(score.samples % score.domain_size)])
     # Aim half a step inside, since no finite tilt reaches the end of the range.

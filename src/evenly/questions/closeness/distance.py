@@ -6,6 +6,7 @@ upper bounds all limit the drift: the sum of |rho - r| over the pooled samples. 
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -15,11 +16,10 @@ import numpy as np
 from evenly.core.arrays import Array, FloatArray, IntArray
 from evenly.questions.closeness.profile import JointProfile
 from evenly.questions.closeness.statistic import centred_pearson
-from evenly.questions.comparison.statistics import LOWER_TAIL
 from evenly.tails import binomial
 from evenly.tails.distance_bounds import usual_distance
 from evenly.tails.tables.laws import generator
-from evenly.tails.tables.noise import fixed_size_cost, mean_deviation
+from evenly.tails.tables.noise import LOWER_TAIL, fixed_size_cost, mean_deviation
 
 # Each claim's share of the level. They add up to 1.
 _EMPIRICAL = 0.6
@@ -89,7 +89,7 @@ class ClosenessDistance:
         by_counting = self._by_counting(max(self.empirical, usual), level)
         bounds = [1.0, by_counting, self._given_pooled_counts(level)]
         if self._domain_size and not self._lacks_repeats(self._domain_size):
-            bounds.append(self._in_stated_domain(self._domain_size, level))
+            bounds.append(_domain_bound(self._domain_size, self._sizes, level, self._even_exponent))
         return min(bounds)
 
     def at_least(self, level: float) -> float:
@@ -129,12 +129,8 @@ class ClosenessDistance:
                     return True
         return False
 
-    def _in_stated_domain(self, domain_size: int, level: float) -> float:
-        bounds = []
-        for weight in _domain_weights(domain_size, self._sizes, level):
-            exponent = self._exponent(np.where(self._pooled > 1, weight, 0))
-            bounds.append(_domain_bound(domain_size, self._sizes, level, weight, exponent))
-        return min(bounds)
+    def _even_exponent(self, weight: float) -> float:
+        return self._exponent(np.where(self._pooled > 1, weight, 0))
 
     def _exponent(self, weights: FloatArray) -> float:
         first, pooled, sizes = self._profile.first, self._pooled, self._sizes
@@ -209,11 +205,11 @@ def expected_domain_bound(
     domain_size: int, repeated: float, sizes: SampleSizes, level: float, deviate: float
 ) -> float:
     """The same for the bound that needs a domain, if so many values are seen more than once."""
-    bounds = []
-    for weight in _domain_weights(domain_size, sizes, level):
-        exponent = LOWER_TAIL * weight**2 * repeated + deviate * weight * (2 * repeated) ** 0.5
-        bounds.append(_domain_bound(domain_size, sizes, level, weight, exponent))
-    return min(bounds)
+
+    def exponent(weight: float) -> float:
+        return LOWER_TAIL * weight**2 * repeated + deviate * weight * math.sqrt(2 * repeated)
+
+    return _domain_bound(domain_size, sizes, level, exponent)
 
 
 def _noise(pooled: FloatArray, values: Array, sizes: SampleSizes) -> float:
@@ -247,30 +243,26 @@ def _mean_at_most(total: float, most: float, surprise: float) -> float:
     return total + reach + math.sqrt(reach**2 + 2 * reach * total)
 
 
-def _domain_surprise(sizes: SampleSizes, level: float) -> float:
-    fixed_sizes = fixed_size_cost(sizes.first) + fixed_size_cost(sizes.second)
-    return fixed_sizes - math.log(_STATED_DOMAIN * level / _DOMAIN_SCALES)
-
-
-def _domain_weights(domain_size: int, sizes: SampleSizes, level: float) -> list[float]:
-    """From the best for as many repeated values as there can be, to the best for a flat source."""
-    most = float(min(domain_size, sizes.total / 4))
-    fewest = max(1.0, min(most / 8, sizes.total**2 / (4 * domain_size)))
-    weights = np.sqrt(_domain_surprise(sizes, level) / np.geomspace(most, fewest, _DOMAIN_SCALES))
-    return [min(weight, sizes.variance / (2 * LOWER_TAIL)) for weight in weights.tolist()]
-
-
 def _domain_bound(
-    domain_size: int, sizes: SampleSizes, level: float, weight: float, exponent: float
+    domain_size: int, sizes: SampleSizes, level: float, exponent: Callable[[float], float]
 ) -> float:
+    """The best of a few weights, each of which is given to all the repeated values."""
     if domain_size > sizes.total**2:
         return 1.0
-    scaled = weight / sizes.variance
-    gain = scaled / (1 / (1 - LOWER_TAIL * sizes.skew**2 * scaled) + scaled / 2)
-    gain *= math.exp(-gain * (1 - sizes.share) ** 2)
-    allowance = max(0.0, exponent + _domain_surprise(sizes, level))
-    drift = math.sqrt(allowance * (sizes.total + 2 * domain_size) / gain)
-    return drift / (2 * sizes.total * sizes.variance)
+    fixed_sizes = fixed_size_cost(sizes.first) + fixed_size_cost(sizes.second)
+    surprise = fixed_sizes - math.log(_STATED_DOMAIN * level / _DOMAIN_SCALES)
+    # From the best for as many repeated values as there can be, to the best for a flat source.
+    most = float(min(domain_size, sizes.total / 4))
+    fewest = max(1.0, min(most / 8, sizes.total**2 / (4 * domain_size)))
+    drifts = []
+    for repeated in np.geomspace(most, fewest, _DOMAIN_SCALES).tolist():
+        weight = min(math.sqrt(surprise / repeated), sizes.variance / (2 * LOWER_TAIL))
+        scaled = weight / sizes.variance
+        gain = scaled / (1 / (1 - LOWER_TAIL * sizes.skew**2 * scaled) + scaled / 2)
+        gain *= math.exp(-gain * (1 - sizes.share) ** 2)
+        allowance = max(0.0, exponent(weight) + surprise)
+        drifts.append(math.sqrt(allowance * (sizes.total + 2 * domain_size) / gain))
+    return min(drifts) / (2 * sizes.total * sizes.variance)
 
 
 def _split(profile: JointProfile) -> tuple[IntArray, IntArray, IntArray]:

@@ -11,7 +11,7 @@ from evenly.core.arrays import Array, FloatArray
 from evenly.core.errors import InputError
 from evenly.core.settings import Settings
 from evenly.questions.closeness.distance import SampleSizes, expected_bound, expected_domain_bound
-from evenly.questions.comparison.sizes import check_tail, least, luck
+from evenly.questions.comparison.sizes import luck, samples_to_pass
 
 LARGEST_COMPARED = 2**200
 _BINS_PER_E = 20
@@ -122,8 +122,8 @@ class EqualSources:
 
     def samples(self, settings: Settings, held: tuple[int, ...] = (0, 0)) -> int:
         """The size to which each side must grow, unless it holds more already."""
-        check_tail(self.lumped, settings)
-        return least(
+        return samples_to_pass(
             lambda size: self.epsilon(max(size, held[0]), max(size, held[1]), settings),
-            settings.epsilon,
+            self.lumped,
+            settings,
         )

@@ -7,8 +7,7 @@ import numpy as np
 
 from evenly.core.arrays import Array, FloatArray, IntArray
 from evenly.questions.closeness.profile import JointProfile
-from evenly.questions.comparison.moves import MOVED_EACH_WAY, MOVED_VALUES, NO_MOVEMENT
-from evenly.questions.comparison.statistics import movement
+from evenly.questions.comparison.moves import MOVED_EACH_WAY, MOVED_VALUES, NO_MOVEMENT, movement
 from evenly.questions.comparison.table_test import TableTest
 from evenly.tails.tables.laws import Hypergeometric, Table
 

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import TypeVar
 
+import numpy as np
+
+from evenly.core.arrays import Array, FloatArray
 from evenly.core.labels import sort_key
 
 T = TypeVar("T")
@@ -14,6 +17,8 @@ MOVED_EACH_WAY = MOVED_VALUES // 3
 """So many of those places are kept for values that rose, and so many for values that fell."""
 NO_MOVEMENT = 1e-9
 """Any less is rounding."""
+RAREST = 1e-60
+"""A smaller chance is taken for this, which no count can tell from it."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,18 @@ class Move:
     @property
     def rose(self) -> bool:
         return self.observed_share > self.expected_share
+
+
+def likelihood_ratio(counts: Array, expected: Array) -> FloatArray:
+    """A value's part in the G statistic."""
+    excess = counts - expected
+    ratio: FloatArray = 2 * (counts * np.log1p(np.maximum(excess / expected, 2**-53 - 1)) - excess)
+    return ratio
+
+
+def movement(counts: Array, expected: Array) -> FloatArray:
+    """How far a count is from its expectation, in a way that a rare value seen once cannot top."""
+    return likelihood_ratio(counts, np.maximum(expected, RAREST))
 
 
 def most_moved(

@@ -7,12 +7,13 @@ from evenly.core.settings import Settings
 from evenly.tails.search import deviate
 
 
-def check_tail(lumped: float, settings: Settings) -> None:
+def samples_to_pass(bound: Callable[[int], float], lumped: float, settings: Settings) -> int:
     if lumped >= settings.epsilon:
         raise InputError(
             f"the distribution has {lumped:.2g} of its weight in a tail too long to list, "
             "so epsilon must be above that"
         )
+    return least(bound, settings.epsilon)
 
 
 def luck(settings: Settings) -> float:

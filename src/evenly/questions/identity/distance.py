@@ -1,13 +1,15 @@
 """Confidence bounds on the distance from the weights. docs/comparisons.md has the proofs."""
 
 import math
-from functools import cached_property
+from functools import cached_property, partial
 
-from evenly.questions.comparison.statistics import LOWER_TAIL
+from evenly.core.settings import Settings
+from evenly.questions.comparison.sizes import luck, samples_to_pass
 from evenly.questions.identity.statistic import IdentityTest, Reference
+from evenly.questions.identity.weights import Weights
 from evenly.tails import binomial
 from evenly.tails.distance_bounds import hoeffding_margin, usual_distance
-from evenly.tails.tables.noise import fixed_size_cost, mean_deviation
+from evenly.tails.tables.noise import LOWER_TAIL, fixed_size_cost, mean_deviation
 
 _FAVOURITE_SHARE = 0.95
 _EMPIRICAL_SPREAD = 0.4
@@ -108,3 +110,13 @@ def _quadratic(
     cost = reference.inverse_emphasis / scale + len(reference.probabilities) * LOWER_TAIL / damping
     root = math.sqrt(allowance**2 + 4 * allowance * (cost + 2 * samples))
     return (allowance + root) / (4 * samples)
+
+
+def identity_epsilon(weights: Weights, samples: int, settings: Settings) -> float:
+    """With this epsilon, a correct source is inconclusive about as rarely as a far one may pass."""
+    return expected_bound(weights.reference, samples, settings.miss, luck(settings))
+
+
+def identity_samples(weights: Weights, settings: Settings) -> int:
+    bound = partial(identity_epsilon, weights, settings=settings)
+    return samples_to_pass(bound, weights.reference.lumped, settings)

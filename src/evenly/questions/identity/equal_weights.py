@@ -7,9 +7,8 @@ import numpy as np
 
 from evenly.core.settings import Settings
 from evenly.inputs.source import Source
-from evenly.questions.comparison.moves import Move, most_moved
+from evenly.questions.comparison.moves import Move, most_moved, movement
 from evenly.questions.comparison.result import ResultWithMoves
-from evenly.questions.comparison.statistics import movement
 from evenly.questions.identity.distance import IdentityDistance
 from evenly.questions.identity.statistic import IdentityTest
 from evenly.questions.identity.weights import Weights
@@ -25,9 +24,7 @@ class EqualWeightsResult(ResultWithMoves, UniformityResult):
     def __init__(self, source: Source, weights: Weights, settings: Settings) -> None:
         found, views = survey(source, weights.domain, views_of)
         setup = UniformitySetup(views, settings)
-        UniformityResult.__init__(
-            self, found, setup, weights.domain, source.reading, allow_even=True
-        )
+        super().__init__(found, setup, weights.domain, source.reading, allow_even=True)
         self.weights = weights
 
     @cached_property

@@ -16,12 +16,16 @@ from evenly.core.profile import Profile
 from evenly.core.settings import Settings
 from evenly.core.verdict import Finding
 from evenly.domains.integers import Integers
-from evenly.questions.comparison.moves import MOVED_VALUES, NO_MOVEMENT, Move, from_both_sides
+from evenly.questions.comparison.moves import (
+    MOVED_VALUES,
+    NO_MOVEMENT,
+    Move,
+    from_both_sides,
+    movement,
+)
 from evenly.questions.comparison.result import ComparisonResult
-from evenly.questions.comparison.statistics import movement
-from evenly.questions.identity.distance import IdentityDistance
+from evenly.questions.identity.distance import IdentityDistance, identity_samples
 from evenly.questions.identity.phrases import value_finding
-from evenly.questions.identity.plan import identity_samples
 from evenly.questions.identity.statistic import IdentityTest
 from evenly.questions.identity.weights import Weights
 from evenly.questions.uniformity.effective_size import EffectiveSize

@@ -10,8 +10,7 @@ import numpy as np
 from evenly.compiled.threads import in_parallel
 from evenly.core.arrays import Array, FloatArray, IntArray
 from evenly.core.words import SMALLEST_PVALUE
-from evenly.questions.comparison.moves import Move
-from evenly.questions.comparison.statistics import RAREST, likelihood_ratio
+from evenly.questions.comparison.moves import RAREST, Move, likelihood_ratio
 from evenly.questions.comparison.table_test import WELL_FILLED, TableTest
 from evenly.tails.tables.laws import Multinomial, Table
 
@@ -91,15 +90,12 @@ class IdentityTest(TableTest):
         return self.reference.impossible[self.counts[self.reference.impossible] > 0]
 
     @property
-    def well_filled(self) -> bool:
-        """If not, a rare value seen once would swamp Pearson's statistic."""
-        return self.samples * self.reference.rarest >= WELL_FILLED
-
-    @property
     def method(self) -> str:
-        if self.few:
-            return "pearson" if self.well_filled else "likelihood_ratio"
-        return "valiant"
+        if not self.few:
+            return "valiant"
+        # Otherwise a rare value seen once would swamp Pearson's statistic.
+        well_filled = self.samples * self.reference.rarest >= WELL_FILLED
+        return "pearson" if well_filled else "likelihood_ratio"
 
     @property
     def sums(self) -> Sums:
@@ -144,12 +140,10 @@ class IdentityTest(TableTest):
         return self.counts[positions], self.samples * probabilities
 
     def _uncapped_score(self, counts: Array, sizes: Array) -> FloatArray:
-        if self.few:
-            return (
-                (counts - sizes) ** 2 / sizes
-                if self.well_filled
-                else likelihood_ratio(counts, sizes)
-            )
+        if self.method == "pearson":
+            return np.asarray((counts - sizes) ** 2 / sizes)
+        if self.method == "likelihood_ratio":
+            return likelihood_ratio(counts, sizes)
         return emphasis(sizes / self.samples, self.values) * excess_square(counts, sizes)
 
     @property

@@ -174,7 +174,7 @@ class _Cut:
 
 @lru_cache(maxsize=1024)
 def _upper_cut(score: Score, level: float) -> _Cut:
-    return _Cut(lambda total: score_tails.at_least(score, total), level, score_tails.ABOVE)
+    return _Cut(partial(score_tails.at_least, score), level, score_tails.ABOVE)
 
 
 @lru_cache(maxsize=1024)

@@ -7,9 +7,8 @@ from functools import cached_property, lru_cache
 from evenly.core.errors import InputError
 from evenly.core.settings import SMALLEST_EPSILON, Settings, one_of, whole
 from evenly.questions.uniformity.budget import Budget
-from evenly.questions.uniformity.choice import best_method, rough_samples
 from evenly.questions.uniformity.methods import METHODS, SCORES, LearningMethod, score_miss
-from evenly.questions.uniformity.sizes import SettledSizes, most_samples
+from evenly.questions.uniformity.sizes import SettledSizes, most_samples, rough_samples
 from evenly.tails import distance_bounds
 from evenly.views.examination import Views
 
@@ -86,9 +85,8 @@ class UniformitySetup:
         found = tried[method] if method == list(tried)[-1] else max(tried.values())
         if self.scope == "views" and self.views.covered:
             # The samples needed go as one over epsilon squared.
-            in_views = (
-                math.sqrt(self.at(1e-3).samples_for_views / samples) * 1e-3 * (1 + 1 / samples)
-            )
+            at_finest = self.at(1e-3).samples_for_views
+            in_views = math.sqrt(at_finest / samples) * 1e-3 * (1 + 1 / samples)
             if in_views < 1 and self.at(in_views).by_views:
                 return in_views
         return found
@@ -99,16 +97,30 @@ class UniformitySetup:
 
 
 @lru_cache(maxsize=256)
+def best_method(domain_size: int, settings: Settings) -> str:
+    """Huber's score wins where one heavy count could fill the tail of the number of pairs.
+
+    That takes a domain that is small beside log(1/delta)^2. On a dozen values or fewer it also
+    moves in coarse steps, which only a large sample makes up for. benchmarks/methods.py checks
+    the rule against every method's own plan.
+    """
+    epsilon, surprise = settings.epsilon, -math.log(min(settings.delta, settings.miss))
+    if domain_size <= 12:
+        shift = epsilon * rough_samples(domain_size, epsilon, settings.delta, settings.miss)
+        wins = domain_size >= 8 and (shift >= 250 or surprise > 8)
+    else:
+        wins = domain_size <= surprise**2 * (2 + 400 * epsilon**2)
+    return "huber" if wins else "collisions"
+
+
+@lru_cache(maxsize=256)
 def _settled_sizes(
     method: str, domain_size: int, epsilon: float, level: float, miss: float
 ) -> tuple[int, int | None] | None:
     if method == "learning":
         # Both errors of the learner must be below epsilon/2.
-        reach = (
-            math.isqrt(domain_size << 64)
-            + 1
-            + math.ceil(distance_bounds.hoeffding_margin(1, min(level, miss)) * 2**33)
-        )
+        margin = distance_bounds.hoeffding_margin(1, min(level, miss))
+        reach = math.isqrt(domain_size << 64) + 1 + math.ceil(margin * 2**33)
         numerator, denominator = epsilon.as_integer_ratio()
         return (reach * denominator) ** 2 // (numerator << 32) ** 2 + 1, None
     halvings = _halvings(domain_size)

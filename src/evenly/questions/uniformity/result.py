@@ -85,12 +85,8 @@ class UniformityResult(Result):
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
         if self.verdict is Verdict.TOO_EVEN:
-            profile = self.survey.profile
-            return (
-                count_findings.of_pairs(
-                    profile, self.domain.size, count_findings.TOO_FEW_PAIRS, self.pvalue
-                ),
-            )
+            check = count_findings.TOO_FEW_PAIRS
+            return (count_findings.of_pairs(self.profile, self.domain.size, check, self.pvalue),)
         return self._faults() if self.verdict is Verdict.FAIL else ()
 
     def to_dict(self) -> dict[str, Any]:
@@ -110,13 +106,12 @@ class UniformityResult(Result):
         return with_distance(panels, self)
 
     def headline(self) -> str:
+        domain, settings = self.domain, self.settings
         if self.verdict is Verdict.INCONCLUSIVE:
-            doubt = f"cannot rule out {self.settings.epsilon:g}"
-            said = f"shows {phrases.no_bias(self.settings)} on {self.domain}, but {doubt}"
+            doubt = f"cannot rule out {settings.epsilon:g}"
+            said = f"shows {phrases.no_bias(settings)} on {domain}, but {doubt}"
         else:
-            said = phrases.decided(
-                self.verdict, self.domain, self.settings, self._evidence.by_views
-            )
+            said = phrases.decided(self.verdict, domain, settings, self._evidence.by_views)
         return f"{self.reading.name} {said} ({words.pvalue(self.pvalue)})"
 
     def rows(self) -> Iterator[Row]:
@@ -180,9 +175,8 @@ class UniformityResult(Result):
             counts = count_findings.by_label(self.survey.fullest + self.survey.emptiest)
             yield phrases.counts_row(counts, self.samples)
         else:
-            yield collisions_row(
-                self.profile, size, usual_pairs(size, self.samples, self.settings.delta / 2)
-            )
+            usual = usual_pairs(size, self.samples, self.settings.delta / 2)
+            yield collisions_row(self.profile, size, usual)
         if self.method != "collisions":
             statistic = f"{_STATISTICS[self.method]}: {words.number(self.statistic)}"
             yield "method", f"{self.method}; {statistic}"

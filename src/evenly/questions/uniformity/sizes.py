@@ -5,10 +5,8 @@ numbers, so a size may be settled while a slightly larger one is not.
 """
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from evenly.questions.uniformity.choice import rough_samples
 from evenly.tails import critical_values, score_tails
 from evenly.tails.scores import Deviation, Huber, Score
 from evenly.tails.search import deviate, least_reaching
@@ -42,7 +40,7 @@ class SettledSizes:
         if peak is None:
             return None
         size = self._crossing(epsilon, guess, 1, peak)
-        while size and (late := self._last_unsettled(self._suspects(size), epsilon)):
+        while size and (late := self._last_unsettled(size, epsilon)):
             size = self._crossing(epsilon, late + 1, late + 1, max(peak, 2 * late))
         if size is None:
             return None
@@ -116,9 +114,9 @@ class SettledSizes:
         rises = map(rise, range(total + 1, total + 1 + score.grain))
         return sorted({size for size in rises if size})
 
-    def _last_unsettled(self, sizes: Iterable[int], epsilon: float) -> int | None:
-        late = (size for size in sorted(sizes, reverse=True) if self._margin(size, epsilon) < 0)
-        return next(late, None)
+    def _last_unsettled(self, samples: int, epsilon: float) -> int | None:
+        suspects = reversed(self._suspects(samples))
+        return next((size for size in suspects if self._margin(size, epsilon) < 0), None)
 
     def _crossing(self, epsilon: float, guess: int, lowest: int, highest: float) -> int | None:
         return least_reaching(
@@ -162,3 +160,14 @@ class SettledSizes:
                     return settled
             settled = size
         return settled
+
+
+def rough_samples(domain_size: int, epsilon: float, level: float, miss: float) -> int:
+    """What collisions would need if their number were normal."""
+    alarm_z, miss_z = max(deviate(level), 0.3), max(deviate(miss), 0.3)
+    excess = 4 * epsilon**2 if epsilon < 0.5 else epsilon / (1 - epsilon)
+    root = (alarm_z + miss_z) / excess  # Of the mean number of pairs.
+    for _ in range(8):
+        rate = root * math.sqrt(2 / min(domain_size, 2**256))
+        root = (alarm_z + miss_z * math.sqrt(1 + excess + 2 * rate * min(excess, 1))) / excess
+    return math.isqrt(2 * domain_size * math.ceil(root**2)) + 1

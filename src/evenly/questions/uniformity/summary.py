@@ -38,9 +38,8 @@ def survey(
     if tuples != 1:
         runs = _runs(source, domain, tuples)
         found, views = survey(runs, runs.domain, views_of)
-        return replace(
-            found, notes=runs.notes, runs_lack_first=runs.missed_first(domain.size)
-        ), views
+        lacks_first = runs.missed_first(domain.size)
+        return replace(found, notes=runs.notes, runs_lack_first=lacks_first), views
     summary = summarise(source, domain, partial(_Surveyor, domain, views_of))
     profile, tables = summary.counts.profile, summary.tables
     summary.spellings.check(domain.size)

@@ -6,7 +6,7 @@ from typing import Self
 
 from evenly.core.profile import Profile
 from evenly.core.settings import Settings
-from evenly.tails import distance_bounds
+from evenly.tails.distance_bounds import hoeffding_margin, noise
 from evenly.tails.scores import observed_distance
 
 _LIKELY_ERROR = 0.1
@@ -34,21 +34,17 @@ class Bias:
     ) -> Self:
         samples = profile.samples
         if samples < size:
-            estimate = (
-                at_least + distance_bounds.hoeffding_margin(samples, settings.delta)
-                if at_least
-                else 0.0
-            )
-            return cls(settings, samples, size, at_least, estimate)
-        noise = distance_bounds.noise(size, samples)
-        estimate = math.sqrt(max(observed_distance(profile, size) ** 2 - noise**2, at_least**2))
-        return cls(settings, samples, size, at_least, estimate, noise / 2)
+            margin = hoeffding_margin(samples, settings.delta) if at_least else 0.0
+            return cls(settings, samples, size, at_least, at_least + margin)
+        usual = noise(size, samples)
+        estimate = math.sqrt(max(observed_distance(profile, size) ** 2 - usual**2, at_least**2))
+        return cls(settings, samples, size, at_least, estimate, usual / 2)
 
     @classmethod
     def of_views(
         cls, settings: Settings, samples: int, cells: int, at_least: float, at_most: float
     ) -> Self:
-        estimate = max(at_most - distance_bounds.hoeffding_margin(samples, settings.miss), at_least)
+        estimate = max(at_most - hoeffding_margin(samples, settings.miss), at_least)
         return cls(settings, samples, cells, at_least, estimate)
 
     def samples_needed(self, profile: Profile, size: int | None, planned: int) -> int | None:
@@ -64,7 +60,7 @@ class Bias:
 
     @property
     def _error(self) -> float:
-        return distance_bounds.hoeffding_margin(self.samples, _LIKELY_ERROR) + self.blur
+        return hoeffding_margin(self.samples, _LIKELY_ERROR) + self.blur
 
     def _by_distance(self) -> int | None:
         epsilon, tolerance = self.settings.epsilon, self.settings.tolerance
@@ -81,9 +77,7 @@ class Bias:
             slack = max(self.estimate - self.at_least, error)
             return math.ceil(2 * self.samples * max(slack / gap, 1) ** 2)
         chance = min(self.settings.delta, self.settings.miss) / 100
-        reach = math.isqrt(self.cells) // 2 + math.ceil(
-            2 * distance_bounds.hoeffding_margin(1, chance)
-        )
+        reach = math.isqrt(self.cells) // 2 + math.ceil(2 * hoeffding_margin(1, chance))
         return max(reach**2 * math.ceil(gap**-2), 2 * self.samples)
 
     def _by_pairs(self, profile: Profile, size: int, planned: int) -> int | None:

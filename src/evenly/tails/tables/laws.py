@@ -33,17 +33,17 @@ class Law(ABC):
         return self.total / self.size
 
     @property
-    @abstractmethod
     def dispersion(self) -> float:
         """The variance of a free cell, as a share of its mean."""
+        return 1.0
 
     @property
     def can_draw(self) -> bool:
         return True
 
-    @abstractmethod
     def capacity(self, size: float) -> float:
         """The greatest count of a free cell."""
+        return math.inf
 
     @abstractmethod
     def log_mass(self, counts: FloatArray, size: float) -> FloatArray:
@@ -82,13 +82,6 @@ class Law(ABC):
 
 class Multinomial(Law):
     """A sample against weights. A cell's size is its expected count, and free it is Poisson."""
-
-    @property
-    def dispersion(self) -> float:
-        return 1.0
-
-    def capacity(self, size: float) -> float:
-        return math.inf
 
     def log_mass(self, counts: FloatArray, size: float) -> FloatArray:
         return poisson.log_pmf(counts, size)

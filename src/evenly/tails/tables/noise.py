@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike
 from evenly.core.arrays import FloatArray
 from evenly.tails import binomial
 
+LOWER_TAIL = 9 / 8
+"""A Poisson count's excess square, over its mean, has ln E exp(-s x) <= LOWER_TAIL s^2."""
 _SMALL_TERMS = np.array([0, *(math.lgamma(m + 1) - m * math.log(m) + m for m in range(1, 33))])
 
 
