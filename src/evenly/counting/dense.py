@@ -22,9 +22,7 @@ def count_dense(
 
     With `gaps`, all from the least to the greatest are listed, and the counts may be narrow.
     """
-    if keys.ndim != 1 or not len(keys):
-        return None
-    if not (table := _dense_table(keys, weights)):
+    if keys.ndim != 1 or not len(keys) or not (table := _dense_table(keys, weights)):
         return None
     low, counts = table
     is_seen = counts != 0

@@ -1,10 +1,9 @@
 """Keys kept on disk, in parts that have no key in common."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import IO
+from io import FileIO
 
 import numpy as np
 
@@ -19,50 +18,37 @@ PARTS = 1 << _PART_BITS
 
 Chunk = tuple[Array, IntArray | None]
 """Keys, and their weights unless each counts once."""
+Stored = Callable[[int, int], Array]
+"""Reads back an array's rows, from a start to a stop."""
 
 
 class SpillFile:
     """A file that only its owner can read. It has no name, so it is gone after any exit."""
 
     def __init__(self) -> None:
-        self._file: IO[bytes] | None = None
+        self._file: FileIO | None = None
 
-    def append(self, array: Array) -> int:
-        """Returns where the array starts."""
+    def store(self, array: Array) -> Stored:
         with _disk_errors():
-            self._file = self._file or tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
-            start = self._file.seek(0, 2)
+            file = self._file = self._file or tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+            offset = file.seek(0, 2)
             data = array.reshape(-1).view(np.uint8).data
             while data:
-                data = data[self._file.write(data) :]
-        return start
+                data = data[file.write(data) :]
+        row_shape, dtype = array.shape[1:], array.dtype
 
-    def read_into(self, array: Array, start: int) -> None:
-        assert self._file is not None
-        with _disk_errors():
-            self._file.seek(start)
-            self._file.readinto(array.reshape(-1).view(np.uint8))  # type: ignore[attr-defined]
+        def read(start: int, stop: int) -> Array:
+            rows = np.empty((stop - start, *row_shape), dtype)
+            with _disk_errors():
+                file.seek(offset + start * rows[:1].nbytes)
+                file.readinto(rows.reshape(-1).view(np.uint8).data)
+            return rows
+
+        return read
 
     def close(self) -> None:
         if self._file:
             self._file.close()
-
-
-@dataclass(frozen=True)
-class _Stored:
-    file: SpillFile
-    start: int
-    no_rows: Array
-    """An empty array of the same type and width."""
-
-    @classmethod
-    def of(cls, array: Array, file: SpillFile) -> "_Stored":
-        return cls(file, file.append(array), array[:0].copy())
-
-    def rows(self, start: int, stop: int) -> Array:
-        array = np.empty((stop - start, *self.no_rows.shape[1:]), self.no_rows.dtype)
-        self.file.read_into(array, self.start + start * array[:1].nbytes)
-        return array
 
 
 class Spill:
@@ -71,7 +57,7 @@ class Spill:
     def __init__(self, file: SpillFile, depth: int) -> None:
         self._file = file
         self._multiplier = pow(0xD1342543DE82EF95, depth + 1, 2**64)
-        self._chunks: list[tuple[IntArray, _Stored, _Stored | None]] = []
+        self._chunks: list[tuple[IntArray, Stored, Stored | None]] = []
 
     def write(self, keys: Array, weights: IntArray | None) -> None:
         if keys.ndim == 1 and weights is None and worth_compiling(len(keys)):
@@ -81,14 +67,14 @@ class Spill:
             order = np.argsort(parts, kind="stable")
             bounds = np.append(0, np.bincount(parts, minlength=PARTS).cumsum())
             keys, weights = keys.take(order, axis=0), None if weights is None else weights[order]
-        stored_weights = None if weights is None else _Stored.of(weights, self._file)
-        self._chunks.append((bounds, _Stored.of(keys, self._file), stored_weights))
+        stored_weights = None if weights is None else self._file.store(weights)
+        self._chunks.append((bounds, self._file.store(keys), stored_weights))
 
     def read(self, part: int) -> Iterator[Chunk]:
         for bounds, keys, weights in self._chunks:
             start, stop = bounds[part : part + 2].tolist()
             if start < stop:
-                yield keys.rows(start, stop), weights.rows(start, stop) if weights else None
+                yield keys(start, stop), weights(start, stop) if weights else None
 
     def _parts(self, keys: Array) -> Array:
         """By value, as one key may come in several types. 1-D keys go as in `partition`."""

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 
@@ -45,6 +46,11 @@ class Check:
     """Recognises a known fault from the most extreme cells."""
     axes: Callable[[], Axes] | None = None
     """Row and column labels, if the table is worth plotting."""
+
+    @classmethod
+    def of(cls, name: str, what: str, seen: int, trials: int, chance: float, **rest: Any) -> Self:
+        """A table of one cell, which counts `what`."""
+        return cls(name, np.array([[seen]]), trials, chance, lambda *_: (what, ()), **rest)
 
     def log_pvalue(self, cutoff: float) -> float:
         """Corrected for the view's cells. It may be 0 in place of any value above the cutoff."""

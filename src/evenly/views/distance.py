@@ -71,11 +71,6 @@ def log_pvalue(check: Check, coverage: Coverage, samples: int) -> float:
     return math.log(coverage.distributions / COVER_SHARE) - 2 * samples * excess**2
 
 
-def samples_needed(coverage: Coverage, epsilon: float, level: float, miss: float) -> int:
-    """With this many, a sample that the views do not reject has every bound below epsilon."""
-    return math.floor(((unrejected(coverage, 1, level) + margin(1, miss)) / epsilon) ** 2) + 1
-
-
 def unrejected(coverage: Coverage, samples: int, level: float) -> float:
     """The largest observed distance that does not fail a covered view."""
     mean = math.sqrt((coverage.cells - 1) / samples) / 2

@@ -62,7 +62,9 @@ class Views:
 
     def samples_needed(self, epsilon: float, level: float, miss: float) -> int:
         """How many samples always settle scope="views". Something must be covered."""
-        return distance.samples_needed(self.coverage, epsilon, level, miss)
+        # With this many, a sample that the views do not reject has every bound below epsilon.
+        bound = distance.unrejected(self.coverage, 1, level) + distance.margin(1, miss)
+        return math.floor((bound / epsilon) ** 2) + 1
 
     def count(self, codes: Array, counts: IntArray | None = None) -> Tables:
         tables: Tables = {}
@@ -87,14 +89,13 @@ class ViewEvidence:
 
     @cached_property
     def rejected(self) -> bool:
+        profile, size = self.survey.profile, self.views.domain.size
         if self.views.only_subsets:
             # No set of values has a larger deviance than the whole table, or over 1/6 of the level.
-            deviance = _whole_deviance(self.survey.profile, self.views.domain.size)
+            deviance = _whole_deviance(profile, size)
             if binomial.least_tail(deviance) > self.level / 6:
                 return False
-        return not _dealt_in_turn(self.survey.profile, self.views.domain.size) and bool(
-            self._failed
-        )
+        return not _dealt_in_turn(profile, size) and bool(self._failed)
 
     @cached_property
     def pvalue(self) -> float:

@@ -37,6 +37,18 @@ class ViewFamily(ABC):
         """Simplest first. Which ones there are, and their shares, never depends on the tables."""
 
 
+class RowViews(ViewFamily):
+    """A family whose counting takes plain rows, each a single sample."""
+
+    tables: tuple[str, ...]
+
+    @abstractmethod
+    def _count(self, codes: Array) -> list[IntArray]: ...
+
+    def count(self, codes: Array, counts: IntArray | None) -> Tables:
+        return dict(zip(self.tables, weighted(self._count, codes, counts), strict=True))
+
+
 def histogram(cells: Array, size: int, counts: IntArray | None = None) -> IntArray:
     if counts is None:
         return np.bincount(cells.astype(np.intp, copy=False).ravel(), minlength=size)
@@ -46,14 +58,14 @@ def histogram(cells: Array, size: int, counts: IntArray | None = None) -> IntArr
     return table
 
 
-def weighted(count: Callable[[Array], Tables], codes: Array, counts: IntArray | None) -> Tables:
+def weighted(count: Callable[[Array], list[Any]], codes: Array, counts: Array | None) -> list[Any]:
     """Apply a counter of plain rows to rows with counts, one binary digit of the counts a time."""
     if counts is None:
         return count(codes)
     total = count(codes[counts & 1 == 1])
     for digit in range(1, int(counts.max(initial=0)).bit_length()):
-        for name, table in count(codes[counts >> digit & 1 == 1]).items():
-            total[name] = total[name] + (table << digit)
+        tables = count(codes[counts >> digit & 1 == 1])
+        total = [held + (table << digit) for held, table in zip(total, tables, strict=True)]
     return total
 
 

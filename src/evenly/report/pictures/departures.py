@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.transforms import blended_transform_factory
 
 from evenly.core import words
 from evenly.report.base import Panel
@@ -54,7 +53,7 @@ def departures_panel(
     title: str, caption: str, axis: str, rows: Sequence[Departure], limit: float = 0
 ) -> Panel:
     def draw(axes: Axes) -> None:
-        across = blended_transform_factory(axes.transAxes, axes.transData)
+        across = axes.get_yaxis_transform()
         font = {"transform": across, "va": "center", "fontsize": style.FONT_SIZE - 1, **LITERAL}
         for line, (name, figures, size, alarming) in enumerate(rows):
             colour = ALARM if alarming else BLUE

@@ -28,13 +28,11 @@ def table_panel(title: str, names: tuple[str, str], check: Check, delta: float) 
     """A table of positions. Names are of the rows, then the columns."""
     assert check.axes
     steps = _steps(check.observed.shape)
-    if max(steps) == 1:
-        scores = Band.of(check.trials, check.chance_table, check.cells, delta).scores(
-            check.observed
-        )
-        return _heat_panel(title, names, check.axes(), steps, scores, _caption(delta))
-    band = Band.of(check.trials, check.chance_table, check.cells, delta / 2)
+    whole = max(steps) == 1
+    band = Band.of(check.trials, check.chance_table, check.cells, delta if whole else delta / 2)
     single = _most_extreme(band.scores(check.observed), steps)
+    if whole:
+        return _heat_panel(title, names, check.axes(), steps, single, _caption(delta))
     # A block's total is a sum of independent coin flips, whose tails the binomial's bound.
     trials, cells = check.trials * steps[0], single.size
     counts, expected = (

@@ -20,7 +20,11 @@ _FEWEST_BITS = 9
 """With fewer, the counts by value say it all."""
 _WELL_FILLED = 200
 _SYMBOLS = "symbols overall"
-_TITLES = {"single values": BY_VALUE, "single balls": "Counts by ball"}
+_TITLES = {
+    "single values": BY_VALUE,
+    "single balls": "Counts by ball",
+    _SYMBOLS: "Symbols in all positions",
+}
 _MAPS = {
     "symbols by position": ("position", "symbol"),
     "items by position": ("position", "item"),
@@ -38,8 +42,8 @@ def view_panels(
         if finding.check in drawn and drawn[finding.check].alarming:
             explaining.append(drawn.pop(finding.check))
         elif finding.check == _SYMBOLS:
-            each = [_symbols(c, delta) for c in checks if c.name == _SYMBOLS and c.partition]
-            explaining.append(next((panel for panel in each if panel.alarming), each[0]))
+            same = [check for check in checks if check.name == _SYMBOLS and check.partition]
+            explaining.append(_most_telling(same, delta))
         elif same := [check for check in checks if check.name == finding.check]:
             found = [c for c in same if c.observed[c.worst[0]] == finding.observed] or same
             explaining.append(cells_panel(found[0], delta))
@@ -63,9 +67,12 @@ def _tables(
             scores = Band.of(bits[0].trials, chances, len(counts), delta).scores(counts)
             yield _BITS, bits_panel(counts / float(bits[0].trials), scores, delta)
     for name, same in by_name.items():
-        # Tokens have a table for each alphabet, the main one first.
-        panels = [_table(check, delta) for check in same]
-        yield name, next((panel for panel in panels if panel.alarming), panels[0])
+        yield name, _most_telling(same, delta)
+
+
+def _most_telling(checks: list[Check], delta: float) -> Panel:
+    """Tokens have a table for each alphabet, the main one first."""
+    return max((_table(check, delta) for check in checks), key=lambda panel: panel.alarming)
 
 
 def _table(check: Check, delta: float) -> Panel:
@@ -74,9 +81,7 @@ def _table(check: Check, delta: float) -> Panel:
     title = check.name[:1].upper() + check.name[1:]
     if check.name in _MAPS:
         return table_panel(title, _MAPS[check.name], check, delta)
-    assert check.axes
-    rows, columns = check.axes()
-    labels = columns if len(columns) == check.cells else rows
+    labels = [check.subject(*cell)[1][0] for cell in np.ndindex(check.observed.shape)]
     band = Band.of(check.trials, check.chance_table.ravel(), check.cells, delta)
     title = _TITLES.get(check.name, title)
     return counts_panel(title, "", labels, check.observed.ravel(), band, delta)
@@ -99,9 +104,3 @@ def _ranges(check: Check, delta: float) -> Panel:
     return counts_panel(
         "Counts along the range", "start of each slice", labels, counts, band, delta
     )
-
-
-def _symbols(check: Check, delta: float) -> Panel:
-    labels = [check.subject(0, column)[1][0] for column in range(check.cells)]
-    band = Band.of(check.trials, check.chance_table[0], check.cells, delta)
-    return counts_panel("Symbols in all positions", "", labels, check.observed[0], band, delta)

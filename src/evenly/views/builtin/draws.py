@@ -10,7 +10,7 @@ from evenly.core.arrays import Array, IntArray
 from evenly.domains.orderings import Draws
 from evenly.views.builtin.orderings import hypergeometric_variance, item_span
 from evenly.views.check import Check, Subject, Totals
-from evenly.views.family import Coverage, Tables, ViewFamily, histogram, in_blocks, weighted
+from evenly.views.family import Coverage, RowViews, histogram, in_blocks
 from evenly.views.spread import spread_of
 
 _MOST_PAIRED_BALLS = 1024
@@ -18,7 +18,9 @@ _MOST_PAIRED_DRAWN = 64
 _CUTS = 16
 
 
-class DrawViews(ViewFamily):
+class DrawViews(RowViews):
+    tables = ("balls", "pairs", "ranges", "consecutive")
+
     def __init__(self, domain: Draws) -> None:
         self.items, self.drawn, self.balls = domain.items, domain.drawn, domain.pool.size
         self.paired = self.balls <= _MOST_PAIRED_BALLS and 2 <= self.drawn <= _MOST_PAIRED_DRAWN
@@ -26,9 +28,6 @@ class DrawViews(ViewFamily):
         pairs = ["pairs of balls"] if self.paired else []
         self.names = ("single balls", *pairs, "ranges of balls", "consecutive balls")
         self.coverage = Coverage("every single ball", self.balls + 1, self.balls)
-
-    def count(self, codes: Array, counts: IntArray | None) -> Tables:
-        return weighted(self._count, codes, counts)
 
     def checks(self, tables: Mapping[str, IntArray], samples: int) -> Iterator[Check]:
         balls = Check(
@@ -57,7 +56,7 @@ class DrawViews(ViewFamily):
         )
         yield replace(spread_of(pooled), covers=True)
 
-    def _count(self, codes: Array) -> Tables:
+    def _count(self, codes: Array) -> list[IntArray]:
         firsts, seconds = np.triu_indices(self.drawn if self.paired else 0, 1)
 
         def count(rows: slice) -> tuple[Array, ...]:
@@ -70,8 +69,7 @@ class DrawViews(ViewFamily):
                 np.array([(np.diff(part) == 1).sum()]),
             )
 
-        tables = in_blocks(count, len(codes), self.drawn + len(firsts))
-        return dict(zip(("balls", "pairs", "ranges", "consecutive"), tables, strict=True))
+        return in_blocks(count, len(codes), self.drawn + len(firsts))
 
     def _arrangement(self, tables: Mapping[str, IntArray], samples: int) -> Iterator[Check]:
         """The balls below a cut, and those that follow another, are hypergeometric counts."""
@@ -87,15 +85,10 @@ class DrawViews(ViewFamily):
             variances=hypergeometric_variance(balls, drawn / balls, below) * samples,
         )
         if drawn > 1:
-            adjacent = np.array([(drawn - 1) / balls])
-            yield Totals(
-                "consecutive balls",
-                tables["consecutive"][None],
-                samples * drawn,
-                adjacent,
-                lambda *_: ("two consecutive balls", ()),
-                variances=hypergeometric_variance(balls, drawn / balls, adjacent) * samples,
-            )
+            adjacent, seen = (drawn - 1) / balls, tables["consecutive"].item()
+            variance = hypergeometric_variance(balls, drawn / balls, adjacent) * samples
+            name, what = "consecutive balls", "two consecutive balls"
+            yield Totals.of(name, what, seen, samples * drawn, adjacent, variances=variance)
 
     def _pairs(self, table: IntArray, samples: int) -> Check:
         firsts, seconds = np.triu_indices(self.balls, 1)

@@ -103,10 +103,10 @@ class IntegerViews(ViewFamily):
             np.array([histogram(codes % modulus, max(MODULI), counts) for modulus in MODULI]),
             np.array([end(codes), end(self.size - 1 - codes)]),
             favoured.sum(axis=1) if counts is None else favoured @ counts,
-            np.tril(weighted(self._both_set, codes, counts)["bits"]),
+            np.tril(weighted(self._both_set, codes, counts)[0]),
         )
 
-    def _both_set(self, codes: Array) -> Tables:
+    def _both_set(self, codes: Array) -> list[IntArray]:
         """A product of matrices would do, but BLAS is very slow on a busy machine."""
         octets = np.zeros((8, 1, -(-len(codes) // 64) * 64), np.uint8)
         octets[:, 0, : len(codes)] = codes.view(np.uint8).reshape(-1, 8).T
@@ -116,7 +116,7 @@ class IntegerViews(ViewFamily):
         for low in range(0, self.bits.width, 8):
             both = planes[low : low + 8, None] & planes[: low + 8]
             table[low : low + 8, : low + 8] = np.bitwise_count(both).sum(axis=2, dtype=np.uint32)
-        return {"bits": table}
+        return [table]
 
 
 class WideIntegerViews(ViewFamily):

@@ -13,29 +13,20 @@ from evenly.core.arrays import Array, FloatArray, IntArray
 from evenly.domains.orderings import Permutations
 from evenly.views import causes
 from evenly.views.check import Cell, Check, Subject, Totals
-from evenly.views.family import (
-    Coverage,
-    Tables,
-    ViewFamily,
-    histogram,
-    in_blocks,
-    on_threads,
-    weighted,
-)
+from evenly.views.family import Coverage, RowViews, histogram, in_blocks, on_threads
 from evenly.views.spread import spread_of
 
 _MOST_FIXED = 12
 _MOST_CELLS = 2**20
 _LANES = 320
 """Five vectors of bytes. With a power of two, the rows would evict one another from the cache."""
-_TABLES = ("positions", "neighbours", "cycles", "fixed", "rises")
 _RISES = (
     "an item placed before the next one of the original order",
     "neighbours in their original order",
 )
 
 
-class OrderingViews(ViewFamily):
+class OrderingViews(RowViews):
     """Counts these tables:
 
     positions   position by item, or by group of consecutive items if that would be too large
@@ -45,6 +36,7 @@ class OrderingViews(ViewFamily):
     rises       positions followed by a later item, and items that precede the next item
     """
 
+    tables = ("positions", "neighbours", "cycles", "fixed", "rises")
     names = ("items by position", "neighbours", "parity", "fixed points", "cycles", "rises")
 
     def __init__(self, domain: Permutations) -> None:
@@ -57,16 +49,11 @@ class OrderingViews(ViewFamily):
         how = f", with the items in {groups:,} groups" if self.grouped else ""
         self.coverage = Coverage(f"every position{how}", items, groups)
 
-    def count(self, codes: Array, counts: IntArray | None) -> Tables:
-        return weighted(self._count, codes, counts)
-
-    def _count(self, codes: Array) -> Tables:
+    def _count(self, codes: Array) -> list[IntArray]:
         # The kernel's time for a row grows as the square of its length.
         if not self.grouped and worth_compiling(codes.size):
-            tables = on_threads(lambda rows: _by_kernel(codes[rows]), *codes.shape)
-        else:
-            tables = in_blocks(lambda rows: self._by_numpy(codes[rows]), *codes.shape)
-        return dict(zip(_TABLES, tables, strict=True))
+            return on_threads(lambda rows: _by_kernel(codes[rows]), *codes.shape)
+        return in_blocks(lambda rows: self._by_numpy(codes[rows]), *codes.shape)
 
     def _by_numpy(self, codes: Array) -> tuple[Array, ...]:
         items, groups = len(self.items), len(self.group_sizes)
@@ -75,9 +62,8 @@ class OrderingViews(ViewFamily):
         np.put_along_axis(inverse, codes, places, axis=1)
         neighbours = np.zeros((0, 0), np.int64)
         if not self.grouped:
-            neighbours = histogram(codes[:, :-1] * items + codes[:, 1:], items**2).reshape(
-                items, -1
-            )
+            pairs = codes[:, :-1] * items + codes[:, 1:]
+            neighbours = histogram(pairs, items**2).reshape(items, -1)
         return (
             histogram(places * groups + self.group_of[codes], items * groups).reshape(items, -1),
             neighbours,
@@ -167,14 +153,8 @@ class OrderingViews(ViewFamily):
         items = len(self.items)
         even = int(table[items % 2 :: 2].sum())
         only = {0: "odd", samples: "even"}.get(even)
-        yield Check(
-            "parity",
-            np.array([[even]]),
-            samples,
-            0.5,
-            lambda *_: ("even permutations", ()),
-            remark=lambda _: (f"only {only} permutations occur", ()) if only else None,
-        )
+        lead = (f"only {only} permutations occur", ()) if only else None
+        yield Check.of("parity", "even permutations", even, samples, 0.5, remark=lambda _: lead)
 
         def remark(_: list[Cell]) -> Subject | None:
             if table[1] < samples:
@@ -185,24 +165,12 @@ class OrderingViews(ViewFamily):
             cause = ", as when a shuffle never swaps an item with itself" if fits else ""
             return f"only single cycles occur{cause}", ()
 
-        yield Check(
-            "cycles",
-            table[None, 1:2],
-            samples,
-            1 / items,
-            lambda *_: ("single cycles", ()),
-            remark=remark,
-        )
+        yield Check.of("cycles", "single cycles", table[1], samples, 1 / items, remark=remark)
         # The i-th item closes a cycle with chance 1/i, whatever the others do.
         closing = 1 / np.arange(1, items + 1)
-        yield Totals(
-            "cycles",
-            np.array([[table @ np.arange(items + 1)]]),
-            samples * items,
-            float(closing.mean()),
-            lambda *_: ("cycles", ()),
-            variances=float(closing @ (1 - closing)) * samples,
-        )
+        chance, variance = float(closing.mean()), float(closing @ (1 - closing)) * samples
+        cycles = int(table @ np.arange(items + 1))
+        yield Totals.of("cycles", "cycles", cycles, samples * items, chance, variances=variance)
 
     def _fixed_points(self, table: IntArray, samples: int) -> Check:
         most = min(_MOST_FIXED, len(self.items))
@@ -246,8 +214,8 @@ def item_span(items: Sequence[Hashable], start: int, stop: int, noun: str = "ite
 
 
 def hypergeometric_variance(
-    items: int, drawn: float | FloatArray, marked: FloatArray
-) -> FloatArray:
+    items: int, drawn: float | FloatArray, marked: float | FloatArray
+) -> float | FloatArray:
     """For the marked items among those drawn, both given as parts of all the items."""
     return drawn * (1 - drawn) * marked * (1 - marked) * (items**2 / (items - 1))
 

@@ -55,14 +55,9 @@ class RunViews(ViewFamily):
         if self.base_views:
             for check in self.base_views.checks(tables, samples * length):
                 yield replace(check, share=check.share or 1)
-        yield Check(
-            "equal neighbours",
-            tables["equal"],
-            samples * (length - 1),
-            1 / min(size, 10**100),
-            lambda *_: ("the same value twice running", ()),
-            share=3,
-        )
+        what, equal = "the same value twice running", tables["equal"].item()
+        trials, chance = samples * (length - 1), 1 / min(size, 10**100)
+        yield Check.of("equal neighbours", what, equal, trials, chance, share=3)
         if self.wording:
             yield from self._grids(tables, samples, self.wording)
 

@@ -15,15 +15,7 @@ from evenly.domains.tokens import EncodedBytes, encoded_bytes_like
 from evenly.tails import binomial
 from evenly.views.causes import Reduction, beats_plainer_shapes, likely_reductions, row_fits
 from evenly.views.check import Cell, Check, Subject
-from evenly.views.family import (
-    Coverage,
-    Tables,
-    ViewFamily,
-    histogram,
-    in_blocks,
-    on_threads,
-    weighted,
-)
+from evenly.views.family import Coverage, RowViews, histogram, in_blocks, on_threads
 from evenly.views.spread import spread_of
 
 _MOST_LISTED = 16
@@ -33,7 +25,7 @@ _LANES = 192
 """Few enough for a count of them to fit a byte."""
 
 
-class SymbolViews(ViewFamily):
+class SymbolViews(RowViews):
     """Counts rows of symbol indices as these tables:
 
     positions  position by symbol
@@ -41,6 +33,7 @@ class SymbolViews(ViewFamily):
     matches    for each gap from 1, how often a position matched the one that far after it
     """
 
+    tables = ("positions", "affixes", "matches")
     names = ("symbols overall", "symbols by position", "equal symbols", "prefixes and suffixes")
 
     def __init__(self, domain: SymbolDomain) -> None:
@@ -53,18 +46,13 @@ class SymbolViews(ViewFamily):
         self.symbols = max(radices)
         self.coverage = Coverage("every symbol position", len(radices), self.symbols)
 
-    def count(self, codes: Array, counts: IntArray | None) -> Tables:
-        return weighted(self._count, codes, counts)
-
-    def _count(self, codes: Array) -> Tables:
+    def _count(self, codes: Array) -> list[IntArray]:
         cells = max(math.prod(self.prefix), math.prod(self.suffix))
         gaps = min(_WIDEST_GAP, codes.shape[1] - 1)
         shape = self.symbols, _worths(self.prefix), _worths(self.suffix), cells, gaps
         if worth_compiling(codes.size // 4):
-            tables = on_threads(lambda rows: _by_kernel(codes[rows], *shape), *codes.shape)
-        else:
-            tables = in_blocks(lambda rows: _by_numpy(codes[rows], *shape), *codes.shape)
-        return dict(zip(("positions", "affixes", "matches"), tables, strict=True))
+            return on_threads(lambda rows: _by_kernel(codes[rows], *shape), *codes.shape)
+        return in_blocks(lambda rows: _by_numpy(codes[rows], *shape), *codes.shape)
 
     def checks(self, tables: Mapping[str, IntArray], samples: int) -> Iterator[Check]:
         groups = sorted(self.places.items(), key=lambda group: -len(group[1]))
@@ -188,13 +176,8 @@ class SymbolViews(ViewFamily):
             return f"positions {pair[0]} and {pair[1]}", pair
 
         if doubled := counts[gaps == 0].tolist():
-            yield Check(
-                "equal symbols",
-                np.array([[sum(doubled)]]),
-                samples * len(doubled),
-                chance,
-                lambda *_: ("the same symbol twice running", ()),
-            )
+            what = "the same symbol twice running"
+            yield Check.of("equal symbols", what, sum(doubled), samples * len(doubled), chance)
         if len(counts):
             check = Check("equal symbols", counts[None], samples, chance, subject, most_named=2)
             yield replace(check, verbs=("matched", "never matched"))
@@ -206,9 +189,8 @@ class SymbolViews(ViewFamily):
         table = table[: math.prod(radices)].reshape(radices)
         for length in sorted({2, len(radices)}):
             dropped = range(length, table.ndim) if at_start else range(table.ndim - length)
-            alphabets = (
-                self.domain.alphabets[:length] if at_start else self.domain.alphabets[-length:]
-            )
+            kept = slice(length) if at_start else slice(-length, None)
+            alphabets = self.domain.alphabets[kept]
             check = self._affix(name, alphabets, table.sum(axis=tuple(dropped)), samples)
             yield from (check, spread_of(check))
 
