@@ -146,7 +146,7 @@ class Keyer:
             yield Keys(kind, keys)
             return
         clashes = (keys.view(np.int64) < 0).reshape(len(keys), -1).any(axis=1)
-        yield self._of_objects(rows_of(values[clashes])).within(np.flatnonzero(clashes))
+        yield from _within(np.flatnonzero(clashes), self._of_objects(rows_of(values[clashes])))
         if not clashes.all():
             yield Keys(kind, keys[~clashes], np.flatnonzero(~clashes))
 
@@ -160,9 +160,9 @@ class Keyer:
             yield Keys(Kind(Family.FRACTION), values[~whole].view(np.uint64), (~whole).nonzero()[0])
         values, rows = values[whole], np.flatnonzero(whole)
         if np.abs(values).max() < 2**63:
-            yield from (keys.within(rows) for keys in self._of_integers(values.astype(np.int64)))
+            yield from _within(rows, self._of_integers(values.astype(np.int64)))
         else:
-            yield from (keys.within(rows) for keys in self._of_list(values.tolist()))
+            yield from _within(rows, self._of_list(values.tolist()))
 
     def _of_times(self, values: Array) -> Iterator[Keys]:
         coarse, fine = map(Kind, _TIMES[values.dtype.kind])
@@ -188,15 +188,14 @@ class Keyer:
 
     def _of_digits(self, kind: Kind, data: Array) -> Iterator[Keys]:
         for rows, values in parse_digits(data):
-            if values is None and kind.width <= _PARSED_DIGITS:
-                found = self._of_list(
-                    list(map(int, data[rows].view(f"S{kind.width}")[:, 0].tolist()))
-                )
-            elif values is None:
-                found = self._of_labels(list(map(canonical, self.labels(kind, data[rows]))))
-            else:
+            if values is not None:
                 found = self._of_integers(values)
-            yield from (keys.within(rows) for keys in found)
+            elif kind.width <= _PARSED_DIGITS:
+                digits = data[rows].view(f"S{kind.width}")[:, 0].tolist()
+                found = self._of_list(list(map(int, digits)))
+            else:
+                found = self._of_labels(list(map(canonical, self.labels(kind, data[rows]))))
+            yield from _within(rows, found)
 
     def _of_columns(self, columns: tuple[Column, ...]) -> Iterator[Keys]:
         arrays = [c for c in columns if isinstance(c, np.ndarray) and c.ndim == 1]
@@ -226,16 +225,14 @@ class Keyer:
             return
         yield Keys(kind, rows[fills], np.flatnonzero(fills))
         narrower = np.flatnonzero(~fills)
-        for keys in self._of_labels([values[row] for row in narrower.tolist()]):
-            yield keys.within(narrower)
+        yield from _within(narrower, self._of_labels([values[row] for row in narrower.tolist()]))
 
     def _of_labels(self, labels: list[Hashable]) -> Iterator[Keys]:
         rows_by_form: dict[Hashable, list[int]] = defaultdict(list)
         for row, label in enumerate(labels):
             rows_by_form[_form(label)].append(row)
         for form, rows in rows_by_form.items():
-            for keys in self._of_form(form, [labels[row] for row in rows]):
-                yield keys.within(np.array(rows))
+            yield from _within(np.array(rows), self._of_form(form, [labels[row] for row in rows]))
 
     def _of_form(self, form: Any, labels: list[Any]) -> Iterator[Keys]:
         family, detail = form
@@ -246,7 +243,7 @@ class Keyer:
         elif family in SCALARS:
             yield from self._of_times(_time_array(labels, SCALARS[family]))
         elif family is Family.OBJECT:
-            yield self._of_objects(labels)
+            yield from self._of_objects(labels)
         elif family in (Family.LONG, Family.UUID):
             data = end_to_end(int(label).to_bytes(detail) for label in labels)
             yield Keys(Kind(family, detail), data.reshape(-1, detail))
@@ -256,16 +253,20 @@ class Keyer:
             for rows, data in Text.of_bytes(labels).by_length():
                 yield Keys(Kind(family, data.shape[1]), data, rows)
 
-    def _of_objects(self, labels: list[Hashable]) -> Keys:
+    def _of_objects(self, labels: list[Hashable]) -> Iterator[Keys]:
         objects = self._objects
         keys = [objects.setdefault(label, len(objects)) for label in labels]
-        return Keys(Kind(Family.OBJECT), np.array(keys, np.uint64))
+        yield Keys(Kind(Family.OBJECT), np.array(keys, np.uint64))
 
 
 def rows_of(column: Column) -> list[Hashable]:
     """Python values, with a tuple for each row of a 2-D array."""
     values = as_list(column)
     return list(map(tuple, values)) if getattr(column, "ndim", 1) == 2 else values
+
+
+def _within(rows: IntArray, found: Iterator[Keys]) -> Iterator[Keys]:
+    return (keys.within(rows) for keys in found)
 
 
 def _has_top_bit(values: Array) -> bool:

@@ -47,10 +47,8 @@ class Text(NamedTuple):
         ends = np.flatnonzero(np.frombuffer(joined, np.uint8) == 0)
         if len(ends) >= len(values):
             return None
-        offsets = np.concatenate([[0], ends, [len(joined)]])
-        offsets[1:] -= np.arange(len(values))
-        data = np.frombuffer(joined.replace(b"\0", b""), np.uint8)
-        return cls(data, offsets[:-1], np.diff(offsets))
+        lengths = np.diff(ends, prepend=-1, append=len(joined)) - 1
+        return cls.of_lengths(np.frombuffer(joined.replace(b"\0", b""), np.uint8), lengths)
 
     def by_length(self) -> Iterator[tuple[IntArray | None, Array]]:
         """For each length, which strings have it (None if all do) and their bytes, one a row."""

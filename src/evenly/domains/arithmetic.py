@@ -1,7 +1,9 @@
 """Exact integer expressions such as 2^32-1, 1e6 and 52!, refused before they grow too large."""
 
+import ast
 import math
 import re
+from contextlib import suppress
 from fractions import Fraction
 
 from evenly.core import words
@@ -12,6 +14,7 @@ _NUMBER = r"[0-9]+(?:_[0-9]+)*(?:\.[0-9]+)?(?:[eE]\+?[0-9]+)?"
 _TOKEN = re.compile(rf"{_NUMBER}|\*\*|\S")
 _CHARACTERS = re.compile(r"[-+(\s]*[0-9][-+*^!()0-9eE_.\s]*")
 _DEEPEST = 20
+_IN_PYTHON = {"^": "**", "!": ".factorial"} | {mark: mark for mark in (*"+-*()", "**")}
 
 
 def looks_like_arithmetic(text: str) -> bool:
@@ -25,73 +28,43 @@ def evaluate(text: str) -> int:
             f"a number in a domain may take at most {limits.EXPRESSION} characters "
             f"and {_DEEPEST} pairs of brackets"
         )
-    return _Parser(text).whole()
+    # Python only parses it. Numbers are quoted, since it would read 1e30 as a float.
+    source = " ".join(_IN_PYTHON.get(token, f"({token!r})") for token in _TOKEN.findall(text))
+    # 5!! is not (5!)!.
+    if not re.search(r"!\s*!", text):
+        with suppress(SyntaxError):
+            return _value(ast.parse(source, mode="eval").body)
+    raise InputError(f"{words.label(text)} is not a whole number such as 1000, 1e6, 2^32-1 or 52!")
 
 
-class _Parser:
-    def __init__(self, text: str) -> None:
-        self.text = text
-        self.tokens: list[str] = _TOKEN.findall(text)[::-1]
-
-    def whole(self) -> int:
-        value = self._sum()
-        if self.tokens:
-            raise self._malformed()
-        return value
-
-    def _take(self, *wanted: str) -> str:
-        return self.tokens.pop() if self.tokens and self.tokens[-1] in wanted else ""
-
-    def _sum(self) -> int:
-        value = self._product()
-        while sign := self._take("+", "-"):
-            value += self._product() if sign == "+" else -self._product()
-        return value
-
-    def _product(self) -> int:
-        value = self._power()
-        while self._take("*"):
-            value *= self._power()
-            limits.check_bits(value.bit_length() - 1)
-        return value
-
-    def _power(self) -> int:
-        if sign := self._take("+", "-"):
-            return self._power() if sign == "+" else -self._power()
-        base = self._factorial()
-        return self._raised(base, self._power()) if self._take("^", "**") else base
-
-    def _raised(self, base: int, exponent: int) -> int:
-        if exponent < 0:
-            raise self._malformed()
-        if abs(base) > 1:
-            limits.check_bits(exponent)
-            limits.check_bits(exponent * math.log2(abs(base)))
-        return int(base**exponent)
-
-    def _factorial(self) -> int:
-        value = self._atom()
-        if not self._take("!"):
-            return value
-        if value < 0:
-            raise self._malformed()
-        limits.check_bits(value)
-        limits.check_bits(math.lgamma(value + 1) / math.log(2))
-        return math.factorial(value)
-
-    def _atom(self) -> int:
-        if self._take("("):
-            value = self._sum()
-            if self._take(")"):
-                return value
-        elif self.tokens and re.fullmatch(_NUMBER, self.tokens[-1]):
-            digits, _, exponent = self.tokens.pop().lower().partition("e")
-            number = Fraction(digits) * self._raised(10, int(exponent or 0))
+def _value(node: ast.expr) -> int:
+    match node:
+        case ast.Constant(str(token)) if re.fullmatch(_NUMBER, token):
+            digits, _, exponent = token.lower().partition("e")
+            number = Fraction(digits) * _power(10, int(exponent or 0))
             if number.denominator == 1:
                 return number.numerator
-        raise self._malformed()
+        case ast.UnaryOp(sign, operand):
+            return -_value(operand) if isinstance(sign, ast.USub) else _value(operand)
+        case ast.BinOp(left, ast.Add(), right):
+            return _value(left) + _value(right)
+        case ast.BinOp(left, ast.Sub(), right):
+            return _value(left) - _value(right)
+        case ast.BinOp(left, ast.Mult(), right):
+            product = _value(left) * _value(right)
+            limits.check_bits(product.bit_length() - 1)
+            return product
+        case ast.BinOp(left, ast.Pow(), right) if (power := _value(right)) >= 0:
+            return _power(_value(left), power)
+        case ast.Attribute(operand, "factorial") if (value := _value(operand)) >= 0:
+            limits.check_bits(value)
+            limits.check_bits(math.lgamma(value + 1) / math.log(2))
+            return math.factorial(value)
+    raise SyntaxError
 
-    def _malformed(self) -> InputError:
-        return InputError(
-            f"{words.label(self.text)} is not a whole number such as 1000, 1e6, 2^32-1 or 52!"
-        )
+
+def _power(base: int, exponent: int) -> int:
+    if abs(base) > 1:
+        limits.check_bits(exponent)
+        limits.check_bits(exponent * math.log2(abs(base)))
+    return int(base**exponent)

@@ -113,10 +113,9 @@ def bytes_of(array: "pa.Array") -> tuple[Array, Array]:
 def byte_rows(column: Column, width: int) -> Array | None:
     """A row of bytes for each value, or None unless each is `width` raw bytes."""
     if isinstance(column, list):
-        values = as_list(column)
-        if not all(isinstance(value, bytes) and len(value) == width for value in values):
+        if not all(isinstance(value, bytes) and len(value) == width for value in column):
             return None
-        data = end_to_end(values)
+        data = end_to_end(as_list(column))
     elif isinstance(column, np.ndarray):
         if column.dtype.char not in "BSV" or column[:1].nbytes != width:
             return None
@@ -154,7 +153,7 @@ def end_to_end(values: Iterable[bytes]) -> Array:
 
 
 def first_row(marked: Array) -> int:
-    return int(marked.argmax())
+    return int(marked.reshape(len(marked), -1).any(axis=1).argmax())
 
 
 def arrow_numbers(numbers: Array) -> "pa.Array":

@@ -1,36 +1,97 @@
-"""Taking an ordering or a draw apart into its items."""
+"""What orderings and draws share: taking a value apart into its items."""
 
 import re
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
+from evenly.core import words
 from evenly.core.arrays import Array
-from evenly.core.batch import Column
-from evenly.domains.columns import as_list, bytes_of
+from evenly.core.batch import Batch, Column
+from evenly.core.errors import OutsideDomainError
+from evenly.domains.base import CodedDomain
+from evenly.domains.columns import as_list, bytes_of, cells_of, first_row
+from evenly.domains.integers import Integers
+from evenly.domains.labels import Labels
 
 _SEPARATORS = " \t\r\n,;|/-+>[](){}'\""
 _LONGEST_NUMBER = 18
 _DIGIT_TEXT = (_SEPARATORS + "0123456789").encode()
 
 
-class Splitter:
-    """Splits cells such as "06 15 17", "[3, 1, 2]", "a-c-b" or "CAB"."""
+@dataclass(frozen=True, init=False)
+class ItemRows(CodedDomain):
+    """A value is a row of different items, and its code is their indices."""
 
-    def __init__(self, items: Sequence[Hashable], per_row: int) -> None:
-        self.items = items
-        self.per_row = per_row
+    pool: Integers | Labels
 
-    def split(self, column: Column) -> tuple[Column, Array]:
-        """All the items in one column, and how many each row has."""
+    @property
+    def items(self) -> range | tuple[Hashable, ...]:
+        return self.pool.values if isinstance(self.pool, Integers) else self.pool.labels
+
+    @property
+    def _per_row(self) -> int:
+        return self.pool.size
+
+    @cached_property
+    def _dtype(self) -> np.dtype[np.generic]:
+        return np.min_scalar_type(self.pool.size - 1)
+
+    def decode(self, code: int | Array) -> tuple[Hashable, ...]:
+        return tuple(self.items[index] for index in np.ravel(code).tolist())
+
+    def _indices(self, batch: Batch) -> Array:
+        """Each row's items as indices, in the order given."""
+        per_row, column = self._per_row, batch.columns[0]
+        if not len(batch):
+            return np.empty((0, per_row), self._dtype)
+        if len(batch.columns) > 1:
+            cells = cells_of(batch)
+            self._check_lengths(np.array([len(cells)]), batch)
+            indices = np.empty((per_row, len(batch)), self._dtype)
+            for place, cell in enumerate(cells):
+                indices[place] = self.pool.encode(Batch((cell,), place=batch.place))
+            return indices.T
+        items: Column
+        if isinstance(column, np.ndarray) and column.ndim == 2:
+            items, lengths = column.ravel(), np.array(column.shape[1:])
+        else:
+            items, lengths = self._split(column)
+        self._check_lengths(lengths, batch)
+        flat = Batch((items,), place=lambda index: batch.place(index // per_row))
+        return self.pool.encode(flat).reshape(-1, per_row)
+
+    def _check_lengths(self, lengths: Array, batch: Batch) -> None:
+        if (wrong := lengths != self._per_row).any():
+            row = first_row(wrong)
+            raise OutsideDomainError(
+                f"{batch.place(row)} has {words.counted(int(lengths[row]), 'item')}, "
+                f"but {self} have {self._per_row:,}"
+            )
+
+    def _sorted_without_repeats(self, indices: Array, batch: Batch) -> Array:
+        # NumPy sorts short rows fastest as 32-bit numbers.
+        ascending = indices.astype(np.uint32, order="C")
+        ascending.sort(axis=1)
+        if (repeats := ascending[:, 1:] == ascending[:, :-1]).any():
+            row, place = divmod(int(repeats.argmax()), self._per_row - 1)
+            item = words.label(self.items[ascending[row, place]])
+            raise OutsideDomainError(
+                f"{batch.place(row)} has {item} twice, but {self} repeat no item"
+            )
+        return ascending
+
+    def _split(self, column: Column) -> tuple[Column, Array]:
+        """The items of cells such as "06 15 17", "[3, 1, 2]" or "CAB", and how many each has."""
         is_arrow = not isinstance(column, list | np.ndarray)
         if is_arrow and self._plain_numbers and (found := _digit_runs(column)):
             numbers, lengths = found
-            if (lengths == self.per_row).all():
+            if (lengths == self._per_row).all():
                 return numbers, lengths
         rows = as_list(column)
         if not set(map(type, rows)) <= {tuple, list}:
@@ -62,7 +123,7 @@ class Splitter:
             return as_list(cell)
         text = cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell)
         pieces = [piece for piece in self._piece.findall(text) if not piece.isspace()]
-        if len(pieces) == 1 < self.per_row and self._single_characters:
+        if len(pieces) == 1 < self._per_row and self._single_characters:
             return list(pieces[0])
         return pieces
 

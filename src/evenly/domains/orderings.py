@@ -1,7 +1,6 @@
 """Shuffles, and draws without replacement."""
 
 import math
-from abc import abstractmethod
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,90 +9,19 @@ from numbers import Integral
 import numpy as np
 
 from evenly.compiled.policy import worth_compiling
-from evenly.core import words
 from evenly.core.arrays import Array
-from evenly.core.batch import Batch, Column
-from evenly.core.errors import OutsideDomainError
+from evenly.core.batch import Batch
 from evenly.core.settings import whole
 from evenly.domains import limits
-from evenly.domains.base import CodedDomain
-from evenly.domains.columns import cells_of, first_row
 from evenly.domains.integers import Integers
-from evenly.domains.item_rows import Splitter
+from evenly.domains.item_rows import ItemRows
 from evenly.domains.labels import Labels
 from evenly.domains.listed import listed
 from evenly.domains.text_forms import CELLS_A_ROW
 
 
 @dataclass(frozen=True, init=False)
-class _ItemRows(CodedDomain):
-    """A value is a row of different items, and its code is their indices."""
-
-    pool: Integers | Labels
-
-    @property
-    def items(self) -> range | tuple[Hashable, ...]:
-        return self.pool.values if isinstance(self.pool, Integers) else self.pool.labels
-
-    @property
-    @abstractmethod
-    def _per_row(self) -> int: ...
-
-    @cached_property
-    def _dtype(self) -> np.dtype[np.generic]:
-        return np.min_scalar_type(self.pool.size - 1)
-
-    @cached_property
-    def _splitter(self) -> Splitter:
-        return Splitter(self.items, self._per_row)
-
-    def decode(self, code: int | Array) -> tuple[Hashable, ...]:
-        return tuple(self.items[index] for index in np.ravel(code).tolist())
-
-    def _indices(self, batch: Batch) -> Array:
-        """Each row's items as indices, in the order given."""
-        per_row, column = self._per_row, batch.columns[0]
-        if not len(batch):
-            return np.empty((0, per_row), self._dtype)
-        if len(batch.columns) > 1:
-            cells = cells_of(batch)
-            self._check_lengths(np.array([len(cells)]), batch)
-            indices = np.empty((per_row, len(batch)), self._dtype)
-            for place, cell in enumerate(cells):
-                indices[place] = self.pool.encode(Batch((cell,), place=batch.place))
-            return indices.T
-        items: Column
-        if isinstance(column, np.ndarray) and column.ndim == 2:
-            items, lengths = column.ravel(), np.array(column.shape[1:])
-        else:
-            items, lengths = self._splitter.split(column)
-        self._check_lengths(lengths, batch)
-        flat = Batch((items,), place=lambda index: batch.place(index // per_row))
-        return self.pool.encode(flat).reshape(-1, per_row)
-
-    def _check_lengths(self, lengths: Array, batch: Batch) -> None:
-        if (wrong := lengths != self._per_row).any():
-            row = first_row(wrong)
-            raise OutsideDomainError(
-                f"{batch.place(row)} has {words.counted(int(lengths[row]), 'item')}, "
-                f"but {self} have {self._per_row:,}"
-            )
-
-    def _sorted_without_repeats(self, indices: Array, batch: Batch) -> Array:
-        # NumPy sorts short rows fastest as 32-bit numbers.
-        ascending = indices.astype(np.uint32, order="C")
-        ascending.sort(axis=1)
-        if (repeats := ascending[:, 1:] == ascending[:, :-1]).any():
-            row, place = divmod(first_row(repeats), self._per_row - 1)
-            item = words.label(self.items[ascending[row, place]])
-            raise OutsideDomainError(
-                f"{batch.place(row)} has {item} twice, but {self} repeat no item"
-            )
-        return ascending
-
-
-@dataclass(frozen=True, init=False)
-class Permutations(_ItemRows):
+class Permutations(ItemRows):
     """The orderings of 0..n-1, or of the given items.
 
     >>> Permutations("ABCD").size
@@ -109,10 +37,6 @@ class Permutations(_ItemRows):
 
     def __str__(self) -> str:
         return f"orderings of {self.pool}"
-
-    @property
-    def _per_row(self) -> int:
-        return self.pool.size
 
     def encode(self, batch: Batch) -> Array:
         indices = self._indices(batch)
@@ -143,7 +67,7 @@ class Permutations(_ItemRows):
 
 
 @dataclass(frozen=True, init=False)
-class Draws(_ItemRows):
+class Draws(ItemRows):
     """The ways to draw k of 0..n-1, or of the given items, without replacement. Order is ignored.
 
     >>> Draws(6, range(1, 50)).size

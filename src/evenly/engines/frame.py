@@ -10,7 +10,7 @@ from evenly.core.batch import Batch
 if TYPE_CHECKING:
     from evenly.engines.engine import Engine
 
-_EXTRAS = {"_duckdb": "duckdb", "duckdb": "duckdb", "dask": "dask", "pyspark": "spark"}
+_ENGINES = {"_duckdb": "DuckDB", "duckdb": "DuckDB", "dask": "Dask", "pyspark": "Spark"}
 
 
 @dataclass(frozen=True)
@@ -27,8 +27,9 @@ class Frame:
 def engine_of(data: object, library: str) -> "Engine | None":
     """The engine that holds the data, unless it is in memory."""
     is_lazy = library == "polars" and hasattr(type(data), "collect")
-    if not (extra := "polars" if is_lazy else _EXTRAS.get(library)):
+    if not (name := "Polars" if is_lazy else _ENGINES.get(library)):
         return None
+    extra = name.lower()
     try:
         adapter = import_module(f"{__package__}.on_{extra}")
     except ImportError as error:
@@ -36,5 +37,5 @@ def engine_of(data: object, library: str) -> "Engine | None":
         raise ImportError(
             f"testing a {type(data).__name__} needs {missing}: pip install 'evenly[{extra}]'"
         ) from None
-    engine: Engine = adapter.ENGINE(data)
+    engine: Engine = getattr(adapter, name)(data)
     return engine

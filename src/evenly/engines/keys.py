@@ -21,7 +21,7 @@ from evenly.core.arrays import Array, IntArray
 from evenly.core.batch import Column
 from evenly.core.errors import InputError
 from evenly.core.times import FineTime
-from evenly.counting.kinds import SCALARS, Family, Keyer, Kind, rows_of
+from evenly.counting.kinds import SCALARS, Family, Keyer, Keys, Kind, rows_of
 from evenly.counting.labels import label_column
 from evenly.counting.text import Text
 
@@ -51,6 +51,7 @@ _NUMBERS: dict[int, Any] = {Family.INTEGER: "<u8", Tag.NEGATIVE: "<i8", Tag.CODE
 _NUMBERS |= SCALARS.items()
 _ROWS: dict[int, str] = {Family.TUPLE: "<u8", Tag.SIGNED: "<i8"}
 _ROWS |= {Tag[f"ROW_OF_{size}"]: f"<u{size}" for size in (1, 2, 4, 8)}
+_SIGNED = {Family.INTEGER: Tag.NEGATIVE, Family.TUPLE: Tag.SIGNED}
 _PICKLED_ALIKE = (float, bytes, UUID, Decimal, Fraction, Enum, date, time, timedelta, FineTime)
 _PANDAS_VALUES = ("Period", "Interval")
 
@@ -63,16 +64,28 @@ def code_keys(codes: Array) -> Array:
     return tagged(tag, codes.astype(_ROWS[tag], copy=False))
 
 
-def label_keys(columns: tuple[Column, ...], may_clash: bool = True) -> Iterator[Piece]:
-    keyer = Keyer()
-    for kind, keys, rows in keyer.split(columns):
-        if kind.family is Family.OBJECT:
-            pieces = _object_keys(keyer.labels(kind, keys), may_clash)
-        elif kind.family in (Family.INTEGER, Family.TUPLE):
-            pieces = _integer_keys(keyer.values(kind, keys))
-        else:
-            pieces = iter([(tagged(kind.family, keys), None)])
-        yield from _within(pieces, rows)
+class _PortableKeyer(Keyer):
+    """Its keys do not depend on what it has met before."""
+
+    def _of_integers(self, values: Array) -> Iterator[Keys]:
+        """Keys are of a signed type exactly in the rows that hold a negative number."""
+        kind = Kind(Family.INTEGER if values.ndim == 1 else Family.TUPLE)
+        if values.dtype.kind == "u":
+            yield Keys(kind, values.astype("<u8", copy=False))
+            return
+        negative = (values < 0).reshape(len(values), -1).any(axis=1)
+        for dtype, marked in ("<u8", ~negative), ("<i8", negative):
+            if len(rows := np.flatnonzero(marked)):
+                yield Keys(kind, values[rows].astype(dtype, copy=False), rows)
+
+    def _of_objects(self, labels: list[Hashable]) -> Iterator[Keys]:
+        for rows, data in Text.of_bytes(list(map(_pickled, labels))).by_length():
+            yield Keys(Kind(Family.OBJECT), data, rows)
+
+
+def label_keys(columns: tuple[Column, ...]) -> Iterator[Piece]:
+    for (family, _), keys, rows in _PortableKeyer().split(columns):
+        yield tagged(_SIGNED[family] if keys.dtype.kind == "i" else family, keys), rows
 
 
 def tagged(tag: int, values: Array) -> Array:
@@ -95,37 +108,6 @@ def column_of(keys: Array) -> Column:
 def labels_of(keys: Array) -> list[Hashable]:
     """A code that is a row comes as a tuple."""
     return rows_of(column_of(keys)) if len(keys) else []
-
-
-def _within(pieces: Iterator[Piece], rows: IntArray | None) -> Iterator[Piece]:
-    for keys, some in pieces:
-        yield keys, some if rows is None else rows if some is None else rows[some]
-
-
-def _integer_keys(values: Array) -> Iterator[Piece]:
-    tags = (Family.INTEGER, Tag.NEGATIVE) if values.ndim == 1 else (Family.TUPLE, Tag.SIGNED)
-    if values.dtype.kind == "u":
-        yield tagged(tags[0], values.astype("<u8", copy=False)), None
-        return
-    negative = (values < 0).reshape(len(values), -1).any(axis=1)
-    for tag, rows in zip(tags, map(np.flatnonzero, (~negative, negative)), strict=True):
-        if len(rows):
-            yield tagged(tag, values[rows].astype("<i8", copy=False)), rows
-
-
-def _object_keys(labels: list[Hashable], may_clash: bool) -> Iterator[Piece]:
-    """A Keyer holds 2^63 as an object once it has met -1, so such integers get a second one."""
-    again = np.array([may_clash and _is_integral(label) for label in labels])
-    if len(rows := np.flatnonzero(again)):
-        yield from _within(label_keys(([labels[row] for row in rows],), False), rows)
-    if len(rows := np.flatnonzero(~again)):
-        pickles = Text.of_bytes([_pickled(labels[row]) for row in rows])
-        pieces = ((tagged(Family.OBJECT, data), some) for some, data in pickles.by_length())
-        yield from _within(pieces, rows)
-
-
-def _is_integral(label: Hashable) -> bool:
-    return all(isinstance(cell, int) for cell in (label if isinstance(label, tuple) else [label]))
 
 
 def _pickled(label: Hashable) -> bytes:

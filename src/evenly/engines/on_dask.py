@@ -80,9 +80,8 @@ def _read_column(step: Step, part: Any) -> pd.DataFrame:
 
 def _grouped(schema: pa.Schema, part: pa.Table) -> pa.Table:
     """Arrow groups several times faster by keys with 32-bit offsets."""
-    return grouped(part.cast(narrowed(schema)) if part.nbytes < 2**31 else part, schema).cast(
-        schema
-    )
+    keyed = part.cast(narrowed(schema)) if part.nbytes < 2**31 else part
+    return grouped(keyed, schema).cast(schema)
 
 
 def _apply(step: Callable[[pa.Table], pa.Table], part: pd.DataFrame) -> pd.DataFrame:
@@ -100,6 +99,3 @@ def _to_pandas(table: pa.Table) -> pd.DataFrame:
 
 def _to_arrow(part: pd.DataFrame) -> pa.Table:
     return pa.table({name: pa.array(part[name]) for name in part.columns})
-
-
-ENGINE = Dask

@@ -97,14 +97,12 @@ def _readable(kind: Any) -> Any:
 
 
 def _zoned_times(texts: pa.ChunkedArray) -> list[object]:
-    return list(map(_zoned_time, texts.to_pylist()))
-
-
-def _zoned_time(text: str | None) -> object:
     """Python has no 24:00, which stays text."""
-    with suppress(ValueError):
-        return text and time.fromisoformat(text)
-    return text
+    values: list[Any] = texts.to_pylist()
+    for row, text in enumerate(values):
+        with suppress(ValueError):
+            values[row] = text and time.fromisoformat(text)
+    return values
 
 
 def _blocks_of(relation: duckdb.DuckDBPyRelation) -> Iterator[pa.Table]:
@@ -136,6 +134,3 @@ def _scanned(
                 # DuckDB would bury an error of the user's own query in one about Arrow.
                 if failures:
                     raise failures[0] from None
-
-
-ENGINE = DuckDB

@@ -45,6 +45,3 @@ def _mapped(
 ) -> pl.LazyFrame:
     types = pl.DataFrame(schema.empty_table()).schema
     return rows.map_batches(lambda part: pl.DataFrame(step(part)), schema=types, streamable=True)
-
-
-ENGINE = Polars

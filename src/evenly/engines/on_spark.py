@@ -73,6 +73,3 @@ def _mapped(
             yield from table.cast(narrow).to_batches()
 
     return rows.mapInArrow(on_partition, from_arrow_schema(narrow))
-
-
-ENGINE = Spark

@@ -97,13 +97,8 @@ def pieces_of(column: pa.ChunkedArray) -> Iterator[tuple[Array, IntArray]]:
 def counted(blocks: Iterable[pa.Table]) -> Iterator[tuple[Array, IntArray]]:
     """Pieces of keys, and their counts with a row for each sample."""
     for block in blocks:
-        halves = np.array(
-            [
-                numbers_of(block[name].combine_chunks(), np.int64)
-                for name in block.column_names
-                if name.startswith(("low", "high"))
-            ]
-        )
+        names = [name for name in block.column_names if name.startswith(("low", "high"))]
+        halves = np.array([numbers_of(block[name].combine_chunks(), np.int64) for name in names])
         low, high = halves[::2] & _LOW_BITS, halves[1::2] + (halves[::2] >> _HALF)
         if (high >> _HALF - 1).any():
             raise InputError("the counts of the sample add up to 2^63 or more")

@@ -17,7 +17,7 @@ from evenly.core.errors import InputError, OutsideDomainError
 from evenly.core.labels import canonical, from_numpy
 from evenly.counting.kinds import rows_of
 from evenly.counting.text import Text
-from evenly.domains.columns import holds_times
+from evenly.domains.columns import first_row, holds_times
 from evenly.domains.whole_numbers import integer_array
 
 ROW_TYPES = (list, tuple, np.ndarray)
@@ -77,14 +77,9 @@ def array_column(values: Array, place: Place) -> Column:
 
 def count_column_of(column: Column, place: Place) -> IntArray:
     """The column as counts: whole numbers from 0 to 2^63 - 1."""
-    if (
-        isinstance(column, np.ndarray)
-        and column.ndim == 1
-        and len(column)
-        and not holds_times(column)
-    ):
+    if isinstance(column, np.ndarray) and column.ndim == 1 and not holds_times(column):
         limit = 2**63 if column.dtype.kind in "iu" else 2**53
-        if column.min() >= 0 and column.max().item() < limit:
+        if column.min(initial=0) >= 0 and column.max(initial=0).item() < limit:
             counts = column.astype(np.int64)
             if column.dtype.kind in "iu" or (counts == column).all():
                 return counts
@@ -101,11 +96,7 @@ def narrowed(column: Column) -> Column:
 
 def refuse_missing(missing: Array, place: Place) -> None:
     if missing.any():
-        _missing(_first_marked(missing), place)
-
-
-def _first_marked(marked: Array) -> int:
-    return int(marked.reshape(len(marked), -1).any(axis=1).argmax())
+        _missing(first_row(missing), place)
 
 
 def _missing(row: int, place: Place) -> NoReturn:
@@ -138,16 +129,13 @@ def _uniform_column(values: list[Any]) -> Column | None:
         return _text(values)
     if isinstance(first, float) and set(map(type, values)) <= {float, np.float64}:
         return np.array(values)
-    if isinstance(first, ROW_TYPES):
-        with suppress(TypeError):
-            alike = len(first) > 1 and integer_array(list(first)) is not None
-            if (
-                alike
-                and set(map(type, values)) <= set(ROW_TYPES)
-                and len(set(map(len, values))) == 1
-            ):
-                cells = integer_array(list(chain.from_iterable(values)))
-                return None if cells is None else cells.reshape(len(values), -1)
+    if not isinstance(first, ROW_TYPES):
+        return None
+    with suppress(TypeError):
+        alike = len(first) > 1 and integer_array(list(first)) is not None
+        if alike and set(map(type, values)) <= set(ROW_TYPES) and len(set(map(len, values))) == 1:
+            cells = integer_array(list(chain.from_iterable(values)))
+            return None if cells is None else cells.reshape(len(values), -1)
     return None
 
 
@@ -164,7 +152,7 @@ def _share_a_unit(values: list[Any]) -> bool:
 def _time_column(values: Array, place: Place) -> Column:
     usual, unusable = times.in_usual_unit(values)
     if unusable is not None:
-        raise times.unusable_time(values.dtype.kind, place(_first_marked(unusable)))
+        raise times.unusable_time(values.dtype.kind, place(first_row(unusable)))
     if usual.ndim == 2 and holds_times(usual):
         return list(zip(*map(times.time_labels, usual.T), strict=True))
     return usual
