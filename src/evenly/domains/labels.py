@@ -141,16 +141,15 @@ class _Matcher:
             key = tuple(self._tidy(cell, place) for place, cell in enumerate(key, 1))
         else:
             key = self._tidy(key, 0)
-        for spelling in (key, *_spellings(key), *self._decimal(key)):
+        spellings = [key, *_spellings(key)]
+        # Where no label is text, "0.10" can only mean a number.
+        if 0 in self._numeric and isinstance(key, str) and _SHORT_DECIMAL.fullmatch(key):
+            spellings.append(float(key))
+        for spelling in spellings:
             position = self.positions.get(spelling, self._spelled.get(spelling))
             if position is not None:
                 return position
         return None
-
-    def _decimal(self, key: Hashable) -> Iterator[Hashable]:
-        """Where no label is text, "0.10" can only mean a number."""
-        if 0 in self._numeric and isinstance(key, str) and _SHORT_DECIMAL.fullmatch(key):
-            yield float(key)
 
     def _tidy(self, cell: Hashable, place: int) -> Hashable:
         if place in self._numeric and (number := whole_number(cell)) is not None:

@@ -82,9 +82,8 @@ class SymbolDomain(CodedDomain):
         if len(batch.columns) == 1 and (codes := self._encode_alike(batch.columns[0])) is not None:
             return codes
         cells = [as_list(column) for column in cells_of(batch)]
-        return self._encode_each(
-            cells[0] if len(cells) == 1 else [*zip(*cells, strict=True)], batch
-        )
+        values = cells[0] if len(cells) == 1 else [*zip(*cells, strict=True)]
+        return self._encode_each(values, batch)
 
     def decode(self, code: int | Array) -> Hashable:
         indices = iter(np.ravel(code).tolist())
@@ -121,17 +120,11 @@ class SymbolDomain(CodedDomain):
             rows = np.flatnonzero(lengths == length)
             found = self._encode_alike([texts[row] for row in rows.tolist()])
             if found is None:
-                raise self._first_fault(texts, batch)
+                row = next(row for row, text in enumerate(texts) if self._fault(text))
+                fault = self._fault(texts[row]) + self._advice(texts[row])
+                raise OutsideDomainError(f"the value at {batch.place(row)} {fault}")
             codes[rows] = found
         return codes
-
-    def _first_fault(self, texts: list[str], batch: Batch) -> InputError:
-        row, fault = next(
-            (row, fault) for row, text in enumerate(texts) if (fault := self._fault(text))
-        )
-        return OutsideDomainError(
-            f"the value at {batch.place(row)} {fault}{self._advice(texts[row])}"
-        )
 
     def _fault(self, text: str) -> str:
         if len(text) not in self._forms_by_length:

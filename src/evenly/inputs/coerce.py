@@ -21,7 +21,6 @@ from evenly.inputs.roles import Chooser, Roles, as_batch, wanted_roles
 from evenly.inputs.source import BatchSource, EngineSource, Source
 from evenly.inputs.units import OncePerUnit
 from evenly.inputs.value_counts import as_counts, counts_batch
-from evenly.inputs.values import array_column, list_column
 
 _BATCH = 1 << 16
 _COUNTS_READING = Reading(how="given as counts")
@@ -111,29 +110,28 @@ def _of_column(values: Any, domain: Domain | None) -> Source:
 
 
 def _batches_of(values: Iterable[Any]) -> Iterator[Batch]:
-    for start, column in zip(count(0, _BATCH), _columns_of(values), strict=False):
-        yield Batch((column,), place=_from(start))
-        progress.report("Reading", start + len(column))
+    for start, part in zip(count(0, _BATCH), _parts_of(values), strict=False):
+        yield Batch((frames.column_of(part, _from(start)),), place=_from(start))
+        progress.report("Reading", start + len(part))
 
 
-def _columns_of(values: Iterable[Any]) -> Iterator[Column]:
+def _parts_of(values: Iterable[Any]) -> Iterator[Column]:
     if (
         isinstance(values, range)
         and max(map(abs, (values.start, values.stop, values.step))) < 2**62
     ):
         for start in range(0, len(values), _BATCH):
             part = values[start : start + _BATCH]
-            yield array_column(np.arange(len(part)) * part.step + part.start, index_place)
+            yield np.arange(len(part)) * part.step + part.start
         return
     rest = iter(values)
     first = list(islice(rest, 1))
+    rows: Iterator[Any] = chain(first, rest)
     if first and isinstance(first[0], list | np.ndarray):
         # A shuffler may yield the same object each time, changed in place.
-        first, rest = [_copied(first[0])], map(_copied, rest)
-    for start in count(0, _BATCH):
-        if not (batch := list(islice(rest if start else chain(first, rest), _BATCH))):
-            return
-        yield list_column(batch, _from(start))
+        rows = map(_copied, rows)
+    while some := list(islice(rows, _BATCH)):
+        yield some
 
 
 def _copied(row: Any) -> Any:
