@@ -9,7 +9,7 @@ from scipy import stats
 
 import evenly
 from evenly import InputError, Weights
-from evenly.cli.weights import parse_weights
+from evenly.cli.options import parse_weights
 from evenly.core.batch import Batch
 
 SPLIT = {"a": 0.5, "b": 0.3, "c": 0.2}

@@ -1,20 +1,24 @@
 """Keeps exit code 1 for verdicts: click and Python would both use it for other endings."""
 
 import io
+import json
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import click
 
-from evenly.cli import streams
+from evenly.cli import progress, streams
 from evenly.cli.start import INTERRUPTED, UNEXPECTED
 from evenly.core import words
 from evenly.core.errors import InputError
+from evenly.core.verdict import Verdict
+from evenly.report.result import Result
 
 _BAD_INPUT = 2
+_EXIT_CODES = {Verdict.PASS: 0, Verdict.FAIL: 1, Verdict.TOO_EVEN: 1, Verdict.INCONCLUSIVE: 3}
 
 
 @contextmanager
@@ -46,3 +50,23 @@ def _end(ctx: click.Context, message: str, code: int) -> NoReturn:
     streams.remark(f"Error: {message}")
     streams.error_as_json(ctx, message)
     raise SystemExit(code)
+
+
+class Answering(click.Command):
+    """Prints what the command returns, as text or by its `to_dict`, and exits with its verdict."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.params.append(click.Option(["--json"], is_flag=True, help="Print one JSON object."))
+
+    def invoke(self, ctx: click.Context) -> None:
+        as_json = ctx.params.pop("json")
+        answer = super().invoke(ctx)
+        progress.clear()
+        streams.answer(json.dumps(answer.to_dict(), allow_nan=False) if as_json else str(answer))
+        self.after_printing(ctx, answer)
+        if isinstance(answer, Result):
+            raise SystemExit(_EXIT_CODES[answer.verdict])
+
+    def after_printing(self, ctx: click.Context, answer: Any) -> None:
+        pass

@@ -8,7 +8,7 @@ from evenly.cli import start
 with start.loading():
     import click
 
-    from evenly.cli import count, endings, progress, questions, streams
+    from evenly.cli import commands, endings, progress, streams
 
 
 class _Commands(click.Group):
@@ -24,7 +24,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[*questions.COMMANDS, count.count],
+    commands=commands.COMMANDS,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="evenly")

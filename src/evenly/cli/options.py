@@ -1,23 +1,30 @@
 """Options that the commands share."""
 
+import inspect
+import re
 from collections.abc import Callable
 from functools import reduce
+from pathlib import Path
 from typing import Any
 
 import click
 
-from evenly.cli.weights import parse_weights
 from evenly.core import words
 from evenly.core.errors import InputError
 from evenly.core.settings import DELTA, EPSILON
 from evenly.domains.arithmetic import evaluate
 from evenly.domains.base import Domain
 from evenly.domains.labels import Labels
+from evenly.domains.orderings import Draws, Permutations
 from evenly.domains.parse import header_among_labels, parse_domain
+from evenly.inputs.files.read import read
+from evenly.inputs.files.weights import parse_weight
+from evenly.questions.identity.weights import Weights
 from evenly.questions.uniformity.methods import METHODS
 from evenly.questions.uniformity.plan import SCOPES
 
 Decorator = Callable[[Any], Any]
+_WEIGHT_FORMS = "write weights as a=5,b=3,c=2, as 5,3,2 for the values 0, 1, 2, or as @file"
 
 
 def together(*options: Decorator) -> Decorator:
@@ -30,6 +37,20 @@ def _parsed(name: str, metavar: str, parse: Callable[[str], object], help: str) 
         return None if text is None else parse(text)
 
     return click.option(name, metavar=metavar, callback=callback, help=help)
+
+
+def parse_weights(text: str) -> Weights:
+    if text.startswith("@"):
+        return Weights(Path(text[1:]).expanduser() if text.startswith("@~/") else text[1:])
+    entries = [entry.rpartition("=") for entry in text.strip().removesuffix(",").split(",")]
+    labelled = "=" in text
+    for label, sign, weight in entries:
+        if parse_weight(weight) is None or labelled != bool(label.strip()):
+            raise InputError(f"cannot read {words.label(label + sign + weight)}: {_WEIGHT_FORMS}")
+    weights = [parse_weight(weight) for _, _, weight in entries]
+    if not labelled:
+        return Weights(weights)
+    return Weights.of_pairs([label.strip() for label, _, _ in entries], weights)
 
 
 domain = click.option(
@@ -92,9 +113,9 @@ weights = _parsed(
 def take_domain(given: dict[str, Any]) -> Domain | None:
     """Takes --domain and --prefix out of a command's options."""
     text, prefix = given.pop("domain"), given.pop("prefix", "")
-    if text is None and prefix:
-        raise InputError("--prefix needs a --domain of tokens, such as hex:32")
     if text is None:
+        if prefix:
+            raise InputError("--prefix needs a --domain of tokens, such as hex:32")
         return None
     parsed = parse_domain(text, prefix)
     if text.startswith("@") and isinstance(parsed, Labels) and isinstance(parsed.labels[0], str):
@@ -102,3 +123,53 @@ def take_domain(given: dict[str, Any]) -> Domain | None:
         if parsed.labels[0].casefold() in map(str.casefold, columns):
             raise header_among_labels(parsed.labels[0], words.printable(text[1:]))
     return parsed
+
+
+reading = together(
+    click.option(
+        "--format",
+        metavar="FORMAT",
+        help="lines, csv, tsv, json, jsonl, parquet, npy, xlsx, uniq, bits, digits, u8, u16, u32 "
+        "or u64.  [default: from the extension]",
+    ),
+    click.option(
+        "--column",
+        multiple=True,
+        metavar="COLUMN",
+        help="The column of samples, by name or 1-based position. Repeat it to join several.",
+    ),
+    click.option(
+        "--count-column", metavar="COLUMN", help="A column of how often each value was seen."
+    ),
+    click.option("--unit", metavar="COLUMN", help="A column of users or keys: each counts once."),
+    click.option(
+        "--separator",
+        "--delimiter",
+        metavar="CHARACTER",
+        help="What separates the columns: a character, tab or space.",
+    ),
+    click.option(
+        "--header/--no-header", default=None, help="Whether the first row names the columns."
+    ),
+    click.option("--skip", type=int, default=0, metavar="N", help="Leave out the first N lines."),
+    click.option("--encoding", metavar="NAME", help="The encoding of text.  [default: utf-8]"),
+    click.option("--sheet", metavar="SHEET", help="A spreadsheet's sheet, by name or position."),
+    click.option(
+        "--byte-order",
+        "--endian",
+        type=click.Choice(["little", "big"]),
+        help="Of raw integers.  [default: little]",
+    ),
+    click.option(
+        "--memory", metavar="SIZE", help="Count on disk beyond this much memory, such as 500MB."
+    ),
+)
+
+
+def take_reading(given: dict[str, Any], domain: Domain | None = None) -> dict[str, Any]:
+    """Takes the keywords of `read` out of a command's options."""
+    taken = {name: given.pop(name) for name in given.keys() & inspect.signature(read).parameters}
+    taken.setdefault("whole_rows", isinstance(domain, Permutations | Draws))
+    # A comma before a space is part of a name, as in "Revenue, EUR".
+    taken["column"] = [key for keys in taken["column"] for key in re.split(",(?! )", keys)]
+    return taken

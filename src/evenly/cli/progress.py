@@ -20,15 +20,10 @@ class _Bar:
         self._display: Progress | None = None
 
     def update(self, task: str, done: int, total: int | None) -> None:
-        if time.monotonic() < self._due:
-            return
-        self._display = self._display or _open_display()
-        self._display.update(
-            self._display.task_ids[0],
-            description=words.printable(task),
-            completed=done,
-            total=total,
-        )
+        if time.monotonic() >= self._due:
+            self._display = self._display or _open_display()
+            [row], text = self._display.task_ids, words.printable(task)
+            self._display.update(row, description=text, completed=done, total=total)
 
     def close(self) -> None:
         if self._display:

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from evenly.cli.answers import Answering
+from evenly.cli.endings import Answering
 from evenly.core import words
 from evenly.core.atomic import check_replaceable
 from evenly.core.errors import InputError

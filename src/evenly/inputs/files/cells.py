@@ -33,6 +33,12 @@ def with_decimal_point(cell: str) -> str:
     return cell.replace(",", ".") if decimal else cell
 
 
+def doubtful_mark(cell: str) -> str | None:
+    """The . or , of 1.500 or 1,500, which may separate thousands or decimals."""
+    found = re.fullmatch(r"[1-9][0-9]{0,2}([.,])[0-9]{3}", cell)
+    return found[1] if found else None
+
+
 def trimmed(cell: str) -> str:
     """Without padding, and with each accented letter in one spelling."""
     return cell.strip() if cell.isascii() else unicodedata.normalize("NFC", cell.strip(PADDING))
@@ -57,7 +63,7 @@ def among_numbers(cell: str, place: str, integers: bool) -> str:
 def parse_count(cell: str, place: str, separator: str | None) -> int:
     grouped = GROUPED.fullmatch(cell)
     # Where commas separate the cells, they are no decimal marks.
-    if grouped and not grouped[2] and grouped["mark"] in ".," and grouped["mark"] != separator:
+    if doubtful_mark(cell) not in (None, separator):
         fault = "may hold a thousands separator or a decimal mark; write it with digits alone"
     else:
         text = cell.replace(grouped["mark"], "") if grouped else with_decimal_point(cell)

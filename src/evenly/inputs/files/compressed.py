@@ -5,6 +5,8 @@ import gzip
 import io
 import lzma
 from collections.abc import Callable
+from functools import partial
+from itertools import chain
 from typing import Any
 
 _STEP = 1 << 16
@@ -14,7 +16,7 @@ class _Streams(io.RawIOBase):
     """bz2.open and lzma.open stop in silence at padding, or at damage to a later stream."""
 
     def __init__(self, stored: Any, start: Callable[[], Any]) -> None:
-        self._stored, self._start = stored, start
+        self._read, self._start = partial(stored.read1, _STEP), start
         self._current = start()
 
     def readable(self) -> bool:
@@ -25,20 +27,15 @@ class _Streams(io.RawIOBase):
         while not found:
             data = b""
             if self._current.eof:
-                if not (data := self._after_padding()):
+                rest = chain([self._current.unused_data], iter(self._read, b""))
+                if not (data := next(filter(None, (part.lstrip(b"\0") for part in rest)), b"")):
                     return 0
                 self._current = self._start()
-            elif self._current.needs_input and not (data := self._stored.read1(_STEP)):
+            elif self._current.needs_input and not (data := self._read()):
                 raise EOFError("a compressed stream has no end")
             found = self._current.decompress(data, len(buffer))
         buffer[: len(found)] = found
         return len(found)
-
-    def _after_padding(self) -> bytes:
-        data: bytes = self._current.unused_data.lstrip(b"\0")
-        while not data and (more := self._stored.read1(_STEP)):
-            data = more.lstrip(b"\0")
-        return data
 
 
 def decompressed(stored: Any, compression: str) -> Any:

@@ -24,7 +24,6 @@ from evenly.inputs.files.cells import trimmed
 from evenly.inputs.files.file import File
 from evenly.inputs.files.header import HEAD_ROWS, Row, TableShape, shape_of, usual_width
 from evenly.inputs.files.lines import Block
-from evenly.inputs.files.threads import map_ahead
 from evenly.inputs.roles import Roles
 from evenly.inputs.values import narrowed
 
@@ -139,7 +138,7 @@ def _batches(
     def parse(block: Block) -> tuple[Block, Batch | None]:
         return block, _parse_quickly(file, shape, separator, block)
 
-    parsed = (map_ahead if file.size else map)(parse, blocks)
+    parsed = (lines.map_ahead if file.size else map)(parse, blocks)
     samples = 0
     last: list[Row] = []
     for block, batch in parsed:

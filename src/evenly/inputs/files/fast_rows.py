@@ -24,13 +24,9 @@ _PLAIN_NUMBER = r"^[+-]?[0-9]+(\.[0-9]*)?([eE]-[0-9]+)?$"
 def parse(shape: TableShape, block: Block, place: Place, separator: str | None) -> Batch | None:
     if separator:
         return _table(shape, block, place, separator)
-    if shape.width == 2:
-        return _counted_values(shape, block, place)
-    return _batch(shape, [_lines(block)], place)
-
-
-def _counted_values(shape: TableShape, block: Block, place: Place) -> Batch | None:
-    """As uniq -c writes them: the one table with no separator."""
+    if shape.width == 1:
+        return _batch(shape, [_lines(block)], place)
+    # The output of uniq -c is the one table with no separator.
     parts = pc.ascii_split_whitespace(_trimmed(_lines(block)), max_splits=1).flatten()
     if len(parts) != 2 * block.line_count:
         return None
@@ -121,14 +117,12 @@ def _column(shape: TableShape, index: int, cells: pa.Array) -> Column | None:
     if not lengths.all():
         return None
     is_count = index in shape.columns.counts
-    if (is_count or index in shape.numbers) and ord("0") <= data.min() <= data.max() <= ord("9"):
+    if not (is_count or index in shape.numbers):
+        return cells
+    if ord("0") <= data.min() <= data.max() <= ord("9"):
         if lengths.max() <= SAFE_DIGITS and (
             is_count or not ((data[offsets[:-1]] == ord("0")) & (lengths > 1)).any()
         ):
             return numbers_of(cells.cast(pa.int64()), np.int64)
         return None if is_count else cells
-    if is_count:
-        return None
-    if index in shape.numbers:
-        return None if pc.match_substring_regex(cells, _PLAIN_NUMBER).false_count else cells
-    return cells
+    return None if is_count or pc.match_substring_regex(cells, _PLAIN_NUMBER).false_count else cells

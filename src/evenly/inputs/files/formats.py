@@ -14,6 +14,7 @@ RAW = {"u8": np.dtype("u1")} | {
     for suffix, order in (("", "<"), ("le", "<"), ("be", ">"))
 }
 RADIXES = {"bits": 2, "digits": 10}
+DOMAINS = RADIXES | {name: 256**dtype.itemsize for name, dtype in RAW.items()}
 COMPRESSIONS = {".gz": "gzip", ".zst": "zstd", ".zstd": "zstd", ".bz2": "bzip2", ".xz": "xz"}
 
 _BY_EXTENSION = ("csv", "tsv", "json", "jsonl", "parquet", "npy", "xlsx", "counts")
@@ -37,7 +38,9 @@ def choose(path: str, name: str | None, byte_order: str | None) -> str:
         raise InputError(f"{words.printable(path)} is an archive; unpack it, and give its files")
     if path != "-" and is_counts_file(path):
         return "counts"
-    format = _of_path(PurePath(path)) if name is None else _named(name)
+    format = _of_path(PurePath(path)) if name is None else _ALIASES.get(name.lower(), name.lower())
+    if format not in FORMATS:
+        raise InputError(f"unknown format {words.label(name)}; choose from {', '.join(FORMATS)}")
     if byte_order is None:
         return format
     suffix = {"little": "le", "big": "be"}.get(byte_order)
@@ -50,20 +53,9 @@ def choose(path: str, name: str | None, byte_order: str | None) -> str:
     return format
 
 
-def _named(name: str) -> str:
-    format = _ALIASES.get(name.lower(), name.lower())
-    if format not in FORMATS:
-        raise InputError(f"unknown format {words.label(name)}; choose from {', '.join(FORMATS)}")
-    return format
-
-
 def _of_path(path: PurePath) -> str:
     if path.suffix.lower() in COMPRESSIONS or path.name.lower().endswith(_PARQUET_CODECS):
         path = PurePath(path.stem)
     extension = path.suffix.lower().removeprefix(".")
     format = _ALIASES.get(extension, extension)
     return format if format in (*_BY_EXTENSION, *RAW) else "text"
-
-
-def implied_domain(format: str) -> int | None:
-    return 1 << 8 * RAW[format].itemsize if format in RAW else RADIXES.get(format)

@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import filterfalse, takewhile
 from typing import NamedTuple
 
 from evenly.core import words
@@ -125,19 +125,16 @@ def _starts_with_header(file: File, rows: list[Row]) -> bool:
     ]
     ruling = next((ruling for fits, ruling in rules if fits), "data, noted")
     if ruling == "in doubt":
-        raise _doubt(file, line, first[min(over_numbers | usual_names, default=chosen.values[0])])
+        cell = first[min(over_numbers | usual_names, default=chosen.values[0])]
+        # Anything but a word may be a secret token.
+        shown = f" ({words.label(cell)})" if _is_word(cell) and len(cell) < _SHORTEST_SECRET else ""
+        raise InputError(
+            f"cannot tell whether {file.line(line)}{shown} is a header or a value; "
+            "pass --header or --no-header, or --skip N to leave out N lines"
+        )
     if ruling == "data, noted":
         file.notes.append(f"{file.line_word} {line} is a value, not a header")
     return ruling == "header"
-
-
-def _doubt(file: File, line: int, cell: str) -> InputError:
-    # Anything but a word may be a secret token.
-    shown = f" ({words.label(cell)})" if _is_word(cell) and len(cell) < _SHORTEST_SECRET else ""
-    return InputError(
-        f"cannot tell whether {file.line(line)}{shown} is a header or a value; "
-        "pass --header or --no-header, or --skip N to leave out N lines"
-    )
 
 
 def _filled(row: Row) -> int:
@@ -197,15 +194,17 @@ def _cells_in(rows: list[Row], index: int) -> list[str]:
     return [row.cells[index] for row in rows if len(row.cells) > index and row.cells[index]]
 
 
+def _present(cells: list[str]) -> list[str]:
+    return [cell for cell in cells if not (means_missing(cell) or is_comment(cell))]
+
+
 def _holds_numbers(cells: list[str]) -> bool:
-    present = [cell for cell in cells if not (means_missing(cell) or is_comment(cell))]
+    present = _present(cells)
     return bool(present) and all(map(is_figure, present))
 
 
 def _is_mostly_numbers(cells: list[str]) -> bool:
-    texts = [
-        cell for cell in cells if not (is_number(cell) or means_missing(cell) or is_comment(cell))
-    ]
+    texts = list(filterfalse(is_number, _present(cells)))
     return any(map(is_number, cells)) and _ROWS_FOR_A_PATTERN * len(texts) <= len(cells)
 
 
@@ -230,12 +229,12 @@ def _is_named(cell: str, below: list[str]) -> bool:
 def _is_text_over_numbers(cell: str, below: list[str]) -> bool:
     if not cell or not below or is_figure(cell) or means_missing(cell) or cell in below:
         return False
+    if len(below) >= _ROWS_FOR_A_PATTERN:
+        return _holds_numbers(below[len(below) // 2 :])
     # A few short hex IDs may well be all digits.
-    if len(below) < _ROWS_FOR_A_PATTERN and re.fullmatch("[0-9a-fA-F]+", cell):
+    if re.fullmatch("[0-9a-fA-F]+", cell):
         return _length(below) != len(cell) and all(map(is_number, below))
-    lower_half = below[len(below) // 2 :]
-    enough = len(below) >= _ROWS_FOR_A_PATTERN
-    return _holds_numbers(lower_half if enough else below)
+    return _holds_numbers(below)
 
 
 def _could_be_name(cell: str, below: list[str]) -> bool:

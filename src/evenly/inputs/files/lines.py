@@ -2,13 +2,17 @@
 
 import codecs
 import io
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import chain
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from evenly.compiled.threads import thread_count
 from evenly.core import words
+from evenly.core.errors import InputError
 from evenly.inputs.files.cells import trimmed
 from evenly.inputs.files.file import File
 from evenly.inputs.files.options import DEFAULT_ENCODING
@@ -20,11 +24,11 @@ _NOT_TEXT = (
     "name its encoding with --encoding or, for binary data, its --format, such as u32; "
     "compressed data needs a file name that ends with .gz, .zst, .bz2 or .xz"
 )
+Outcome = TypeVar("Outcome")
 
 
-@dataclass(frozen=True)
-class Block:
-    """UTF-8 text that ends with a line feed."""
+class Block(NamedTuple):
+    """UTF-8 text. Those of `blocks` end with a line feed."""
 
     data: bytes
     first_line: int
@@ -38,8 +42,8 @@ class Block:
         return self.data.decode().split("\n")[:-1]
 
 
-def text_chunks(file: File) -> Iterator[tuple[bytes, int, int]]:
-    """The text as UTF-8 with plain line feeds, each piece with its first line and its line ends."""
+def text_chunks(file: File) -> Iterator[Block]:
+    """The text as UTF-8 with plain line feeds, in pieces that may end within a line."""
     line = 1
     try:
         for data in _recoded(file):
@@ -47,7 +51,7 @@ def text_chunks(file: File) -> Iterator[tuple[bytes, int, int]]:
                 place = file.line(line + data.count(NEWLINE, 0, nul))
                 raise file.refusal(f"{place} holds a NUL byte, so it is not plain text", _NOT_TEXT)
             ends = _count_line_ends(data)
-            yield data, line, ends
+            yield Block(data, line, ends)
             line += ends
     except UnicodeError as error:
         if isinstance(error, UnicodeDecodeError):
@@ -100,8 +104,7 @@ def _whole_lines(file: File) -> Iterator[Block]:
 def starting_at(line: int, source: Iterator[Block]) -> Iterator[Block]:
     for block in source:
         unwanted = max(line - block.first_line, 0)
-        if unwanted < block.line_count:
-            data = block.data.split(b"\n", unwanted)[-1]
+        if unwanted <= block.line_count and (data := block.data.split(b"\n", unwanted)[-1]):
             yield Block(data, block.first_line + unwanted, block.line_count - unwanted)
 
 
@@ -124,3 +127,23 @@ def peek(
         if len(head) >= enough or (head and head[0][1].isdecimal()):
             break
     return head, chain(seen, source)
+
+
+def map_ahead(function: Callable[[Block], Outcome], parts: Iterator[Block]) -> Iterator[Outcome]:
+    """Like map, but a few parts ahead. Not for pipes, where the next part may be long in coming."""
+    yield from map(function, islice(parts, 1))
+    pending: deque[Future[Outcome]] = deque()
+    with ThreadPoolExecutor(thread_count()) as pool:
+        fault = None
+        try:
+            for part in parts:
+                pending.append(pool.submit(function, part))
+                if len(pending) > 2 * thread_count():
+                    yield pending.popleft().result()
+        except InputError as error:
+            # The earliest fault is the one reported, on any number of threads.
+            fault = error
+        while pending:
+            yield pending.popleft().result()
+        if fault:
+            raise fault

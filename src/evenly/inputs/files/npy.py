@@ -3,7 +3,7 @@
 import io
 import math
 import tokenize
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
 
@@ -23,9 +23,12 @@ def batches(file: File) -> Iterator[Batch]:
         shape, by_column, dtype = _header(file, stream)
         if not shape[0]:
             return
+        pieces: Iterable[tuple[int, Array]]
         pieces = fixed_width(file, stream, np.dtype((dtype, shape[1:])))
         if by_column and len(shape) == 2:
-            pieces = _transposed(file.rest(stream), shape, dtype)
+            data = file.rest(stream)
+            is_whole = len(data) == math.prod(shape) * dtype.itemsize
+            pieces = [(0, np.ndarray(shape, dtype, data, order="F").copy())] if is_whole else []
         chosen = _columns(file, shape, dtype)
         rows = 0
         for start, values in pieces:
@@ -63,13 +66,6 @@ def _as_version_2(stream: Any) -> io.BytesIO:
     length = min(int.from_bytes(stream.read(4), "little"), CHUNK_BYTES)
     header = stream.read(length).decode().encode("ascii", "backslashreplace")
     return io.BytesIO(len(header).to_bytes(4, "little") + header)
-
-
-def _transposed(
-    data: bytes, shape: tuple[int, ...], dtype: np.dtype[Any]
-) -> Iterator[tuple[int, Array]]:
-    if len(data) == math.prod(shape) * dtype.itemsize:
-        yield 0, np.ascontiguousarray(np.frombuffer(data, dtype).reshape(shape, order="F"))
 
 
 def _columns(file: File, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Roles[int] | None:

@@ -1,6 +1,7 @@
 """Parquet, with each column's type kept."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from importlib import import_module
 from typing import Any
@@ -11,7 +12,6 @@ import pyarrow.parquet
 from evenly.core.batch import Batch
 from evenly.core.errors import InputError
 from evenly.inputs.files.file import CHUNK_BYTES, File
-from evenly.inputs.files.threads import prefetched
 from evenly.inputs.frames import stored_batch
 
 _BATCH_ROWS = 1 << 20
@@ -50,10 +50,19 @@ def _batches(file: File, stream: Any) -> Iterator[Batch]:
             start += len(rows)
 
     done = 0
-    for batch in prefetched(decoded()):
+    for batch in _prefetched(decoded()):
         yield batch
         done += len(batch)
         file.report(done, table.metadata.num_rows)
+
+
+def _prefetched(parts: Iterator[Batch]) -> Iterator[Batch]:
+    """The same parts, each made on another thread while the one before it is in use."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, parts, None)
+        while (part := coming.result()) is not None:
+            coming = pool.submit(next, parts, None)
+            yield part
 
 
 def _opened(stream: Any) -> Any:

@@ -74,12 +74,7 @@ def read(
 def formats_of(
     paths: list[str], format: str | None = None, byte_order: str | None = None
 ) -> dict[str, str]:
-    _check_paths(paths)
-    return {path: formats.choose(path, format, byte_order) for path in paths}
-
-
-def _check_paths(paths: list[str]) -> None:
-    """Refuse now what would otherwise come to light after hours of reading."""
+    """Each path's format. Refuses now what would otherwise come to light after hours of reading."""
     if not paths:
         raise InputError("no file was given; use - for standard input")
     seen = set()
@@ -95,3 +90,4 @@ def _check_paths(paths: list[str]) -> None:
         if identity in seen:
             raise InputError(f"{name} is given twice, so each of its samples would collide")
         seen.add(identity)
+    return {path: formats.choose(path, format, byte_order) for path in paths}

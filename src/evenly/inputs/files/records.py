@@ -94,11 +94,8 @@ def jsonl_batches(file: File) -> Iterator[Batch]:
             yield pick(items, partial(_line_of, file, numbers))
             rows += len(items)
             last = items[-1]
-    if (
-        rows == 1
-        and isinstance(last, list)
-        and not (file.options.whole_rows or any(file.options.columns))
-    ):
+    wants_rows = file.options.whole_rows or any(file.options.columns)
+    if rows == 1 and isinstance(last, list) and not wants_rows:
         raise file.refusal(
             f"{file.name} is one JSON list, not a value a line", "pass --format json"
         )

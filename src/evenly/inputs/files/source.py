@@ -21,7 +21,7 @@ from evenly.inputs.source import Source
 # Imported on use, so that no format waits for another's libraries.
 _READERS = {
     **dict.fromkeys(("text", "lines", "csv", "tsv"), ("delimited", "batches")),
-    **dict.fromkeys(formats.RADIXES, ("symbols", "batches")),
+    **dict.fromkeys(formats.RADIXES, ("raw", "symbol_batches")),
     **dict.fromkeys(formats.RAW, ("raw", "batches")),
     "uniq": ("delimited", "uniq_batches"),
     "json": ("records", "json_batches"),
@@ -123,4 +123,4 @@ def _saved_counts(file: File, beside: Counts) -> Counts:
 def _implied_domain(file: File) -> int | None:
     if file.format == "counts":
         return _saved_counts(file, beside=Counts()).implied_domain
-    return formats.implied_domain(file.format)
+    return formats.DOMAINS.get(file.format)

@@ -14,7 +14,13 @@ from evenly.core import words
 from evenly.core.errors import InputError
 from evenly.core.labels import integers_or_text
 from evenly.counting.kinds import rows_of
-from evenly.inputs.files.cells import GROUPED, means_missing, trimmed, with_decimal_point
+from evenly.inputs.files.cells import (
+    GROUPED,
+    doubtful_mark,
+    means_missing,
+    trimmed,
+    with_decimal_point,
+)
 from evenly.inputs.files.file import File
 from evenly.inputs.files.json_document import Document
 from evenly.inputs.files.options import Options
@@ -123,12 +129,7 @@ def _in_plain_digits(cell: str) -> str:
     if not (grouped := GROUPED.fullmatch(cell)):
         number = cell.rstrip("% \u00a0\u202f")
         return with_decimal_point(number) + cell[len(number) :]
-    return cell.replace(grouped["mark"], "." if _could_be_either(cell) else "")
-
-
-def _could_be_either(cell: str) -> bool:
-    grouped = GROUPED.fullmatch(cell)
-    return bool(grouped and not grouped[2] and grouped["mark"] in ".,")
+    return cell.replace(grouped["mark"], "." if doubtful_mark(cell) else "")
 
 
 def _decimal_mark(cell: str) -> str | None:
@@ -138,12 +139,11 @@ def _decimal_mark(cell: str) -> str | None:
 
 def _refuse_doubtful_marks(cells: list[str], name: str) -> None:
     """1.500 beside 900 is 1.5 or 1500. Beside 0.25, or only its like, there is no doubt."""
-    doubtful = list(filter(_could_be_either, cells))
-    marks = {cell[-4] for cell in doubtful}
-    others = [cell for cell in cells if cell != "0" and not _could_be_either(cell)]
+    marks = set(filter(None, map(doubtful_mark, cells)))
+    others = [cell for cell in cells if cell != "0" and not doubtful_mark(cell)]
     for mark in sorted(marks):
         if mark not in map(_decimal_mark, others) and (others or len(marks) > 1):
-            cell = next(cell for cell in doubtful if mark in cell)
+            cell = next(cell for cell in cells if doubtful_mark(cell) == mark)
             raise InputError(
                 f"the weight {words.label(cell)} in {name} may hold a thousands separator or a "
                 f"decimal mark; write {cell.replace(mark, '')} or {cell.replace(mark, '.')}0"

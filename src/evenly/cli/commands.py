@@ -1,15 +1,21 @@
-"""The commands that ask a question. Each returns its answer, which its class prints."""
+"""The commands. Each returns its answer, which its class prints."""
 
 import warnings
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any
 
 import click
 
-from evenly.cli import options, streams
-from evenly.cli.answers import Answering, Printable
-from evenly.cli.reading import reading_options, take_reading
+from evenly.cli import options, report, streams
+from evenly.cli.endings import Answering
 from evenly.cli.report import Reporting
+from evenly.core import words
+from evenly.core.batch import Reading
 from evenly.core.errors import InputError
+from evenly.inputs.counts import count
+from evenly.inputs.counts_file import is_counts_file
 from evenly.inputs.files.file import STANDARD_INPUT
 from evenly.inputs.files.read import read
 from evenly.live.watch import NoPassWarning, watch
@@ -19,26 +25,24 @@ from evenly.questions.closeness.function import closeness
 from evenly.questions.identity.function import identity
 from evenly.questions.identity.weights import Weights
 from evenly.questions.uniformity.function import uniformity
+from evenly.report.result import reading_row
 
 
 @click.command("test", cls=Reporting)
 @click.argument("files", nargs=-1, required=True)
 @options.together(options.domain, options.prefix, options.weights, options.budget)
 @options.together(options.method, options.scope, options.allow_even, options.tuples)
-@reading_options
+@options.reading
 def _test(
     files: tuple[str, ...], weights: Weights | None, allow_even: bool, **given: Any
-) -> Printable:
+) -> object:
     """Test whether the samples in FILES are uniform, or match weights. - is standard input."""
     domain = options.take_domain(given)
-    source = read(files, **take_reading(given, domain))
+    source = read(files, **options.take_reading(given, domain))
     if weights is None:
         return uniformity(source, domain, allow_even=allow_even, **given)
-    if domain or [given.pop(name) for name in ("method", "scope", "tuples")] != [
-        "auto",
-        "whole",
-        1,
-    ]:
+    method, scope, tuples = map(given.pop, ("method", "scope", "tuples"))
+    if domain or (method, scope, tuples) != ("auto", "whole", 1):
         raise InputError("--weights does not go with --domain, --method, --scope or --tuples")
     return identity(source, weights, **given)
 
@@ -47,8 +51,8 @@ def _test(
 @click.argument("first")
 @click.argument("second")
 @options.together(options.domain, options.prefix, options.budget)
-@reading_options
-def _compare(first: str, second: str, **given: Any) -> Printable:
+@options.reading
+def _compare(first: str, second: str, **given: Any) -> object:
     """Test whether two files of samples come from the same source.
 
     They may differ in size, and either may be a counts file, or - for standard input.
@@ -56,7 +60,7 @@ def _compare(first: str, second: str, **given: Any) -> Printable:
     if first == second == STANDARD_INPUT:
         raise InputError("only one of the two samples can come from standard input")
     domain = options.take_domain(given)
-    reading = take_reading(given, domain)
+    reading = options.take_reading(given, domain)
     return closeness(read(first, **reading), read(second, **reading), domain, **given)
 
 
@@ -64,8 +68,8 @@ def _compare(first: str, second: str, **given: Any) -> Printable:
 @click.argument("files", nargs=-1)
 @options.together(options.domain, options.prefix, options.weights, options.budget)
 @options.together(options.scope, options.allow_even, options.until_fail, options.max_samples)
-@reading_options
-def _watch(files: tuple[str, ...], **given: Any) -> Printable:
+@options.reading
+def _watch(files: tuple[str, ...], **given: Any) -> object:
     """Read FILES, or standard input, until there is a verdict. Samples must be in the order drawn.
 
     The end of the input, or Ctrl-C, gives the result so far.
@@ -73,7 +77,7 @@ def _watch(files: tuple[str, ...], **given: Any) -> Printable:
     if given["unit"] is not None:
         raise InputError("--unit reads the whole input first, so it is for evenly test")
     domain = options.take_domain(given)
-    source = read(files or STANDARD_INPUT, **take_reading(given, domain))
+    source = read(files or STANDARD_INPUT, **options.take_reading(given, domain))
     with warnings.catch_warnings(action="always", category=NoPassWarning):
         warnings.showwarning = lambda message, *_, **__: streams.remark(f"Note: {message}")
         return watch(source, domain, **given)
@@ -85,7 +89,7 @@ def _watch(files: tuple[str, ...], **given: Any) -> Printable:
 @options.together(options.samples, options.weights)
 @click.option("--compare", is_flag=True, help="Plan each side of a comparison of two samples.")
 @options.together(options.delta, options.power, options.method, options.scope)
-def _plan(**given: Any) -> Printable:
+def _plan(**given: Any) -> object:
     """How many samples a test needs; or, with --samples, the distance that they can find."""
     domain = options.take_domain(given)
     return plan(domain, **given)
@@ -96,11 +100,58 @@ def _plan(**given: Any) -> Printable:
 @click.option("--simulate", is_flag=True, help="Also measure the error rates.")
 @click.option("--runs", type=int, default=1000, show_default=True, help="Of the simulation.")
 @click.option("--seed", "rng", type=click.IntRange(0), default=0, help="Of the simulation.")
-def _power(domain: str | None, **given: Any) -> Printable:
+def _power(domain: str | None, **given: Any) -> object:
     """The testers side by side: the samples that each needs, and its error rates."""
     if domain is None:
         raise InputError("power needs a --domain, such as 10000 or 2^32")
     return power(domain, **given)
 
 
-COMMANDS = (_test, _compare, _watch, _plan, _power)
+@dataclass(frozen=True)
+class _Saved:
+    output: str
+    samples: int
+    distinct: int
+    read: Reading
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def __str__(self) -> str:
+        _, how = reading_row(self.read, self.samples)
+        return (
+            f"Saved the counts of {self.read.name} to {words.printable(self.output)}\n"
+            f"  read        {how}\n"
+            f"  distinct    {words.counted(self.distinct, 'value')}"
+        )
+
+
+@click.command("count", cls=Answering)
+@click.argument("files", nargs=-1, required=True)
+@click.option("-o", "--output", required=True, metavar="FILE", help="The counts file to write.")
+@click.option("--whole-rows", is_flag=True, help="Each row is one sample: an ordering or a draw.")
+@options.reading
+def _count(files: tuple[str, ...], output: str, **given: Any) -> _Saved:
+    """Save how often each value in FILES occurs, to merge or test later.
+
+    The other commands take counts files in place of samples, and so does this one.
+    """
+    source = read(files, **options.take_reading(given))
+    _check_output(Path(output), files)
+    counts = count(source)
+    counts.save(output)
+    return _Saved(output, counts.samples, len(counts), source.reading)
+
+
+def _check_output(output: Path, files: tuple[str, ...]) -> None:
+    report.check_output(output)
+    name = words.printable(str(output))
+    for path in set(files) - {"-"}:
+        with suppress(OSError):
+            if output.samefile(path) and not is_counts_file(output):
+                raise InputError(
+                    f"the counts would replace the samples in {name}; choose another --output"
+                )
+
+
+COMMANDS = (_test, _compare, _watch, _plan, _power, _count)
