@@ -8,9 +8,9 @@ from typing import Any
 
 import click
 
-from evenly.cli import options, report, streams
-from evenly.cli.endings import Answering
-from evenly.cli.report import Reporting
+from evenly.cli import options
+from evenly.cli.endings import Answering, remark
+from evenly.cli.report import Reporting, check_output
 from evenly.core import words
 from evenly.core.batch import Reading
 from evenly.core.errors import InputError
@@ -79,7 +79,7 @@ def _watch(files: tuple[str, ...], **given: Any) -> object:
     domain = options.take_domain(given)
     source = read(files or STANDARD_INPUT, **options.take_reading(given, domain))
     with warnings.catch_warnings(action="always", category=NoPassWarning):
-        warnings.showwarning = lambda message, *_, **__: streams.remark(f"Note: {message}")
+        warnings.showwarning = lambda message, *_, **__: remark(f"Note: {message}")
         return watch(source, domain, **given)
 
 
@@ -137,21 +137,17 @@ def _count(files: tuple[str, ...], output: str, **given: Any) -> _Saved:
     The other commands take counts files in place of samples, and so does this one.
     """
     source = read(files, **options.take_reading(given))
-    _check_output(Path(output), files)
+    check_output(target := Path(output))
+    for path in set(files) - {"-"}:
+        with suppress(OSError):
+            if target.samefile(path) and not is_counts_file(target):
+                raise InputError(
+                    f"the counts would replace the samples in {words.printable(str(target))}; "
+                    "choose another --output"
+                )
     counts = count(source)
     counts.save(output)
     return _Saved(output, counts.samples, len(counts), source.reading)
-
-
-def _check_output(output: Path, files: tuple[str, ...]) -> None:
-    report.check_output(output)
-    name = words.printable(str(output))
-    for path in set(files) - {"-"}:
-        with suppress(OSError):
-            if output.samefile(path) and not is_counts_file(output):
-                raise InputError(
-                    f"the counts would replace the samples in {name}; choose another --output"
-                )
 
 
 COMMANDS = (_test, _compare, _watch, _plan, _power, _count)

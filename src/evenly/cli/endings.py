@@ -1,16 +1,22 @@
-"""Keeps exit code 1 for verdicts: click and Python would both use it for other endings."""
+"""What the command prints as it ends, and its exit code.
+
+Code 1 is kept for verdicts, though click and Python would both use it for other endings.
+Standard output and error may each be closed, full or no longer read.
+"""
 
 import io
 import json
+import os
+import sys
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
 import click
 
-from evenly.cli import progress, streams
+from evenly.cli import progress
 from evenly.cli.start import INTERRUPTED, UNEXPECTED
 from evenly.core import words
 from evenly.core.errors import InputError
@@ -19,21 +25,36 @@ from evenly.report.result import Result
 
 _BAD_INPUT = 2
 _EXIT_CODES = {Verdict.PASS: 0, Verdict.FAIL: 1, Verdict.TOO_EVEN: 1, Verdict.INCONCLUSIVE: 3}
+_OWES_JSON = "evenly.owes_json"
+
+
+class Commands(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # Options that cannot be parsed are bad input too, so the flag is sought in the bare words.
+        ctx.meta[_OWES_JSON] = "--json" in args
+        with _handled(ctx):
+            if isinstance(sys.stdout, io.TextIOWrapper):
+                sys.stdout.reconfigure(errors="backslashreplace")
+            return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with _handled(ctx), progress.shown():
+            return super().invoke(ctx)
 
 
 @contextmanager
-def handled(ctx: click.Context) -> Iterator[None]:
+def _handled(ctx: click.Context) -> Iterator[None]:
     try:
         yield
     except (SystemExit, click.exceptions.Exit):
         raise
     except KeyboardInterrupt:
-        streams.error_as_json(ctx, "interrupted")
+        _error_as_json(ctx, "interrupted")
         raise SystemExit(INTERRUPTED) from None
     except click.ClickException as error:
         error.show(usage := io.StringIO())
-        streams.remark(usage.getvalue().rstrip())
-        streams.error_as_json(ctx, error.format_message())
+        remark(usage.getvalue().rstrip())
+        _error_as_json(ctx, error.format_message())
         raise SystemExit(_BAD_INPUT) from None
     except (InputError, OSError) as error:
         _end(ctx, str(error), _BAD_INPUT)
@@ -47,8 +68,8 @@ def handled(ctx: click.Context) -> Iterator[None]:
 
 def _end(ctx: click.Context, message: str, code: int) -> NoReturn:
     message = words.printable(message)
-    streams.remark(f"Error: {message}")
-    streams.error_as_json(ctx, message)
+    remark(f"Error: {message}")
+    _error_as_json(ctx, message)
     raise SystemExit(code)
 
 
@@ -63,10 +84,38 @@ class Answering(click.Command):
         as_json = ctx.params.pop("json")
         answer = super().invoke(ctx)
         progress.clear()
-        streams.answer(json.dumps(answer.to_dict(), allow_nan=False) if as_json else str(answer))
+        text = json.dumps(answer.to_dict(), allow_nan=False) if as_json else str(answer)
+        ctx.meta[_OWES_JSON] = False
+        try:
+            _echo(text, err=False)
+        except BrokenPipeError:
+            pass  # A reader such as head may leave early. The exit code is still the verdict's.
+        except OSError as error:
+            raise InputError(f"cannot write to standard output: {error.strerror}") from None
         self.after_printing(ctx, answer)
         if isinstance(answer, Result):
             raise SystemExit(_EXIT_CODES[answer.verdict])
 
     def after_printing(self, ctx: click.Context, answer: Any) -> None:
         pass
+
+
+def remark(text: str) -> None:
+    with suppress(OSError):
+        _echo(text, err=True)
+
+
+def _error_as_json(ctx: click.Context, message: str) -> None:
+    """Under --json there is one object on standard output, whatever happens."""
+    if ctx.meta.get(_OWES_JSON):
+        with suppress(OSError):
+            _echo(json.dumps({"error": message}), err=False)
+
+
+def _echo(text: str, err: bool) -> None:
+    try:
+        click.echo(text, err=err)
+    except OSError:
+        # Or Python would flush the same text, and fail again, as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), (sys.stderr if err else sys.stdout).fileno())
+        raise

@@ -1,29 +1,17 @@
 """The command group."""
 
 import gc
-from typing import Any
 
 from evenly.cli import start
 
 with start.loading():
     import click
 
-    from evenly.cli import commands, endings, progress, streams
-
-
-class _Commands(click.Group):
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        with endings.handled(ctx):
-            streams.prepare(ctx, args)
-            return super().parse_args(ctx, args)
-
-    def invoke(self, ctx: click.Context) -> Any:
-        with endings.handled(ctx), progress.shown():
-            return super().invoke(ctx)
+    from evenly.cli import commands, endings
 
 
 @click.group(
-    cls=_Commands,
+    cls=endings.Commands,
     commands=commands.COMMANDS,
     context_settings={"help_option_names": ["-h", "--help"]},
 )

@@ -44,7 +44,9 @@ Head = list[tuple[int, str]]
 
 def batches(file: File) -> Iterator[Batch]:
     head, blocks = lines.peek(lines.blocks(file), HEAD_ROWS, _ENOUGH_LINES)
-    if file.format == "text" and _looks_like_uniq(file, head):
+    margins = {found.end() if (found := _PADDED_COUNT.match(line)) else 0 for _, line in head}
+    is_told = file.options.whole_rows or any(file.options.columns) or file.options.separator
+    if file.format == "text" and margins in _UNIQ_MARGINS and not is_told:
         raise file.refusal(
             f"{file.name} looks like the output of uniq -c",
             "pass --format uniq if it is, or --format lines to take each line as one value",
@@ -60,14 +62,6 @@ def uniq_batches(file: File) -> Iterator[Batch]:
     file.refuse_columns()
     file.how = "as counts from uniq -c"
     return _batches(file, _UNIQ_SHAPE, None, lines.blocks(file))
-
-
-def _looks_like_uniq(file: File, head: Head) -> bool:
-    margins = {found.end() if (found := _PADDED_COUNT.match(line)) else 0 for _, line in head}
-    options = file.options
-    return margins in _UNIQ_MARGINS and not (
-        options.whole_rows or any(options.columns) or options.separator
-    )
 
 
 def _separator(file: File, head: Head) -> str | None:

@@ -1,6 +1,7 @@
 """A JSON list or mapping, parsed a piece at a time: whole, it takes up to 30 times its size."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -32,10 +33,9 @@ class Document:
         for text, _, _ in lines.text_chunks(file):
             self.data += text
             file.check_fits(len(self.data))
-        self._start = next((at for at, byte in enumerate(self.data) if byte not in b" \t\n"), -1)
-        if self._start < 0:
+        if not (first := re.search(rb"[^ \t\n]", self.data)):
             raise file.no_values()
-        self._opener = bytes(self.data[self._start : self._start + 1])
+        self._start, self._opener = first.start(), bytes(first[0])
         self.is_mapping = self._opener == b"{"
 
     def pieces(self) -> Iterator[Any]:

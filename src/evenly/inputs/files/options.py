@@ -43,10 +43,6 @@ class Options:
     domain_size: int | None = None
     """Of the domain that the samples are tested on, which may settle a doubt."""
 
-    def __post_init__(self) -> None:
-        if self.skip < 0:
-            raise InputError(f"--skip must be 0 or more, not {self.skip}")
-
 
 def parse_separator(text: str) -> str:
     separator = _SEPARATOR_NAMES.get(text.lower(), text)

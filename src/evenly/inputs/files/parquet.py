@@ -39,7 +39,13 @@ def _batches(file: File, stream: Any) -> Iterator[Batch]:
         raise InputError(f"{file.name} has several columns of one name; rename them")
     marks = (table.schema_arrow.field(name).metadata or {} for name in chosen.all)
     if any(mark.get(b"ARROW:extension:name", b"").startswith(b"pandas.") for mark in marks):
-        _register_pandas_types(file)
+        try:
+            # Without these types, a period would be read as its bare ordinal.
+            import_module("pandas.core.arrays.arrow.extension_types")
+        except ImportError:
+            raise InputError(
+                f"{file.name} holds pandas periods or intervals; install pandas to read them"
+            ) from None
         table = _opened(stream)
 
     def decoded() -> Iterator[Batch]:
@@ -69,16 +75,6 @@ def _opened(stream: Any) -> Any:
     return pyarrow.parquet.ParquetFile(
         stream, buffer_size=CHUNK_BYTES, pre_buffer=False, page_checksum_verification=True
     )
-
-
-def _register_pandas_types(file: File) -> None:
-    """Without them, a period would be read as its bare ordinal."""
-    try:
-        import_module("pandas.core.arrays.arrow.extension_types")
-    except ImportError:
-        raise InputError(
-            f"{file.name} holds pandas periods or intervals; install pandas to read them"
-        ) from None
 
 
 def _row(file: File, start: int, row: int) -> str:

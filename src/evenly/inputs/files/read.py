@@ -66,6 +66,8 @@ def read(
         sheet=sheet,
         whole_rows=whole_rows,
     )
+    if skip < 0:
+        raise InputError(f"--skip must be 0 or more, not {skip}")
     budget = None if memory is None else parse_memory(memory)
     files = Files(formats_of(names, format, byte_order), options, budget)
     return files if unit is None else OncePerUnit(files)

@@ -48,7 +48,12 @@ class Files(Source):
     @cached_property
     def implied_domain(self) -> int | None:
         """The number of values that the files' format can hold, if it is raw, bits or digits."""
-        implied = set(map(_implied_domain, self._files(numeric=False)))
+        implied = {
+            _saved_counts(file, beside=Counts()).implied_domain
+            if file.format == "counts"
+            else formats.DOMAINS.get(file.format)
+            for file in self._files(numeric=False)
+        }
         return implied.pop() if len(implied) == 1 else None
 
     def batches(self, *, numeric: bool = False) -> Iterator[Batch]:
@@ -118,9 +123,3 @@ def _saved_counts(file: File, beside: Counts) -> Counts:
     except InputError as error:
         raise InputError(f"{error} in {file.name}") from None
     return counts
-
-
-def _implied_domain(file: File) -> int | None:
-    if file.format == "counts":
-        return _saved_counts(file, beside=Counts()).implied_domain
-    return formats.DOMAINS.get(file.format)

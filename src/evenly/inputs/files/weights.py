@@ -178,12 +178,9 @@ def _read_json(file: File) -> Table:
     written = [weight for _, weight in items] if document.is_mapping else items
     if any(isinstance(weight, list | tuple | dict) for weight in written):
         raise InputError(f"{file.name} must hold an object of weights by label, or a list of them")
+    texts = [weight for weight in written if isinstance(weight, str)]
+    _refuse_doubtful_marks(texts, file.name)
     # Text that is no number stays as it is, to be refused with its label.
-    weights = [
-        number
-        if isinstance(weight, str) and (number := parse_weight(weight)) is not None
-        else weight
-        for weight in written
-    ]
-    _refuse_doubtful_marks([weight for weight in written if isinstance(weight, str)], file.name)
+    numbers = {text: number for text in texts if (number := parse_weight(text)) is not None}
+    weights = [numbers.get(weight, weight) for weight in written]
     return Table([trimmed(label) for label, _ in items] if document.is_mapping else None, weights)
