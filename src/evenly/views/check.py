@@ -1,7 +1,7 @@
 """One view's counts, tested a cell at a time."""
 
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -15,7 +15,6 @@ from evenly.tails import binomial
 Cell = tuple[int, int]
 Subject = tuple[str, tuple[Hashable, ...]]
 """A cell in words, such as "'a' in position 3", and the user's labels that the words name."""
-Axes = tuple[Sequence[Hashable], Sequence[Hashable]]
 
 
 @dataclass(eq=False)
@@ -44,8 +43,8 @@ class Check:
     verbs: tuple[str, str] = CAME_UP
     remark: Callable[[list[Cell]], Subject | None] | None = None
     """Recognises a known fault from the most extreme cells."""
-    axes: Callable[[], Axes] | None = None
-    """Row and column labels, if the table is worth plotting."""
+    plotted: bool = False
+    """Whether the table is worth plotting. Its subjects' labels then name the rows and columns."""
 
     @classmethod
     def of(cls, name: str, what: str, seen: int, trials: int, chance: float, **rest: Any) -> Self:

@@ -104,7 +104,7 @@ class CustomViews(ViewFamily):
             share=3,
             covers=True,
             partition=True,
-            axes=lambda: (["count"], cells),
+            plotted=True,
         )
         yield from (check, spread_of(check))
 

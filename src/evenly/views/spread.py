@@ -66,4 +66,5 @@ class Spread(Check):
 
 def spread_of(check: Check, rows: Literal["each", "independent", "permutation"] = "each") -> Spread:
     """The test of a table as a whole, to go beside the test of its cells."""
-    return Spread(**vars(replace(check, covers=False, axes=None, share=1, most_named=2)), rows=rows)
+    fields = vars(replace(check, covers=False, plotted=False, share=1, most_named=2))
+    return Spread(**fields, rows=rows)

@@ -26,13 +26,15 @@ _SHADES = LinearSegmentedColormap.from_list(
 
 def table_panel(title: str, names: tuple[str, str], check: Check, delta: float) -> Panel:
     """A table of positions. Names are of the rows, then the columns."""
-    assert check.axes
+    height, width = check.observed.shape
+    rows = [check.subject(row, 0)[1][0] for row in range(height)]
+    labels = rows, [check.subject(0, column)[1][1] for column in range(width)]
     steps = _steps(check.observed.shape)
     whole = max(steps) == 1
     band = Band.of(check.trials, check.chance_table, check.cells, delta if whole else delta / 2)
     single = _most_extreme(band.scores(check.observed), steps)
     if whole:
-        return _heat_panel(title, names, check.axes(), steps, single, _caption(delta))
+        return _heat_panel(title, names, labels, steps, single, _caption(delta))
     # A block's total is a sum of independent coin flips, whose tails the binomial's bound.
     trials, cells = check.trials * steps[0], single.size
     counts, expected = (
@@ -44,7 +46,7 @@ def table_panel(title: str, names: tuple[str, str], check: Check, delta: float) 
         f"{_caption(delta)} Each square is the total of {steps[0]} by {steps[1]} cells, or one of "
         "them that stands out more."
     )
-    return _heat_panel(title, names, check.axes(), steps, scores, caption)
+    return _heat_panel(title, names, labels, steps, scores, caption)
 
 
 def _heat_panel(

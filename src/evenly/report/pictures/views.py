@@ -36,7 +36,7 @@ def view_panels(
 ) -> tuple[list[Panel], list[Panel]]:
     """The pictures that show the findings, in their order, and the pictures of the other views."""
     checks = examination.checks
-    drawn = dict(_tables([check for check in checks if check.axes], findings, delta))
+    drawn = dict(_tables([check for check in checks if check.plotted], findings, delta))
     explaining = []
     for finding in findings:
         if finding.check in drawn and drawn[finding.check].alarming:
@@ -78,24 +78,23 @@ def _most_telling(checks: list[Check], delta: float) -> Panel:
 def _table(check: Check, delta: float) -> Panel:
     if check.name == "ranges":
         return _ranges(check, delta)
-    title = check.name[:1].upper() + check.name[1:]
-    if check.name in _MAPS:
+    title = _TITLES.get(check.name, check.name[:1].upper() + check.name[1:])
+    # A user's view may have the name of a map, but its cells have no positions.
+    if check.name in _MAPS and len(check.subject(0, 0)[1]) > 1:
         return table_panel(title, _MAPS[check.name], check, delta)
     labels = [check.subject(*cell)[1][0] for cell in np.ndindex(check.observed.shape)]
     band = Band.of(check.trials, check.chance_table.ravel(), check.cells, delta)
-    title = _TITLES.get(check.name, title)
     return counts_panel(title, "", labels, check.observed.ravel(), band, delta)
 
 
 def _ranges(check: Check, delta: float) -> Panel:
     """Slices are joined until they hold enough for a step in the density to show."""
-    assert check.axes
     step = 1
     while check.trials * step < _WELL_FILLED * check.cells and check.cells > 16 * step:
         step *= 2
     starts = np.arange(0, check.cells, step)
     counts, chances = (np.add.reduceat(t[0], starts) for t in (check.observed, check.chance_table))
-    firsts = check.axes()[1][::step]
+    firsts = [check.subject(0, start)[1][0] for start in starts.tolist()]
     labels = [Decimal(first) for first in firsts if isinstance(first, int | float)]
     # Round only where that keeps the ends apart: a range may start far from 0.
     if len(str(labels[-1])) > 7 and abs(labels[0]) < 10 * (labels[-1] - labels[0]):

@@ -39,7 +39,7 @@ class DrawViews(RowViews):
             share=3,
             covers=True,
             separate_rows=True,
-            axes=lambda: (self.items, ["drawn"]),
+            plotted=True,
         )
         yield balls
         yield from self._arrangement(tables, samples)

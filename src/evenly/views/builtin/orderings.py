@@ -90,9 +90,6 @@ class OrderingViews(RowViews):
             named, labels = item_span(self.items, start, start + self.group_sizes[group])
             return f"{named} in position {place + 1}", (place + 1, *labels)
 
-        def axes() -> tuple[range, list[Hashable]]:
-            return range(1, len(table) + 1), [self.items[start] for start in self.group_starts]
-
         return Check(
             "items by position",
             table,
@@ -103,7 +100,7 @@ class OrderingViews(RowViews):
             covers=True,
             partition=True,
             most_named=3,
-            axes=axes,
+            plotted=True,
         )
 
     def _blocks(self, positions: Check, samples: int) -> Check:

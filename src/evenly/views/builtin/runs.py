@@ -83,12 +83,12 @@ class RunViews(ViewFamily):
     ) -> Iterator[Check]:
         size, side, width = self.domain.base.size, 2**self.grid_bits, 1 << self.shift
         high = [min(width, size - start) / size for start in range(0, size, width)]
-        low = [size // side + (digit < size % side) for digit in range(side)]
+        low = [(size // side + (digit < size % side)) / size for digit in range(side)]
         describe = {
             "high": lambda digit: wording.span(digit * width, (digit + 1) * width)[0],
             "low": lambda digit: wording.window(0, self.grid_bits, digit)[0],
         }
-        for name, chances in {"high": high, "low": [ways / size for ways in low]}.items():
+        for name, chances in {"high": high, "low": low}.items():
             possible = (slice(len(chances)),) * self.places
             grid = tables[name].reshape((side,) * self.places)[possible]
 

@@ -133,7 +133,7 @@ class SymbolViews(RowViews):
             partition=True,
             separate_rows=True,
             remark=remark,
-            axes=lambda: (positions, [self._label(symbol) for symbol in alphabet]),
+            plotted=True,
         )
 
     def _bits(self, alphabet: str, by_position: Check) -> Check:

@@ -1,6 +1,6 @@
 """The views of domains small enough to count each value."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -37,9 +37,6 @@ class ValueViews(ViewFamily):
         def subject(_: int, code: int) -> Subject:
             return words.label(self.domain.decode(code)), (self.domain.decode(code),)
 
-        def axes() -> tuple[list[str], list[Hashable]]:
-            return ["count"], [self.domain.decode(code) for code in range(self.domain.size)]
-
         yield Check(
             "single values",
             tables["values"][None],
@@ -49,7 +46,7 @@ class ValueViews(ViewFamily):
             share=0,
             covers=self.covers,
             partition=True,
-            axes=axes,
+            plotted=True,
         )
 
 

@@ -58,7 +58,7 @@ class Bits:
             most_named=3,
             verbs=("was set", "was never set"),
             remark=remark,
-            axes=lambda: (range(self.wording.shift, self.wording.shift + len(set_counts)), ["set"]),
+            plotted=True,
         )
 
     def pairs(self, both_set: IntArray, samples: int) -> Check:

@@ -110,9 +110,6 @@ class Ranges:
         chances = np.full(len(starts), width / self.size)
         chances[-1] = (self.size - (len(starts) - 1) * width) / self.size
 
-        def axes() -> tuple[list[str], list[object]]:
-            return ["count"], [self.wording.first(i * width) for i in range(len(starts))]
-
         return Check(
             "ranges",
             np.add.reduceat(histogram[: self.slices], starts)[None],
@@ -120,7 +117,7 @@ class Ranges:
             chances,
             lambda _, index: self.wording.span(index * width, (index + 1) * width),
             partition=True,
-            axes=axes if 16 < len(starts) <= 256 else None,
+            plotted=16 < len(starts) <= 256,
         )
 
     @cached_property

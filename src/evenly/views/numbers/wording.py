@@ -15,12 +15,8 @@ class NumberWording:
     shift: int = 0
     """The bits of a wide code that lie below the word being described."""
 
-    def first(self, word: int) -> Hashable:
-        """The first value with this word."""
-        return self._value(word << self.shift)
-
     def span(self, start: int, stop: int) -> Subject:
-        first = self.first(start)
+        first = self._value(start << self.shift)
         last = self._value(min(stop << self.shift, self.domain.size) - 1)
         if first == last:
             return words.label(first), (first,)
