@@ -74,7 +74,7 @@ def test_equal_weights_are_a_test_of_uniformity():
 def test_a_perfect_split_passes_and_states_its_bound():
     result = identity({"a": 500, "b": 300, "c": 200}, SPLIT)
     assert result.passed
-    assert "within 4.9 points of its weight" in dict(result.rows())["rules out"]
+    assert "within 3.8 points of its weight" in dict(result.rows())["rules out"]
     assert "order" in str(result)
 
 

@@ -4,6 +4,7 @@ import math
 from fractions import Fraction
 
 from evenly.live.schedule import FIRST_MISS_SHARE, LONGEST_RUN
+from evenly.questions.comparison.sizes import least
 from evenly.questions.identity.distance import expected_bound
 from evenly.questions.identity.statistic import Reference
 from evenly.tails.distance_bounds import hoeffding_margin
@@ -26,10 +27,9 @@ def by_observed_distance(cells: int, distributions: int, epsilon: float, miss: f
 
 
 def by_weights(reference: Reference, epsilon: float, miss: float) -> int:
-    samples = 1
-    while (
-        samples <= LONGEST_RUN
-        and expected_bound(reference, samples, miss * FIRST_MISS_SHARE, 0) >= epsilon
-    ):
-        samples += samples // 16 + 1
-    return samples
+    def bound(samples: int) -> float:
+        if samples > LONGEST_RUN:
+            return 0.0
+        return expected_bound(reference, samples, miss * FIRST_MISS_SHARE, 0)
+
+    return least(bound, epsilon)

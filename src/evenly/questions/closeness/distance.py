@@ -1,4 +1,4 @@
-"""Confidence bounds on the distance between two sources. docs/comparisons.md has the proofs.
+"""Confidence bounds on the distance between two sources. docs/proofs/comparisons.md proves them.
 
 With r the first sample's share of both, and rho a value's own such share in the long run, the
 upper bounds all limit the drift: the sum of |rho - r| over the pooled samples. Its mean is
@@ -18,6 +18,7 @@ from evenly.questions.closeness.profile import JointProfile
 from evenly.questions.closeness.statistic import centred_pearson
 from evenly.tails import binomial
 from evenly.tails.distance_bounds import usual_distance
+from evenly.tails.set_gaps import any_set_margin, expected_gap, greatest_gap
 from evenly.tails.tables.laws import generator
 from evenly.tails.tables.noise import LOWER_TAIL, fixed_size_cost, mean_deviation
 
@@ -57,6 +58,10 @@ class SampleSizes:
     def skew(self) -> float:
         return 1 - 2 * self.share
 
+    @property
+    def both(self) -> tuple[int, int]:
+        return self.first, self.second
+
     def slack(self, level: float) -> float:
         return math.sqrt(-math.log(level) * (1 / self.first + 1 / self.second) / 2)
 
@@ -80,13 +85,17 @@ class ClosenessDistance:
 
     def is_below(self, epsilon: float, level: float) -> bool:
         """Counts that agree are taken at their word here, so that a sample passes as its copy."""
-        return self._by_counting(self.empirical, level) < epsilon or self.at_most(level) < epsilon
+        return (
+            self.empirical + _margin(self._sizes, level) < epsilon
+            or self._by_counting(level) < epsilon
+            or self.at_most(level) < epsilon
+        )
 
     def at_most(self, level: float) -> float:
         if self._domain_size == 1:
             return 0.0
         usual = usual_distance(self.noise, self._sizes.total * self._sizes.variance)
-        by_counting = self._by_counting(max(self.empirical, usual), level)
+        by_counting = self._by_counting(level) + max(usual - self.empirical, 0)
         bounds = [1.0, by_counting, self._given_pooled_counts(level)]
         if self._domain_size and not self._lacks_repeats(self._domain_size):
             bounds.append(_domain_bound(self._domain_size, self._sizes, level, self._even_exponent))
@@ -107,8 +116,13 @@ class ClosenessDistance:
         most = binomial.chance_at_most(hits[1], sizes.second, level / 4)
         return max(0.0, float(by_gap), float(least - most))
 
-    def _by_counting(self, empirical: float, level: float) -> float:
-        return empirical + self._sizes.slack(_EMPIRICAL * level)
+    def _by_counting(self, level: float) -> float:
+        profile, sizes = self._profile, self._sizes
+        bound = self.empirical + _margin(sizes, level)
+        if 2 * self._pooled.max() <= sizes.total or _takes_hoeffding(sizes, level):
+            return bound
+        shares = profile.first / sizes.first, profile.second / sizes.second
+        return min(bound, greatest_gap(*shares, profile.values, sizes.both, _EMPIRICAL * level))
 
     def _given_pooled_counts(self, level: float) -> float:
         pooled, values, sizes = self._pooled, self._profile.values, self._sizes
@@ -196,8 +210,11 @@ def expected_bound(
 
     Their luck is `deviate` standard deviations bad.
     """
-    luck = deviate * 0.4 * math.sqrt(1 / sizes.first + 1 / sizes.second)
-    by_counting = _noise(pooled, values, sizes) + luck + sizes.slack(_EMPIRICAL * level)
+    noise, heaviest = _noise(pooled, values, sizes), 0.0
+    if not _takes_hoeffding(sizes, level):
+        heaviest = float(pooled.max(where=values >= 1, initial=0)) / sizes.total
+    by_counting = expected_gap(heaviest, noise, sizes.both, _EMPIRICAL * level, deviate)
+    by_counting -= any_set_margin(sizes.both, _EMPIRICAL * level) - _margin(sizes, level)
     return min(1.0, by_counting, _PooledBound.best(pooled, values, sizes, level, deviate)[0])
 
 
@@ -210,6 +227,15 @@ def expected_domain_bound(
         return LOWER_TAIL * weight**2 * repeated + deviate * weight * math.sqrt(2 * repeated)
 
     return _domain_bound(domain_size, sizes, level, exponent)
+
+
+def _takes_hoeffding(sizes: SampleSizes, level: float) -> bool:
+    """On a few dozen samples its margin is the narrower. The two cannot share one level."""
+    return _margin(sizes, level) < any_set_margin(sizes.both, _EMPIRICAL * level)
+
+
+def _margin(sizes: SampleSizes, level: float) -> float:
+    return min(sizes.slack(_EMPIRICAL * level), any_set_margin(sizes.both, _EMPIRICAL * level))
 
 
 def _noise(pooled: FloatArray, values: Array, sizes: SampleSizes) -> float:

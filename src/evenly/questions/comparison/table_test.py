@@ -22,6 +22,8 @@ WELL_FILLED = 5
 _CAP = 8
 """The most that one value adds to a long table's statistic, in standard deviations."""
 _PLAINLY_LIKELY = 1e-3
+_BEYOND_THE_BOUND = 0.004
+"""Above this floor, Chernoff's bound is far looser than a simulation, and not worth its time."""
 
 
 class TableTest(ABC):
@@ -144,13 +146,15 @@ class TableTest(ABC):
         if self._floor == 1:
             return 1.0
         table = self.table
-        if not self.few:
-            bound = chernoff_tail(table, self.score, self.spread)
-        elif (exact := exact_tail(table, self.score)) is not None:
+        if self.few and (exact := exact_tail(table, self.score)) is not None:
             return exact
-        else:
-            bound = chained_tail(table)
         draws = affordable_draws(table) if self.simulates else 0
+        if self.few:
+            bound = chained_tail(table)
+        elif draws and self._floor > _BEYOND_THE_BOUND:
+            bound = 1.0
+        else:
+            bound = chernoff_tail(table, self.score, self.spread)
         if not draws or bound <= 1 / draws or (self.few and is_tight(table)):
             return bound
         simulation = Simulation(table, self.score)

@@ -1,19 +1,34 @@
-"""Confidence bounds on the distance from the weights. docs/comparisons.md has the proofs."""
+"""Confidence bounds on the distance from the weights, as docs/proofs/comparisons.md proves them."""
 
 import math
 from functools import cached_property, partial
+from typing import NamedTuple
 
-from evenly.core.settings import Settings
+import numpy as np
+
+from evenly.core.profile import Profile
+from evenly.core.settings import EPSILON, Settings
 from evenly.questions.comparison.sizes import luck, samples_to_pass
 from evenly.questions.identity.statistic import IdentityTest, Reference
 from evenly.questions.identity.weights import Weights
+from evenly.questions.uniformity.methods import Method, method_named
 from evenly.tails import binomial
 from evenly.tails.distance_bounds import hoeffding_margin, usual_distance
+from evenly.tails.search import deviate
+from evenly.tails.set_gaps import any_set_margin, expected_gap, greatest_gap
 from evenly.tails.tables.noise import LOWER_TAIL, fixed_size_cost, mean_deviation
 
 _FAVOURITE_SHARE = 0.95
-_EMPIRICAL_SPREAD = 0.4
-"""The empirical distance's standard deviation in plans, in units of 1 / sqrt(samples)."""
+_FEWEST_FOR_PAIRS = 20
+"""On fewer values counting does nearly as well as uniformity's rule, and far sooner."""
+
+
+class _Levels(NamedTuple):
+    """Each upper bound's share of the level."""
+
+    counting: float
+    quadratic: float = 0.0
+    pairs: float = 0.0
 
 
 class IdentityDistance:
@@ -33,21 +48,50 @@ class IdentityDistance:
 
     def is_below(self, epsilon: float, level: float) -> bool:
         """Counts that match are taken at their word here, so that weighted round robin passes."""
-        margin = hoeffding_margin(self._samples, _levels(self._reference, self._samples, level)[0])
-        by_counting = self.empirical + margin + self._reference.lumped
-        return by_counting < epsilon or self.at_most(level) < epsilon
+        reference, samples = self._reference, self._samples
+        room = epsilon - reference.lumped
+        if self.empirical + _margin(samples, (1 - _FAVOURITE_SHARE) * level) < room:
+            return True
+        levels = _levels(reference, samples, level)
+        if self._by_counting(levels.counting) < room:
+            return True
+        if not levels.pairs:
+            return self.at_most(level) < epsilon
+        room -= reference.unevenness
+        return reference.farthest < epsilon or (
+            room > 0 and self._pairs.rules_out(self._profile, room, levels.pairs)
+        )
 
     def at_most(self, level: float) -> float:
         reference, samples, sums = self._reference, self._samples, self._evidence.sums
-        empirical_level, quadratic_level = _levels(reference, samples, level)
-        bound, margin = 1.0, hoeffding_margin(samples, empirical_level)
-        if quadratic_level:
+        bound, levels = 1.0, _levels(reference, samples, level)
+        if levels.quadratic:
             # A freakishly even sample counts as one standard deviation below the mean.
             square = max(sums.square, -samples * (reference.drift + reference.spread))
-            bound = _quadratic(reference, samples, quadratic_level, square, sums.cross)
-        if self.empirical + margin < bound:
-            bound = min(bound, self._raised_empirical() + margin)
+            bound = _quadratic(reference, samples, levels.quadratic, square, sums.cross)
+        if levels.pairs:
+            bound = reference.unevenness + self._pairs.distance_at_most(self._profile, levels.pairs)
+        if (by_counting := self._by_counting(levels.counting)) < bound:
+            bound = min(bound, by_counting + self._raised_empirical() - self.empirical)
         return min(bound + reference.lumped, reference.farthest)
+
+    def _by_counting(self, level: float) -> float:
+        bound, chances = (
+            self.empirical + _margin(self._samples, level),
+            self._reference.probabilities,
+        )
+        if self._reference.heaviest <= 0.5:
+            return bound
+        shares, values = self._evidence.counts / self._samples, np.ones(len(chances))
+        return min(bound, greatest_gap(shares, chances, values, [self._samples], level))
+
+    @cached_property
+    def _pairs(self) -> Method:
+        return method_named("collisions", len(self._evidence.counts), self._samples, EPSILON)
+
+    @cached_property
+    def _profile(self) -> Profile:
+        return Profile.of_counts(self._evidence.counts)
 
     def _raised_empirical(self) -> float:
         # The exact noise takes a pass over the weights, and the normal one seldom falls short.
@@ -71,32 +115,59 @@ class IdentityDistance:
         return float(max(bounds))
 
 
-def expected_bound(reference: Reference, samples: int, level: float, deviate: float) -> float:
-    """About what `at_most` gives a correct source whose luck is `deviate` deviations bad."""
+def expected_bound(reference: Reference, samples: int, level: float, luck: float) -> float:
+    """About what `at_most` gives a correct source whose luck is so many deviations bad."""
     levels = _levels(reference, samples, level)
-    bound = min(_expected_bounds(reference, samples, *levels, deviate))
+    bound = min(
+        _expected_by_counting(reference, samples, levels.counting, luck),
+        _expected_quadratic(reference, samples, levels.quadratic, luck),
+        _expected_by_pairs(reference, samples, levels.pairs, luck),
+    )
     return min(bound + reference.lumped, reference.farthest)
 
 
-def _levels(reference: Reference, samples: int, level: float) -> tuple[float, float]:
-    """The bound that should be the tighter gets most of the level. No count has a say."""
-    empirical, quadratic = _expected_bounds(reference, samples, level, level, 0)
-    if 2 * empirical < quadratic:
-        return level, 0.0
-    share = _FAVOURITE_SHARE if empirical < quadratic else 1 - _FAVOURITE_SHARE
-    return share * level, (1 - share) * level
+def _margin(samples: int, level: float) -> float:
+    """Both lie above the exact binomial limit, so they need no level of their own."""
+    return min(hoeffding_margin(samples, level), any_set_margin([samples], level))
 
 
-def _expected_bounds(
-    reference: Reference, samples: int, empirical_level: float, level: float, deviate: float
-) -> tuple[float, float]:
-    noise = reference.cell_spreads / math.sqrt(2 * math.pi) + deviate * _EMPIRICAL_SPREAD
-    empirical = noise / math.sqrt(samples) + hoeffding_margin(samples, empirical_level)
+def _levels(reference: Reference, samples: int, level: float) -> _Levels:
+    """The bound that should be the tightest gets most of the level. No count has a say."""
+    most, rest = _FAVOURITE_SHARE * level, (1 - _FAVOURITE_SHARE) * level
+    counting = _expected_by_counting(reference, samples, level, 0)
+    quadratic = _expected_quadratic(reference, samples, level, 0)
+    if _expected_by_pairs(reference, samples, level, 0) < min(counting, quadratic, 1):
+        return _Levels(rest, pairs=most)
+    if 2 * counting < quadratic:
+        return _Levels(level)
+    return _Levels(most, rest) if counting < quadratic else _Levels(rest, most)
+
+
+def _expected_by_counting(reference: Reference, samples: int, level: float, luck: float) -> float:
+    noise = reference.cell_spreads / math.sqrt(2 * math.pi * samples)
+    return expected_gap(reference.heaviest, noise, [samples], level, luck)
+
+
+def _expected_quadratic(reference: Reference, samples: int, level: float, luck: float) -> float:
     if not level:
-        return empirical, 1.0
+        return 1.0
     half_variance = samples**2 * reference.weighted_squares
-    square = deviate * math.sqrt(2 * half_variance)
-    return empirical, _quadratic(reference, samples, level, square, half_variance)
+    return _quadratic(reference, samples, level, luck * math.sqrt(2 * half_variance), half_variance)
+
+
+def _expected_by_pairs(reference: Reference, samples: int, level: float, luck: float) -> float:
+    """By the normal law of Pearson's statistic against equal weights, which counts the pairs."""
+    values = len(reference.probabilities)
+    if not level or values < _FEWEST_FOR_PAIRS:
+        return 1.0
+    # A source raises its mean by some shift, and its variance by `growth` times that.
+    variance, growth = 2 * (values - 1), 4 + 2 * values / samples
+    shift = samples * reference.excess_pairs
+    seen = shift + luck * math.sqrt(variance + growth * shift)
+    square = max(deviate(level), 1) ** 2
+    lean = square * growth / 2
+    far = seen + lean + math.sqrt(lean**2 + square * (variance + growth * seen))
+    return reference.unevenness + math.sqrt(far / samples) / 2
 
 
 def _quadratic(

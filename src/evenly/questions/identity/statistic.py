@@ -16,6 +16,10 @@ from evenly.tails.tables.laws import Multinomial, Table
 
 _LIGHTEST = 0.1
 """Weights below this share of the average are scored as if they were not."""
+_AMPLY_FILLED = 20
+"""Below this expected count, G is much quicker than Pearson's statistic to see a value missing."""
+_RARE = 0.6
+"""A rare value has less than this share of the average weight."""
 _CHUNK = 1 << 15
 """Short enough to stay in cache. It is fixed, so the number of threads changes no digit."""
 
@@ -67,6 +71,17 @@ class Reference:
         self.farthest = 1.0 if lumped or len(self.impossible) else 1 - self.rarest
         """No source is at a greater distance."""
         self.cell_spreads = float(np.sqrt(probabilities * (1 - probabilities)).sum())
+        self.heaviest = float(probabilities.max())
+
+    @cached_property
+    def unevenness(self) -> float:
+        """The distance from equal weights."""
+        return float(np.abs(self.probabilities - 1 / len(self.probabilities)).sum()) / 2
+
+    @cached_property
+    def excess_pairs(self) -> float:
+        """How much likelier two samples are to agree than under equal weights, as a share."""
+        return float(self.probabilities.var()) * len(self.probabilities) ** 2
 
 
 class IdentityTest(TableTest):
@@ -93,9 +108,11 @@ class IdentityTest(TableTest):
     def method(self) -> str:
         if not self.few:
             return "valiant"
-        # Otherwise a rare value seen once would swamp Pearson's statistic.
-        well_filled = self.samples * self.reference.rarest >= WELL_FILLED
-        return "pearson" if well_filled else "likelihood_ratio"
+        fewest = self.samples * self.reference.rarest
+        if fewest < WELL_FILLED:  # A rare value seen once would swamp Pearson's statistic.
+            return "likelihood_ratio"
+        has_rare_value = fewest < min(_AMPLY_FILLED, _RARE * self.samples / self.values)
+        return "pearson_or_g" if has_rare_value else "pearson"
 
     @property
     def sums(self) -> Sums:
@@ -142,6 +159,8 @@ class IdentityTest(TableTest):
     def _uncapped_score(self, counts: Array, sizes: Array) -> FloatArray:
         if self.method == "pearson":
             return np.asarray((counts - sizes) ** 2 / sizes)
+        if self.method == "pearson_or_g":
+            return np.maximum((counts - sizes) ** 2 / sizes, likelihood_ratio(counts, sizes))
         if self.method == "likelihood_ratio":
             return likelihood_ratio(counts, sizes)
         return emphasis(sizes / self.samples, self.values) * excess_square(counts, sizes)
