@@ -1,0 +1,1 @@
+"""Views of values that have an order: intervals, tails, location and spread."""

@@ -1,0 +1,80 @@
+"""Which intervals are checked, as quantile levels, and the part of the level that each gets."""
+
+import math
+from functools import cache
+from statistics import NormalDist
+
+import numpy as np
+
+from evenly.core.arrays import FloatArray
+
+SCORE_SHARE = 0.18
+"""For location, and as much again for spread."""
+_SCALES_SHARE, _TAILS_SHARE, _FAR_TAILS_SHARE = 0.3, 0.3, 0.04
+_DEEPEST = 10
+_FARTHEST = 40
+"""The lightest tail holds 2^-this."""
+_FINEST_CUTS = 20
+
+
+def depth_for(samples: int) -> int:
+    """The narrowest intervals hold 2^-depth of the weight, which is a few samples or more."""
+    return min(max(samples.bit_length() - 3, 2), _DEEPEST)
+
+
+def quantile_levels(samples: int | None = None, epsilon: float = 1.0) -> FloatArray:
+    """Where to cut cells: ascending levels strictly between 0 and 1, and finer in the tails.
+
+    `1 - level` is exact, for an inverse survival function. Without `samples` the grid suits any
+    number. With `epsilon` the cells are light enough for a pass at that distance.
+    """
+    depth = _DEEPEST if samples is None else depth_for(samples)
+    return _levels(max(depth + 1, min(math.ceil(math.log2(64 / epsilon)), _FINEST_CUTS)))[1:-1]
+
+
+@cache
+def _levels(bits: int) -> FloatArray:
+    tails = 0.5 ** np.arange(_FARTHEST, bits, -1)
+    body = np.arange(1, 2**bits) / 2**bits
+    levels = np.concatenate([[0], tails, body, 1 - tails[::-1], [1]])
+    levels.flags.writeable = False
+    return levels
+
+
+class Grid:
+    """Interval i runs from `levels[starts[i]]` to `levels[stops[i]]`."""
+
+    def __init__(self, depth: int) -> None:
+        self.levels = _levels(depth + 1)
+        self.deviates = np.array([*map(NormalDist().inv_cdf, self.levels[1:-1])])
+        near = depth + 4
+        families = [
+            ("tails", _TAILS_SHARE, *_tails(2, near)),
+            ("tails", _FAR_TAILS_SHARE, *_tails(near, _FARTHEST + 1)),
+            *(("intervals", _SCALES_SHARE / depth, *_scale(each + 1)) for each in range(depth)),
+        ]
+        names, shares, lows, highs = zip(*families, strict=True)
+        self.starts = self.levels.searchsorted(np.concatenate(lows))
+        self.stops = self.levels.searchsorted(np.concatenate(highs))
+        lengths = np.array([*map(len, lows)])
+        parts = map(slice, lengths.cumsum() - lengths, lengths.cumsum())
+        self.families: list[tuple[str, float, slice]] = [*zip(names, shares, parts, strict=True)]
+        self.corrections = np.repeat(np.log(2 * lengths / shares), lengths)
+        """What each interval adds to the log of its tail, to allow for all the others."""
+        self.greatest_share = math.exp(-self.corrections.min())
+
+
+grid_of = cache(Grid)
+
+
+def _scale(halvings: int) -> tuple[FloatArray, FloatArray]:
+    """Intervals of one mass, each overlapping the last by half."""
+    lows = np.arange(2 ** (halvings + 1) - 1) / 2 ** (halvings + 1)
+    return lows, lows + 0.5**halvings
+
+
+def _tails(first: int, stop: int) -> tuple[FloatArray, FloatArray]:
+    """Each tail, and what lies between the two, whose count tells that of both together."""
+    masses = 0.5 ** np.arange(first, stop)
+    lows = [np.zeros_like(masses), 1 - masses, masses]
+    return np.concatenate(lows), np.concatenate([masses, np.ones_like(masses), 1 - masses])

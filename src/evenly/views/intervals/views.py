@@ -1,0 +1,173 @@
+"""What the interval views make of one sample's counts in ordered cells."""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from evenly.core.arrays import Array, FloatArray, IntArray
+from evenly.core.words import SMALLEST_PVALUE
+from evenly.tails import binomial
+from evenly.tails.distance_bounds import hoeffding_margin
+from evenly.tails.search import deviate
+from evenly.views import distance
+from evenly.views.check import Check, Subject
+from evenly.views.intervals import scores
+from evenly.views.intervals.cells import ROUNDING, Cells, running_totals
+from evenly.views.intervals.checks import Pooled, interval_check, pooled_deviance
+from evenly.views.intervals.grid import SCORE_SHARE
+
+NAMES = ("intervals", "tails", "location", "spread")
+COVERED = "the share of every interval"
+_SCORE_CORRECTION = math.log(2 / SCORE_SHARE)
+
+
+class IntervalViews:
+    """`rejects(level)` equals `pvalue <= level`, and is far quicker on a clean sample.
+
+    With pooled cells, `counts` are those of the sample that findings describe: the later one.
+    Every sample must hold something.
+    """
+
+    def __init__(self, cells: Cells, counts: Array) -> None:
+        self.cells, self.counts = cells, counts
+        self.samples = int(counts.sum())
+        self.others = int(cells.sizes.sum()) - self.samples if cells.pooled else 0
+        """The size of the other sample, if there is one."""
+        self.layout = cells.layout(min(self.samples, self.others or self.samples))
+        self.binned = np.add.reduceat(counts, self.layout.cuts[:-1], dtype=np.int64)
+        self.below = running_totals(self.binned)
+        self._noise = float(self.samples)
+        """The variance of a sum over the sample, where that of one draw is 1."""
+        if cells.pooled:
+            self._noise *= self.others / (self.samples + self.others)
+
+    def rejects(self, level: float) -> bool:
+        return not self._is_clean(level) and self.pvalue <= level
+
+    @cached_property
+    def pvalue(self) -> float:
+        """Allows for all the views."""
+        least = min(0.0, *self.score_log_pvalues)
+        for check in self.checks():
+            least = min(least, log_pvalue(check, least))
+        return max(math.exp(least), SMALLEST_PVALUE)
+
+    @property
+    def largest_gap(self) -> float:
+        """Between the shares seen and the reference's, over all runs of whole cells."""
+        return float(np.ptp(self._gaps))
+
+    def gap_at_most(self, miss: float) -> float:
+        """Bounds the source's largest gap over all intervals, but with probability `miss`."""
+        shares = self.reference
+        if self.cells.pooled:
+            shares = np.maximum(shares, self.counts / self.samples)
+        blur = float(shares.max(where=self.cells.coarse, initial=0))
+        return min(1.0, self.largest_gap + 2 * blur + hoeffding_margin(1, miss) / self._noise**0.5)
+
+    def distance_at_least(self, level: float) -> float:
+        """Bounds the total variation distance from below, but with probability `level`."""
+        if not self.cells.pooled:
+            return distance.at_least([self._check("", 1, slice(None))], self.samples, level)
+        # The cells depend on the data, so each whole distribution function needs its band.
+        band = sum(hoeffding_margin(size, level / 4) for size in (self.samples, self.others))
+        return max(0.0, float(np.abs(self._gaps).max()) - band, self.largest_gap - 2 * band)
+
+    @property
+    def reference(self) -> FloatArray:
+        """Each cell's chance, or its share of the other sample."""
+        sizes = self.cells.sizes
+        shares: FloatArray = (sizes - self.counts) / self.others if self.others else sizes
+        return shares
+
+    def checks(self) -> Iterator[Check]:
+        return (self._check(*family) for family in self.layout.grid.families)
+
+    @cached_property
+    def score_deviates(self) -> list[float]:
+        """How far the scores for location and for spread are from 0, in standard deviations."""
+        totals = (self.layout.scores @ self.binned).tolist()
+        return [
+            total / math.sqrt(self._noise * variance) if variance > ROUNDING else 0.0
+            for total, variance in zip(totals, self.layout.score_variances, strict=True)
+        ]
+
+    @cached_property
+    def score_log_pvalues(self) -> list[float]:
+        """Of location and of spread, allowing for all the views."""
+        return [self._score_log_pvalue(*each) for each in enumerate(self.score_deviates)]
+
+    def _score_log_pvalue(self, row: int, size: float) -> float:
+        floor = _SCORE_CORRECTION - size**2 / 2
+        if floor >= 0:
+            return 0.0
+        layout = self.layout
+        variance = self._noise * layout.score_variances[row]
+        bound = scores.pooled_log_tail if self.cells.pooled else scores.log_tail
+        sizes = layout.sizes if self.cells.pooled else layout.masses
+        tail = bound(size * math.sqrt(variance), variance, layout.scores[row], sizes, self.samples)
+        return max(_SCORE_CORRECTION + tail, floor)
+
+    def _is_clean(self, level: float) -> bool:
+        """No tail is below the normal one at its deviance, and no deviance is above Pearson's."""
+        layout, nats = self.layout, -math.log(level)
+        if max(map(abs, self.score_deviates)) ** 2 / 2 >= nats + _SCORE_CORRECTION:
+            return False
+        seen = self.below[layout.stops] - self.below[layout.starts]
+        excess = seen - float(self.samples) * layout.chances
+        least = deviate(level * layout.grid.greatest_share) ** 2 / 2
+        suspects = (excess * excess >= least * self._noise * layout.variances).nonzero()[0]
+        return not len(suspects) or self._is_clean_at(suspects, seen[suspects], nats)
+
+    def _is_clean_at(self, suspects: IntArray, seen: IntArray, nats: float) -> bool:
+        if self.cells.pooled:
+            total = self.samples + self.others
+            deviances = pooled_deviance(seen, self.samples, self._sizes(suspects), total)
+        else:
+            deviances = binomial.deviance(seen, self.samples, self.layout.chances[suspects])
+        # The normal tail at a deviance d is at least exp(-d) / sqrt(4 pi (d + 1)).
+        surprise = deviances + np.log(4 * math.pi * (deviances + 1)) / 2
+        return bool((surprise < nats + self.layout.grid.corrections[suspects]).all())
+
+    def _sizes(self, part: slice | IntArray) -> IntArray:
+        layout = self.layout
+        sizes: IntArray = layout.below[layout.stops[part]] - layout.below[layout.starts[part]]
+        return sizes
+
+    def _check(self, name: str, share: float, part: slice) -> Check:
+        layout = self.layout
+        starts, stops, chances = layout.starts[part], layout.stops[part], layout.chances[part]
+        intervals = name, self.below, starts, stops
+        if self.cells.pooled:
+            pool = {"sizes": self._sizes(part), "total": self.samples + self.others}
+            return interval_check(*intervals, chances, self._span, Pooled, share=share, **pool)
+        seen = (self.below[stops] - self.below[starts]) / self.samples
+        chances = chances + np.minimum(np.maximum(seen - chances, -ROUNDING), ROUNDING)
+        return interval_check(*intervals, chances, self._span, share=share)
+
+    def _span(self, start: int, stop: int) -> Subject:
+        cuts = self.layout.cuts
+        return self.cells.axis.span(int(cuts[start]), int(cuts[stop]), len(self.cells)), ()
+
+    @cached_property
+    def _gaps(self) -> FloatArray:
+        return running_totals(self.counts / self.samples - self.reference)
+
+
+def log_pvalue(check: Check, cutoff: float = 0.0) -> float:
+    """Allows for all the views. It may be above the true one where that is above the cutoff."""
+    correction = -math.log(check.share)
+    return correction + check.log_pvalue(cutoff - correction)
+
+
+def samples_needed(epsilon: float, miss: float, *, paired: bool = False) -> int:
+    """With this many, a side if paired, a correct source passes but with probability `miss`."""
+    # Kuiper's limit for the largest gap, by fixed-point steps.
+    gap = 2.0
+    for _ in range(4):
+        gap = math.sqrt(math.log(8 * gap**2 / miss) / 2)
+    room = epsilon * (1 - 1 / 16)  # The rest is for intervals that end inside a cell.
+    size = math.ceil(((gap + hoeffding_margin(1, miss)) / room) ** 2)
+    return 2 * size if paired else size
