@@ -20,7 +20,7 @@ from evenly.questions.identity.weights import Weights
 from evenly.questions.uniformity.function import uniformity
 from evenly.report.plot import plot, save_report
 from evenly.report.result import Result
-from evenly.tails.pairs import pair_distribution
+from evenly.textbook.pair_laws import pair_distribution
 from evenly.views.custom import View
 
 __all__ = [

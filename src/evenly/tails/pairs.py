@@ -4,13 +4,10 @@ import math
 from dataclasses import dataclass
 from fractions import Fraction
 
-from evenly.core.errors import InputError
-from evenly.core.settings import whole
 from evenly.tails import score_tails
 from evenly.tails.scores import Pairs
 
 _MOST_SAMPLES = 10**18
-_MEAN_BITS = 1023
 
 
 @dataclass(frozen=True)
@@ -55,15 +52,3 @@ class PairDistribution:
         smaller = PairDistribution(min(self.domain_size, 10**10), 10**16)
         scale = Fraction(math.sqrt(smaller.variance / self.variance))
         return smaller._as_score(round(smaller._mean + (pairs - self._mean) * scale))
-
-
-def pair_distribution(domain_size: int, samples: int) -> PairDistribution:
-    """The number of equal pairs among `samples` independent draws from `domain_size` values.
-
-    >>> round(pair_distribution(365, 23).at_least(1), 6)
-    0.507297
-    """
-    domain_size, samples = whole("domain size", domain_size, 1), whole("samples", samples, 0)
-    if math.comb(samples, 2) > domain_size << _MEAN_BITS:
-        raise InputError(f"the mean number of pairs must be at most 2^{_MEAN_BITS}, to fit a float")
-    return PairDistribution(domain_size, samples)

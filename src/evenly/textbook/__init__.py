@@ -16,6 +16,8 @@ from evenly.textbook.collisions import (
 )
 from evenly.textbook.instances import HalfSupport, Paninski
 from evenly.textbook.learning import empirical, learning_samples, learning_tester
+from evenly.textbook.pair_laws import separation
+from evenly.textbook.walks import expansion
 
 __all__ = [
     "HalfSupport",
@@ -24,11 +26,13 @@ __all__ = [
     "chebyshev_samples",
     "collision_tester",
     "empirical",
+    "expansion",
     "learning_samples",
     "learning_tester",
     "midpoint",
     "pair_mean",
     "pair_variance",
     "pairs",
+    "separation",
     "tight_samples",
 ]

@@ -31,7 +31,9 @@ def sample_panels(
     # Seeing no pairs says nothing unless some were due.
     due = PairDistribution(size, profile.samples).mean >= _FEWEST_PAIRS_DUE
     if profile.pairs or due or not (explaining or others):
-        others.insert(0 if by_pairs else 1, pairs_panel(profile, size, delta))
+        others.insert(
+            0 if by_pairs else 1, pairs_panel(size, profile.samples, profile.pairs, delta)
+        )
     if findings:
         others.sort(key=lambda panel: not panel.alarming)
     return explaining + others
