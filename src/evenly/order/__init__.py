@@ -1,0 +1,1 @@
+"""Checks that samples are independent, from the order in which they came."""

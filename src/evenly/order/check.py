@@ -1,0 +1,150 @@
+"""The one state behind every check of order. docs/proofs/order.md has the arguments."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from evenly.core.arrays import Array, FloatArray, IntArray
+from evenly.core.batch import Batch
+from evenly.core.settings import ORDER_SHARE
+from evenly.core.verdict import Finding
+from evenly.core.words import SMALLEST_PVALUE
+from evenly.counting.rows import rows_between, select
+from evenly.domains.base import Domain
+from evenly.order import drift, excerpts
+from evenly.order.echoes import echoes
+from evenly.order.marks import Marker
+from evenly.order.neighbours import neighbours
+from evenly.order.phrases import REARRANGED
+from evenly.order.repeats import probe_length, repeats, window_for
+from evenly.order.signs import Sign, Trace
+
+_CHECKS = 4
+"""Neighbours, echoes, repeats and drift share the level equally."""
+
+
+@dataclass(frozen=True)
+class Dependence:
+    finding: Finding
+    trace: Trace
+    excused: bool = False
+    """Whether it is only a drift, and not shown to pass the tolerance."""
+
+    @property
+    def advised(self) -> Finding:
+        """The finding, with the way to turn the checks off."""
+        return replace(self.finding, text=f"{self.finding.text}; {REARRANGED}")
+
+
+class OrderCheck:
+    """Keeps the samples at places fixed in advance, so batches may be cut anywhere.
+
+    `chances` are the weights of the domain's codes, if they are not equal.
+    """
+
+    def __init__(self, domain: Domain, chances: FloatArray | None = None) -> None:
+        self._marker = Marker(domain, chances)
+        self._window = window_for(self._marker)
+        self.stretches, self._probes = (
+            excerpts.stretches(),
+            excerpts.probes(probe_length(self._window)),
+        )
+        self.samples = 0
+
+    def add(self, batch: Batch, encoded: bool = False) -> Batch | None:
+        """The next rows in order, perhaps as codes. It returns those that fell in the stretches."""
+        start, self.samples = self.samples, self.samples + len(batch)
+        self._keep(self._probes, batch, start, encoded)
+        return self._keep(self.stretches, batch, start, encoded)
+
+    def examine(self, delta: float, tolerance: float = 0.0) -> Dependence | None:
+        """However often it is asked, it errs with a chance of at most ORDER_SHARE * delta."""
+        near, probes = self.stretches.marks, self._probes.marks
+        if len(near) < 2 or self._marker.size == 1:
+            return None
+        cost = math.log(_CHECKS / ORDER_SHARE)
+        needed = cost - math.log(delta)
+
+        def strongest(*signs: Sign | None) -> Sign | None:
+            shown = [sign for sign in signs if sign and sign.surprise >= needed]
+            return max(shown, key=lambda sign: sign.surprise, default=None)
+
+        ways = self._marker.cells(np.concatenate([near, probes]) if len(probes) else near)
+        edges = drift.period_edges(self.samples)
+        bounds = [self.stretches.count_before(edges)]
+        if len(probes):
+            bounds.append(self._probes.count_before(edges))
+        tables = [(drift.by_period(cells, bounds), cells) for cells in ways]
+        moved = strongest(*(drift.drift(table, edges, cells) for table, cells in tables))
+        sign = _most_telling(
+            moved,
+            strongest(*(neighbours(cells, len(near)) for cells in ways)),
+            strongest(echoes(near, self._marker)),
+            strongest(repeats(near, probes, self._window, self._places)),
+        )
+        if sign is None:
+            return None
+        excused = bool(tolerance) and sign is moved
+        excused = excused and not any(drift.is_beyond(*pair, tolerance, needed) for pair in tables)
+        pvalue = max(math.exp(cost - sign.surprise), SMALLEST_PVALUE)
+        finding = Finding(sign.check, sign.text, pvalue, sign.observed, sign.expected)
+        return Dependence(finding, sign.trace, excused)
+
+    def arrays(self) -> dict[str, Array]:
+        """All that `restore` needs, in a check made with the same arguments."""
+        names = self._marker.names
+        return {
+            "facts": np.array([self.samples, self._marker.are_rows], np.int64),
+            "stretches": self.stretches.marks,
+            "probes": self._probes.marks,
+            "named_marks": np.array(list(names), np.uint64),
+            "names": np.array(list(names.values()), str),
+        }
+
+    def restore(self, arrays: Mapping[str, Array]) -> None:
+        """For a check that has read nothing. Arrays that do not fit together are a ValueError."""
+        self.samples, are_rows = arrays["facts"].tolist()
+        self._marker.are_rows = bool(are_rows)
+        names = zip(arrays["named_marks"].tolist(), arrays["names"].tolist(), strict=True)
+        self._marker.names = dict(names)
+        for excerpt, marks in (
+            (self.stretches, arrays["stretches"]),
+            (self._probes, arrays["probes"]),
+        ):
+            due = excerpt.count_before(np.array([self.samples]))[0]
+            if marks.dtype.kind != "u" or marks.shape != (due,):
+                raise ValueError("the samples kept for the order checks do not match their number")
+            if due:
+                excerpt.keep(marks)
+
+    def _keep(
+        self, excerpt: excerpts.Excerpt, batch: Batch, start: int, encoded: bool
+    ) -> Batch | None:
+        rows = excerpt.places(start, self.samples) - start
+        if not len(rows):
+            return None
+        first, last = int(rows[0]), int(rows[-1])
+        is_run = last - first < len(rows)
+        kept = rows_between(batch, first, last + 1) if is_run else select(batch, rows)
+        excerpt.keep(self._marker.marks(kept, encoded))
+        return kept
+
+    def _places(self) -> IntArray:
+        return np.concatenate([e.places(0, self.samples) for e in (self.stretches, self._probes)])
+
+
+def _most_telling(
+    moved: Sign | None, predicted: Sign | None, echoed: Sign | None, repeated: Sign | None
+) -> Sign | None:
+    """One fault shows in several checks. This picks the one that names its cause."""
+    signs = [sign for sign in (moved, predicted, echoed, repeated) if sign]
+    best = max(signs, key=lambda sign: sign.surprise, default=None)
+    if best is None or best is moved:
+        return best
+    if predicted and predicted.text.endswith("alternate"):
+        return predicted
+    if echoed and echoed.surprise >= 0.8 * best.surprise and best is predicted:
+        return echoed
+    return best

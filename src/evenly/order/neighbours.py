@@ -1,0 +1,93 @@
+"""Do the last few samples predict the next one's cell?"""
+
+import math
+
+import numpy as np
+
+from evenly.core.arrays import FloatArray
+from evenly.core.shares import percent
+from evenly.order.marks import Cells
+from evenly.order.phrases import places_back
+from evenly.order.signs import Sign, Trace, expected_in, log_evalue, oddest_cell, suspects
+
+LAGS = 8
+_LONGEST_NAME = 14
+_TABLES = 2 * (LAGS + 1)
+"""Each lag and the triples, for at most two ways of making cells."""
+
+
+def neighbours(cells: Cells, length: int) -> Sign | None:
+    """Of the first so many cells."""
+    if length <= LAGS:
+        return None
+    triples, count = _triples(cells, length), len(cells.chances)
+    ones = np.ones(count)
+    pairs = np.empty((LAGS, count, count))
+    pairs[0::2] = (ones @ triples.reshape(-1, count, count**2)).reshape(-1, count, count)
+    pairs[1::2] = ones @ triples
+    last_two = triples[:1].reshape(1, -1, count)
+    signs = [_of_pairs(pairs[lag], lag + 1, cells) for lag in suspects(pairs)]
+    signs += [_of_triples(last_two[0], cells) for _ in suspects(last_two)]
+    return max(signs, key=lambda sign: sign.surprise, default=None)
+
+
+def _triples(cells: Cells, length: int) -> FloatArray:
+    """Counts by the cells 2 back, 1 back and here; then 4, 3 and here. One pass serves two lags."""
+    count, here = len(cells.chances), cells.of[:length].astype(np.uint16)
+    contexts = (here[:-1] * count + here[1:]) * count
+    tables = np.empty((LAGS // 2, count**3))
+    for table, lag in zip(tables, range(2, LAGS + 1, 2), strict=True):
+        table[:] = np.bincount(
+            contexts[LAGS - lag : length - lag] + here[LAGS:], minlength=count**3
+        )
+    return tables.reshape(-1, count, count, count)
+
+
+def _of_pairs(table: FloatArray, lag: int, cells: Cells) -> Sign:
+    before, after = oddest_cell(table)
+    share, usual = _shares(table, before, after)
+    if lag == 1 and _alternates(table, cells):
+        text = "odd and even values alternate"
+    else:
+        later = "next" if lag == 1 else f"{lag} places later"
+        text = (
+            f"after {cells.name(before)}, {cells.name(after)} comes {later} "
+            f"{percent(share, usual)} of the time, against {percent(usual, share)} overall"
+        )
+    trace = _grid(table, "What follows what", f"the value {places_back(lag)}", cells)
+    surprise = log_evalue(table, cells.chances) - math.log(_TABLES)
+    return Sign("order: neighbours", surprise, text, share, usual, trace)
+
+
+def _of_triples(table: FloatArray, cells: Cells) -> Sign:
+    count = len(cells.chances)
+    context, after = oddest_cell(table)
+    first, second = divmod(context, count)
+    share, usual = _shares(table, context, after)
+    text = (
+        f"two values predict the next: after {cells.name(first)} and then {cells.name(second)}, "
+        f"{cells.name(after)} comes {percent(share, usual)} of the time, against "
+        f"{percent(usual, share)} overall"
+    )
+    title = f"What follows what, two places after {cells.name(first)}"
+    trace = _grid(table[first * count : (first + 1) * count], title, "the value before", cells)
+    surprise = log_evalue(table, cells.chances) - math.log(_TABLES)
+    return Sign("order: triples", surprise, text, share, usual, trace)
+
+
+def _shares(table: FloatArray, row: int, column: int) -> tuple[float, float]:
+    share = table[row, column] / max(table[row].sum(), 1)
+    return float(share), float(table[:, column].sum() / table.sum())
+
+
+def _alternates(table: FloatArray, cells: Cells) -> bool:
+    return cells.show_parity and not (table[0::2, 0::2].any() or table[1::2, 1::2].any())
+
+
+def _grid(table: FloatArray, title: str, context: str, cells: Cells) -> Trace:
+    names = [cells.name(cell) for cell in range(len(table))]
+    are_values = len(set(names)) == len(names) and max(map(len, names)) < _LONGEST_NAME
+    shown = tuple(names if are_values else map(str, range(1, len(names) + 1)))
+    group = "" if are_values else "group of "
+    ratios = (table + 0.5) / (expected_in(table) + 0.5)
+    return Trace(title, f"{group}the value", group + context, ratios, cells=shown)

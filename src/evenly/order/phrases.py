@@ -1,0 +1,13 @@
+"""What reports say of order, fixed or live."""
+
+HEADLINE = "is not independent"
+"""Follows the sample's name."""
+SHARED_SEED = "as when workers share a seed"
+REARRANGED = "if the rows were rearranged, or need not be random, set order=False (--no-order)"
+REARRANGED_ROW = ("next", REARRANGED)
+CLEAN = "clean: neighbours, triples, equal values, drift and repeated stretches"
+SORTED = "untested, since the rows are sorted; order=True (--order) checks them as they stand"
+
+
+def places_back(lag: int) -> str:
+    return "before" if lag == 1 else f"{lag} places back"

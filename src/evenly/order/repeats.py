@@ -1,0 +1,111 @@
+"""Does a stretch come again, however much later?"""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from evenly.core import words
+from evenly.core.arrays import Array, IntArray
+from evenly.order.marks import Marker, powers
+from evenly.order.phrases import SHARED_SEED
+from evenly.order.signs import Sign, Trace, any_length
+
+_WINDOW_BITS = 44
+"""Two windows of a correct source agree with a chance of about 2 to the minus this."""
+_LONGEST_WINDOW = 512
+_GAPS_TRIED = 3
+_SHOWN = 40
+
+
+def window_for(marker: Marker) -> int:
+    """A power of two."""
+    chances = marker.chances
+    bits = math.log2(marker.size) if chances is None else -math.log2(float(chances.max()))
+    wanted = _WINDOW_BITS / max(bits, _WINDOW_BITS / _LONGEST_WINDOW)
+    return 1 << max(math.ceil(math.log2(wanted)), 1)
+
+
+def repeats(near: Array, probes: Array, window: int, places: Callable[[], IntArray]) -> Sign | None:
+    """Hashes only suggest how far apart the copies lie. The marks are then compared in full."""
+    if len(near) <= window:
+        return None
+    hashes, firsts = _hashes(near, window), probes[: len(probes) // window * window]
+    if len(firsts):
+        firsts = firsts.reshape(-1, window)[:: probe_length(window) // window]
+        hashes = np.concatenate([hashes, firsts.astype(np.uint64) @ powers(window)])
+    ranked = np.sort(hashes)
+    if not (ranked[1:] == ranked[:-1]).any():
+        return None
+    where, marks = places(), np.concatenate([near, probes])
+    starts = np.append(where[: len(near) - window + 1], where[len(near) :: probe_length(window)])
+    gaps = _commonest_gaps(hashes, starts[: len(hashes)])
+    order = where.argsort(kind="stable")
+    where, marks = where[order], marks[order]
+    most = int(np.unique(marks, return_counts=True)[1].max())
+    return max((_at_gap(marks, where, gap, most) for gap in gaps), key=lambda sign: sign.surprise)
+
+
+def probe_length(window: int) -> int:
+    return max(2 * window, 32)
+
+
+def _hashes(marks: Array, window: int) -> Array:
+    """Of every window, by doubling."""
+    multipliers = powers(window)
+    hashes, length = marks * multipliers[:1], 1
+    while length < window:
+        later = hashes[length:] * multipliers[length - 1]
+        later += hashes[:-length]
+        hashes, length = later, 2 * length
+    return hashes
+
+
+def _commonest_gaps(hashes: Array, starts: IntArray) -> list[int]:
+    order = np.lexsort((starts, hashes))
+    hashes, starts = hashes[order], starts[order]
+    gaps, counts = np.unique(np.diff(starts)[hashes[1:] == hashes[:-1]], return_counts=True)
+    return list(gaps[np.argsort(-counts, kind="stable")[:_GAPS_TRIED]].tolist())
+
+
+def _at_gap(marks: Array, places: IntArray, gap: int, most: int) -> Sign:
+    """The longest run of equal pairs, among the marks that lie so far apart."""
+    partners = places.searchsorted(places - gap)
+    later = np.flatnonzero(places[partners] == places - gap)
+    earlier = partners[later]
+    breaks = np.concatenate([[-1], np.flatnonzero(marks[later] != marks[earlier]), [len(later)]])
+    longest = int(np.diff(breaks).argmax())
+    run = slice(breaks[longest] + 1, breaks[longest + 1])
+    length, samples = int(run.stop - run.start), len(marks)
+    # In a random order, the k-th pair agrees with a chance below most / (samples - 2k).
+    left = samples - 2.0 * np.arange(1, length + 1)
+    surprise = float(np.log(left[left > most] / most).sum())
+    surprise -= 2 * math.log(samples) + any_length(samples)
+    first, copy = marks[earlier[run]][:_SHOWN], marks[later[run]][:_SHOWN]
+    ranks = np.unique(first, return_inverse=True)[1]
+    start = int(places[later[min(run.start, len(later) - 1)]])
+    title = f"The values from index {words.number(start)}, over those {words.number(gap)} before"
+    steps = np.arange(len(copy))
+    trace = Trace(
+        title, "places on", "rank of the value", ranks, steps, ranks, "the earlier values"
+    )
+    text = _text(places[later[run]], gap)
+    return Sign("order: repeats", surprise, text, length, 0.0, trace)
+
+
+def _text(copied: IntArray, gap: int) -> str:
+    if not len(copied):
+        return ""
+    start, span = int(copied[0]), int(copied[-1] - copied[0]) + 1
+    if span > len(copied) or start >= 2 * gap + span:
+        what = (
+            f"values repeat those {words.number(gap)} places back, by index {words.number(start)}"
+        )
+    elif start == gap:
+        what = (
+            f"the first {words.number(min(span, gap))} values repeat from index {words.number(gap)}"
+        )
+    else:
+        source, count = words.number(start - gap), words.number(min(span, gap))
+        what = f"{count} values from index {source} repeat from index {words.number(start)}"
+    return f"stretches repeat: {what}, {SHARED_SEED} or a generator's period is short"

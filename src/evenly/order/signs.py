@@ -1,0 +1,84 @@
+"""What a check finds, and the e-value that two of them share."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from evenly.core.arrays import Array, FloatArray
+from evenly.tails.dirichlet import log_factor
+
+_CONCENTRATIONS = 4.0 ** np.arange(10)
+_SCREEN = 4.0
+"""Within so many deviations of chance no bound could reject, so none is worked out."""
+
+
+@dataclass(frozen=True)
+class Trace:
+    """A picture's data: a line beside what chance gives, or with no `x` a grid of ratios to it."""
+
+    title: str
+    x_label: str
+    y_label: str
+    y: Array
+    x: Array | None = None
+    expected: float | Array = 1.0
+    expected_label: str = "independent draws"
+    cells: tuple[str, ...] = ()
+    """The names of a grid's rows and columns."""
+
+
+@dataclass(frozen=True)
+class Sign:
+    check: str
+    surprise: float
+    """Minus the logarithm of a p-value that allows for the whole check, and for any stopping."""
+    text: str
+    observed: float
+    expected: float
+    trace: Trace
+
+
+def stands_out(gap: Array, variance: float | Array) -> Array:
+    return gap > _SCREEN * np.sqrt(variance) + 2
+
+
+def suspects(tables: FloatArray) -> list[int]:
+    """Which of these tables, of contexts by cells, Pearson's statistic finds uneven."""
+    rows, columns = tables @ np.ones(tables.shape[2]), np.ones(tables.shape[1]) @ tables
+    by_row = (tables * tables) @ (1 / np.maximum(columns, 1))[:, :, None]
+    pearson = ((by_row[:, :, 0] / np.maximum(rows, 1)).sum(axis=1) - 1) * rows.sum(axis=1)
+    freedom = ((rows > 0).sum(axis=1) - 1) * ((columns > 0).sum(axis=1) - 1)
+    return list(stands_out(pearson - freedom, 2 * freedom).nonzero()[0].tolist())
+
+
+def log_evalue(table: FloatArray, chances: FloatArray) -> float:
+    """How much better the contexts, a row each, predict the cells than any independent source."""
+    table = table[table.any(axis=1)]
+    factors = log_factor(table, chances, table.sum(axis=1), _CONCENTRATIONS[:, None]).sum(axis=1)
+    return log_mean(factors) - hindsight(table.sum(axis=0), chances)
+
+
+def hindsight(counts: Array, chances: float | FloatArray) -> float:
+    """The log-likelihood that the best independent source gains on these chances."""
+    return float(counts @ np.log(np.maximum(counts, 1) / (counts.sum() * chances)))
+
+
+def log_mean(logs: FloatArray) -> float:
+    return float(np.logaddexp.reduce(logs)) - math.log(len(logs))
+
+
+def any_length(samples: int) -> float:
+    """What a bound for one length pays to hold for all: 1/(n log^2 n) sums to under 1 from 4 on."""
+    return math.log(samples * math.log(samples) ** 2) if samples >= 4 else math.inf
+
+
+def expected_in(table: FloatArray) -> FloatArray:
+    return np.outer(table.sum(axis=1), table.sum(axis=0)) / float(table.sum())
+
+
+def oddest_cell(table: FloatArray) -> tuple[int, int]:
+    """The row and column that most exceed what their totals give."""
+    expected = expected_in(table)
+    row, column = divmod(int(((table - expected) / np.sqrt(expected + 1)).argmax()), table.shape[1])
+    return row, column

@@ -1,0 +1,71 @@
+"""Whether a stored sample was sorted, which says nothing of the order that it was drawn in."""
+
+import operator
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import suppress
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from evenly.core.arrays import Array
+from evenly.core.batch import Batch
+from evenly.counting.kinds import rows_of
+from evenly.counting.rows import rows_between
+
+_GLANCE = 12
+"""Rows enough to see that nearly any unsorted sample is so."""
+
+
+def _letters(label: Any) -> str:
+    """Most locales sort without regard to case or punctuation."""
+    return "".join(filter(str.isalnum, str(label))).casefold()
+
+
+def _lower_case(label: Any) -> str:
+    return str(label).casefold()
+
+
+_KEYS: tuple[Callable[[Any], Any], ...] = (lambda label: label, float, str, _lower_case, _letters)
+
+
+def is_sorted(rows: Sequence[Batch], marks: Array, cuts: Sequence[int]) -> bool:
+    """Whether each part between the cuts is grouped by value, or rises or falls."""
+    return all(
+        _is_grouped(marks[start:stop])
+        or (
+            _is_monotone(list(_labels(rows, start, min(start + _GLANCE, stop))))
+            and _is_monotone(list(_labels(rows, start, stop)))
+        )
+        for start, stop in pairwise(cuts)
+        if stop > start
+    )
+
+
+def _is_grouped(marks: Array) -> bool:
+    """Values that are all distinct do not count as grouped."""
+    changes = marks[1:] != marks[:-1]
+    if changes.all():
+        return False
+    firsts = np.sort(np.append(marks[:1], marks[1:][changes][: 4 * _GLANCE]))
+    if (firsts[1:] == firsts[:-1]).any():
+        return False
+    firsts = np.sort(np.append(marks[:1], marks[1:][changes]))
+    return bool((firsts[1:] != firsts[:-1]).all())
+
+
+def _is_monotone(labels: list[Hashable]) -> bool:
+    for key in _KEYS:
+        for in_order in (operator.le, operator.ge):
+            with suppress(TypeError, ValueError, ArithmeticError):
+                if all(in_order(*pair) for pair in pairwise(map(key, labels))):
+                    return True
+    return False
+
+
+def _labels(batches: Sequence[Batch], start: int, stop: int) -> Iterator[Hashable]:
+    for batch in batches:
+        if start < len(batch) and stop > 0:
+            cells = list(map(rows_of, rows_between(batch, max(start, 0), stop).columns))
+            yield from cells[0] if len(cells) == 1 else zip(*cells, strict=True)
+        start, stop = start - len(batch), stop - len(batch)

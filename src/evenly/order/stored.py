@@ -1,0 +1,88 @@
+"""The order of a stored sample: whether it is checked, and what that shows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from evenly.core import words
+from evenly.core.arrays import FloatArray
+from evenly.core.batch import Batch, Reading
+from evenly.core.errors import InputError
+from evenly.core.settings import Settings
+from evenly.domains.base import Domain
+from evenly.inputs.source import RowOrder, Source
+from evenly.order.check import Dependence, OrderCheck
+from evenly.order.sorting import is_sorted
+
+
+@dataclass(frozen=True)
+class OrderOutcome:
+    is_tested: bool = False
+    dependence: Dependence | None = None
+    is_sorted: bool = False
+
+
+class OrderReader(Source):
+    """The same samples, shown to the order checks as they pass.
+
+    `asked` is the user's `order`, and `by_default` says whether the question checks it unasked.
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        domain: Domain,
+        asked: bool | None,
+        by_default: bool,
+        chances: FloatArray | None = None,
+    ) -> None:
+        if asked is not None and not isinstance(asked, bool | np.bool_):
+            raise InputError(f"order must be True, False or None, not {words.label(asked)}")
+        if asked and source.frame:
+            raise InputError(
+                "order=True (--order) needs the samples in the order drawn, which an engine does "
+                "not keep: sort the frame and collect it into memory first"
+            )
+        self._source, self._asked = source, bool(asked)
+        self.memory, self.rows, self.frame = source.memory, source.rows, source.frame
+        is_wanted = by_default if asked is None else asked
+        self._check = OrderCheck(domain, chances) if is_wanted and not source.frame else None
+        self._kept: list[Batch] = []
+
+    @property
+    def reading(self) -> Reading:
+        return self._source.reading
+
+    @property
+    def implied_domain(self) -> int | None:
+        return self._source.implied_domain
+
+    def batches(self, *, numeric: bool = False) -> Iterator[Batch]:
+        for batch in self._source.batches(numeric=numeric):
+            if batch.counts is not None and self._asked:
+                raise InputError(
+                    "order=True (--order) needs the samples in the order drawn, which counts lack"
+                )
+            # The count goes first, so that it is the one to refuse a bad value.
+            yield batch
+            if batch.counts is not None or not self._has_order:
+                self._check = None
+            if self._check and (kept := self._check.add(batch)) and not self._asked:
+                self._kept.append(kept)
+
+    def outcome(self, settings: Settings) -> OrderOutcome:
+        """Once the batches have been read."""
+        if not (check := self._check):
+            return OrderOutcome()
+        if not self._asked:
+            edges = np.array([*self._source.file_starts, check.samples])
+            cuts = check.stretches.count_before(edges).tolist()
+            if is_sorted(self._kept, check.stretches.marks, cuts):
+                return OrderOutcome(is_sorted=True)
+        return OrderOutcome(True, check.examine(settings.delta, settings.tolerance))
+
+    @property
+    def _has_order(self) -> bool:
+        order = self._source.row_order
+        return order is RowOrder.DRAWN or (self._asked and order is RowOrder.STORED)
