@@ -10,6 +10,8 @@ class Evidence(ABC):
     """All the checks of one question on one sample. Each figure is worked out when it is read."""
 
     settings: Settings
+    dependent: bool = False
+    """Whether the order shows that the samples are not independent."""
 
     @property
     @abstractmethod
@@ -44,4 +46,6 @@ def decide(evidence: Evidence) -> Verdict:
         return Verdict.FAIL
     if evidence.too_even:
         return Verdict.TOO_EVEN
+    if evidence.dependent:
+        return Verdict.FAIL
     return Verdict.PASS if evidence.rules_out_epsilon else Verdict.INCONCLUSIVE

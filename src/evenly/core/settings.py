@@ -15,6 +15,8 @@ EPSILON = 0.1
 DELTA = 0.01
 SMALLEST_EPSILON = 1e-6
 SMALLEST_DELTA = 1e-18
+ORDER_SHARE = 0.05
+"""Of delta, for the order checks. It is set aside whether or not they run."""
 
 
 @dataclass(frozen=True)
