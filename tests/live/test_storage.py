@@ -1,6 +1,7 @@
 import copy
 import io
 import json
+import math
 import pickle
 import pickletools
 import sys
@@ -67,7 +68,11 @@ def fed(case):
 
 def assert_as_released(result, expected):
     found = result.to_dict()
-    for key in expected.keys() - REVISED:
+    # A tenth of delta has moved to the checks of change and order.
+    assert found["threshold"] == pytest.approx(expected["threshold"] - math.log(0.9))
+    assert found["pvalue"] == pytest.approx(expected["pvalue"], rel=0.112, abs=1e-20)
+    assert found["distance_at_least"] == pytest.approx(expected["distance_at_least"], rel=0.01)
+    for key in expected.keys() - REVISED - {"threshold", "pvalue", "distance_at_least"}:
         rounded = isinstance(value := expected[key], float)
         assert found[key] == (pytest.approx(value, rel=1e-6, abs=1e-9) if rounded else value), key
     assert bool(found["findings"]) == bool(expected["findings"])

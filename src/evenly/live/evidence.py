@@ -9,6 +9,7 @@ from evenly.core.evidence import Evidence, decide
 from evenly.core.profile import Profile
 from evenly.core.settings import Settings
 from evenly.core.verdict import Finding, Verdict
+from evenly.live.change import Change
 from evenly.live.hypothesis import Checkpoint
 
 
@@ -37,6 +38,8 @@ class RunningEvidence(Evidence):
     found_at: int = 0
     described_at: int = 0
     """When findings were last sought, whether or not there were any."""
+    change: Change | None = None
+    """What the sample's course showed when it failed, if the fault began late."""
 
     @property
     def rules_out_epsilon(self) -> bool:

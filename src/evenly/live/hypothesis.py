@@ -9,6 +9,7 @@ from evenly.core.profile import Profile
 from evenly.core.verdict import Finding
 from evenly.domains.base import Domain
 from evenly.live.schedule import PlannedLook
+from evenly.live.sets import Sets
 from evenly.views.custom import View
 from evenly.views.examination import ViewEvidence
 
@@ -98,6 +99,10 @@ class Hypothesis(ABC):
 
     @abstractmethod
     def add(self, batch: Batch) -> None: ...
+
+    @abstractmethod
+    def watched_sets(self) -> list[Sets]:
+        """The sets of values in whose shares a late change is sought."""
 
     @abstractmethod
     def log_evidence(self) -> float:

@@ -41,13 +41,12 @@ class UniformMartingale(Martingale):
     def __init__(self, domain_size: int, epsilon: float) -> None:
         self._size = min(domain_size, LARGEST_DOMAIN)
         super().__init__(self._size, epsilon)
+        self._prior = dirichlet.Prior(1 / self._size, self._concentrations)
 
     def of_profile(self, profile: Profile) -> float:
         counts, values = np.array([profile.counts, profile.values], float)
-        chance, unseen = 1 / self._size, (self._size - profile.distinct) / self._size
-        factors = dirichlet.log_factor(
-            counts, chance, profile.samples, self._concentrations, values, unseen
-        )
+        unseen = (self._size - profile.distinct) / self._size
+        factors = self._prior.log_factor(counts, profile.samples, values, unseen)
         return self._log_mean(factors, profile.samples)
 
 
@@ -63,7 +62,7 @@ class WeightedMartingale(Martingale):
             pools = np.unique(parts, return_inverse=True)[1]
         chances = np.bincount(pools, probabilities[possible])
         super().__init__(len(chances), epsilon)
-        self._chances = np.maximum(chances, 1 / LARGEST_DOMAIN)
+        self._prior = dirichlet.Prior(np.maximum(chances, 1 / LARGEST_DOMAIN), self._concentrations)
         # The last pool is for the values of weight 0.
         self._pools = np.full(len(probabilities), len(chances), np.int16)
         self._pools[possible] = pools
@@ -76,5 +75,4 @@ class WeightedMartingale(Martingale):
         if self._counts[-1]:
             return _IMPOSSIBLE
         counts, samples = self._counts[:-1], int(self._counts.sum())
-        factors = dirichlet.log_factor(counts, self._chances, samples, self._concentrations)
-        return self._log_mean(factors, samples)
+        return self._log_mean(self._prior.log_factor(counts, samples), samples)

@@ -53,6 +53,7 @@ class Monitor:
     ) -> None:
         settings = Settings.checked(epsilon, delta, power, tolerance)
         self._run = start_run(domain, weights, settings, scope, allow_even, views)
+        self._run.watch_for_change()
 
     def update(
         self,

@@ -1,12 +1,48 @@
 """A running test's evidence over time."""
 
+import numpy as np
 from matplotlib.axes import Axes
 
 from evenly.core import words
+from evenly.core.shares import percent
+from evenly.live.change import Change
 from evenly.report.base import Panel
 from evenly.report.pictures import style
 from evenly.report.pictures.style import ALARM, BLUE, INK, MUTED
 from evenly.report.result import Result
+
+_HISTORY_SHOWN = 4
+"""Times the length of the changed period."""
+_MOST_STEPS = 24
+
+
+def change_panel(change: Change) -> Panel:
+    edges, running = np.array(change.edges), np.append(0, np.cumsum(change.counts))
+    end, late = change.edges[-1], change.edges[-1] - change.began
+    left = max(change.edges[0], change.began - _HISTORY_SHOWN * late)
+    # Short periods are joined, since their shares are mostly noise.
+    kept = [len(edges) - 1]
+    for row in reversed(range(len(edges) - 1)):
+        if edges[kept[-1]] - edges[row] >= (end - left) / _MOST_STEPS or edges[row] == change.began:
+            kept.append(row)
+        if edges[kept[-1]] <= left:
+            break
+    edges, running = edges[kept[::-1]].astype(float), running[kept[::-1]]
+    shares = np.diff(running) / np.diff(edges)
+
+    def draw(axes: Axes) -> None:
+        began = f"from about {words.number(change.began)}"
+        axes.axvspan(float(change.began), float(end), color=ALARM, alpha=0.12, lw=0, label=began)
+        axes.stairs(shares, edges, baseline=None, color=BLUE, lw=2, label="seen")
+        axes.axhline(change.chance, color=INK, linestyle="--", lw=1, label="expected")
+        axes.set(xlabel="samples", ylabel="share of samples", xlim=(float(left), float(end)))
+        axes.yaxis.set_major_formatter(lambda share, _: percent(share))
+        style.whole_ticks(axes.xaxis, 4)
+        axes.margins(y=0.15)
+        style.legend(axes)
+
+    caption = f"How often {change.name.text} {change.name.verb}, in each period up to the fail."
+    return Panel("When it changed", caption, draw, alarming=True)
 
 
 def evidence_panel(

@@ -44,6 +44,8 @@ class SequentialResult(Result):
         self.examination = run.hypothesis.examination
         self.decided_at = run.evidence.decided_at
         """The number of samples at which the verdict was reached, or None."""
+        self.changed_at = run.evidence.change and run.evidence.change.began
+        """About how many samples came before a fault that began late, or None."""
         self.stopped = stopped
         """Why `watch` ended: "verdict", "limit", "end" or "interrupt". None for a Monitor."""
         self._schedule, self._few_counts = run.schedule, run.hypothesis.few_counts()
@@ -103,10 +105,10 @@ class SequentialResult(Result):
         when = ""
         if found_at < self.samples:
             when = f" (in the first {words.counted(found_at, 'sample')})"
-        return tuple(
-            replace(finding, text=finding.text + when, pvalue=self.pvalue)
-            for finding in self._evidence.findings
-        )
+        found = [replace(finding, text=finding.text + when) for finding in self._evidence.findings]
+        if change := self._evidence.change:
+            found.insert(0, change.finding)
+        return tuple(replace(finding, pvalue=self.pvalue) for finding in found)
 
     @cached_property
     def effective_size(self) -> EffectiveSize | None:
@@ -126,15 +128,18 @@ class SequentialResult(Result):
             "views": list(self._plan.views),
             "threshold": self.threshold,
             "decided_at": self.decided_at,
+            "changed_at": self.changed_at,
             "stopped": self.stopped,
         }
 
     def panels(self) -> list[Panel]:
-        from evenly.live.panels import evidence_panel
+        from evenly.live.panels import change_panel, evidence_panel
         from evenly.questions.uniformity.panels import sample_panels
         from evenly.report.pictures.distance import with_distance
 
         panels = [evidence_panel(self, self.history, self.threshold, self.decided_at)]
+        if self._evidence.change:
+            panels.insert(0, change_panel(self._evidence.change))
         if self._size and self.samples > 1:
             # The views were counted at the last checkpoint or finding, which may be some way back.
             survey = self.examination.survey if self.examination else Survey(self.profile)
@@ -152,6 +157,8 @@ class SequentialResult(Result):
             said = f"shows {phrases.no_bias(self.settings)} so far, but {doubt}"
         else:
             said = phrases.decided(self.verdict, self.domain, self.settings, bool(self._covered))
+        if self.changed_at:
+            said += f": it changed after about {words.counted(self.changed_at, 'sample')}"
         return f"{self.reading.name} {said} ({words.pvalue(self.pvalue)})"
 
     def rows(self) -> Iterator[Row]:
@@ -195,7 +202,8 @@ class SequentialResult(Result):
         if self.effective_size and self._size and self.statistic >= self.threshold:
             yield from self.effective_size.rows(self._size)
         if bound := self.distance_at_least:
-            yield "distance", f"at least {words.rounded_down(bound)}"
+            when = " at some time since the change" if self.changed_at else ""
+            yield "distance", f"at least {words.rounded_down(bound)}{when}"
         if self.statistic < 0 and max(evidence for _, evidence in self.history) > self.threshold:
             yield "cause", "the bias has faded since: perhaps samples were not in the order drawn"
 

@@ -1,5 +1,6 @@
 """Takes samples in order, stops at each look, and keeps the verdict."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -13,26 +14,34 @@ from evenly.core.evidence import decide
 from evenly.core.settings import Settings
 from evenly.core.verdict import Verdict
 from evenly.counting.rows import rows_between, select, total
+from evenly.live.change import CHANGE_SHARE, ChangeDetector
 from evenly.live.evidence import RunningEvidence
 from evenly.live.hypothesis import Hypothesis
 from evenly.live.schedule import LONGEST_RUN, PlannedLook, schedule_for
 from evenly.tails.tables.laws import generator
 
 _QUICK_TO_DESCRIBE = 256
+_ORDER_SHARE = 0.05
+_VALUES_SHARE = 1 - CHANGE_SHARE - _ORDER_SHARE
+"""Of delta, for the hypothesis to divide. The rest is set aside even if it is not used."""
 
 
 class SequentialRun:
     def __init__(self, hypothesis: Hypothesis, settings: Settings) -> None:
         self.hypothesis, self.settings = hypothesis, settings
         self.schedule = schedule_for(hypothesis.plan.samples, hypothesis.stride)
-        self.evidence = RunningEvidence(settings, hypothesis.martingale_share)
+        self.evidence = RunningEvidence(settings, _VALUES_SHARE * hypothesis.martingale_share)
+        self.change: ChangeDetector | None = None
+        self.allowance = 1.0
+        """The part of their shares of delta that the checks of change and order may spend."""
         self.samples = 0
         self._judged = 0
 
     @property
     def room(self) -> int:
-        """The samples until the next look."""
-        return self.schedule.after(self.samples).samples - self.samples
+        """The samples until the next look, or the next reading for a change."""
+        room = self.schedule.after(self.samples).samples - self.samples
+        return min(room, self.change.stretch) if self.change else room
 
     @property
     def verdict(self) -> Verdict:
@@ -43,6 +52,19 @@ class SequentialRun:
         self.evidence = replace(self.evidence, profile=self.hypothesis.profile, **facts)
         self.samples = self._judged = self.evidence.profile.samples
 
+    def watch_for_change(self) -> None:
+        """From now on."""
+        if self.verdict is not Verdict.FAIL:
+            sets, share = self.hypothesis.watched_sets(), CHANGE_SHARE * self.allowance
+            self.change = ChangeDetector(sets, self.settings, share, self.samples)
+
+    def reclaim_allowance(self) -> None:
+        """For a run that has so far given all of delta to the values: what it has not yet spent."""
+        was = replace(self.evidence, martingale_share=self.hypothesis.martingale_share)
+        self.evidence = replace(self.evidence, least_pvalue=was.pvalue)
+        ahead = sum(look.alarm_share for look in self.schedule.looks if look.samples > self.samples)
+        self.allowance = max(min(ahead, math.exp(min(was.log_evidence, 0))), words.SMALLEST_PVALUE)
+
     def feed(self, batch: Batch) -> None:
         """The batch is encoded."""
         if batch.counts is not None:
@@ -50,11 +72,13 @@ class SequentialRun:
         start = 0
         while start < len(batch):
             look = self.schedule.after(self.samples)
-            part = rows_between(batch, start, start + look.samples - self.samples)
+            part = rows_between(batch, start, start + self.room)
             start += len(part)
             self._add(part, len(part))
             if self.samples == look.samples:
                 self._judge(look)
+            elif self.change and self.change.pvalue < 1:
+                self._judge(None)
         return None
 
     def settle(self) -> None:
@@ -94,6 +118,8 @@ class SequentialRun:
 
     def _add(self, batch: Batch, samples: int) -> None:
         self.hypothesis.add(batch)
+        if self.change:
+            self.change.add(batch, samples)
         self.samples += samples
         self.evidence = replace(self.evidence, profile=self.hypothesis.profile)
 
@@ -105,14 +131,26 @@ class SequentialRun:
         if look or (now.uneven and not now.biased):
             now = _with_pvalue(now, now.martingale_pvalue, now.uneven)
         if look and look.alarm_share:
-            now = self._at_checkpoint(now, look)
+            now = self._at_checkpoint(
+                now, look._replace(alarm_share=_VALUES_SHARE * look.alarm_share)
+            )
+        if self.change and self.change.pvalue < 1:
+            now = _with_pvalue(now, self.change.pvalue, shows_bias=True)
+            now = replace(now, distance_at_least=self.change.distance_at_least)
         if (verdict := decide(now)) is not was:
             now = replace(now, decided_at=self.samples)
             if verdict is Verdict.FAIL:
-                findings = self.hypothesis.findings(now.uneven) or self.hypothesis.findings(True)
-                # The batch may go on, and the findings should then cover it all.
-                now = replace(now, findings=findings, found_at=self.samples, described_at=0)
+                now = self._described(now)
         self.evidence, self._judged = now, self.samples
+
+    def _described(self, now: RunningEvidence) -> RunningEvidence:
+        """At a fail, which is final, so no change is sought after it."""
+        change, self.change = self.change and self.change.describe(), None
+        findings = self.hypothesis.findings(now.uneven)
+        if not findings and not change:
+            findings = self.hypothesis.findings(True)
+        # The batch may go on, and the findings should then cover it all.
+        return replace(now, change=change, findings=findings, found_at=self.samples, described_at=0)
 
     def _at_checkpoint(self, now: RunningEvidence, look: PlannedLook) -> RunningEvidence:
         """Each costly bound is worked out only if it could change the verdict."""

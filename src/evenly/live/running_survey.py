@@ -14,7 +14,7 @@ from evenly.counting.kinds import INTEGERS, Family, Kind, rows_of
 from evenly.counting.repeats import merge_repeats
 from evenly.counting.rows import samples_in
 from evenly.counting.running import RunningCounts, capacity
-from evenly.counting.summary import CountBlock
+from evenly.counting.summary import CountBlock, KeyedRows
 from evenly.domains.base import Domain
 from evenly.summaries.spellings.summary import ONLY_INTEGERS, Spellings, are_integers
 from evenly.summaries.survey import NamedValues, check_distinct
@@ -58,8 +58,11 @@ class RunningSurvey:
             self._check_spellings(batch)
         return self._coding.encode(batch)
 
+    def split(self, encoded: Batch) -> Iterator[KeyedRows]:
+        return self._coding.split(encoded)
+
     def add(self, encoded: Batch) -> None:
-        for rows in self._coding.split(encoded):
+        for rows in self.split(encoded):
             self._tables.add_rows(rows)
             (kind, keys), counts = self._coding.ranked(rows), rows.counts
             if kind == INTEGERS and self._coding.coded:

@@ -12,11 +12,13 @@ from evenly.core.survey import EXTREME_VALUES
 from evenly.core.verdict import Finding
 from evenly.domains.base import CodedDomain, Domain
 from evenly.live import anchors
+from evenly.live.domain_sets import sets_of
 from evenly.live.evenness import evenness_or_one
 from evenly.live.hypothesis import Checkpoint, Hypothesis, PassPlan
 from evenly.live.martingale import UniformMartingale
 from evenly.live.running_survey import RunningSurvey
 from evenly.live.schedule import PlannedLook
+from evenly.live.sets import Sets
 from evenly.questions.uniformity.methods import ScoreMethod
 from evenly.tails import distance_bounds
 from evenly.tails.scores import Pairs
@@ -85,6 +87,9 @@ class Uniform(Hypothesis):
         self.counts.add(batch)
         if self.counts.views is not views:
             self.plan = self._pass_plan()
+
+    def watched_sets(self) -> list[Sets]:
+        return list(sets_of(self.values, self.counts))
 
     def log_evidence(self) -> float:
         return self._martingale.of_profile(self.profile)

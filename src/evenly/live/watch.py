@@ -61,6 +61,7 @@ def watch(
     source = as_sampler(sampler, run.hypothesis.numeric, run.hypothesis.values)
     limit = Limit(run.hypothesis, most, source.memory or WATCH_MEMORY)
     if until_fail:
+        run.watch_for_change()
         run.hypothesis.expect_long_run(limit.memory)
     if reason := limit.why_no_pass():
         warnings.warn(reason, NoPassWarning, stacklevel=2)

@@ -17,6 +17,7 @@ from evenly.live import anchors
 from evenly.live.hypothesis import Checkpoint, Hypothesis, PassPlan
 from evenly.live.martingale import WeightedMartingale
 from evenly.live.schedule import PlannedLook
+from evenly.live.sets import Sets, weighted_slices
 from evenly.questions.identity.distance import IdentityDistance
 from evenly.questions.identity.phrases import value_finding
 from evenly.questions.identity.statistic import IdentityTest
@@ -53,6 +54,9 @@ class Weighted(Hypothesis):
         positions = np.asarray(batch.columns[0])
         self._counts.add(positions, batch.counts)
         self._martingale.add(positions, batch.counts)
+
+    def watched_sets(self) -> list[Sets]:
+        return [weighted_slices(self.weights.probabilities, self.weights.label)]
 
     def log_evidence(self) -> float:
         return self._martingale.now()

@@ -1,0 +1,203 @@
+"""Notices a bias in a late period, however long the run. See docs/proofs/change.md."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from evenly.core import words
+from evenly.core.arrays import FloatArray, IntArray
+from evenly.core.batch import Batch
+from evenly.core.settings import Settings
+from evenly.core.shares import percent
+from evenly.core.verdict import Finding
+from evenly.live.sets import SetName, Sets
+from evenly.tails import binomial
+
+CHANGE_SHARE = 0.05
+"""Of delta."""
+
+_FEWEST_SAMPLES = 16
+_SETS_A_SAMPLE = 16
+"""With many sets, a reading waits for enough samples to repay it."""
+_SHORT_STRETCH, _LONG_STRETCH = 2**14, 2**18
+_FEW_SETS = 512
+_THINNING = 1.5
+"""A start is dropped once the ages of its two neighbours are within this ratio."""
+_ROUNDING = 1e-12
+_PLAINLY_LATE = 10.0
+"""Nats, beyond the choice of a set, by which a period must differ from the time before it."""
+
+
+@dataclass(frozen=True)
+class Change:
+    """One set's share over time. It is a description, and no verdict rests on it."""
+
+    name: SetName
+    chance: float
+    began: int
+    edges: tuple[int, ...]
+    """The samples so far at the start of each period, and at the end of the last."""
+    counts: tuple[int, ...]
+    """In each period."""
+
+    @property
+    def finding(self) -> Finding:
+        since, seen = self.edges[-1] - self.began, sum(self.counts[self.edges.index(self.began) :])
+        share, (subject, labels, verb) = seen / since, self.name
+        text = (
+            f"a change began after about {words.counted(self.began, 'sample')}: {subject} {verb} "
+            f"in {percent(share, self.chance)} of the next {words.number(since)}, against "
+            f"{percent(self.chance, share)} expected"
+        )
+        return Finding("change", text, 1.0, seen, since * self.chance, labels)
+
+
+class ChangeDetector:
+    """Tests each set's share since each of several starts, the older ones further apart."""
+
+    def __init__(
+        self, sets: list[Sets], settings: Settings, share: float, samples: int = 0
+    ) -> None:
+        """The hypothesis has counted `samples` already, and they are left out."""
+        self.sets, self._settings, self._share = sets, settings, share
+        self.pvalue = 1.0
+        """It is 1 until some period is shown to be beyond the tolerance."""
+        self.distance_at_least = 0.0
+        """In that period."""
+        self.stretch = _SHORT_STRETCH
+        """The most samples in order that should come between two readings."""
+        self._samples, self._wait, self._started = samples, _FEWEST_SAMPLES, 0
+        self._starts: list[int] = []
+        self._costs: list[float] = []
+        """For each start, minus the log of its weight."""
+        self._before = np.zeros((0, 0), np.int64)
+        """The sets' totals at each start."""
+        self._chances = np.zeros(0)
+        if samples:
+            self._start(self._totals(), samples)
+
+    def add(self, batch: Batch, samples: int) -> None:
+        """Take the rows that the hypothesis has just been given, and how many samples they are."""
+        for sets in self.sets:
+            sets.add(batch)
+        self._samples += samples
+        if not self._starts:
+            self._start(np.zeros_like(self._totals()), 0)
+        if self._samples >= self._starts[-1] + self._wait:
+            totals = self._totals()
+            self._test(
+                totals - self._before, (self._samples - np.array(self._starts)).astype(float)
+            )
+            self._start(totals, self._samples)
+
+    def describe(self) -> Change | None:
+        """The period that is furthest from right, if it plainly differs from the time before."""
+        if not self._starts or not len(totals := self._totals()):
+            return None
+        edges = np.array([*self._starts, self._samples])
+        running = np.vstack([self._before, totals]) - self._before[0]
+        if edges[-1] == edges[-2]:
+            edges, running = edges[:-1], running[:-1]
+        if len(edges) < 3:
+            return None
+        since, ages = running[-1] - running[:-1], (edges[-1] - edges[:-1])[:, None]
+        wrong = (since > ages * self._chances) | ~self._may_be_rarer
+        deviances = binomial.deviance(since, ages, self._chances) * wrong
+        # Of two sets that tell the same story, the first is the simpler.
+        index = int(np.argmax(deviances.max(axis=0) >= deviances.max() * (1 - 1e-9)))
+        counts, sizes = running[1:-1, index], edges[1:-1] - edges[0]
+        pooled = running[-1, index] / ages[0, 0]
+        contrast = binomial.deviance(counts, sizes, pooled)
+        contrast += binomial.deviance(since[1:, index], ages[1:, 0], pooled)
+        at = int(contrast.argmax())
+        sets, own = self._owner(index)
+        if contrast[at] < _PLAINLY_LATE + math.log(len(totals)) or sizes[at] < sets.warm_up:
+            return None
+        periods = tuple(np.diff(running[:, index]).tolist())
+        chance, began = float(self._chances[index]), int(edges[at + 1])
+        return Change(sets.name(own), chance, began, tuple(edges.tolist()), periods)
+
+    def state(self) -> dict[str, Any]:
+        facts = {"started": self._started, "starts": self._starts, "costs": self._costs}
+        return facts | {"since": self._totals() - self._before, "chances": self._chances}
+
+    def resume(self, state: dict[str, Any], memories: list[Any]) -> None:
+        """If the sets are no longer those that were stored, the starts are given up."""
+        self._started = state["started"]
+        if np.array_equal(self._chances, state["chances"]):
+            for sets, memory in zip(self.sets, memories, strict=True):
+                sets.memory = memory
+            self._starts, self._costs = list(state["starts"]), list(state["costs"])
+            self._before = self._totals() - state["since"]
+        else:
+            self._starts, self._costs = [], []
+            self._start(self._totals(), self._samples)
+
+    def _totals(self) -> IntArray:
+        totals = np.concatenate([np.zeros(0, np.int64), *(sets.totals() for sets in self.sets)])
+        if len(totals) != len(self._chances):
+            self._prepare()
+        return totals
+
+    def _prepare(self) -> None:
+        self._chances = chances = np.concatenate([sets.chances for sets in self.sets])
+        self._may_be_rarer = np.concatenate(
+            [np.full(len(sets.chances), sets.may_be_rarer) for sets in self.sets]
+        )
+        margin = self._settings.tolerance + _ROUNDING
+        self._least = np.where(self._may_be_rarer, 0, chances - margin)
+        self._most = chances + margin
+        self._wait = max(_FEWEST_SAMPLES, len(chances) // _SETS_A_SAMPLE)
+        if len(chances) > _FEW_SETS or any(sets.warm_up > _SHORT_STRETCH for sets in self.sets):
+            self.stretch = _LONG_STRETCH
+
+    def _test(self, since: IntArray, ages: FloatArray) -> None:
+        if not since.size:
+            return
+        delta = self._settings.delta
+        cost = math.log(2 * since.shape[1]) - math.log(delta) - math.log(self._share)
+        thresholds = np.array(self._costs) + cost
+        shares = since / ages[:, None]
+        allowed = np.minimum(np.maximum(shares, self._least), self._most)
+        # Pearson's statistic is above the deviance, and far quicker.
+        suspect = (shares - allowed) ** 2 > allowed * (1 - allowed) * (thresholds / ages)[:, None]
+        if not suspect.any():
+            return
+        rows, columns = suspect.nonzero()
+        seen, trials = since[suspect].astype(float), ages[rows]
+        spread = np.maximum(2 * math.pi * seen * (trials - seen) / trials, 1)
+        needed = thresholds[rows] + np.log1p(trials) - np.log(spread) / 2
+        excess = binomial.deviance(seen, trials, allowed[suspect]) - needed
+        if excess[at := int(excess.argmax())] < 0:
+            return
+        self.pvalue = delta * math.exp(-excess[at])
+        level, chance = math.exp(-min(needed[at], 700)), self._chances[columns[at]]
+        gap = max(
+            binomial.chance_at_least(seen[at], trials[at], level) - chance,
+            chance - binomial.chance_at_most(seen[at], trials[at], level),
+        )
+        self.distance_at_least = max(float(gap), self._settings.tolerance + _ROUNDING)
+
+    def _start(self, totals: IntArray, now: int) -> None:
+        # These weights add up to at most 1, and fall little faster than 1/i.
+        place = self._started + 1 + math.e
+        self._started += 1
+        self._costs.append(math.log(place) + 2 * math.log(math.log(place)))
+        self._starts.append(now)
+        self._before = (
+            np.concatenate([self._before, totals[None]]) if self._starts[1:] else totals[None]
+        )
+        starts = self._starts
+        for row in range(len(starts) - 3, 0, -1):
+            if now - starts[row - 1] <= _THINNING * (now - starts[row + 1]):
+                del starts[row], self._costs[row]
+                self._before = np.concatenate([self._before[:row], self._before[row + 1 :]])
+
+    def _owner(self, index: int) -> tuple[Sets, int]:
+        for sets in self.sets:
+            if index < len(sets.chances):
+                break
+            index -= len(sets.chances)
+        return sets, index
