@@ -12,6 +12,7 @@ from evenly.core.words import SMALLEST_PVALUE
 from evenly.tails.tables.chain import chained_tail, chi_square_tail, is_tight
 from evenly.tails.tables.chernoff import chernoff_tail
 from evenly.tails.tables.enumeration import exact_tail
+from evenly.tails.tables.fourier import FOURIER_ERROR, fourier_tail
 from evenly.tails.tables.laws import Law, Table
 from evenly.tails.tables.simulation import Simulation, affordable_draws
 
@@ -142,12 +143,20 @@ class TableTest(ABC):
             rough = 0.4 * math.erfc(excess / spread / math.sqrt(2)) if spread else 1.0
         return rough if rough >= _PLAINLY_LIKELY else 0.0
 
+    def _inverted_tail(self) -> float | None:
+        tail = fourier_tail(self.table, self.score, self.spread)
+        if tail is None or tail > 10 * FOURIER_ERROR:
+            return tail
+        return min(tail, chernoff_tail(self.table, self.score, self.spread))
+
     def _whole_tail(self) -> float:
         if self._floor == 1:
             return 1.0
         table = self.table
         if self.few and (exact := exact_tail(table, self.score)) is not None:
             return exact
+        if not self.few and self.simulates and (tail := self._inverted_tail()) is not None:
+            return tail
         draws = affordable_draws(table) if self.simulates else 0
         if self.few:
             bound = chained_tail(table)

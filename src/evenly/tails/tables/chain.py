@@ -7,8 +7,8 @@ a normal deviate that is no larger than an independent standard normal would be.
 import math
 from collections.abc import Iterable, Sequence
 from functools import cache
-from itertools import accumulate, permutations
-from operator import sub
+from itertools import accumulate, groupby, permutations
+from operator import itemgetter, sub
 
 import numpy as np
 
@@ -23,13 +23,14 @@ _OWN_SHARES = (1e-6, 1e-2)
 
 def chained_tail(table: Table) -> float:
     sizes, counts = table.one_by_one()
-    others = np.cumsum(sizes[::-1])[::-1][1:].tolist()
+    cells = list(zip(sizes.tolist(), counts.tolist(), strict=True))
+    others = list(accumulate(size for size, _ in cells[:0:-1]))[::-1]
 
     @cache
     def square(cell: int, count: int, shared: int) -> float:
         if cell == len(others):
             return 0.0
-        tail = table.law.tail(count, sizes[cell].item(), others[cell], shared)
+        tail = table.law.tail(count, cells[cell][0], others[cell], shared)
         return deviate(min(0.5, tail)) ** 2
 
     def squares(first: int, order: Sequence[int], shared: int) -> float:
@@ -37,14 +38,15 @@ def chained_tail(table: Table) -> float:
         return sum(map(square, range(first, first + len(order)), order, left))
 
     rng, first, shared, total = None, 0, table.law.total, 0.0
-    for group in np.split(counts, np.flatnonzero(np.diff(sizes)) + 1):
+    for _, of_one_size in groupby(cells, itemgetter(0)):
+        group = [count for _, count in of_one_size]
         # Cells of one size must not gain from an order that depends on their counts.
-        orders: Iterable[Sequence[int]] = permutations(group.tolist())
+        orders: Iterable[Sequence[int]] = permutations(group)
         if len(group) > _MOST_TRIED_IN_EVERY_ORDER:
             rng = rng or generator(counts)
             orders = [rng.permutation(group).tolist()]
         total += min(squares(first, order, shared) for order in orders)
-        first, shared = first + len(group), shared - int(group.sum())
+        first, shared = first + len(group), shared - sum(group)
     tail = chi_square_tail(total, len(others))
     return _allowing_for_seed(tail, table) if rng else tail
 
@@ -60,9 +62,9 @@ def _allowing_for_seed(tail: float, table: Table) -> float:
 
 def is_tight(table: Table) -> bool:
     """Whether whole-number counts cost the sum of squares a negligible part of its spread."""
-    sizes, _ = table.one_by_one()
-    spreads = np.sqrt(sizes[:-1] * table.law.rate * table.law.dispersion)
-    return bool(np.sum(0.8 / spreads) <= _ACCEPTABLE_LOSS * math.sqrt(2 * len(spreads)))
+    sizes, variance = table.one_by_one()[0][:-1].tolist(), table.law.rate * table.law.dispersion
+    loss = sum(0.8 / math.sqrt(size * variance) for size in sizes)
+    return loss <= _ACCEPTABLE_LOSS * math.sqrt(2 * len(sizes))
 
 
 def chi_square_tail(statistic: float, degrees: int) -> float:

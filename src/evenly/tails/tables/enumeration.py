@@ -5,10 +5,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evenly.core.arrays import Array, FloatArray
+from evenly.core.arrays import FloatArray
 from evenly.tails.tables.laws import CellScore, Law, Table, tie_margin
 
 _MOST_FILLINGS = 250_000
+_LEAST_BY_DIFFERENCE, _ROUNDING = 1e-3, 1e-9
+
+
+class _Cell(NamedTuple):
+    size: float
+    low: int
+    high: int
+
+    @property
+    def width(self) -> int:
+        return self.high - self.low + 1
 
 
 class _Fillings(NamedTuple):
@@ -18,39 +29,72 @@ class _Fillings(NamedTuple):
 
 
 def exact_tail(table: Table, score: CellScore) -> float | None:
-    """The chance of a statistic this large, or None if there are too many tables to list."""
-    law, (sizes, _) = table.law, table.one_by_one()
-    left, right = _fillings(law, sizes[::2], score), _fillings(law, sizes[1::2], score)
-    if left is None or right is None:
+    """The chance of a statistic this large, or None if there are too many tables to list.
+
+    Scores are convex in the count, and never negative.
+    """
+    law, sizes = table.law, table.one_by_one()[0].tolist()
+    cells = [_Cell(size, *law.likely_range(size)) for size in sizes]
+    halves = cells[::2], cells[1::2]
+    # No filling of a half's first cell is dropped, so this much is known before any is listed.
+    if any(math.prod(cell.width for cell in half[:2]) > _MOST_FILLINGS for half in halves):
         return None
     statistic = table.statistic(score)
+    limit, whole = statistic - tie_margin(statistic), law.log_mass_at(law.total, law.size)
+    beyond = _in_one_cell if len(cells) < 4 else _in_many_cells
+    if len(cells) in (3, 4):
+        # The tables below a usual statistic are far fewer than those above it.
+        left, right = (_fillings(law, half, score, limit) for half in halves)
+        if not (left and right and len(right.totals)):
+            return 1.0
+        missing, lacking = law.total - left.totals, limit - left.scores
+        below = beyond(right, missing, np.full_like(lacking, -1)) - beyond(right, missing, lacking)
+        if (
+            tail := 1 - float(np.sum(left.masses * below)) / math.exp(whole)
+        ) > _LEAST_BY_DIFFERENCE:
+            return min(1.0, tail + _ROUNDING)
+    left = _fillings(law, halves[0], score)
+    if left is None or (right := _fillings(law, halves[1], score)) is None:
+        return None
+    masses = left.masses * beyond(right, law.total - left.totals, limit - left.scores)
+    return min(1.0, float(masses.sum()) / math.exp(whole))
+
+
+def _in_one_cell(right: _Fillings, totals: FloatArray, scores: FloatArray) -> FloatArray:
+    """The chance of each total with at least its score. One cell has one filling for a total."""
+    places = (totals - right.totals[0]).clip(-1, len(right.totals)).astype(np.intp)
+    reached = np.append(right.scores, -np.inf)[places] >= scores
+    return np.where(reached, np.append(right.masses, 0)[places], 0)
+
+
+def _in_many_cells(right: _Fillings, totals: FloatArray, scores: FloatArray) -> FloatArray:
     # Complex numbers sort by their real part first: here by total, then by score.
     keys = right.totals + 1j * right.scores
     order = np.argsort(keys)
     keys = np.append(keys[order], np.inf)
     beyond = _sums_to_end_of_run(keys.real, np.append(right.masses[order], 0))
-    missing = law.total - left.totals
-    partners = np.searchsorted(
-        keys, missing + 1j * (statistic - tie_margin(statistic) - left.scores)
-    )
-    mass = np.sum(left.masses * beyond[partners], where=keys.real[partners] == missing)
-    return min(1.0, float(mass) / math.exp(law.log_mass_at(law.total, law.size)))
+    partners = np.searchsorted(keys, totals + 1j * scores)
+    return np.where(keys.real[partners] == totals, beyond[partners], 0)
 
 
-def _fillings(law: Law, sizes: Array, score: CellScore) -> _Fillings | None:
-    so_far = _Fillings(np.zeros(1), np.zeros(1), np.ones(1))
-    for size in sizes:
-        low, high = law.likely_range(size)
-        if (high - low + 1) * len(so_far.totals) > _MOST_FILLINGS:
+def _fillings(
+    law: Law, cells: list[_Cell], score: CellScore, limit: float = math.inf
+) -> _Fillings | None:
+    """Those in which each cell scores below the limit."""
+    so_far = None
+    for cell in cells:
+        if cell.width * (len(so_far.totals) if so_far else 1) > _MOST_FILLINGS:
             return None
-        counts = np.arange(low, high + 1.0)
-        totals = np.add.outer(so_far.totals, counts)
-        possible = totals <= law.total
-        so_far = _Fillings(
-            totals[possible],
-            np.add.outer(so_far.scores, score(counts, size))[possible],
-            np.multiply.outer(so_far.masses, np.exp(law.log_mass(counts, size)))[possible],
-        )
+        counts = np.arange(cell.low, cell.high + 1.0)
+        scores = score(counts, np.asarray(cell.size))
+        counts, scores = counts[scores < limit], scores[scores < limit]
+        masses = np.exp(law.log_mass(counts, cell.size))
+        if so_far:
+            counts = np.add.outer(so_far.totals, counts)
+            possible = counts <= law.total
+            counts, scores = counts[possible], np.add.outer(so_far.scores, scores)[possible]
+            masses = np.multiply.outer(so_far.masses, masses)[possible]
+        so_far = _Fillings(counts, scores, masses)
     return so_far
 
 

@@ -4,6 +4,8 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +17,8 @@ CellScore = Callable[[Array, Array], FloatArray]
 
 _NEGLIGIBLE = -85.0
 _TAIL_TERMS = 2048
+_PLAIN_COUNTS = 2**17
+"""Up to here, a log chance from log-factorials keeps nine digits."""
 _ROUNDING = 2.0**-47
 
 
@@ -41,13 +45,20 @@ class Law(ABC):
     def can_draw(self) -> bool:
         return True
 
-    def capacity(self, size: float) -> float:
+    def capacity(self, size: Any) -> Any:
         """The greatest count of a free cell."""
         return math.inf
 
     @abstractmethod
     def log_mass(self, counts: FloatArray, size: float) -> FloatArray:
         """The log chance of each count in a free cell: one that ignores the total."""
+
+    @abstractmethod
+    def next_ratio(self, counts: FloatArray, sizes: Any) -> FloatArray:
+        """The chance of one more than each count in a free cell, over that of the count."""
+
+    @abstractmethod
+    def _plain_log_mass(self, count: int, size: float) -> float: ...
 
     @abstractmethod
     def draw(self, sizes: Array, tables: int, rng: np.random.Generator) -> IntArray:
@@ -65,6 +76,8 @@ class Law(ABC):
         return low, int(min(high, self.total, self.capacity(size)))
 
     def log_mass_at(self, count: int, size: float) -> float:
+        if self.size <= _PLAIN_COUNTS and size > 0:
+            return self._plain_log_mass(count, size)
         return float(self.log_mass(np.array([float(count)]), size)[0])
 
     def tail(self, count: int, size: float, others: float, shared: int) -> float:
@@ -73,11 +86,17 @@ class Law(ABC):
         reach = 12 * math.sqrt(min(mean, shared - mean + 1)) + 40
         # Terms shrink outward, so letting each stand for the next few errs on the safe side.
         stride = math.ceil(reach / _TAIL_TERMS)
-        counts = count + np.arange(0.0, reach, stride) * (1 if count >= mean else -1)
-        counts = counts[counts >= max(0, shared - self.capacity(others))]
-        counts = counts[counts <= min(shared, self.capacity(size))]
-        logs = self.log_mass(counts, size) + self.log_mass(shared - counts, others)
-        return stride * float(np.exp(logs - self.log_mass_at(shared, size + others)).sum())
+        if count < mean:
+            count, size, others = shared - count, others, size
+        steps = np.arange(0.0, min(reach, min(shared, self.capacity(size)) - count + 1), stride)
+        counts, rest = count + steps, (shared - count) - steps
+        whole = self.log_mass_at(shared, size + others)
+        if stride > 1:
+            logs = self.log_mass(counts, size) + self.log_mass(rest, others)
+            return stride * float(np.exp(logs - whole).sum())
+        first = self.log_mass_at(count, size) + self.log_mass_at(shared - count, others)
+        ratios = self.next_ratio(counts[:-1], size) / self.next_ratio(rest[1:], others)
+        return math.exp(first - whole) * (1 + float(ratios.cumprod().sum()))
 
 
 class Multinomial(Law):
@@ -85,6 +104,12 @@ class Multinomial(Law):
 
     def log_mass(self, counts: FloatArray, size: float) -> FloatArray:
         return poisson.log_pmf(counts, size)
+
+    def next_ratio(self, counts: FloatArray, sizes: Any) -> FloatArray:
+        return np.asarray(sizes / (counts + 1))
+
+    def _plain_log_mass(self, count: int, size: float) -> float:
+        return count * math.log(size) - size - math.lgamma(count + 1)
 
     def draw(self, sizes: Array, tables: int, rng: np.random.Generator) -> IntArray:
         cells, chances = len(sizes), sizes / sizes.sum()
@@ -106,13 +131,21 @@ class Hypergeometric(Law):
     def can_draw(self) -> bool:
         return self.size < 10**9  # NumPy's limit
 
-    def capacity(self, size: float) -> float:
+    def capacity(self, size: Any) -> Any:
         return size
 
     def log_mass(self, counts: FloatArray, size: float) -> FloatArray:
         ours = poisson.log_pmf(counts, size * self.rate)
         theirs = poisson.log_pmf(np.maximum(size - counts, 0), size * (1 - self.rate))
         return ours + theirs - poisson.log_pmf_at_mean(int(size))
+
+    def next_ratio(self, counts: FloatArray, sizes: Any) -> FloatArray:
+        odds = self.rate / (1 - self.rate)
+        return np.asarray(np.maximum(sizes - counts, 0) / (counts + 1) * odds)
+
+    def _plain_log_mass(self, count: int, size: float) -> float:
+        ways = math.lgamma(size + 1) - math.lgamma(count + 1) - math.lgamma(size - count + 1)
+        return ways + count * math.log(self.rate) + (size - count) * math.log1p(-self.rate)
 
     def draw(self, sizes: Array, tables: int, rng: np.random.Generator) -> IntArray:
         method = "count" if self.total < 4 * len(sizes) and self.size < 10**7 else "marginals"
@@ -138,6 +171,10 @@ class Table:
 
     def one_by_one(self) -> tuple[Array, IntArray]:
         """Each cell's size and count, in ascending order of size and then count."""
+        return self._sorted
+
+    @cached_property
+    def _sorted(self) -> tuple[Array, IntArray]:
         order = np.lexsort((self.counts, self.sizes))
         order = np.repeat(order, self.cells[order])
         return self.sizes[order], self.counts[order]
