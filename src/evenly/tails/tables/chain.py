@@ -10,8 +10,6 @@ from functools import cache
 from itertools import accumulate, groupby, permutations
 from operator import itemgetter, sub
 
-import numpy as np
-
 from evenly.tails.search import deviate
 from evenly.tails.tables.laws import Table, generator
 from evenly.tails.tables.lumps import likeliest_outcome, outcome_chance, with_margin
