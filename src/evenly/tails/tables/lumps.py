@@ -1,6 +1,6 @@
 """What it costs that random numbers are seeded from the counts: more, the likelier one outcome is.
 
-Tables are one outcome if they only swap cells of one size. docs/comparisons.md has the argument.
+Tables are one outcome if they only swap cells of one size. docs/proofs/comparisons.md says why.
 """
 
 import math

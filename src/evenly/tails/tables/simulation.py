@@ -1,7 +1,7 @@
 """A tail from random tables, drawn until enough of them are as extreme as this one.
 
 The draws are seeded, so each outcome has one fixed error. A margin covers what those errors add to
-the false-alarm rate. docs/comparisons.md has the argument.
+the false-alarm rate. docs/proofs/comparisons.md says why.
 """
 
 from collections.abc import Iterator
