@@ -29,7 +29,7 @@ class UniformPairs(PairDistribution, Drawable):
     def panels(self) -> list[Panel]:
         from evenly.report.pictures.pairs import pairs_panel
 
-        samples = whole("the samples in a picture", self.samples, 0, _MOST_SAMPLES)
+        samples = whole("the samples in a picture", self.samples, 1, _MOST_SAMPLES)
         return [pairs_panel(self.domain_size, samples, None, self.settings.delta)]
 
 
