@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from functools import cached_property
 from types import FunctionType
 from typing import Any
 
@@ -11,6 +12,7 @@ import numpy as np
 from evenly.core.arrays import Array
 
 _compiling = threading.RLock()
+_OPTIONS = {"nogil": True, "error_model": "numpy"}
 
 
 class Kernel:
@@ -40,38 +42,47 @@ class Kernel:
             return compiled(*arguments)
 
     def _declare(self, *, afresh: bool = False, cache: bool = True) -> Any:
-        """Give numba a copy of the function in which the kernels that it calls are numba's too."""
         import numba
 
         with _compiling:
             if self.compiled and not afresh:
                 return self.compiled
-            code, scope = self._function.__code__, dict(self._function.__globals__)
-            for name in code.co_names:
-                if isinstance(called := scope.get(name), Kernel):
-                    scope[name] = called._declare(afresh=afresh, cache=cache)
-            function, options = FunctionType(code, scope), {"nogil": True, "error_model": "numpy"}
             self._jit_is_off = numba.config.DISABLE_JIT
             with _jit_enabled():
                 try:
-                    compiled = numba.njit(function, cache=cache, **options)
+                    compiled = numba.njit(self._copy(), cache=cache, **_OPTIONS)
                 except RuntimeError:  # No folder is writable.
-                    compiled = numba.njit(function, **options)
+                    compiled = numba.njit(self._copy(), **_OPTIONS)
             if afresh:
                 with suppress(OSError):
                     compiled.recompile()  # This only empties the cache.
             self.compiled = compiled
             return compiled
 
+    def _copy(self) -> FunctionType:
+        """The function, with the kernels that it calls in a form that numba can call."""
+        code, scope = self._function.__code__, dict(self._function.__globals__)
+        for name in code.co_names:
+            if isinstance(called := scope.get(name), Kernel):
+                scope[name] = called._inner
+        return FunctionType(code, scope)
+
+    @cached_property
+    def _inner(self) -> Any:
+        """With no wrapper for Python and no cache of its own, it compiles in half the time."""
+        from numba.extending import register_jitable
+
+        return register_jitable(**_OPTIONS)(self._copy())
+
 
 class _Instruction(Kernel):
     """The function gives LLVM's code for it, as `numba.extending.intrinsic` asks."""
 
-    def _declare(self, *, afresh: bool = False, cache: bool = True) -> Any:
+    @cached_property
+    def _inner(self) -> Any:
         from numba.extending import intrinsic
 
-        self.compiled = self.compiled or intrinsic(self._function)
-        return self.compiled
+        return intrinsic(self._function)
 
 
 kernel = Kernel

@@ -64,8 +64,7 @@ class IntegerViews(ViewFamily):
             return np.ascontiguousarray(codes[rows]), weights
 
         if worth_compiling(len(codes) * self.bits.width // 8):
-            shape = np.uint64(self.bits.top), np.uint64(self.size - 1), self._tests
-            tables = on_threads(lambda rows: _by_kernel(*part(rows), *shape), len(codes))
+            tables = on_threads(lambda rows: self._compiled(*part(rows)), len(codes))
         else:
             tables = in_blocks(lambda rows: self._by_numpy(*part(rows)), len(codes), 64)
         return dict(zip(_TABLES, tables, strict=True))
@@ -84,6 +83,17 @@ class IntegerViews(ViewFamily):
         yield from self.ranges.histograms(top, samples)
         yield self.bits.pairs(tables["bits"], samples)
         yield from self.bits.windows(tables["windows"], tables["bytes"], samples)
+
+    def _compiled(self, codes: Array, counts: IntArray | None) -> tuple[Array, ...]:
+        """The tables are made here, since each way to make an array adds to the time to compile."""
+        bits, top, last = self.bits.width, np.uint64(self.bits.top), np.uint64(self.size - 1)
+        shapes = [(2, _WINDOW_CELLS), (_INNER_BYTES, 256), (2, max(MODULI)), (2, _END_SIZES)]
+        *tables, both_set = (
+            np.zeros(shape, np.int64)
+            for shape in (*shapes, len(self._tests), (bits + bits % 2,) * 2)
+        )
+        _by_kernel(codes, counts, top, last, self._tests, (*tables, both_set))
+        return *tables, both_set[:bits, :bits]
 
     def _by_numpy(self, codes: Array, counts: IntArray | None) -> tuple[Array, ...]:
         def end(gaps: Array) -> IntArray:
@@ -186,16 +196,15 @@ class WideIntegerViews(ViewFamily):
 
 @kernel
 def _by_kernel(
-    codes: Array, counts: Array | None, top: np.uint64, last: np.uint64, scalings: Array
-) -> tuple[Array, ...]:
+    codes: Array,
+    counts: Array | None,
+    top: np.uint64,
+    last: np.uint64,
+    scalings: Array,
+    tables: tuple[Array, ...],
+) -> None:
     """Samples lie side by side, in lanes, so that one vector instruction serves many."""
-    windows = np.zeros((2, _WINDOW_CELLS), np.int64)
-    octets = np.zeros((_INNER_BYTES, 256), np.int64)
-    residues = np.zeros((2, max(MODULI)), np.int64)
-    ends = np.zeros((2, _END_SIZES), np.int64)
-    scaled = np.zeros(len(scalings), np.int64)
-    bits = _bit_length(last)
-    both_set = np.zeros((bits + bits % 2, bits + bits % 2), np.int64)
+    windows, octets, residues, ends, scaled, both_set = tables
     block = aligned_zeros(64 * _LANES, np.uint64)
     edge = _ONE << top
     for start in range(0, len(codes), len(block)):
@@ -213,20 +222,22 @@ def _by_kernel(
                 ends[0, _bit_length(word)] += weight
             if last - word < edge:
                 ends[1, _bit_length(last - word)] += weight
-        for index, (factor, bound) in enumerate(scalings):
-            favoured = 0
+        for index in range(len(scalings)):
+            factor, bound, favoured = scalings[index, 0], scalings[index, 1], 0
             for i in range(len(words)):
                 favoured += (np.uint64(words[i]) * factor < bound) * _weight(counts, start + i)
             scaled[index] += favoured
-        largest = 1 if counts is None else counts[start : start + len(block)].max()
-        for digit in range(_bit_length(np.uint64(largest))):
+        digits = 0
+        for i in range(len(words)):
+            digits |= _weight(counts, start + i)
+        for digit in range(_bit_length(np.uint64(digits))):
             for i in range(len(words)):
                 kept = counts is None or _weight(counts, start + i) >> digit & 1 == 1
                 block[i] = np.uint64(words[i]) if kept else np.uint64(0)
-            block[len(words) :] = 0
+            for i in range(len(words), len(block)):
+                block[i] = 0
             _transpose_bits(block)
             _add_both_set(block.reshape(64, _LANES), both_set, digit)
-    return windows, octets, residues, ends, scaled, both_set[:bits, :bits]
 
 
 @kernel
@@ -263,22 +274,14 @@ def _add_both_set(planes: Array, both_set: Array, digit: int) -> None:
 @kernel
 def _transpose_bits(block: Array) -> None:
     """In each lane of 64 words, gather everyone's bit i in word i."""
-    # Written out, so that each span is a constant: a loop is four times as slow.
-    _swap_bits(block, 32)
-    _swap_bits(block, 16)
-    _swap_bits(block, 8)
-    _swap_bits(block, 4)
-    _swap_bits(block, 2)
-    _swap_bits(block, 1)
-
-
-@kernel
-def _swap_bits(block: Array, span: int) -> None:
-    shift, apart = np.uint64(span), span * _LANES
-    mask = ~np.uint64(0) // ((_ONE << shift) + _ONE)
-    for start in range(0, 64 * _LANES, 2 * apart):
-        for step in range(apart):
-            low, high = np.uint64(start + step), np.uint64(start + step + apart)
-            moved = (block[low] >> shift ^ block[high]) & mask
-            block[low] ^= moved << shift
-            block[high] ^= moved
+    span = 32
+    while span:
+        shift, apart = np.uint64(span), span * _LANES
+        mask = ~np.uint64(0) // ((_ONE << shift) + _ONE)
+        for start in range(0, 64 * _LANES, 2 * apart):
+            lows, highs = block[start : start + apart], block[start + apart :]
+            for i in range(len(lows)):
+                low, high = lows[i], highs[i]
+                moved = (low >> shift ^ high) & mask
+                lows[i], highs[i] = low ^ moved << shift, high ^ moved
+        span >>= 1
