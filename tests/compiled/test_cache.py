@@ -31,7 +31,7 @@ def load(tmp_path, monkeypatch):
 def test_a_damaged_cache_is_replaced(load, tmp_path, suffix, kept):
     load()(1)
     files = list(tmp_path.rglob(f"*.{suffix}"))
-    assert len(files) == 2
+    assert len(files) == 1
     for file in files:
         file.write_bytes(file.read_bytes()[:kept])
     assert load()(1) == 4
