@@ -8,6 +8,7 @@ from evenly.core import words
 from evenly.core.batch import Batch, Reading
 from evenly.counting.rows import MOST_SAMPLES, check_sizes, samples_in, without_zeros
 from evenly.engines.frame import Frame
+from evenly.inputs.row_order import RowOrder, row_order_of
 
 _PLAIN = Reading()
 
@@ -39,6 +40,20 @@ class Source(ABC):
     def implied_domain(self) -> int | None:
         """The number of values that a raw format can hold."""
         return None
+
+    @property
+    def row_order(self) -> RowOrder:
+        """For a file, it is known once a batch has been read. Counts have none, whatever it is."""
+        return RowOrder.STORED
+
+    def made_from(self, samples: object) -> "Source":
+        """The same source, knowing what the caller passed, which may settle its `row_order`."""
+        return self
+
+    @property
+    def file_starts(self) -> list[int]:
+        """The row at which each file began, once the batches have been consumed."""
+        return [0]
 
     @property
     def spills_past(self) -> int | None:
@@ -73,6 +88,16 @@ class BatchSource(Source):
     ) -> None:
         self._ready, self.reading, self.memory = ready, reading, memory
         self.rows = sum(map(len, ready)) if isinstance(ready, list) else 0
+        self._row_order = RowOrder.STORED
+
+    @property
+    def row_order(self) -> RowOrder:
+        return self._row_order
+
+    def made_from(self, samples: object) -> Source:
+        if samples is not self:
+            self._row_order = row_order_of(samples)
+        return self
 
     def batches(self, *, numeric: bool = False) -> Iterator[Batch]:
         return iter(self._ready)

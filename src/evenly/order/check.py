@@ -23,6 +23,8 @@ from evenly.order.signs import Sign, Trace
 
 _CHECKS = 4
 """Neighbours, echoes, repeats and drift share the level equally."""
+_NEARLY = 0.8
+"""A plainer sign is preferred if it is nearly as strong."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,8 @@ class OrderCheck:
 
         def strongest(*signs: Sign | None) -> Sign | None:
             shown = [sign for sign in signs if sign and sign.surprise >= needed]
-            return max(shown, key=lambda sign: sign.surprise, default=None)
+            most = max((sign.surprise for sign in shown), default=0)
+            return next((sign for sign in shown if sign.surprise >= _NEARLY * most), None)
 
         ways = self._marker.cells(np.concatenate([near, probes]) if len(probes) else near)
         edges = drift.period_edges(self.samples)
@@ -80,7 +83,7 @@ class OrderCheck:
         moved = strongest(*(drift.drift(table, edges, cells) for table, cells in tables))
         sign = _most_telling(
             moved,
-            strongest(*(neighbours(cells, len(near)) for cells in ways)),
+            strongest(*(sign for cells in ways for sign in neighbours(cells, len(near)))),
             strongest(echoes(near, self._marker)),
             strongest(repeats(near, probes, self._window, self._places)),
         )
@@ -145,6 +148,6 @@ def _most_telling(
         return best
     if predicted and predicted.text.endswith("alternate"):
         return predicted
-    if echoed and echoed.surprise >= 0.8 * best.surprise and best is predicted:
+    if echoed and echoed.surprise >= _NEARLY * best.surprise and best is predicted:
         return echoed
     return best

@@ -16,10 +16,10 @@ _TABLES = 2 * (LAGS + 1)
 """Each lag and the triples, for at most two ways of making cells."""
 
 
-def neighbours(cells: Cells, length: int) -> Sign | None:
-    """Of the first so many cells."""
+def neighbours(cells: Cells, length: int) -> list[Sign]:
+    """Of the first so many cells. The simplest contexts come first."""
     if length <= LAGS:
-        return None
+        return []
     triples, count = _triples(cells, length), len(cells.chances)
     ones = np.ones(count)
     pairs = np.empty((LAGS, count, count))
@@ -28,7 +28,7 @@ def neighbours(cells: Cells, length: int) -> Sign | None:
     last_two = triples[:1].reshape(1, -1, count)
     signs = [_of_pairs(pairs[lag], lag + 1, cells) for lag in suspects(pairs)]
     signs += [_of_triples(last_two[0], cells) for _ in suspects(last_two)]
-    return max(signs, key=lambda sign: sign.surprise, default=None)
+    return signs
 
 
 def _triples(cells: Cells, length: int) -> FloatArray:

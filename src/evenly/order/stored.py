@@ -11,7 +11,8 @@ from evenly.core.batch import Batch, Reading
 from evenly.core.errors import InputError
 from evenly.core.settings import Settings
 from evenly.domains.base import Domain
-from evenly.inputs.source import RowOrder, Source
+from evenly.inputs.row_order import RowOrder
+from evenly.inputs.source import Source
 from evenly.order.check import Dependence, OrderCheck
 from evenly.order.sorting import is_sorted
 

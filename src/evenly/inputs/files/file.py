@@ -63,6 +63,9 @@ class File:
     text_among_numbers: str = ""
     """A note on the first text in a column of numbers."""
     spans: Spans = field(default_factory=Spans)
+    rows: int = 0
+    is_table: bool = False
+    """Whether it has columns besides the values."""
     size: int | None = None
     """The stored bytes of an open regular file; None for a pipe."""
 
@@ -173,6 +176,7 @@ class File:
             is_text = self.format in ("text", "csv", "tsv")
             whole = ", or read each line as one value with --format lines" if is_text else ""
             raise chooser.ambiguous(f"choose with --column{whole}")
+        self.is_table = bool(set(range(len(names))) - {*chosen.values, *unused, *row_names})
         if len(set(chosen.all)) < len(chosen.all):
             raise InputError(f"a column of {self.name} is chosen twice")
         if len(names) > 1 or named:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib import import_module
+from itertools import accumulate
 from pathlib import Path
 
 from evenly.compiled.policy import announce_input
@@ -16,6 +17,7 @@ from evenly.inputs.files import formats
 from evenly.inputs.files.file import STANDARD_INPUT, File
 from evenly.inputs.files.options import Options
 from evenly.inputs.files.totals import without_totals
+from evenly.inputs.row_order import RowOrder
 from evenly.inputs.source import Source
 
 # Imported on use, so that no format waits for another's libraries.
@@ -74,6 +76,7 @@ class Files(Source):
                 if len(batch):
                     empty = False
                     yield batch
+                    file.rows += len(batch)
             if empty:
                 empty_files += 1
                 # A job may write a part with no rows. One with no bytes has gone wrong.
@@ -86,6 +89,15 @@ class Files(Source):
         if "json" not in self.formats.values():
             return self
         return replace(self, options=replace(self.options, domain_size=domain_size))
+
+    @property
+    def row_order(self) -> RowOrder:
+        has_table = any(file.is_table for file in self._last_pass)
+        return RowOrder.STORED if has_table else RowOrder.DRAWN
+
+    @property
+    def file_starts(self) -> list[int]:
+        return [0, *accumulate(file.rows for file in self._last_pass[:-1])]
 
     def _files(self, numeric: bool) -> list[File]:
         return [File(path, format, self.options, numeric) for path, format in self.formats.items()]

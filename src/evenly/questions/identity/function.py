@@ -5,10 +5,11 @@ from typing import Any
 
 from evenly.core.settings import DELTA, EPSILON, Settings
 from evenly.inputs.coerce import as_source
+from evenly.order.stored import OrderReader
 from evenly.questions.first_line import refuse_header
 from evenly.questions.identity.equal_weights import EqualWeightsResult
 from evenly.questions.identity.result import IdentityResult
-from evenly.questions.identity.weights import as_weights
+from evenly.questions.identity.weights import Positions, as_weights
 
 
 def identity(
@@ -19,6 +20,7 @@ def identity(
     delta: float = DELTA,
     power: float | None = None,
     tolerance: float | None = None,
+    order: bool | None = None,
     column: Hashable | Sequence[Hashable] | None = None,
     count_column: Hashable | None = None,
     unit: Hashable | None = None,
@@ -36,6 +38,8 @@ def identity(
         delta: Bounds the chance that a correct source fails, and that a far one passes.
         power: Sets the second of those alone, to 1 - power.
         tolerance: Fail only a distance shown to exceed this.
+        order: Check that the samples are independent. It is off by default, since splits are
+            often balanced on purpose.
         column: Of a frame: the column of values, or several that make one value.
         count_column: Of a frame: how often each row was seen.
         unit: Of a frame: users or keys, each of which then counts once.
@@ -46,11 +50,13 @@ def identity(
     settings = Settings.checked(epsilon, delta, power, tolerance)
     prepared = as_weights(weights)
     source = as_source(samples, column, count_column, unit, prepared.domain)
+    positions, chances = Positions(prepared), prepared.probabilities
+    source = reader = OrderReader(source.made_from(samples), positions, order, False, chances)
     if prepared.are_equal:
         equal = EqualWeightsResult(source, prepared, settings)
         refuse_header(equal, prepared.domain, equal.survey.missed)
-        return equal
+        return equal.with_order(reader.outcome(settings))
     counts = prepared.count(source)
     result = IdentityResult(counts, prepared, settings, source.reading)
     refuse_header(result, prepared.domain, lambda _: prepared.missed_first(counts))
-    return result
+    return result.with_order(reader.outcome(settings))

@@ -16,6 +16,7 @@ from evenly.core.profile import Profile
 from evenly.core.settings import Settings
 from evenly.core.verdict import Finding
 from evenly.domains.integers import Integers
+from evenly.order.result import WithOrder
 from evenly.questions.comparison.moves import (
     MOVED_VALUES,
     NO_MOVEMENT,
@@ -34,7 +35,7 @@ from evenly.report.base import Row
 from evenly.report.result import reading_row
 
 
-class IdentityResult(ComparisonResult):
+class _ValuesResult(ComparisonResult):
     _test: IdentityTest
     _directions = ("came up too often", "came up too seldom")
     _origin = "its weight"
@@ -131,3 +132,7 @@ class IdentityResult(ComparisonResult):
         if self.samples_needed:
             return f"about {words.number(self.samples_needed)} samples in all {goal}"
         return f"a larger epsilon: the distribution's tail is too long {goal}"
+
+
+class IdentityResult(WithOrder, _ValuesResult):
+    """The verdict on the values and on their order."""

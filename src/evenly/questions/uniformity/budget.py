@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from evenly.core.settings import ORDER_SHARE
 from evenly.core.words import SMALLEST_PVALUE
 
 _VIEWS_SHARE = 0.2
@@ -20,13 +21,18 @@ class Budget:
 
     @classmethod
     def split(cls, delta: float, *, views: bool, too_even: bool) -> "Budget":
-        for_views = delta * _VIEWS_SHARE if views else 0.0
-        return cls(delta, for_views, (delta - for_views) * _TOO_EVEN_SHARE if too_even else 0.0)
+        left = delta * (1 - ORDER_SHARE)
+        for_views = left * _VIEWS_SHARE if views else 0.0
+        return cls(delta, for_views, (left - for_views) * _TOO_EVEN_SHARE if too_even else 0.0)
+
+    @property
+    def order(self) -> float:
+        return self.delta * ORDER_SHARE
 
     @property
     def whole(self) -> float:
         """For the test of whole values."""
-        return min(self.delta - self.views - self.too_even, _LARGEST_LEVEL)
+        return min(self.delta - self.order - self.views - self.too_even, _LARGEST_LEVEL)
 
     def pvalue(self, whole: float, views: float = 1.0, too_even: float = 1.0) -> float:
         """One p-value for all the checks, which is at most delta just when one of them rejects.

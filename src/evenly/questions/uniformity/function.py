@@ -11,6 +11,7 @@ from evenly.domains.coerce import as_domain
 from evenly.domains.integers import Integers
 from evenly.inputs.coerce import as_source
 from evenly.inputs.source import Source
+from evenly.order.stored import OrderReader
 from evenly.questions.first_line import refuse_header
 from evenly.questions.uniformity.plan import UniformitySetup, check_choices
 from evenly.questions.uniformity.result import UniformityResult
@@ -30,6 +31,7 @@ def uniformity(
     method: str = "auto",
     scope: str = "whole",
     allow_even: bool = False,
+    order: bool | None = None,
     tuples: int = 1,
     views: View | Iterable[View] = (),
     column: Hashable | Sequence[Hashable] | None = None,
@@ -49,6 +51,8 @@ def uniformity(
         method: "auto", which adds the domain's views to the best test; or one test alone.
         scope: "views" passes once epsilon is ruled out in each covered view.
         allow_even: Accept a sample that is more even than independent draws would be.
+        order: Check that the samples are independent. By default, where they seem to be in the
+            order drawn, and not with allow_even, a named method or tuples.
         tuples: Test runs of this many samples as single values.
         views: Views of your own, tested beside the domain's.
         column, count_column, unit: Of a frame: the values, how often each row was seen, and a
@@ -64,13 +68,15 @@ def uniformity(
     source = as_source(samples, column, count_column, unit, given)
     stated, tuples = stated_domain(given, source), whole("tuples", tuples, 1)
     choose_views = partial(views_of, extra=own_views) if method == "auto" else no_views
+    checks_order = method == "auto" and tuples == 1 and not allow_even
+    source = reader = OrderReader(source.made_from(samples), stated, order, checks_order)
     found, chosen = survey(source, stated, choose_views, tuples)
     found = found if isinstance(stated, CodedDomain) else found.as_written()
     setup = UniformitySetup(chosen, settings, method, scope)
     tested = stated if tuples == 1 else chosen.domain
     result = UniformityResult(found, setup, tested, source.reading, allow_even, tuples)
     refuse_header(result, stated, found.missed)
-    return result
+    return result.with_order(reader.outcome(settings))
 
 
 def as_views(views: View | Iterable[View]) -> tuple[View, ...]:

@@ -12,6 +12,7 @@ from evenly.core.profile import Profile
 from evenly.core.survey import Survey
 from evenly.core.verdict import Finding, Verdict
 from evenly.domains.base import Domain
+from evenly.order.result import WithOrder
 from evenly.questions.uniformity.effective_size import EffectiveSize
 from evenly.questions.uniformity.evidence import UniformityEvidence
 from evenly.questions.uniformity.methods import SCORES
@@ -37,7 +38,7 @@ _STATISTICS = {
 _OVERWHELMING = 1e-20
 
 
-class UniformityResult(Result):
+class _ValuesResult(Result):
     _evidence: UniformityEvidence
 
     def __init__(
@@ -236,3 +237,7 @@ class UniformityResult(Result):
         """The test counts runs, but its user draws single samples."""
         samples = words.counted(count * self._run_length, "sample")
         return samples if self._run_length == 1 else f"{samples} ({words.counted(count, 'run')})"
+
+
+class UniformityResult(WithOrder, _ValuesResult):
+    """The verdict on the values and on their order."""
