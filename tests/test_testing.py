@@ -127,7 +127,7 @@ def test_samples_take_the_fixed_tests():
         lambda: assert_uniform(lambda: secrets.token_bytes(16), 2**128),
         lambda: assert_matches(["a", "b"], SPLIT),
         lambda: assert_same([1, 2], [2, 1]),
-        lambda: assert_same(batched(rng.random), batched(rng.random)),
+        lambda: assert_same(batched(rng.random), batched(rng.random), scope="whole"),
     ],
 )
 def test_inconclusive_is_no_success(call):

@@ -131,12 +131,14 @@ def assert_same(
     epsilon: float | None = None,
     delta: float = DELTA,
     tolerance: float | None = None,
+    scope: str | None = None,
     max_samples: int | None = None,
     **options: Any,
 ) -> Result:
     """Like `assert_uniform`, for two sources. Epsilon is 0.01 if both are samplers."""
     settings = _settings([first, second], epsilon, delta, tolerance, options)
     if not is_sampler(first) and not is_sampler(second):
+        options |= {"scope": scope}
         return _passed(closeness(first, second, domain, **_keywords(settings), **options))
     stated = None if domain is None else as_domain(domain)
     limit = MAX_SAMPLES // 2 if max_samples is None else whole("max_samples", max_samples, 1)
@@ -144,7 +146,7 @@ def assert_same(
     first, second = (as_sampler(s, numeric) if is_sampler(s) else s for s in (first, second))
     samplers = [side for side in (first, second) if isinstance(side, Sampler)]
     try:
-        result = draw_until_compared((first, second), stated, settings, limit)
+        result = draw_until_compared((first, second), stated, settings, limit, scope)
     except InputError as error:
         add_batch_hint(error, [sampler.example for sampler in samplers], stated)
         raise

@@ -81,7 +81,13 @@ def test_both_sides_are_named_and_the_rest_are_counted(compare):
     counts[:20] += 8000 + 10 * np.arange(20)
     counts[20:60] -= 4000 + 5 * np.arange(40)
     result = compare(counts, expected)
-    assert [finding.labels[0] for finding in result.findings] == [19, 18, 17, 59, 58]
+    assert [label for finding in result.findings for label in finding.labels] == [
+        19,
+        18,
+        17,
+        59,
+        58,
+    ]
     assert re.findall(r"at least (\d+) more", result.findings[-1].text) == ["17", "38"]
     assert [move.label for move in result.moved] == [*range(19, 11, -1), 59, 58, 57, 56]
 

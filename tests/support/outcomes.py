@@ -46,9 +46,13 @@ def identity_outcomes(levels, samples):
 def closeness_outcomes(levels, samples):
     """The same for levels of (values, pooled count), of which the first side has `samples`."""
     pooled = [count for values, count in levels for _ in range(values)]
+    # One table stands for its class only if the values have no order.
+    labels = [f"v{value}" for value in range(len(pooled))]
     for counts, log_size in classes(samples, levels):
         ways = math.prod(map(math.comb, pooled, counts)) / math.comb(sum(pooled), samples)
-        sides = evenly.Counts(list(counts)), evenly.Counts(np.subtract(pooled, counts))
+        sides = [
+            dict(zip(labels, side, strict=True)) for side in (counts, np.subtract(pooled, counts))
+        ]
         yield math.exp(log_size) * ways, evenly.closeness, sides
 
 

@@ -50,7 +50,7 @@ def _test(
 @click.command("compare", cls=Reporting)
 @click.argument("first")
 @click.argument("second")
-@options.together(options.domain, options.prefix, options.budget)
+@options.together(options.domain, options.prefix, options.budget, options.compared_scope)
 @options.reading
 def _compare(first: str, second: str, **given: Any) -> object:
     """Test whether two files of samples come from the same source.

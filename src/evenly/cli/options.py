@@ -88,6 +88,11 @@ scope = click.option(
     default="whole",
     help="With views, a pass speaks for each single bit, symbol or position alone.",
 )
+compared_scope = click.option(
+    "--scope",
+    type=click.Choice(SCOPES),
+    help="With views, a pass speaks for each interval alone, as it may for floats by default.",
+)
 allow_even = click.option(
     "--allow-even", is_flag=True, help="Accept a sample more even than chance, as for shards."
 )

@@ -46,10 +46,10 @@ def counted_together(sources: Sequence[Source], domain: Domain | None) -> Iterat
     ]
     sizes = [sum(int(some.counts.sum()) for some in sample.values()) for sample in samples]
     check_sizes(sizes)
-    yield partial(_summary_of, list(join_blocks(samples, coding)), sum(sizes))
+    yield partial(summary_of, list(join_blocks(samples, coding)), sum(sizes))
 
 
-def _summary_of(blocks: list[CountBlock], samples: int, new: NewSummary[AnySummary]) -> AnySummary:
+def summary_of(blocks: list[CountBlock], samples: int, new: NewSummary[AnySummary]) -> AnySummary:
     summary = new()
     for block in blocks:
         summary.add_rows(block)

@@ -91,6 +91,10 @@ class ClosenessDistance:
             or self.at_most(level) < epsilon
         )
 
+    def margin(self, level: float) -> float:
+        """What counting adds to the gap seen on any one set."""
+        return _margin(self._sizes, level)
+
     def at_most(self, level: float) -> float:
         if self._domain_size == 1:
             return 0.0

@@ -8,6 +8,7 @@ from evenly.domains.coerce import as_domain
 from evenly.inputs.coerce import as_source
 from evenly.questions.closeness.result import ClosenessResult
 from evenly.questions.closeness.summary import joint_survey
+from evenly.questions.closeness.views import check_scope
 
 
 def closeness(
@@ -19,6 +20,7 @@ def closeness(
     delta: float = DELTA,
     power: float | None = None,
     tolerance: float | None = None,
+    scope: str | None = None,
     column: Hashable | Sequence[Hashable] | None = None,
     count_column: Hashable | None = None,
     unit: Hashable | None = None,
@@ -34,6 +36,8 @@ def closeness(
         delta: Bounds the chance that equal sources fail, and that far ones pass.
         power: Sets the second of those alone, to 1 - power.
         tolerance: Fail only a distance shown to exceed this.
+        scope: With "views", values that have an order may pass on the share of every interval.
+            By default floats and timestamps do so, where they do not pass whole.
         column: Of both frames: the column of values, or several that make one value.
         count_column: Of both frames: how often each row was seen.
         unit: Of both frames: users or keys, each of which then counts once.
@@ -42,11 +46,12 @@ def closeness(
     fail
     """
     settings = Settings.checked(epsilon, delta, power, tolerance)
+    check_scope(scope)
     stated = None if domain is None else as_domain(domain)
     one, other = (as_source(each, column, count_column, unit, stated) for each in (first, second))
     implied = {source.implied_domain for source in (one, other)}
     if stated is None and len(implied) == 1 and None not in implied:
         stated = as_domain(implied.pop())
-    survey = joint_survey(one, other, stated)
+    survey = joint_survey(one, other, stated, scope)
     size = None if stated is None else stated.size
-    return ClosenessResult(survey, size, settings, (one.reading, other.reading))
+    return ClosenessResult(survey, size, settings, (one.reading, other.reading), scope)

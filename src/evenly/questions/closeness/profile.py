@@ -9,6 +9,7 @@ import numpy as np
 
 from evenly.compiled.threads import in_parallel
 from evenly.core.arrays import Array, IntArray
+from evenly.summaries.ranks import RankCells
 
 _SMALL = 128
 _STEP = 1 << 16
@@ -71,8 +72,12 @@ def _tabulated(first: Array, second: Array) -> tuple[IntArray, Array, Array]:
 
 @dataclass(frozen=True)
 class JointSurvey:
-    """It is small, holds no reference to the samples, and does not depend on their order."""
+    """It is small, and holds no reference to the samples. Only `in_step` reads their order."""
 
     profile: JointProfile
     moved: tuple[tuple[Hashable, int, int], ...]
     """Labels with their two counts, in any order: up to MOVED_VALUES from each most moved row."""
+    cells: RankCells | None = None
+    """For values that have an order."""
+    in_step: bool = False
+    """Whether the samples agree place by place."""

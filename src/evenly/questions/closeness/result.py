@@ -1,6 +1,7 @@
 """The result of a test of two samples against each other."""
 
 from collections.abc import Hashable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -12,18 +13,23 @@ from evenly.core.labels import sort_key
 from evenly.core.profile import Profile
 from evenly.core.settings import Settings
 from evenly.core.shares import percent
-from evenly.core.verdict import Finding
-from evenly.questions.closeness.distance import ClosenessDistance
+from evenly.core.verdict import Finding, Verdict
+from evenly.questions.closeness import coupling
+from evenly.questions.closeness.evidence import ClosenessEvidence
 from evenly.questions.closeness.plan import LARGEST_COMPARED, ChanceProfile, EqualSources
 from evenly.questions.closeness.profile import JointProfile, JointSurvey
-from evenly.questions.closeness.statistic import ClosenessTest, joint_movement
+from evenly.questions.closeness.statistic import joint_movement
+from evenly.questions.closeness.views import PairedViews, hardly_repeat
 from evenly.questions.comparison.moves import Move, most_moved
 from evenly.questions.comparison.result import ComparisonResult
 from evenly.report import phrases
-from evenly.report.base import Row
+from evenly.report.base import Panel, Row
 from evenly.report.result import json_value, reading_row
+from evenly.views.intervals.patterns import Pattern, patterns
+from evenly.views.intervals.views import COVERED, samples_needed
 
 _SIDES = ("first", "second")
+_MORE_TELLING = 1.2
 _TELLING_PAIRS = 10
 """With fewer values seen twice, a sample says less of its source's shape than a domain does."""
 
@@ -31,6 +37,7 @@ _TELLING_PAIRS = 10
 class ClosenessResult(ComparisonResult):
     """`samples`, `distinct`, `pairs` and `samples_needed` are for the two samples together."""
 
+    _evidence: ClosenessEvidence
     sizes: tuple[int, int]
     _directions = ("rose", "fell")
     _origin = "the first sample to the second"
@@ -42,12 +49,22 @@ class ClosenessResult(ComparisonResult):
         domain_size: int | None,
         settings: Settings,
         readings: tuple[Reading, Reading],
+        scope: str | None = None,
     ) -> None:
         self._survey, self._domain_size, self.readings = survey, domain_size, readings
         self.sizes, self.samples = survey.profile.samples, sum(survey.profile.samples)
-        test = ClosenessTest(survey.profile)
-        self._tested_side = int(test.is_swapped)
-        super().__init__(test, ClosenessDistance(test.profile, domain_size), settings)
+        evidence = ClosenessEvidence(survey, domain_size, settings, scope)
+        self._tested_side = int(evidence.test.is_swapped)
+        super().__init__(evidence)
+
+    @property
+    def scope(self) -> str:
+        return "views" if self._evidence.by_views else "whole"
+
+    @property
+    def coupled(self) -> bool:
+        """Whether the samples are far more alike than independent ones, as if they share a seed."""
+        return self._evidence.coupled
 
     @cached_property
     def profile(self) -> Profile:
@@ -66,7 +83,8 @@ class ClosenessResult(ComparisonResult):
     def _claims(self) -> tuple[str, str]:
         first, second = (reading.name for reading in self.readings)
         names = "the two samples" if first == second else f"{first} and {second}"
-        return f"{names} match", f"{names} differ"
+        where = f" in {COVERED}" if self._evidence.by_views else ""
+        return f"{names} match{where}", f"{names} differ"
 
     def rows(self) -> Iterator[Row]:
         for side, heading in enumerate(_SIDES):
@@ -84,10 +102,95 @@ class ClosenessResult(ComparisonResult):
                 counts = [(label, self._named[label][side]) for label in labels]
                 yield phrases.counts_row(counts, self.sizes[side], f"in {heading}")
         yield from self._conclusion_rows()
+        if self.coupled:
+            yield "seed", self._seed_question()
+
+    def panels(self) -> list[Panel]:
+        from evenly.report.pictures.intervals import intervals_panel
+
+        evidence, panels = self._evidence, super().panels()
+        views = evidence.by_value or (evidence.by_count if self._patterns else None)
+        if not views:
+            return panels
+        shown = intervals_panel(views.described, self.settings.delta)
+        if hardly_repeat(self._survey.profile) and not self._has_plain_move:
+            return [shown, panels[-1]]
+        return [shown, *panels] if self._patterns else [*panels[:-1], shown, panels[-1]]
 
     def to_dict(self) -> dict[str, Any]:
         needed = json_value(self.sizes_needed)
-        return super().to_dict() | {"sizes": list(self.sizes), "sizes_needed": needed}
+        return super().to_dict() | {
+            "sizes": list(self.sizes),
+            "sizes_needed": needed,
+            "coupled": self.coupled,
+        }
+
+    def _seed_question(self) -> str:
+        if not self.empirical_distance:
+            return "the samples hold the same values: is one a copy, or do they share a seed?"
+        sign = (
+            "agree place by place" if self._survey.in_step else "are more alike than noise allows"
+        )
+        return (
+            f"the samples {sign}: do they share a seed? They are held to a wider bound, "
+            "which does not need them to be independent"
+        )
+
+    @property
+    def _has_plain_move(self) -> bool:
+        return any(move.pvalue <= self.settings.delta for move in self.moved)
+
+    @cached_property
+    def _patterns(self) -> list[Pattern]:
+        """Those that tell more than the value that moved most. The order of values comes first."""
+        evidence, delta = self._evidence, self.settings.delta
+        found = _patterns_in(evidence.by_value, delta) or _patterns_in(evidence.by_count, delta)
+        if not found or not self._has_plain_move:
+            return found
+        counts = np.array(self._named[self.moved[0].label])
+        single = float(joint_movement(counts[0], counts[1], self.sizes)) / 2
+        return [pattern for pattern in found if pattern.explains > _MORE_TELLING * single]
+
+    def _differences(self) -> tuple[Finding, ...]:
+        found = tuple(pattern.finding for pattern in self._patterns)
+        return found if found and not self._has_plain_move else found + super()._differences()
+
+    def _distance_rows(self) -> Iterator[Row]:
+        evidence = self._evidence
+        # Among values that hardly repeat, the distance between the counts is all noise.
+        sparse = self.verdict is Verdict.FAIL and hardly_repeat(self._survey.profile)
+        if not evidence.gaps or not (evidence.by_views or (sparse and evidence.by_value)):
+            yield from super()._distance_rows()
+            return
+        seen = f"the samples' shares of an interval differ by up to {evidence.gaps.seen:.2g}"
+        least = words.rounded_down(self.distance_at_least)
+        yield "distance", f"at least {least}; {seen}" if self.distance_at_least else seen
+        if evidence.by_views:
+            yield "covers", f"{COVERED}, but no finer pattern among single values"
+            most = self.distance_at_most
+            gap = f"a gap above {words.rounded_up(most)} in the share of any interval"
+            yield "rules out", gap if most < 1 else "no distance yet"
+
+    @property
+    def _likely_distance(self) -> float:
+        if self._evidence.by_views and self._evidence.gaps:
+            return max(self._evidence.gaps.seen, self.distance_at_least)
+        return super()._likely_distance
+
+    def _advice(self) -> str:
+        evidence, settings = self._evidence, self.settings
+        advice = super()._advice()
+        if evidence.is_held_to_coupled_bound:
+            advice = "samples drawn with different seeds" + (
+                f", or {advice}" if self.sizes_needed else ""
+            )
+        if not evidence.by_value or evidence.by_views:
+            return advice
+        size = samples_needed(settings.epsilon, settings.miss, paired=True)
+        if not evidence.passes_by_views and size <= min(self.sizes):
+            return advice
+        when = "these samples" if evidence.passes_by_views else f"about {words.number(size)} a side"
+        return f'{advice}; with scope="views" (--scope views), {when} pass on {COVERED}'
 
     @cached_property
     def _named(self) -> dict[Hashable, tuple[int, int]]:
@@ -127,6 +230,16 @@ class ClosenessResult(ComparisonResult):
         return few_repeats and self._domain_size is not None
 
     def _planned_size(self, settings: Settings) -> int | None:
+        evidence = self._evidence
+        if evidence.is_held_to_coupled_bound:
+            seen = (
+                evidence.gaps.seen
+                if evidence.by_views and evidence.gaps
+                else self.empirical_distance
+            )
+            return coupling.samples_needed(self.settings.epsilon - seen, settings.miss)
+        if evidence.by_views:
+            return samples_needed(settings.epsilon, settings.miss, paired=True)
         size, profile = self._domain_size, self._survey.profile
         size = size if size and size < LARGEST_COMPARED else None
         plans = [EqualSources.on_domain(size)] if size else []
@@ -142,9 +255,19 @@ class ClosenessResult(ComparisonResult):
         where = "a side" if len(short) == 2 else f"on the {short[0]} side"
         needed = f"{words.number(size)} samples {where} {goal}"
         # Values seen once have about the weight of those unseen, which may be spread however thin.
-        if self._plans_for_domain or 4 * self._seen(1) <= self.samples * self._room:
+        counts_unseen = not (self._plans_for_domain or self._evidence.by_views)
+        if not counts_unseen or 4 * self._seen(1) <= self.samples * self._room:
             return f"about {needed}"
         needed = f"at least {needed}, and more if there are many values too rare to have been seen"
         if self._domain_size is None and 10 * self._seen(1) > self.samples:
             needed += "; stating the domain may save samples"
         return needed
+
+
+def _patterns_in(views: PairedViews | None, delta: float) -> list[Pattern]:
+    if not views:
+        return []
+    return [
+        Pattern(replace(finding, pvalue=finding.pvalue / views.share), explains)
+        for finding, explains in patterns(views.described, views.share * delta)
+    ]

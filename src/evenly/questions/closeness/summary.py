@@ -1,43 +1,83 @@
 """One pass over two sources, which leaves all that the test of closeness needs."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 from functools import partial
 from heapq import nsmallest
 from typing import Self
 
 import numpy as np
 
+from evenly.core.batch import Batch
 from evenly.core.labels import as_written, sort_key
 from evenly.counting.coding import Coding
-from evenly.counting.summary import CountBlock, Summaries, Summary
+from evenly.counting.summary import CountBlock, Summaries, Summariser, Summary
 from evenly.domains.base import CodedDomain, Domain
-from evenly.inputs.passes import counted_together
+from evenly.inputs.passes import counted_together, summary_of
 from evenly.inputs.source import Source
+from evenly.questions.closeness.coupling import Opened, Opening
 from evenly.questions.closeness.profile import JointProfile, JointSurvey
+from evenly.questions.closeness.sorting import Sorted, sorted_together
 from evenly.questions.closeness.statistic import most_moved_rows
+from evenly.questions.closeness.views import FEW_ORDERED, hardly_repeat
 from evenly.questions.comparison.moves import MOVED_VALUES
 from evenly.summaries.extremes import first_rows
+from evenly.summaries.ranks import cells_of_sorted, rank_cells
 from evenly.summaries.spellings.summary import Spellings
 from evenly.summaries.survey import check_distinct
 
 Pair = tuple[int, int]
 
 
-def joint_survey(first: Source, second: Source, domain: Domain | None) -> JointSurvey:
+def joint_survey(
+    first: Source, second: Source, domain: Domain | None, scope: str | None = None
+) -> JointSurvey:
+    openings = Opening(), Opening()
+    if not isinstance(domain, CodedDomain) and (both := sorted_together((first, second))):
+        survey = _of_sorted(both, domain)
+        for opening, source in zip(openings, (first, second), strict=True):
+            opening.keep(next(source.batches()))
+    else:
+        sources = list(map(Opened, (first, second), openings))
+        with counted_together(sources, domain) as summarise:
+            survey = _of_counts(summarise, domain, scope)
+    return replace(survey, in_step=openings[0].follows(openings[1]))
+
+
+def _of_counts(summarise: Summariser, domain: Domain | None, scope: str | None) -> JointSurvey:
+    summary = summarise(partial(_JointSummary, domain))
+    profile = summary.counts.profile
+    summary.spellings.check(domain.size if domain else None, profile.distinct)
+    check_distinct(profile.distinct, domain, "the two samples have")
+    needs_order = profile.distinct > FEW_ORDERED or scope == "views" or hardly_repeat(profile)
+    cells = rank_cells(summarise, domain) if needs_order else None
+    return JointSurvey(profile, _most_moved(summarise, profile, domain), cells)
+
+
+def _of_sorted(both: Sorted, domain: Domain | None) -> JointSurvey:
+    """Of the values seen once, only those that a report could name are counted one by one."""
+    values, counts = both.counted()
+    listed = JointProfile.of_rows(*counts)
+    unlisted = np.array([len(both.first), len(both.pooled) - len(both.first)]) - listed.samples
+    rows = np.stack([[1, 0], [0, 1], unlisted])[:, unlisted > 0]
+    profile = JointProfile.of_rows(*np.hstack([[listed.first, listed.second, listed.values], rows]))
+    check_distinct(profile.distinct, domain, "the two samples have")
+    blocks = [CountBlock(**vars(rows)) for rows in Coding(None).split(Batch((values,), counts))]
+    summarise = partial(summary_of, blocks, len(both.pooled))
+    return JointSurvey(profile, _most_moved(summarise, profile, domain), cells_of_sorted(*both))
+
+
+def _most_moved(
+    summarise: Summariser, profile: JointProfile, domain: Domain | None
+) -> tuple[tuple[Hashable, int, int], ...]:
     """Which values moved most is known only from the whole profile, so it takes a second look."""
-    with counted_together([first, second], domain) as summarise:
-        summary = summarise(partial(_JointSummary, domain))
-        profile = summary.counts.profile
-        summary.spellings.check(domain.size if domain else None, profile.distinct)
-        check_distinct(profile.distinct, domain, "the two samples have")
-        rows = most_moved_rows(profile)
-        pairs = list(zip(profile.first[rows].tolist(), profile.second[rows].tolist(), strict=True))
-        least = summarise(partial(_LeastLabels, pairs)).labels if pairs else {}
+    rows = most_moved_rows(profile)
+    pairs = list(zip(profile.first[rows].tolist(), profile.second[rows].tolist(), strict=True))
+    least = summarise(partial(_LeastLabels, pairs)).labels if pairs else {}
     found = [(label, pair) for pair, labels in least.items() for label in labels]
     coding, labels = Coding(domain), [label for label, _ in found]
     shown = list(map(coding.label, labels)) if coding.coded else as_written(labels)
-    moved = ((label, *pair) for label, (_, pair) in zip(shown, found, strict=True))
-    return JointSurvey(profile, tuple(moved))
+    return tuple((label, *pair) for label, (_, pair) in zip(shown, found, strict=True))
 
 
 class _JointProfiles(Summary):

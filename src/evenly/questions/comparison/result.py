@@ -13,7 +13,6 @@ from evenly.core.verdict import Finding, Verdict
 from evenly.questions.comparison.evidence import ComparisonEvidence, Distance
 from evenly.questions.comparison.moves import MOVED_VALUES, Move, from_both_sides
 from evenly.questions.comparison.sizes import least
-from evenly.questions.comparison.table_test import TableTest
 from evenly.report import phrases
 from evenly.report.base import Panel, Row
 from evenly.report.result import Result, finding_rows, json_value
@@ -65,9 +64,9 @@ class ComparisonResult(ResultWithMoves):
     _share: str
     """What a value's share is held against, after "its"."""
 
-    def __init__(self, test: TableTest, distance: Distance, settings: Settings) -> None:
-        super().__init__(ComparisonEvidence(test, distance, settings))
-        self._test, self.method = test, test.method
+    def __init__(self, evidence: ComparisonEvidence) -> None:
+        super().__init__(evidence)
+        self._test, self.method = evidence.test, evidence.test.method
 
     @property
     def _distance(self) -> Distance:
@@ -196,6 +195,13 @@ class ComparisonResult(ResultWithMoves):
         yield from finding_rows(self.findings)
         if self._evidence.biased and self.verdict is not Verdict.FAIL:
             yield from phrases.tolerated_rows(self.settings, self._differences())
+        yield from self._distance_rows()
+        if self.verdict is Verdict.INCONCLUSIVE:
+            yield "needs", self._advice()
+        if self.passed:
+            yield phrases.untested_row()
+
+    def _distance_rows(self) -> Iterator[Row]:
         bounds = f"at most {words.rounded_up(self.distance_at_most)}"
         if self.distance_at_least:
             bounds = f"at least {words.rounded_down(self.distance_at_least)} and {bounds}"
@@ -203,10 +209,6 @@ class ComparisonResult(ResultWithMoves):
         yield "distance", f"{bounds}; {raw}, and noise alone gives {self.noise_distance:.2g}"
         if self.verdict is not Verdict.FAIL and self.distance_at_most < 1:
             yield from phrases.bound_rows(self.distance_at_most, None, share=self._share)
-        if self.verdict is Verdict.INCONCLUSIVE:
-            yield "needs", self._advice()
-        if self.passed:
-            yield phrases.untested_row()
 
     def _advice(self) -> str:
         epsilon, tolerance = self.settings.epsilon, self.settings.tolerance

@@ -17,6 +17,7 @@ from evenly.core.settings import Settings
 from evenly.core.verdict import Finding
 from evenly.domains.integers import Integers
 from evenly.order.result import WithOrder
+from evenly.questions.comparison.evidence import ComparisonEvidence
 from evenly.questions.comparison.moves import (
     MOVED_VALUES,
     NO_MOVEMENT,
@@ -48,7 +49,7 @@ class _ValuesResult(ComparisonResult):
         test = IdentityTest(counts, weights.reference)
         self.domain, self.samples = weights.domain, test.samples
         self.sizes = (self.samples,)
-        super().__init__(test, IdentityDistance(test), settings)
+        super().__init__(ComparisonEvidence(test, IdentityDistance(test), settings))
 
     @cached_property
     def distinct(self) -> int:

@@ -1,0 +1,74 @@
+"""Large arrays of numbers that hardly repeat. Sorting them gives their counts and their ranks."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from evenly.compiled.threads import in_parallel
+from evenly.core.arrays import Array, IntArray
+from evenly.counting.dispatch import has_few_distinct
+from evenly.inputs.source import Source
+from evenly.questions.comparison.moves import MOVED_VALUES
+
+LEAST_ROWS = 1 << 15
+_PROBE = 1 << 10
+
+
+class Sorted(NamedTuple):
+    pooled: Array
+    first: Array
+
+    def counted(self) -> tuple[Array, IntArray]:
+        """The values that repeat, and each sample's least ones that do not, with their counts."""
+        pooled, first = self
+        repeats = np.concatenate([[False], pooled[1:] == pooled[:-1], [False]])
+        starts, lasts = np.flatnonzero(repeats[1:] != repeats[:-1]).reshape(-1, 2).T
+        values, totals = pooled[starts], lasts + 1 - starts
+        ours = first.searchsorted(values, "right") - first.searchsorted(values)
+        once = [len(first) - ours.sum(), len(pooled) - len(first) - (totals - ours).sum()]
+        singles, in_first = self._least_singles(repeats, np.minimum(once, MOVED_VALUES))
+        counts = [np.append(ours, in_first), np.append(totals - ours, ~in_first)]
+        return np.append(values, singles), np.stack(counts)
+
+    def _least_singles(self, repeats: Array, wanted: IntArray) -> tuple[Array, Array]:
+        """With whether each is in the first sample."""
+        pooled, first = self
+        found: tuple[list[Array], list[Array]] = [], []
+        for start in range(0, len(pooled), LEAST_ROWS):
+            beside = repeats[start : start + LEAST_ROWS + 1]
+            values = pooled[start : start + LEAST_ROWS][~(beside[1:] | beside[:-1])]
+            in_first = first.take(first.searchsorted(values), mode="clip") == values
+            for side, some in zip(found, (values[in_first], values[~in_first]), strict=True):
+                side.extend(some[: MOVED_VALUES - len(side)])
+            if (wanted == [len(side) for side in found]).all():
+                break
+        return np.array(found[0] + found[1], pooled.dtype), np.repeat([True, False], wanted)
+
+
+def sorted_together(sources: tuple[Source, Source]) -> Sorted | None:
+    """None unless both are such arrays, in memory."""
+    if not all(source.rows for source in sources) or sum(s.rows for s in sources) < LEAST_ROWS:
+        return None
+    arrays = []
+    for source in sources:
+        batch = next(source.batches())
+        column, *more = batch.columns
+        if more or batch.counts is not None or len(batch) < source.rows:
+            return None
+        if not isinstance(column, np.ndarray) or column.ndim > 1 or not _is_spread(column):
+            return None
+        arrays.append(column)
+    if arrays[0].dtype.kind != arrays[1].dtype.kind:
+        return None
+    pooled = np.concatenate(arrays)
+    both = Sorted(pooled, pooled[: len(arrays[0])].copy())
+    in_parallel(lambda values: values.sort(), both)
+    return both
+
+
+def _is_spread(values: Array) -> bool:
+    """Integers that lie close together are quicker to count in a histogram."""
+    probe = values[:: len(values) // _PROBE or 1]
+    if values.dtype.kind in "iu" and int(probe.max()) - int(probe.min()) <= 2 * len(values):
+        return False
+    return values.dtype.kind in "iuf" and not has_few_distinct(values.view(f"u{values.itemsize}"))

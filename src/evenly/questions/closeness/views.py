@@ -1,0 +1,130 @@
+"""Interval views of two samples: in the order of their values, and of their pooled counts."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from evenly.core import words
+from evenly.core.arrays import Array, IntArray
+from evenly.core.settings import one_of
+from evenly.questions.closeness.profile import JointProfile, JointSurvey
+from evenly.questions.comparison.table_test import FEW_VALUES
+from evenly.summaries.ranks import RankCells
+from evenly.views.intervals.axis import Axis
+from evenly.views.intervals.cells import Cells, running_totals
+from evenly.views.intervals.views import IntervalViews
+
+FEW_ORDERED = 10
+"""Up to this many values, the test of the whole table sees a trend nearly as well."""
+_BY_VALUE, _BY_COUNT = 0.2, 0.05
+_BY_VALUE_IF_UNREPEATED = 0.85
+"""Shares of delta. Values that hardly repeat leave the other checks little to go on."""
+
+
+@dataclass(eq=False)
+class PairedViews:
+    """The views in one order, with their share of delta."""
+
+    cells: Cells
+    counts: IntArray
+    share: float
+
+    @cached_property
+    def described(self) -> IntervalViews:
+        return IntervalViews(self.cells, self.counts[1])
+
+    @cached_property
+    def tested(self) -> IntervalViews:
+        """Of the same sample whichever came first, so that swapping them changes no figure."""
+        first, second = ((int(side.sum()), side.tobytes()) for side in self.counts)
+        return self.described if second <= first else IntervalViews(self.cells, self.counts[0])
+
+
+def check_scope(scope: str | None) -> None:
+    if scope is not None:
+        one_of("scope", scope, ("whole", "views"))
+
+
+def by_value(survey: JointSurvey) -> PairedViews | None:
+    cells, profile = survey.cells, survey.profile
+    if not cells or profile.distinct <= FEW_ORDERED:
+        return None
+    if len(cells.lows) < 2 or not cells.counts.any(axis=1).all():
+        return None
+    lows = None if cells.is_continuous else _Labels(cells.lows, cells.label)
+    axis = Axis(_Labels(cells.highs, cells.label), lows)
+    share = _BY_VALUE_IF_UNREPEATED if hardly_repeat(profile) else _BY_VALUE
+    return PairedViews(Cells(cells.counts.sum(axis=0), axis, pooled=True), cells.counts, share)
+
+
+def by_count(profile: JointProfile) -> PairedViews | None:
+    if profile.distinct <= FEW_VALUES:
+        return None
+    times, places = np.unique(profile.pooled, return_inverse=True)
+    if len(times) < 2:
+        return None
+    counts = np.zeros((2, len(times)), np.int64)
+    for side, seen in zip(counts, (profile.first, profile.second), strict=True):
+        np.add.at(side, places, seen * profile.values)
+    cells = Cells(counts.sum(axis=0), _ByCount(times, times), pooled=True)
+    return PairedViews(cells, counts, _BY_COUNT)
+
+
+def hardly_repeat(profile: JointProfile) -> bool:
+    return 2 * profile.distinct > sum(profile.samples)
+
+
+class IntervalGaps:
+    """How far apart the samples' shares of any interval are. Missing values lie past the end."""
+
+    def __init__(self, cells: RankCells, sizes: tuple[int, int]) -> None:
+        held = np.array(sizes)
+        shares = np.column_stack([cells.counts, held - cells.counts.sum(axis=1)]) / held[:, None]
+        gaps = running_totals(shares[1] - shares[0])
+        # An interval may end inside a cell of several values, whose own order is not kept.
+        inside = shares * np.append(cells.lows != cells.highs, False)
+        highest, lowest = gaps[:-1] + inside[1], gaps[:-1] - inside[0]
+        self.seen = float(np.ptp(gaps))
+        self.seen_from_an_end = float(np.abs(gaps).max())
+        self.seen_at_most = float(max(highest.max(), gaps.max()) - min(lowest.min(), gaps.min()))
+
+
+@dataclass(frozen=True)
+class _Labels(Sequence[Hashable]):
+    """Few of them are ever read."""
+
+    positions: Array
+    label: Callable[[Any], Hashable]
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    def __getitem__(self, cell: Any) -> Any:
+        return self.label(self.positions[cell])
+
+
+class _ByCount(Axis):
+    title = "times seen in both samples"
+
+    def span(self, start: int, stop: int, cells: int) -> str:
+        least, most = self.edge(start + 1), words.counted(int(self.last[stop - 1]), "time")
+        if stop - start == 1:
+            return f"values seen {most} in all"
+        if stop == cells:
+            return f"values seen {least} times or more in all"
+        return f"values seen {f'{least} to' if start else 'at most'} {most} in all"
+
+    def outside(self, start: int, stop: int, cells: int) -> str:
+        return f"values seen under {self.edge(start + 1)} or over {self.edge(stop)} times in all"
+
+    def moved(self, amount: str, *, up: bool, paired: bool) -> str:
+        return f"weight moved to the {'commoner' if up else 'rarer'} values"
+
+    def widened(self, ratio: str, *, wider: bool, paired: bool) -> str:
+        return ""
+
+    def positions(self, cuts: IntArray) -> None:
+        return None
