@@ -61,7 +61,6 @@ def test_near_misses_are_outside_the_domain(encode, labels, stranger):
     [
         (["a", "a"], "'a' twice"),
         ([7, "7"], "7 twice"),
-        (["a", None], "missing"),
         (["a", float("nan")], "missing"),
         (["a", {}], "hashable"),
         ([], "no labels"),

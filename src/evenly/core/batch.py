@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 Column: TypeAlias = Union[Array, "pa.Array", list[Hashable]]
-"""One value a row, none of them missing.
+"""One value a row. A missing one is refused, unless the user has made it the label None.
 
 A NumPy array holds integers or floats, or, if 1-D, times in a unit from days to nanoseconds; a 2-D
 one has one sample a row. An Arrow array holds text or bytes, perhaps as a dictionary. A list holds
@@ -34,6 +34,8 @@ class Batch:
     counts: IntArray | None = None
     """How often each row was seen, or None for once each. Rows may repeat, and a count may be 0."""
     place: Place = index_place
+    dropped: int = 0
+    """How many more samples the reader left out, for a missing value."""
 
     def __len__(self) -> int:
         return len(self.columns[0])
@@ -48,3 +50,5 @@ class Reading:
     """Follows "1,000 values", as in "as little-endian u32" or "from column 'shard'"."""
     notes: tuple[str, ...] = field(default=())
     """What was skipped or assumed, a short clause each."""
+    columns: tuple[Hashable, ...] = ()
+    """The names of a table's columns that held the values."""

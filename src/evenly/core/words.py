@@ -18,6 +18,8 @@ def label(value: object) -> str:
     """A user's value on one short line, with text in quotes."""
     if isinstance(value, tuple):
         text = f"({', '.join(map(label, value))})"
+    elif value is None:
+        text = "None (missing)"
     elif isinstance(value, int) and value.bit_length() > 4096:
         text = f"{Decimal(value):.6e}"
     else:

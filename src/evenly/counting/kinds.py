@@ -17,6 +17,8 @@ from evenly.core.arrays import Array, IntArray
 from evenly.core.batch import Column
 from evenly.core.labels import canonical, sort_key
 from evenly.core.times import FineTime, microseconds_of
+from evenly.counting.lookup import Lookup
+from evenly.counting.rows import take
 from evenly.counting.text import Text, parse_digits, spelling_integers
 from evenly.domains.columns import as_list, end_to_end, holds_times, integer_rows, uuid_rows
 
@@ -95,6 +97,8 @@ class Keyer:
             return self._of_columns(columns)
         if isinstance(column, list):
             return self._of_list(column)
+        if isinstance(column, Lookup):
+            return self._of_lookup(column)
         if not isinstance(column, np.ndarray):
             family = Family.BYTES if "binary" in str(column.type) else Family.TEXT
             return self._of_text(Text.of_arrow(column), family)
@@ -132,6 +136,13 @@ class Keyer:
             return values.view(np.int64) if holds_times(values) else values
         labels = self.labels(kind, keys)
         return np.argsort(sorted(range(len(labels)), key=lambda row: sort_key(labels[row])))
+
+    def _of_lookup(self, column: Lookup) -> Iterator[Keys]:
+        if len(rows := np.flatnonzero(column.indices >= 0)):
+            yield from _within(rows, self.split((take(column.values, column.indices[rows]),)))
+        if len(rows := np.flatnonzero(column.indices < 0)):
+            [(kind, key, _)] = self._of_objects([None])
+            yield Keys(kind, key.repeat(len(rows), axis=0), rows)
 
     def _of_integers(self, values: Array) -> Iterator[Keys]:
         kind = INTEGERS if values.ndim == 1 else Kind(Family.TUPLE, values.shape[1])

@@ -1,12 +1,15 @@
 """Some of a batch's rows, and how many samples they stand for."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
+from evenly.core import words
 from evenly.core.arrays import IntArray
-from evenly.core.batch import Batch, Column
+from evenly.core.batch import Batch
 from evenly.core.errors import InputError
+from evenly.counting.lookup import Lookup
 from evenly.domains.columns import arrow_numbers
 
 MOST_SAMPLES = 2**63 - 1
@@ -32,6 +35,13 @@ def check_sizes(sizes: Sequence[int], name: str = "the sample") -> None:
         raise InputError(f"{name} is empty: it holds no samples")
 
 
+def mixed_unit(unit: Hashable, values: Iterable[str]) -> InputError:
+    return InputError(
+        f"the unit {words.label(unit)} has two values: {' and '.join(values)}. Each unit must keep "
+        'one value; to leave such units out, pass mixed="drop" (--mixed drop)'
+    )
+
+
 def without_zeros(batch: Batch) -> Batch:
     if batch.counts is None or batch.counts.all():
         return batch
@@ -53,7 +63,16 @@ def rows_between(batch: Batch, start: int, stop: int) -> Batch:
     return Batch(columns, counts, lambda row: batch.place(start + row))
 
 
-def take(column: Column, rows: IntArray) -> Column:
+def plain(column: Any) -> Any:
+    """A Lookup as an ordinary column, unless it has missing cells. Any other as it is."""
+    if isinstance(column, Lookup) and column.indices.min(initial=0) >= 0:
+        return take(column.values, column.indices)
+    return column
+
+
+def take(column: Any, rows: IntArray) -> Any:
+    if isinstance(column, Lookup):
+        return column[rows]
     if isinstance(column, list):
         return [column[row] for row in rows.tolist()]
     if isinstance(column, np.ndarray):

@@ -106,7 +106,7 @@ class _Matcher:
         self._labels = labels
         self.positions: dict[Hashable, int] = {}
         for position, label in enumerate(map(canonical, labels)):
-            if label is None or label != label:
+            if label != label:
                 raise InputError(f"label {position + 1:,} of the domain is missing ({label})")
             try:
                 first = self.positions.setdefault(label, position)

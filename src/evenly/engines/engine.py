@@ -8,7 +8,7 @@ from typing import Any, TypeAlias, TypeVar
 import narwhals.stable.v2 as nw
 import pyarrow as pa
 
-from evenly.engines.rows import KEY, LEAST, MOST, ROUTE
+from evenly.engines.rows import GROUP, KEY, LEAST, MOST, ROUTE
 
 BLOCK_ROWS = 1 << 19
 
@@ -60,10 +60,11 @@ class Engine(ABC):
 def grouped(rows: Any, schema: pa.Schema) -> Any:
     """One row for each key, with the same columns."""
     merged = {LEAST: nw.col(LEAST).min(), MOST: nw.col(MOST).max()}
-    names = [name for name in schema.names if name not in (ROUTE, KEY)]
+    keys = [name for name in schema.names if name in (ROUTE, KEY, GROUP)]
+    names = [name for name in schema.names if name not in keys]
     return (
         nw.from_native(rows)
-        .group_by(ROUTE, KEY)
+        .group_by(*keys)
         .agg(merged.get(name, nw.col(name).sum()) for name in names)
         # DuckDB would hand its 128-bit sums over as decimals.
         .with_columns(nw.col(name).cast(nw.Int64) for name in names if name not in merged)

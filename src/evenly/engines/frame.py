@@ -1,16 +1,23 @@
 """A user's samples that stay in an engine. Nothing here loads one."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from evenly.core.batch import Batch
+from evenly.counting.cells import Grouping
 
 if TYPE_CHECKING:
     from evenly.engines.engine import Engine
 
 _ENGINES = {"_duckdb": "DuckDB", "duckdb": "DuckDB", "dask": "Dask", "pyspark": "Spark"}
+
+
+@dataclass
+class Dropped:
+    rows: int = 0
+    units: int = 0
 
 
 @dataclass(frozen=True)
@@ -22,6 +29,10 @@ class Frame:
     """Of those columns in one partition. It is sent to the workers."""
     has_units: bool = False
     """Whether a batch's last column is a unit, which counts once."""
+    drops_mixed: bool = False
+    grouping: Grouping = field(default_factory=Grouping)
+    dropped: Dropped = field(default_factory=Dropped)
+    """Known once a job has run."""
 
 
 def engine_of(data: object, library: str) -> "Engine | None":

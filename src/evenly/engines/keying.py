@@ -1,24 +1,30 @@
 """The work on each partition before the shuffle: check the values, and make keyed rows."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from evenly.core import words
 from evenly.core.arrays import Array, IntArray
-from evenly.core.batch import Batch
+from evenly.core.batch import Batch, Column
 from evenly.core.errors import InputError
+from evenly.counting.cells import Cells, Grouping, cells_of, numbered_groups
 from evenly.counting.coding import Coding, stretch_length
 from evenly.counting.dispatch import count_keys, has_few_distinct
 from evenly.counting.kinds import Family
+from evenly.counting.lookup import Lookup
 from evenly.counting.repeats import merge_repeats
-from evenly.counting.rows import check_sizes, samples_in, without_zeros
+from evenly.counting.rows import check_sizes, mixed_unit, samples_in, take, total, without_zeros
+from evenly.counting.text import Text
 from evenly.domains.base import Domain
 from evenly.engines import keys, rows
-from evenly.engines.rows import KEY, LEAST, MOST, RowFormat
+from evenly.engines.keys import Tag
+from evenly.engines.rows import GROUP, KEY, LEAST, MOST, RowFormat
 
 AsBatch = Callable[[list[Any]], Batch]
 
@@ -29,6 +35,8 @@ class Keying:
 
     domain: Domain | None
     format: RowFormat
+    grouping: Grouping = field(default_factory=Grouping)
+    drops_mixed: bool = False
 
     @property
     def unit_format(self) -> RowFormat:
@@ -38,15 +46,19 @@ class Keying:
         return self.format.joined(self._of_batches(batches))
 
     def of_values(self, as_batch: AsBatch, columns: list[Any]) -> pa.Table:
-        return _guarded(self.format, self._of_batches(_batches(as_batch, columns)))
+        return _guarded(self.format, _read(self.format, self._of_batches, as_batch, columns))
 
     def of_units(self, as_batch: AsBatch, columns: list[Any]) -> pa.Table:
-        return _guarded(self.unit_format, map(self._by_unit, _batches(as_batch, columns)))
+        return _guarded(self.unit_format, _read(self.unit_format, self._by_unit, as_batch, columns))
 
     def once_per_unit(self, block: pa.Table) -> pa.Table:
         return _guarded(self.format, self._values_of_units(block))
 
     def _of_batches(self, batches: Iterable[Batch]) -> Iterator[pa.Table]:
+        if self.grouping:
+            for batch in batches:
+                yield from map(self._of_cells, cells_of(batch, self.grouping))
+            return
         for batch in map(merge_repeats, batches):
             counts = batch.counts
             for piece, some in self._pieces(batch):
@@ -76,35 +88,74 @@ class Keying:
         inside = ranks < coding.ranks
         return routes if inside.all() else np.where(inside, routes, rows.hashed(piece))
 
-    def _by_unit(self, batch: Batch) -> pa.Table:
-        values = rows.in_order(list(self._pieces(replace(batch, columns=batch.columns[:-1]))))
-        units, routes = list(keys.label_keys(batch.columns[-1:])), np.empty(len(batch), np.int64)
-        for piece, some in units:
-            routes[slice(None) if some is None else some] = rows.hashed(piece)
-        ones = np.ones(len(batch), np.int64)
-        return self.unit_format.table(routes, ones, rows.in_order(units), values, values)
+    def _of_cells(self, cells: Cells) -> pa.Table:
+        groups, routes = _group_keys(cells.groups, cells.numbers)
+        values, value_routes = _label_keys(cells.rows.columns)
+        counts = np.ones(len(routes), np.int64) if cells.rows.counts is None else cells.rows.counts
+        return self.format.table(routes ^ value_routes, counts, values, groups)
+
+    def _by_unit(self, batches: Iterable[Batch]) -> Iterator[pa.Table]:
+        by = self.grouping.by
+        for batch in batches:
+            values = rows.in_order(list(self._pieces(replace(batch, columns=batch.columns[by:-1]))))
+            units, routes = _label_keys(batch.columns[-1:])
+            groups = _group_keys(*numbered_groups(batch.columns[:by]))[:1] if by else ()
+            ones = np.ones(len(batch), np.int64)
+            yield self.unit_format.table(routes, ones, units, values, values, *groups)
 
     def _values_of_units(self, block: pa.Table) -> Iterator[pa.Table]:
         if not block[LEAST].equals(block[MOST]):
-            pairs = zip(block[LEAST].to_pylist(), block[MOST].to_pylist(), strict=True)
-            clash = block.slice([least != most for least, most in pairs].index(True), 1)
-            unit, *values = (
-                keys.labels_of(next(rows.pieces_of(clash[name]))[0])[0]
-                for name in (KEY, LEAST, MOST)
-            )
-            both = " and ".join(words.label(Coding(self.domain).decoded(v)) for v in values)
-            raise InputError(
-                f"the unit {words.label(unit)} has two values: {both}. "
-                "Each unit must keep one value"
-            )
-        for piece, _ in rows.pieces_of(block[LEAST]):
-            yield from self._tables(piece, None)
+            is_kept = pc.equal(block[LEAST], block[MOST])
+            mixed, block = block.filter(pc.invert(is_kept)), block.filter(is_kept)
+            if not self.drops_mixed:
+                raise self._clash(mixed.slice(0, 1))
+            yield self.format.dropped(Tag.DROPPED_UNITS, len(mixed))
+        for piece, some in rows.pieces_of(block[LEAST]):
+            if piece[0, 0] == Tag.DROPPED_ROWS:
+                yield self.format.dropped(
+                    Tag.DROPPED_ROWS, total(rows.counts_in(block)[self.format.side, some])
+                )
+            elif self.grouping:
+                names = block[GROUP].combine_chunks().take(some)
+                groups, numbers = rows.groups_of(names)
+                batch = Batch((Lookup(groups, numbers), keys.column_of(piece)))
+                yield from map(self._of_cells, cells_of(batch, Grouping(by=1)))
+            else:
+                yield from self._tables(piece, None)
+
+    def _clash(self, row: pa.Table) -> InputError:
+        unit, *values = (
+            keys.labels_of(next(rows.pieces_of(row[name]))[0])[0] for name in (KEY, LEAST, MOST)
+        )
+        return mixed_unit(unit, (words.label(Coding(self.domain).decoded(v)) for v in values))
 
 
-def _batches(as_batch: AsBatch, columns: list[Any]) -> Iterator[Batch]:
-    if len(batch := without_zeros(as_batch(columns))):
+def _label_keys(columns: tuple[Column, ...]) -> tuple[pa.Array, IntArray]:
+    """Each row's key and route."""
+    pieces, routes = list(keys.label_keys(columns)), np.empty(len(columns[0]), np.int64)
+    for piece, some in pieces:
+        routes[slice(None) if some is None else some] = rows.hashed(piece)
+    return rows.in_order(pieces), routes
+
+
+def _group_keys(groups: list[Hashable], numbers: Array) -> tuple[pa.Array, IntArray]:
+    """The same for each row's group."""
+    names = list(map(keys.pickled, groups))
+    routes = np.array(list(map(crc32, names)), np.int64)
+    return take(Text.of_bytes(names).to_arrow(binary=True), numbers), routes[numbers]
+
+
+def _read(
+    format: RowFormat,
+    tables_of: Callable[[list[Batch]], Iterator[pa.Table]],
+    as_batch: AsBatch,
+    columns: list[Any],
+) -> Iterator[pa.Table]:
+    if (whole := as_batch(columns)).dropped:
+        yield format.dropped(Tag.DROPPED_ROWS, whole.dropped)
+    if len(batch := without_zeros(whole)):
         check_sizes([samples_in(batch)])
-        yield batch
+        yield from tables_of([batch])
 
 
 def _guarded(format: RowFormat, tables: Iterator[pa.Table]) -> pa.Table:

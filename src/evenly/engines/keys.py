@@ -45,6 +45,9 @@ class Tag(IntEnum):
     """No value, but the message of an InputError."""
     OUTSIDE = auto()
     """The same for an OutsideDomainError."""
+    DROPPED_ROWS = auto()
+    DROPPED_UNITS = auto()
+    """No value: the count is of what was left out."""
 
 
 _NUMBERS: dict[int, Any] = {Family.INTEGER: "<u8", Tag.NEGATIVE: "<i8", Tag.CODE: "<u8"}
@@ -79,7 +82,7 @@ class _PortableKeyer(Keyer):
                 yield Keys(kind, values[rows].astype(dtype, copy=False), rows)
 
     def _of_objects(self, labels: list[Hashable]) -> Iterator[Keys]:
-        for rows, data in Text.of_bytes(list(map(_pickled, labels))).by_length():
+        for rows, data in Text.of_bytes(list(map(pickled, labels))).by_length():
             yield Keys(Kind(Family.OBJECT), data, rows)
 
 
@@ -110,7 +113,7 @@ def labels_of(keys: Array) -> list[Hashable]:
     return rows_of(column_of(keys)) if len(keys) else []
 
 
-def _pickled(label: Hashable) -> bytes:
+def pickled(label: Hashable) -> bytes:
     pickler = pickle.Pickler(buffer := BytesIO(), protocol=3)
     # With its memo, a pickle would depend on which equal cells are the same object.
     pickler.fast = True
@@ -124,7 +127,7 @@ def _portable(label: Hashable) -> Hashable:
         return str.__str__(label) if isinstance(label, str) else int(label)
     if isinstance(label, tuple):
         return tuple(map(_portable, label))
-    if isinstance(label, _PICKLED_ALIKE) or type(label).__name__ in _PANDAS_VALUES:
+    if label is None or isinstance(label, _PICKLED_ALIKE) or type(label).__name__ in _PANDAS_VALUES:
         return label
     raise InputError(
         f"an engine cannot group the {type(label).__name__} {words.label(label)}: "

@@ -1,6 +1,7 @@
 """Keyed rows: the table that an engine groups."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import pickle
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,12 +11,13 @@ from evenly.core.arrays import Array, IntArray
 from evenly.core.errors import InputError, OutsideDomainError
 from evenly.counting.numbering import hash_columns
 from evenly.counting.text import Text
-from evenly.domains.columns import arrow_numbers, numbers_of
+from evenly.domains.columns import arrow_numbers, distinct, numbers_of
 from evenly.engines.keys import Piece, Tag, tagged
 
-ROUTE, KEY = "route", "key"
+ROUTE, KEY, GROUP = "route", "key", "part"
 LEAST, MOST = "least", "most"
 """Where the key is a unit: its smallest and its largest value, which must be the same."""
+DROPPED = (Tag.DROPPED_ROWS, Tag.DROPPED_UNITS)
 
 # Counts are summed in halves, since an engine's 64-bit sum wraps round or stops the job.
 _HALF = 32
@@ -29,11 +31,13 @@ class RowFormat:
     sides: int = 1
     side: int = 0
     by_unit: bool = False
+    by_group: bool = False
 
     @property
     def schema(self) -> pa.Schema:
         halves = [f"{half}{side}" for side in range(self.sides) for half in ("low", "high")]
         keys = [KEY, LEAST, MOST] if self.by_unit else [KEY]
+        keys += [GROUP] if self.by_group else []
         numbers = dict.fromkeys([ROUTE, *halves], pa.int64())
         return pa.schema(numbers | dict.fromkeys(keys, pa.large_binary()))
 
@@ -49,8 +53,14 @@ class RowFormat:
         """An error travels as a row. Raised, it would be retried, logged, and wrapped."""
         message = np.frombuffer(str(error).encode(errors="replace"), np.uint8)
         tag = Tag.OUTSIDE if isinstance(error, OutsideDomainError) else Tag.FAULT
-        key, zero = to_arrow(tagged(tag, message[None])), np.zeros(1, np.int64)
-        return self.table(zero, zero, *[key] * (3 if self.by_unit else 1))
+        return self._aside(tagged(tag, message[None]), 0)
+
+    def dropped(self, tag: Tag, count: int) -> pa.Table:
+        return self._aside(np.array([[tag]], np.uint8), count)
+
+    def _aside(self, key: Array, count: int) -> pa.Table:
+        keys = [to_arrow(key)] * self.schema.types.count(pa.large_binary())
+        return self.table(np.zeros(1, np.int64), np.array([count], np.int64), *keys)
 
 
 def narrowed(schema: pa.Schema) -> pa.Schema:
@@ -94,13 +104,24 @@ def pieces_of(column: pa.ChunkedArray) -> Iterator[tuple[Array, IntArray]]:
             yield data[chosen], rows[chosen]
 
 
+def groups_of(column: pa.Array) -> tuple[list[Hashable], Array]:
+    """The labels in some rows of GROUP, and each row's index into them."""
+    names, numbers = distinct(column)
+    return list(map(pickle.loads, names)), numbers
+
+
 def counted(blocks: Iterable[pa.Table]) -> Iterator[tuple[Array, IntArray]]:
     """Pieces of keys, and their counts with a row for each sample."""
     for block in blocks:
-        names = [name for name in block.column_names if name.startswith(("low", "high"))]
-        halves = np.array([numbers_of(block[name].combine_chunks(), np.int64) for name in names])
-        low, high = halves[::2] & _LOW_BITS, halves[1::2] + (halves[::2] >> _HALF)
-        if (high >> _HALF - 1).any():
-            raise InputError("the counts of the sample add up to 2^63 or more")
-        counts = high << _HALF | low
+        counts = counts_in(block)
         yield from ((keys, counts[:, rows]) for keys, rows in pieces_of(block[KEY]))
+
+
+def counts_in(block: pa.Table) -> IntArray:
+    names = [name for name in block.column_names if name.startswith(("low", "high"))]
+    halves = np.array([numbers_of(block[name].combine_chunks(), np.int64) for name in names])
+    low, high = halves[::2] & _LOW_BITS, halves[1::2] + (halves[::2] >> _HALF)
+    if (high >> _HALF - 1).any():
+        raise InputError("the counts of the sample add up to 2^63 or more")
+    counts: IntArray = high << _HALF | low
+    return counts

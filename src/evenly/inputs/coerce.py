@@ -17,10 +17,12 @@ from evenly.core.labels import from_numpy
 from evenly.domains.base import Domain
 from evenly.engines.frame import Frame, engine_of
 from evenly.inputs import frames
+from evenly.inputs.missing import REFUSE, Rules
 from evenly.inputs.roles import Chooser, Roles, as_batch, wanted_roles
-from evenly.inputs.source import BatchSource, EngineSource, Source
+from evenly.inputs.source import BatchSource, DroppingSource, EngineSource, Source
 from evenly.inputs.units import OncePerUnit
 from evenly.inputs.value_counts import as_counts, counts_batch
+from evenly.inputs.values import count_column_of
 
 _BATCH = 1 << 16
 _COUNTS_READING = Reading(how="given as counts")
@@ -38,80 +40,104 @@ def as_source(
     count_column: Hashable | None = None,
     unit: Hashable | None = None,
     domain: Domain | None = None,
+    *,
+    by: Hashable | Sequence[Hashable] | None = None,
+    missing: str | None = None,
+    mixed: str = "refuse",
+    apart: bool = False,
 ) -> Source:
     """A mapping means counts, unless columns are named: then it is a frame.
 
     The domain serves only to settle whether a Series, or its JSON, holds counts or samples.
+    With `apart`, each column of values is a part by itself, and by default all are read.
     """
-    wanted = wanted_roles(column, count_column, unit)
-    named = any(wanted)
+    wanted = wanted_roles(column, count_column, unit, by)
+    named = any(wanted) or apart
+    is_plain = missing is None and mixed == "refuse" and not apart
+    rules = REFUSE if is_plain else Rules(missing, mixed, apart)
     if not named and type(samples) in (np.ndarray, list) and frames.column_names(samples) is None:
-        return _of_column(samples, domain)
+        return _of_column(samples, domain, rules)
     if isinstance(samples, Source):
-        if named:
-            raise InputError("this source has its columns already: name them in evenly.read")
+        if named or not is_plain:
+            samples = samples.choosing(wanted, rules)
         return samples.within(domain.size) if domain else samples
     if isinstance(samples, Mapping) and not named:
-        return of_mapping(samples)
-    if not named and (counts := as_counts(samples, domain)) is not None:
-        return BatchSource([counts], _COUNTS_READING)
+        return of_mapping(samples, rules)
+    if not named and (counts := as_counts(samples, domain, rules)) is not None:
+        return _ready([counts], rules, _COUNTS_READING)
     if (names := frames.column_names(samples)) is not None:
-        return _of_frame(samples, names, wanted)
+        return _of_frame(samples, names, wanted, rules)
     engine = engine_of(samples, frames.library_of(samples))
     if engine and engine.names is not None:
-        chooser, chosen = _choose(engine.names, wanted)
-        read = partial(_of_partition, chooser, chosen)
+        chooser, chosen = _choose(engine.names, wanted, rules)
+        read = partial(_of_partition, chooser, chosen, rules)
         notes = ("counted each unit once",) if chosen.unit else ()
-        reading = Reading(how=chooser.how(chosen), notes=notes)
-        return EngineSource(Frame(engine, chosen.all, read, bool(chosen.unit)), reading)
+        units = bool(chosen.unit), rules.mixed == "drop"
+        frame = Frame(engine, chosen.all, read, *units, chosen.grouping(rules))
+        return EngineSource(frame, replace(chooser.reading(chosen), notes=notes))
     if engine and not named:
-        return EngineSource(Frame(engine, (), _of_series_partition), Reading())
+        return EngineSource(Frame(engine, (), partial(_of_series_partition, rules)), Reading())
     if not engine and hasattr(samples, "columns"):
         raise InputError(f"cannot read a {type(samples).__name__}: collect it into memory first")
     if named:
         raise InputError(
-            f"column, count_column and unit need a frame, not a {type(samples).__name__}"
+            f"column, count_column, unit and by need a frame, not a {type(samples).__name__}"
         )
-    return _of_values(samples, domain)
+    return _of_values(samples, domain, rules)
 
 
-def of_mapping(counts: Any) -> Source:
-    return BatchSource([counts_batch([list(counts)], list(counts.values()))], _COUNTS_READING)
+def of_mapping(counts: Any, rules: Rules = REFUSE) -> Source:
+    batch = counts_batch([list(counts)], list(counts.values()), rules)
+    return _ready([batch], rules, _COUNTS_READING)
 
 
-def _of_values(samples: Any, domain: Domain | None) -> Source:
+def _ready(
+    batches: Iterable[Batch], rules: Rules, reading: Reading = BatchSource.reading
+) -> Source:
+    return (DroppingSource if rules.missing == "drop" else BatchSource)(batches, reading)
+
+
+def _column_batch(values: Any, place: Place, rules: Rules) -> Batch:
+    if rules is REFUSE:
+        return Batch((frames.column_of(values, place),), place=place)
+    read = Roles((values,)).read(lambda data, lenient: frames.cells_of(data, place, lenient), rules)
+    return as_batch(read, place, rules)
+
+
+def _of_values(samples: Any, domain: Domain | None, rules: Rules) -> Source:
     if isinstance(samples, str | PathLike):
         raise InputError(
             f"{words.label(samples)} is one piece of text, not samples. Use evenly.read(path) for "
             "a file, or list(text) to test its characters"
         )
     if isinstance(samples, bytes | bytearray | memoryview | array):
-        return _of_column(np.asarray(memoryview(samples)), domain)
+        return _of_column(np.asarray(memoryview(samples)), domain, rules)
     if isinstance(samples, np.ndarray | tuple) or (
         frames.library_of(samples) in ("pandas", "polars", "pyarrow")
         and hasattr(samples, "__len__")
     ):
-        return _of_column(samples, domain)
+        return _of_column(samples, domain, rules)
     if hasattr(samples, "__array__") and not isinstance(samples, np.generic):
-        return _of_column(np.asarray(samples), domain)
+        return _of_column(np.asarray(samples), domain, rules)
     if not isinstance(samples, Iterable):
         raise InputError(
             "samples must be an array, an iterable, a column, a frame or counts, not "
             f"{words.label(samples)}"
         )
-    return BatchSource(_batches_of(samples))
+    return _ready(_batches_of(samples, rules), rules)
 
 
-def _of_column(values: Any, domain: Domain | None) -> Source:
-    column = frames.column_of(values, index_place)
+def _of_column(values: Any, domain: Domain | None, rules: Rules) -> Source:
+    batch = _column_batch(values, index_place, rules)
+    [column] = batch.columns
     if domain and isinstance(column, np.ndarray) and column.shape == (domain.size,):
-        return BatchSource([Batch((column,))], _MAY_BE_COUNTS)
-    return BatchSource([Batch((column,))])
+        return _ready([batch], rules, _MAY_BE_COUNTS)
+    return _ready([batch], rules)
 
 
-def _batches_of(values: Iterable[Any]) -> Iterator[Batch]:
+def _batches_of(values: Iterable[Any], rules: Rules) -> Iterator[Batch]:
     for start, part in zip(count(0, _BATCH), _parts_of(values), strict=False):
-        yield Batch((frames.column_of(part, _from(start)),), place=_from(start))
+        yield _column_batch(part, _from(start), rules)
         progress.report("Reading", start + len(part))
 
 
@@ -144,31 +170,33 @@ def _from(start: int) -> Place:
     return lambda row: index_place(start + row)
 
 
-def _choose(names: list[Hashable], wanted: Roles[Any]) -> tuple[Chooser, Roles[int]]:
+def _choose(names: list[Hashable], wanted: Roles[Any], rules: Rules) -> tuple[Chooser, Roles[int]]:
     chooser = Chooser("the frame", names)
     # Unlike a file's, a frame's name "2024" is found by the number too.
     keys = wanted.map(lambda key: str(key) if key not in names and str(key) in names else key)
     chosen = chooser.choose(keys)
-    if len(chosen.values) > 1 and not wanted.values:
+    if len(chosen.values) > 1 and not (wanted.values or rules.apart):
         raise chooser.ambiguous("name the column to test with column=")
     return chooser, chosen
 
 
-def _of_frame(frame: Any, names: list[Hashable], wanted: Roles[Any]) -> Source:
-    chooser, chosen = _choose(names, wanted)
+def _of_frame(frame: Any, names: list[Hashable], wanted: Roles[Any], rules: Rules) -> Source:
+    chooser, chosen = _choose(names, wanted, rules)
     data = [frames.column_at(frame, names, index) for index in chosen.all]
-    batch = replace(_batch(chooser, chosen, index_place, data), place=index_place)
-    source = BatchSource([batch], Reading(how=chooser.how(chosen)))
-    return OncePerUnit(source) if chosen.unit else source
+    source = _ready(
+        [_batch(chooser, chosen, rules, index_place, data)], rules, chooser.reading(chosen)
+    )
+    source.grouping = chosen.grouping(rules)
+    return OncePerUnit(source, rules) if chosen.unit else source
 
 
-def _of_partition(chooser: Chooser, chosen: Roles[int], data: list[Any]) -> Batch:
-    batch = _batch(chooser, chosen, _some_row, data)
+def _of_partition(chooser: Chooser, chosen: Roles[int], rules: Rules, data: list[Any]) -> Batch:
+    batch = _batch(chooser, chosen, rules, _some_row, data)
     return replace(batch, place=lambda _: f"a row of {chooser.titles(chosen.values)}")
 
 
-def _of_series_partition(data: list[Any]) -> Batch:
-    return Batch((frames.column_of(data[0], _some_row),), place=_some_row)
+def _of_series_partition(rules: Rules, data: list[Any]) -> Batch:
+    return _column_batch(data[0], _some_row, rules)
 
 
 def _some_row(_: int) -> str:
@@ -176,14 +204,20 @@ def _some_row(_: int) -> str:
     return "a row"
 
 
-def _batch(chooser: Chooser, chosen: Roles[int], place: Place, data: list[Any]) -> Batch:
+def _batch(
+    chooser: Chooser, chosen: Roles[int], rules: Rules, place: Place, data: list[Any]
+) -> Batch:
     """From the data of each chosen column. A bad cell or count is placed in its own column."""
 
     def place_in(*indices: int) -> Place:
         return lambda row: f"{place(row)} of {chooser.titles(indices)}"
 
-    pairs = zip(chosen.all, data, strict=True)
-    columns = {index: frames.column_of(cells, place_in(index)) for index, cells in pairs}
-    if len(set(map(len, columns.values()))) > 1:
-        raise InputError(f"the {chooser.titles(chosen.all)} differ in length")
-    return as_batch(chosen.map(columns.__getitem__), place_in(*chosen.counts))
+    given = dict(zip(chosen.all, data, strict=True))
+    columns = chosen.read(
+        lambda at, lenient: frames.cells_of(given[at], place_in(at), lenient), rules
+    )
+    if len(set(lengths := list(map(len, columns.all)))) > 1:
+        listed = ", ".join(map(words.number, lengths))
+        raise InputError(f"the {chooser.titles(chosen.all)} differ in length: {listed}")
+    counts = tuple(count_column_of(each, place_in(*chosen.counts)) for each in columns.counts)
+    return as_batch(columns._replace(counts=counts), place, rules)

@@ -127,13 +127,15 @@ def count(
     column: Hashable | Sequence[Hashable] | None = None,
     count_column: Hashable | None = None,
     unit: Hashable | None = None,
+    missing: str | None = None,
+    mixed: str = "refuse",
 ) -> Counts:
     """Count samples in any form that the tests take.
 
     >>> count([3, 1, 3])
     Counts({1: 1, 3: 2})
     """
-    source = as_source(samples, column, count_column, unit)
+    source = as_source(samples, column, count_column, unit, missing=missing, mixed=mixed)
     return Counts._of(*_counted(source), source.implied_domain)
 
 

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Hashable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from evenly.counting.rows import total
 from evenly.counting.text import Text
 from evenly.domains.columns import arrow_numbers, holds_times
 from evenly.inputs.arrow import arrow_column
-from evenly.inputs.values import count_column_of, list_column
+from evenly.inputs.values import count_column_of, list_column, missing_in
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -105,7 +105,7 @@ def _encoded(column: Column) -> tuple["pa.Array", str]:
     if all(isinstance(label, str) or is_short_integer(label) for label in labels):
         with suppress(UnicodeError):
             return Text.of_bytes([str(label).encode() for label in labels]).to_arrow(), "plain"
-    cells = [json.dumps(basic_to_json(label, _refuse)).encode() for label in labels]
+    cells = [json.dumps(basic_to_json(label, _null)).encode() for label in labels]
     return Text.of_bytes(cells).to_arrow(), "json"
 
 
@@ -116,7 +116,7 @@ def _decoded(table: "pa.Table", about: dict[str, Any]) -> tuple[Column, IntArray
     labels: Column = arrow_column(table["value"], index_place)
     if about["encoding"] == "json":
         cells = [from_json(json.loads(cell)) for cell in table["value"].to_pylist()]
-        labels = list_column(cells, index_place)
+        labels = cells if missing_in(cells).any() else list_column(cells, index_place)
     return labels, counts
 
 
@@ -127,7 +127,10 @@ def _check(about: dict[str, Any], kind: "pa.DataType") -> int:
     return zlib.crc32(" ".join(map(str, fields)).encode())
 
 
-def _refuse(label: Hashable) -> NoReturn:
+def _null(label: Hashable) -> None:
+    """A missing value is JSON's null. No other type can be saved."""
+    if label is None:
+        return
     raise InputError(
         f"cannot save the {type(label).__name__} {words.label(label)}: a counts file holds "
         "numbers, text, bytes, UUIDs and tuples of those"

@@ -1,14 +1,25 @@
 """Columns and eager frames of pandas, Polars and Arrow, none of which is imported to find out."""
 
 from collections.abc import Hashable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
+from evenly.core.arrays import Array
 from evenly.core.batch import Batch, Column, Place
+from evenly.counting.lookup import Lookup
 from evenly.inputs.arrow import arrow_column
+from evenly.inputs.missing import REFUSE, Rules, among, around_missing
 from evenly.inputs.roles import Roles, as_batch
-from evenly.inputs.values import array_column, list_column, narrowed, refuse_missing
+from evenly.inputs.values import (
+    MissingValueError,
+    array_column,
+    list_column,
+    missing_in,
+    narrowed,
+    refuse_missing,
+)
 
 
 def library_of(data: object) -> str:
@@ -38,9 +49,47 @@ def column_at(frame: Any, names: list[Hashable], index: int) -> Any:
     return frame.column(index) if library == "pyarrow" else frame[names[index]]
 
 
-def stored_batch(columns: Roles[Any], place: Place) -> Batch:
+def stored_batch(columns: Roles[Any], place: Place, rules: Rules = REFUSE) -> Batch:
     """From a file's columns that come with their types, Arrow's or NumPy's."""
-    return as_batch(columns.map(lambda data: narrowed(column_of(data, place))), place)
+    read = columns.read(lambda data, lenient: narrowed(cells_of(data, place, lenient)), rules)
+    return as_batch(read, place, rules)
+
+
+def cells_of(data: Any, place: Place, lenient: bool) -> Column | Lookup:
+    """If `lenient`, the column may have missing cells."""
+    with suppress(*[MissingValueError] if lenient else []):
+        return column_of(data, place)
+    if library_of(data) == "polars" and (arrow := _polars_arrow(data)) is not None:
+        data = arrow
+    if (missing := _missing_marks(data)) is not None:
+        present = data.filter(~missing) if library_of(data) == "pyarrow" else data[~missing]
+        # What is left may have missing cells deeper down, as lists do.
+        with suppress(MissingValueError):
+            return Lookup.around(column_of(present, among(~missing, place)), missing)
+    cells = data.to_pylist() if library_of(data) == "pyarrow" else list(data)
+    return around_missing(cells, missing_in(cells), place, list_column)
+
+
+def _missing_marks(data: Any) -> Array | None:
+    """Which rows are missing, if the column's library can say."""
+    library = library_of(data)
+    if library == "pandas":
+        return np.asarray(data.isna())
+    if library == "pyarrow":
+        return np.asarray(data.is_null(nan_is_null=True))
+    if not isinstance(data, np.ndarray) or data.dtype.kind == "O":
+        return None
+    missing = np.ma.getmaskarray(data)
+    if data.dtype.kind in "fcmM":
+        missing = missing | np.isnan(np.asarray(data))
+    return np.asarray(missing.reshape(len(data), -1).any(axis=1))
+
+
+def _polars_arrow(series: Any) -> Any:
+    """Arrow has no 128-bit integers."""
+    return (
+        None if "128" in str(series.dtype) or str(series.dtype) == "Object" else series.to_arrow()
+    )
 
 
 def column_of(data: Any, place: Place) -> Column:
@@ -53,9 +102,8 @@ def column_of(data: Any, place: Place) -> Column:
     if library == "pyarrow":
         return arrow_column(data, place)
     if library == "polars":
-        # Arrow has no 128-bit integers.
-        if "128" not in str(data.dtype) and str(data.dtype) != "Object":
-            return arrow_column(data.to_arrow(), place)
+        if (arrow := _polars_arrow(data)) is not None:
+            return arrow_column(arrow, place)
     elif library == "pandas":
         return _pandas_column(data, place)
     return list_column(data.to_list() if library == "polars" else list(data), place)

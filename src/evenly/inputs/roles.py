@@ -2,14 +2,20 @@
 
 import unicodedata
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from numbers import Integral
 from typing import Any, Generic, NamedTuple, TypeVar
 
+import numpy as np
+
 from evenly.core import words
-from evenly.core.batch import Batch, Column, Place
+from evenly.core.batch import Batch, Place, Reading
 from evenly.core.errors import InputError
+from evenly.counting.cells import Grouping
+from evenly.counting.lookup import Lookup
+from evenly.counting.rows import plain, samples_in, select
+from evenly.inputs.missing import REFUSE, Rules
 from evenly.inputs.values import count_column_of
 
 Item = TypeVar("Item")
@@ -25,6 +31,7 @@ class Roles(NamedTuple, Generic[Item]):
     values: tuple[Item, ...]
     unit: tuple[Item, ...] = ()
     counts: tuple[Item, ...] = ()
+    by: tuple[Item, ...] = ()
 
     @property
     def all(self) -> list[Item]:
@@ -33,19 +40,44 @@ class Roles(NamedTuple, Generic[Item]):
     def map(self, function: Callable[[Item], Other]) -> "Roles[Other]":
         return Roles(*(tuple(map(function, role)) for role in self))
 
+    def read(self, function: Callable[[Item, bool], Other], rules: Rules) -> "Roles[Other]":
+        """Like `map`. The function is also told whether the column may have missing cells."""
+        missing, keeps = rules.missing, rules.missing != "refuse"
+        lenient = (keeps and bool(missing or rules.apart), missing == "drop", False, keeps)
+        pairs = zip(self, lenient, strict=True)
+        return Roles(*(tuple(function(item, each) for item in role) for role, each in pairs))
 
-def wanted_roles(column: Any, count_column: Any, unit: Any) -> Roles[Any]:
+    def grouping(self, rules: Rules) -> Grouping:
+        return Grouping(len(self.by), rules.apart)
+
+
+def wanted_roles(column: Any, count_column: Any, unit: Any, by: Any = None) -> Roles[Any]:
     def alone(key: Any) -> tuple[Any, ...]:
         return () if key is None else (key,)
 
-    several = isinstance(column, Iterable) and not isinstance(column, str | bytes)
-    return Roles(tuple(column) if several else alone(column), alone(unit), alone(count_column))
+    def several(keys: Any) -> tuple[Any, ...]:
+        is_one = isinstance(keys, str | bytes) or not isinstance(keys, Iterable)
+        return alone(keys) if is_one else tuple(keys)
+
+    return Roles(several(column), alone(unit), alone(count_column), several(by))
 
 
-def as_batch(columns: Roles[Column], place: Place) -> Batch:
-    """The unit follows the values, until `OncePerUnit` or an engine takes it off."""
+def as_batch(columns: Roles[Any], place: Place, rules: Rules = REFUSE) -> Batch:
+    """The group's key leads. The unit follows, until `OncePerUnit` or an engine takes it off."""
     counts = count_column_of(columns.counts[0], place) if columns.counts else None
-    return Batch(columns.values + columns.unit, counts, place)
+    batch = Batch(columns.by + columns.values + columns.unit, counts, place)
+    lookups = [column for column in batch.columns if isinstance(column, Lookup)]
+    if not lookups or rules.apart:
+        return batch
+    if rules.missing == "drop":
+        whole = np.logical_and.reduce([column.indices >= 0 for column in lookups])
+        kept = select(batch, np.flatnonzero(whole))
+        dropped = samples_in(batch) - samples_in(kept)
+        return replace(kept, columns=tuple(map(plain, kept.columns)), dropped=dropped)
+    if columns.by:
+        return batch
+    listed = (each.tolist() if isinstance(each, Lookup) else each for each in batch.columns)
+    return replace(batch, columns=tuple(listed))
 
 
 def position(key: Hashable, width: int) -> int | None:
@@ -133,4 +165,9 @@ class Chooser:
 
     def how(self, chosen: Roles[int]) -> str:
         counted = f", counted by {self.titles(chosen.counts)}" if chosen.counts else ""
-        return f"from {self.titles(chosen.values)}{counted}"
+        by = f", by {self.titles(chosen.by)}" if chosen.by else ""
+        return f"from {self.titles(chosen.values)}{counted}{by}"
+
+    def reading(self, chosen: Roles[int]) -> Reading:
+        names = tuple(self.names[index] if self.named else index + 1 for index in chosen.values)
+        return Reading(how=self.how(chosen), columns=names)

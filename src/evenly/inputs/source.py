@@ -3,11 +3,17 @@
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
 
 from evenly.core import words
 from evenly.core.batch import Batch, Reading
+from evenly.core.errors import InputError
+from evenly.counting.cells import Grouping
 from evenly.counting.rows import MOST_SAMPLES, check_sizes, samples_in, without_zeros
 from evenly.engines.frame import Frame
+from evenly.inputs.missing import Rules, dropped_notes
+from evenly.inputs.roles import Roles
 from evenly.inputs.row_order import RowOrder, row_order_of
 
 _PLAIN = Reading()
@@ -22,6 +28,8 @@ class Source(ABC):
     """How many there are, if they are in memory; otherwise 0."""
     frame: Frame | None = None
     """Set if they lie in an engine, which then does the counting."""
+    grouping = Grouping()
+    """True if the rows fall into parts. They are then read through inputs/groups.py."""
 
     @abstractmethod
     def batches(self, *, numeric: bool = False) -> Iterator[Batch]:
@@ -64,6 +72,12 @@ class Source(ABC):
         """The same samples, knowing the size of the domain, which may settle how they are read."""
         return self
 
+    def choosing(self, wanted: Roles[Any], rules: Rules) -> "Source":
+        """The same input, with more said about how to read it."""
+        if any(wanted):
+            raise InputError("this source has its columns already: name them in evenly.read")
+        return self
+
     def checked_batches(
         self, *, numeric: bool = False, may_be_empty: bool = False
     ) -> Iterator[Batch]:
@@ -103,12 +117,27 @@ class BatchSource(Source):
         return iter(self._ready)
 
 
+class DroppingSource(BatchSource):
+    """Batches that have left rows out, which its reading counts."""
+
+    def batches(self, *, numeric: bool = False) -> Iterator[Batch]:
+        dropped = 0
+        for batch in self._ready:
+            dropped += batch.dropped
+            self.reading = replace(self.reading, notes=dropped_notes(dropped))
+            yield batch
+
+
 class EngineSource(Source):
-    reading = _PLAIN
     frame: Frame
 
     def __init__(self, frame: Frame, reading: Reading) -> None:
-        self.frame, self.reading = frame, reading
+        self.frame, self._reading, self.grouping = frame, reading, frame.grouping
+
+    @property
+    def reading(self) -> Reading:
+        dropped = dropped_notes(self.frame.dropped.rows, self.frame.dropped.units)
+        return replace(self._reading, notes=self._reading.notes + dropped)
 
     def batches(self, *, numeric: bool = False) -> Iterator[Batch]:
         """Every distinct value comes to the driver, so no fixed test reads a frame in this way."""

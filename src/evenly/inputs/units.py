@@ -1,8 +1,10 @@
 """Counts each user or key once, since the rows of an event log are not independent."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import reduce
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -12,15 +14,19 @@ from evenly.core.batch import Batch, Reading
 from evenly.core.errors import InputError
 from evenly.counting.kinds import Keyer
 from evenly.counting.labels import labels_in, number_labels
-from evenly.counting.rows import select
+from evenly.counting.numbering import number_keys
+from evenly.counting.rows import mixed_unit, select
+from evenly.inputs.missing import REFUSE, Rules, dropped_notes
+from evenly.inputs.roles import Roles
 from evenly.inputs.source import Source
 
 
 class OncePerUnit(Source):
     """The first row of each unit. The source's last column is the unit, and is left out."""
 
-    def __init__(self, source: Source) -> None:
-        self._source = source
+    def __init__(self, source: Source, rules: Rules = REFUSE) -> None:
+        self._source, self.grouping = source, source.grouping
+        self._drops_mixed = rules.mixed == "drop"
         self._notes: tuple[str, ...] = ()
         self.memory, self.rows = source.memory, source.rows
 
@@ -33,6 +39,10 @@ class OncePerUnit(Source):
         reading = self._source.reading
         return replace(reading, notes=reading.notes + self._notes)
 
+    def choosing(self, wanted: Roles[Any], rules: Rules) -> Source:
+        chosen = self._source.choosing(wanted, rules)
+        return self if chosen is self._source else chosen
+
     def batches(self, *, numeric: bool = False) -> Iterator[Batch]:
         """Rows wait until they outnumber the units known, which bounds both memory and time."""
         known: list[Batch] = []
@@ -44,40 +54,65 @@ class OncePerUnit(Source):
                 waiting.append(batch)
                 rows += len(batch)
             if waiting and (not batch or rows - settled >= 2 * units):
-                new = _new_units(known, waiting)
+                new = self._new_rows(known, waiting)
                 known, waiting, settled = known + new, [], rows
                 units += sum(map(len, new))
-                seen, kept = words.counted(rows, "row"), words.counted(units, "unit")
-                self._notes = (f"counted each unit once: {seen} gave {kept}",)
-                yield from (Batch(first.columns[:-1], place=first.place) for first in new)
+                if not self._drops_mixed:
+                    yield from self._values(new, rows, units)
+        if self._drops_mixed:
+            numbers = self._units(known)
+            values = np.bincount(numbers)
+            kept = _rows_at(known, np.flatnonzero(values[numbers] == 1))
+            yield from self._values(kept, rows, sum(map(len, kept)), int(np.sum(values > 1)))
+
+    def _values(self, firsts: list[Batch], rows: int, units: int, mixed: int = 0) -> list[Batch]:
+        seen, kept = words.counted(rows, "row"), words.counted(units, "unit")
+        self._notes = (f"counted each unit once: {seen} gave {kept}", *dropped_notes(0, mixed))
+        return [Batch(first.columns[:-1], place=first.place) for first in firsts]
+
+    def _new_rows(self, known: list[Batch], waiting: list[Batch]) -> list[Batch]:
+        """The first row of each new unit; or, if units may be mixed, of each new value of one."""
+        batches = known + waiting
+        units = self._units(batches)
+        values = _numbers(batches, range(self.grouping.by, len(batches[0].columns) - 1))
+        if self._drops_mixed:
+            units = _paired(units, values)
+        firsts = np.full(units.max() + 1, len(units))
+        np.minimum.at(firsts, units, np.arange(len(units)))
+        clashes = values[firsts][units] != values
+        if clashes.any():
+            row = int(clashes.argmax())
+            raise _clash(batches, self.grouping.by, int(firsts[units[row]]), row)
+        firsts.sort()
+        return _rows_at(batches, firsts[firsts >= sum(map(len, known))])
+
+    def _units(self, batches: list[Batch]) -> IntArray:
+        """A unit counts once in each group that it is in."""
+        return _numbers(batches, [*range(self.grouping.by), -1])
 
 
-def _new_units(known: list[Batch], waiting: list[Batch]) -> list[Batch]:
-    """The first row of each unit that is not known yet."""
-    batches = known + waiting
+def _numbers(batches: list[Batch], columns: Iterable[int]) -> IntArray:
+    """A number for each row, from 0, which is equal where these columns are."""
+    each = (number_labels(Keyer(), [(b.columns[at],) for b in batches])[0] for at in columns)
+    return reduce(_paired, each)
+
+
+def _paired(first: IntArray, second: IntArray) -> IntArray:
+    return number_keys(first * (second.max() + 1) + second).numbers
+
+
+def _rows_at(batches: list[Batch], rows: IntArray) -> list[Batch]:
+    """The rows ascend, and count through all the batches."""
     starts = np.cumsum([0, *map(len, batches)])
-    units, _ = number_labels(Keyer(), [batch.columns[-1:] for batch in batches])
-    values, _ = number_labels(Keyer(), [batch.columns[:-1] for batch in batches])
-    firsts = np.full(units.max() + 1, len(units))
-    np.minimum.at(firsts, units, np.arange(len(units)))
-    clashes = values[firsts][units] != values
-    if clashes.any():
-        row = int(clashes.argmax())
-        raise _clash(batches, starts, int(firsts[units[row]]), row)
-    firsts.sort()
-    shares = np.split(firsts, firsts.searchsorted(starts[1:-1]))
-    parts = list(zip(batches, starts, shares, strict=False))[len(known) :]
+    shares = np.split(rows, rows.searchsorted(starts[1:-1]))
+    parts = zip(batches, starts, shares, strict=False)
     return [select(batch, share - start) for batch, start, share in parts if len(share)]
 
 
-def _clash(batches: list[Batch], starts: IntArray, *rows: int) -> InputError:
+def _clash(batches: list[Batch], by: int, *rows: int) -> InputError:
     sightings = []
     for row in rows:
-        index = int(starts.searchsorted(row, "right")) - 1
-        one = select(batches[index], np.array([row - starts[index]]))
-        [unit], [value] = labels_in(one.columns[-1:]), labels_in(one.columns[:-1])
+        [one] = _rows_at(batches, np.array([row]))
+        [unit], [value] = labels_in(one.columns[-1:]), labels_in(one.columns[by:-1])
         sightings.append(f"{words.label(value)} at {one.place(0)}")
-    return InputError(
-        f"the unit {words.label(unit)} has two values: {' and '.join(sightings)}. "
-        "Each unit must keep one value"
-    )
+    return mixed_unit(unit, sightings)

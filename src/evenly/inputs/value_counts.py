@@ -9,7 +9,8 @@ from evenly.core.errors import InputError
 from evenly.counting.rows import select
 from evenly.domains.base import CodedDomain, Domain
 from evenly.inputs import frames
-from evenly.inputs.values import count_column_of
+from evenly.inputs.missing import REFUSE, Rules
+from evenly.inputs.roles import Roles, as_batch
 
 _NAMES = ("count", "proportion")
 _PROBED_LABELS = 16
@@ -40,16 +41,17 @@ def labelled_numbers(data: Any) -> tuple[list[Any], Any] | None:
     return None
 
 
-def counts_batch(labels: list[Any], numbers: Any) -> Batch:
-    counts = count_column_of(frames.column_of(numbers, entry_place), entry_place)
-    return Batch(_labels(labels).columns, counts, entry_place)
+def counts_batch(labels: list[Any], numbers: Any, rules: Rules = REFUSE) -> Batch:
+    columns = Roles(tuple(labels), counts=(numbers,))
+    read = columns.read(lambda data, lenient: frames.cells_of(data, entry_place, lenient), rules)
+    return as_batch(read, entry_place, rules)
 
 
 def entry_place(row: int) -> str:
     return f"entry {row + 1} of the counts"
 
 
-def as_counts(data: Any, domain: Domain | None) -> Batch | None:
+def as_counts(data: Any, domain: Domain | None, rules: Rules = REFUSE) -> Batch | None:
     """None if the data are samples. Data that could be either are refused."""
     if frames.library_of(data) == "pandas" and getattr(data, "shape", ())[1:] == (1,):
         data = data.iloc[:, 0]
@@ -57,13 +59,13 @@ def as_counts(data: Any, domain: Domain | None) -> Batch | None:
     if not (found := labelled_numbers(data)):
         return None
     if _is_series(data):
-        return counts_batch(*found) if _holds_counts(data, found[0], domain) else None
+        return counts_batch(*found, rules) if _holds_counts(data, found[0], domain) else None
     if getattr(found[1], "name", None) == "proportion":
         raise InputError(
             "the table holds shares, which do not say how many samples there were. If it came "
             "from value_counts, leave out normalize=True; if not, name the samples with column="
         )
-    return counts_batch(*found)
+    return counts_batch(*found, rules)
 
 
 def _refuse_unreadable_counts(data: Any) -> None:

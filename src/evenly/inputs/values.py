@@ -3,9 +3,9 @@
 from collections.abc import Hashable
 from contextlib import suppress
 from datetime import datetime
-from itertools import chain
+from itertools import chain, repeat
 from numbers import Number
-from operator import attrgetter
+from operator import attrgetter, is_
 from typing import Any, NoReturn
 
 import numpy as np
@@ -19,6 +19,7 @@ from evenly.counting.kinds import rows_of
 from evenly.counting.text import Text
 from evenly.domains.columns import first_row, holds_times
 from evenly.domains.whole_numbers import integer_array
+from evenly.inputs.missing import ADVICE
 
 ROW_TYPES = (list, tuple, np.ndarray)
 
@@ -26,6 +27,10 @@ ROW_TYPES = (list, tuple, np.ndarray)
 _LONG = 20_000
 _NEVER_MISSING = {int, str, bytes, bool}
 _MISSING_TYPES = {"NoneType", "NAType", "NaTType", "MaskedConstant"}
+
+
+class MissingValueError(OutsideDomainError):
+    pass
 
 
 def list_column(values: list[Any], place: Place) -> Column:
@@ -86,7 +91,7 @@ def count_column_of(column: Column, place: Place) -> IntArray:
     return np.array([_count(c, row, place) for row, c in enumerate(rows_of(column))], np.int64)
 
 
-def narrowed(column: Column) -> Column:
+def narrowed(column: Any) -> Any:
     """Integers in 32 bits if they fit, which halves the memory that counting takes."""
     is_wide = isinstance(column, np.ndarray) and column.dtype in (np.int64, np.uint64)
     if is_wide and (unsigned := np.asarray(column).view(np.uint64)).max(initial=0) < 2**32:
@@ -100,7 +105,23 @@ def refuse_missing(missing: Array, place: Place) -> None:
 
 
 def _missing(row: int, place: Place) -> NoReturn:
-    raise OutsideDomainError(f"{place(row)} has a missing value (None, NaN or null)")
+    raise MissingValueError(f"{place(row)} has a missing value (None, NaN or null); {ADVICE}")
+
+
+def missing_in(values: list[Any]) -> Array:
+    """Which values are missing, or have a cell that is."""
+    doubtful = {kind for kind in set(map(type, values)) if not _needs_no_check(kind)}
+    if doubtful <= {type(None)}:
+        return np.fromiter(map(is_, values, repeat(None)), bool, len(values))
+    return np.array([type(value) in doubtful and _is_missing(value) for value in values], bool)
+
+
+def _is_missing(value: Any) -> bool:
+    try:
+        _checked(value, 0, str)
+    except InputError as error:
+        return isinstance(error, MissingValueError)
+    return False
 
 
 def _count(count: Any, row: int, place: Place) -> int:

@@ -50,6 +50,16 @@ def figures(cells: Sequence[Sequence[str]]) -> str:
     )
 
 
+def ranking(cells: Sequence[Sequence[str]]) -> str:
+    """A table with headings in its first row, whose last column is a sentence."""
+    brief = "text-align:left;white-space:nowrap"
+    return _table(
+        "".join(_cell("td" if row else "th", cell, brief) for cell in rest)
+        + _cell("td" if row else "th", last, "text-align:left;min-width:16em")
+        for row, (*rest, last) in enumerate(cells)
+    )
+
+
 def notes(sentences: Iterable[str]) -> str:
     return f"<p>{' '.join(map(text, sentences))}</p>"
 

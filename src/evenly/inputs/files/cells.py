@@ -6,15 +6,15 @@ from decimal import Decimal
 
 from evenly.core import words
 from evenly.core.errors import InputError
+from evenly.inputs.missing import ADVICE
 from evenly.inputs.values import fault_of_count
 
 PADDING = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\ufeff"
 """Files joined with cat have byte-order marks in their middle."""
 
 is_number = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?").fullmatch
-means_missing = re.compile(
-    r"(?i)-?nan|n/?a|<na>|null|none|nil|\\n|[-?]|#(n/a|[a-z/0]+[!?])"
-).fullmatch
+MISSING_TEXT = r"(?i)-?nan|n/?a|<na>|null|none|nil|\\n|[-?]|#(n/a|[a-z/0]+[!?])"
+means_missing = re.compile(MISSING_TEXT).fullmatch
 
 _EXPONENT = re.compile(r"[+-]?[0-9]+(?:\.([0-9]*))?[eE]\+?([0-9]{1,3})")
 GROUPED = re.compile(r"[1-9][0-9]{0,2}(?P<mark>[.,' \u00a0\u202f])[0-9]{3}((?P=mark)[0-9]{3})*")
@@ -47,7 +47,7 @@ def trimmed(cell: str) -> str:
 def among_numbers(cell: str, place: str, integers: bool) -> str:
     """A cell of a column of numbers. For `integers`, 1e+05 and 3.00e+00 are spelled out."""
     if means_missing(cell):
-        raise InputError(f"{place} has a missing value: {words.label(cell)}")
+        raise InputError(f"{place} has a missing value: {words.label(cell)}; {ADVICE}")
     if not (found := _EXPONENT.fullmatch(cell)):
         return cell
     number, decimals = Decimal(cell), len(found[1] or "")

@@ -145,7 +145,7 @@ def _batches(
         elif separator:
             number = block.first_line + block.line_count - 1
             last = _head_rows(file, [(number, block.last_line)], separator)
-        samples += samples_in(batch)
+        samples += samples_in(batch) + batch.dropped
         yield batch
     if last and separator:
         rows.refuse_totals(file, shape, last[0], samples, separator)
@@ -209,4 +209,4 @@ def _parse_quickly(
             return Batch((narrowed(values),), None, place)
     from evenly.inputs.files import fast_rows
 
-    return fast_rows.parse(shape, block, place, separator)
+    return fast_rows.parse(shape, block, place, separator, file.options.rules)

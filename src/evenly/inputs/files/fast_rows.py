@@ -10,31 +10,37 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evenly.core.batch import Batch, Column, Place
+from evenly.counting.lookup import Lookup
 from evenly.domains.columns import arrow_numbers, bytes_of, numbers_of
-from evenly.inputs.files.cells import PADDING
+from evenly.inputs.files.cells import MISSING_TEXT, PADDING
 from evenly.inputs.files.header import TableShape
 from evenly.inputs.files.lines import NEWLINE, Block
 from evenly.inputs.files.rows import SAFE_DIGITS
+from evenly.inputs.missing import REFUSE, Rules
 from evenly.inputs.roles import as_batch
 from evenly.inputs.values import narrowed
 
 _PLAIN_NUMBER = r"^[+-]?[0-9]+(\.[0-9]*)?([eE]-[0-9]+)?$"
 
 
-def parse(shape: TableShape, block: Block, place: Place, separator: str | None) -> Batch | None:
+def parse(
+    shape: TableShape, block: Block, place: Place, separator: str | None, rules: Rules
+) -> Batch | None:
     if separator:
-        return _table(shape, block, place, separator)
+        return _table(shape, block, place, separator, rules)
     if shape.width == 1:
-        return _batch(shape, [_lines(block)], place)
+        return _batch(shape, [_lines(block)], place, REFUSE)
     # The output of uniq -c is the one table with no separator.
     parts = pc.ascii_split_whitespace(_trimmed(_lines(block)), max_splits=1).flatten()
     if len(parts) != 2 * block.line_count:
         return None
     sides = [arrow_numbers(np.arange(side, len(parts), 2)) for side in shape.columns.all]
-    return _batch(shape, list(map(parts.take, sides)), place)
+    return _batch(shape, list(map(parts.take, sides)), place, REFUSE)
 
 
-def _table(shape: TableShape, block: Block, place: Place, separator: str) -> Batch | None:
+def _table(
+    shape: TableShape, block: Block, place: Place, separator: str, rules: Rules
+) -> Batch | None:
     from pyarrow import csv
 
     quoted = b'"' in block.data
@@ -57,7 +63,18 @@ def _table(shape: TableShape, block: Block, place: Place, separator: str) -> Bat
         return None
     if found.num_rows != block.line_count:
         return None
-    return _batch(shape, [column.chunk(0) for column in found.combine_chunks().columns], place)
+    columns = [column.chunk(0) for column in found.combine_chunks().columns]
+    # A row with no cell at all is skipped, where one with a missing cell is not.
+    if rules.missing or rules.apart or shape.columns.by:
+        mark = rf"\x{ord(separator):02x}"
+        if _has(block, rf'(?m)^[\s"{mark}]*\n'):
+            return None
+    return _batch(shape, columns, place, rules)
+
+
+def _has(block: Block, pattern: str) -> bool:
+    text = _strings(block.data, [0, len(block.data)]).view(pa.binary())
+    return bool(pc.match_substring_regex(text, pattern).true_count)
 
 
 def _is_plainly_quoted(block: Block, separator: str) -> bool:
@@ -66,8 +83,7 @@ def _is_plainly_quoted(block: Block, separator: str) -> bool:
     quoted = r'"(?:[^"\n]|"")*"'
     bare = rf' *(?:[^" \n{mark}][^\n{mark}]*)?'
     line = rf"(?:(?:{quoted}|{bare}){mark})*(?:{quoted} *|{bare})\n"
-    text = _strings(block.data, [0, len(block.data)]).view(pa.binary())
-    return bool(pc.match_substring_regex(text, rf"\A(?:{line})*\z").true_count)
+    return _has(block, rf"\A(?:{line})*\z")
 
 
 def _lines(block: Block) -> pa.Array:
@@ -94,16 +110,26 @@ def _trimmed(cells: pa.Array) -> pa.Array:
     return pc.ascii_trim(cells, PADDING[: PADDING.index(" ") + 1])
 
 
-def _batch(shape: TableShape, chosen: list[pa.Array], place: Place) -> Batch | None:
+def _batch(shape: TableShape, chosen: list[pa.Array], place: Place, rules: Rules) -> Batch | None:
     pairs = list(zip(shape.columns.all, map(_trimmed, chosen), strict=True))
     if shape.names and all(_holds(cells, shape.names[index]) for index, cells in pairs):
         return None
-    columns = {}
-    for index, cells in pairs:
-        if (column := _column(shape, index, cells)) is None:
-            return None
-        columns[index] = narrowed(column)
-    return as_batch(shape.columns.map(columns.__getitem__), place)
+    given = dict(pairs)
+    columns = shape.columns.read(lambda at, lenient: _cells(shape, at, given[at], lenient), rules)
+    if any(column is None for column in columns.all):
+        return None
+    return as_batch(columns.map(narrowed), place, rules)
+
+
+def _cells(shape: TableShape, index: int, cells: pa.Array, lenient: bool) -> Column | Lookup | None:
+    if (column := _column(shape, index, cells)) is not None or not lenient:
+        return column
+    pattern = f"^$|^(?:{MISSING_TEXT})$" if index in shape.numbers else "^$"
+    marks = pc.match_substring_regex(cells, pattern)
+    present = cells.filter(pc.invert(marks))
+    if (column := _column(shape, index, present) if len(present) else []) is None:
+        return None
+    return Lookup.around(column, numbers_of(marks.cast(pa.uint8()), np.uint8).view(bool))
 
 
 def _holds(cells: pa.Array, text: str) -> bool:

@@ -9,7 +9,7 @@ import sys
 import time
 import zlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -60,6 +60,10 @@ class File:
     notes: list[str] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)
     """How many rows of each kind, such as "empty row", held no sample."""
+    dropped: int = 0
+    """How many samples were left out for a missing value."""
+    columns: tuple[Hashable, ...] = ()
+    """The names of those that hold the values."""
     text_among_numbers: str = ""
     """A note on the first text in a column of numbers."""
     spans: Spans = field(default_factory=Spans)
@@ -172,7 +176,8 @@ class File:
         """The columns that the options mean, which this notes for the report."""
         chooser, wanted = Chooser(self.name, names, named), self.options.columns
         chosen = chooser.choose(wanted, unused, row_names)
-        if len(chosen.values) > 1 and not (wanted.values or self.options.whole_rows):
+        takes_all = self.options.whole_rows or self.options.rules.apart
+        if len(chosen.values) > 1 and not (wanted.values or takes_all):
             is_text = self.format in ("text", "csv", "tsv")
             whole = ", or read each line as one value with --format lines" if is_text else ""
             raise chooser.ambiguous(f"choose with --column{whole}")
@@ -181,13 +186,14 @@ class File:
             raise InputError(f"a column of {self.name} is chosen twice")
         if len(names) > 1 or named:
             self.how = chooser.how(chosen)
+        self.columns = chooser.reading(chosen).columns
         return chosen
 
     def refuse_columns(self) -> None:
         if any(self.options.columns):
             raise InputError(
                 f"{self.name} has no columns to choose from when read as {self.format}; "
-                "leave out --column, --count-column and --unit"
+                "leave out --column, --count-column, --unit and --by"
             )
 
 

@@ -34,7 +34,7 @@ def batches(file: File) -> Iterator[Batch]:
         for start, values in pieces:
             cells = [values[name] for name in dtype.names] if dtype.names else values.T
             columns = chosen.map(cells.__getitem__) if chosen else Roles((values,))
-            yield stored_batch(columns, partial(file.index, start))
+            yield stored_batch(columns, partial(file.index, start), file.options.rules)
             rows += len(values)
     if rows != shape[0]:
         raise InputError(f"{file.name} is damaged: it has {rows:,} rows, not {shape[0]:,}")

@@ -8,6 +8,7 @@ from typing import Any
 
 from evenly.core import words
 from evenly.core.errors import InputError
+from evenly.inputs.missing import REFUSE, Rules
 from evenly.inputs.roles import Roles
 
 Key = str | int
@@ -42,6 +43,7 @@ class Options:
     """Given in place of advice about options, for a file that the user's options do not reach."""
     domain_size: int | None = None
     """Of the domain that the samples are tested on, which may settle a doubt."""
+    rules: Rules = REFUSE
 
 
 def parse_separator(text: str) -> str:

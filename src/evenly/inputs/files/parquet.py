@@ -52,7 +52,9 @@ def _batches(file: File, stream: Any) -> Iterator[Batch]:
         start = 0
         for rows in table.iter_batches(_BATCH_ROWS, columns=chosen.all, use_threads=False):
             rows.validate(full=True)
-            yield stored_batch(chosen.map(rows.column), partial(_row, file, start))
+            yield stored_batch(
+                chosen.map(rows.column), partial(_row, file, start), file.options.rules
+            )
             start += len(rows)
 
     done = 0

@@ -11,9 +11,9 @@ from evenly.inputs.files import formats
 from evenly.inputs.files.file import STANDARD_INPUT
 from evenly.inputs.files.options import Key, Options, parse_encoding, parse_memory, parse_separator
 from evenly.inputs.files.source import Files
+from evenly.inputs.missing import Rules
 from evenly.inputs.roles import wanted_roles
 from evenly.inputs.source import Source
-from evenly.inputs.units import OncePerUnit
 
 FilePath = str | os.PathLike[str]
 
@@ -25,6 +25,9 @@ def read(
     column: Key | Iterable[Key] | None = None,
     count_column: Key | None = None,
     unit: Key | None = None,
+    by: Key | Iterable[Key] | None = None,
+    missing: str | None = None,
+    mixed: str = "refuse",
     separator: str | None = None,
     header: bool | None = None,
     skip: int = 0,
@@ -44,6 +47,9 @@ def read(
             together make one value.
         count_column: A column that says how often each row's value was seen.
         unit: A column of users or keys, each of which then counts once.
+        by: One or more columns whose values make groups, which the test then takes one by one.
+        missing: "refuse", "value" (one more label, None) or "drop".
+        mixed: "refuse", or "drop" to leave out the units that are seen with two values.
         separator: By default, whichever of comma, semicolon, tab and pipe splits the rows alike.
         header: Whether the first row names the columns. Needed only where the file leaves doubt.
         skip: How many lines to leave out at the top of each file.
@@ -58,19 +64,19 @@ def read(
     listed = [paths] if isinstance(paths, str | os.PathLike) else paths
     names = [os.fspath(path) for path in (*listed, *more_paths)]
     options = Options(
-        columns=wanted_roles(column, count_column, unit),
+        columns=wanted_roles(column, count_column, unit, by),
         separator=None if separator is None else parse_separator(separator),
         header=header,
         skip=skip,
         encoding=parse_encoding(encoding),
         sheet=sheet,
         whole_rows=whole_rows,
+        rules=Rules(missing, mixed),
     )
     if skip < 0:
         raise InputError(f"--skip must be 0 or more, not {skip}")
     budget = None if memory is None else parse_memory(memory)
-    files = Files(formats_of(names, format, byte_order), options, budget)
-    return files if unit is None else OncePerUnit(files)
+    return Files(formats_of(names, format, byte_order), options, budget).per_unit()
 
 
 def formats_of(

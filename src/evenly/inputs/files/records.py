@@ -13,8 +13,9 @@ from evenly.inputs.files import cells, lines
 from evenly.inputs.files.file import File
 from evenly.inputs.files.json_document import Document, Pairs, exact_number, too_deep
 from evenly.inputs.files.lines import Block
+from evenly.inputs.frames import cells_of
+from evenly.inputs.missing import ADVICE, Rules
 from evenly.inputs.roles import Roles, as_batch
-from evenly.inputs.values import list_column
 
 Picker = Callable[[list[Any], Place], Batch]
 
@@ -78,9 +79,11 @@ def _mapping_batch(file: File, pairs: Pairs) -> Batch:
             raise InputError(f"{place(row)} must hold a count, but holds a list or a mapping")
     columns = [[key for key, _ in pairs], [count for _, count in pairs]]
     if any(file.options.columns):
-        return _batch(file.choose(["key", "value"]).map(columns.__getitem__), place)
+        return _batch(
+            file.choose(["key", "value"]).map(columns.__getitem__), place, file.options.rules
+        )
     file.how = "as a mapping of counts"
-    return _batch(Roles((columns[0],), counts=(columns[1],)), place)
+    return _batch(Roles((columns[0],), counts=(columns[1],)), place, file.options.rules)
 
 
 def jsonl_batches(file: File) -> Iterator[Batch]:
@@ -134,6 +137,7 @@ def _parse_line(file: File, line: int, text: str) -> Any:
 def _picker(file: File, first: list[Any]) -> Picker:
     """How to get a batch from items like these: objects, lists with columns, or bare values."""
     keys: Roles[Any]
+    rules = file.options.rules
     if isinstance(first[0], dict):
         objects = [item for item in first[:_KEYS_FROM] if isinstance(item, dict)]
         names = list(dict.fromkeys(key for item in objects for key in item))
@@ -142,30 +146,35 @@ def _picker(file: File, first: list[Any]) -> Picker:
         keys = file.choose(list(map(str, first[0])), named=False)
     else:
         file.refuse_columns()
-        return lambda items, place: _batch(Roles((items,)), place)
-    return lambda items, place: _batch(keys.map(lambda key: _field(items, key, place)), place)
+        return lambda items, place: _batch(Roles((items,)), place, rules)
+    return lambda items, place: _batch(
+        keys.read(partial(_field, items, place), rules), place, rules
+    )
 
 
-def _field(items: list[Any], key: Any, place: Place) -> list[Any]:
+def _field(items: list[Any], place: Place, key: Any, lenient: bool) -> list[Any]:
     kind = dict if isinstance(key, str) else list
     values = []
     try:
         for item in items:
             if type(item) is not kind:
                 raise LookupError
-            values.append(item[key])
+            values.append(item.get(key) if lenient and kind is dict else item[key])
     except LookupError:
         name = words.label(key if isinstance(key, str) else key + 1)
         raise InputError(f"{place(len(values))} has no value for column {name}") from None
     return values
 
 
-def _batch(chosen: Roles[list[Any]], place: Place) -> Batch:
+def _batch(chosen: Roles[list[Any]], place: Place, rules: Rules) -> Batch:
     for counts in chosen.counts:
         for row, count in enumerate(counts):
             if type(count) is str:
                 counts[row] = cells.parse_count(count, place(row), None)
-    return as_batch(chosen.map(lambda column: list_column(_tidy(column, place), place)), place)
+    read = chosen.read(
+        lambda values, lenient: cells_of(_tidy(values, place, lenient), place, lenient), rules
+    )
+    return as_batch(read, place, rules)
 
 
 def _nests_too_deeply(values: list[Any]) -> bool:
@@ -176,7 +185,7 @@ def _nests_too_deeply(values: list[Any]) -> bool:
     return True
 
 
-def _tidy(values: list[Any], place: Place) -> list[Any]:
+def _tidy(values: list[Any], place: Place, lenient: bool) -> list[Any]:
     """Strings follow the rules of a table's cells."""
     types = set(map(type, values))
     if list in types and _nests_too_deeply(values):
@@ -186,9 +195,14 @@ def _tidy(values: list[Any], place: Place) -> list[Any]:
         return values
     values = [cells.trimmed(value) if type(value) is str else value for value in values]
     texts = (value for value in values if type(value) is str)
-    if len(types) > 1 and all(map(cells.means_missing, texts)):
+    are_markers = len(types - {type(None)}) > 1 and all(map(cells.means_missing, texts))
+    if lenient:
+        return [None if type(v) is str and (are_markers or not v) else v for v in values]
+    if are_markers:
         row = [type(value) for value in values].index(str)
-        raise InputError(f"{place(row)} has a missing value: {words.label(values[row])}")
+        raise InputError(f"{place(row)} has a missing value: {words.label(values[row])}; {ADVICE}")
     if "" in values:
-        raise InputError(f"{place(values.index(''))} has a missing value: its text is empty")
+        raise InputError(
+            f"{place(values.index(''))} has a missing value: its text is empty; {ADVICE}"
+        )
     return values

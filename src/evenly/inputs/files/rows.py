@@ -8,10 +8,12 @@ from evenly.core import words
 from evenly.core.batch import Batch, Column
 from evenly.core.errors import InputError
 from evenly.core.headings import is_comment
+from evenly.counting.lookup import Lookup
 from evenly.inputs.files import cells
 from evenly.inputs.files.file import File
 from evenly.inputs.files.header import Row, TableShape
 from evenly.inputs.files.totals import may_name_totals, totals_at
+from evenly.inputs.missing import ADVICE, around_missing
 from evenly.inputs.roles import as_batch
 
 SAFE_DIGITS = 18
@@ -24,12 +26,26 @@ def batch_of(file: File, shape: TableShape, rows: Iterable[Row], separator: str 
     samples = [row for row in rows if _is_sample(file, shape, row)]
     lines = [row.line for row in samples]
 
-    def column(index: int) -> Column:
+    def place(row: int) -> str:
+        return file.line(lines[row])
+
+    def column(index: int, lenient: bool) -> Column | Lookup:
         if index in shape.columns.counts:
             return np.array([_count(file, row, index, separator) for row in samples], np.int64)
-        return _column(file, shape, samples, index)
+        if not lenient:
+            return _column(file, shape, samples, index)
+        missing = np.array([_is_missing(shape, row, index) for row in samples], bool)
+        return around_missing(
+            samples, missing, place, lambda rows, _: _column(file, shape, rows, index)
+        )
 
-    return as_batch(shape.columns.map(column), lambda row: file.line(lines[row]))
+    return as_batch(shape.columns.read(column, file.options.rules), place, file.options.rules)
+
+
+def _is_missing(shape: TableShape, row: Row, index: int) -> bool:
+    if cell := row.cells[index]:
+        return index in shape.numbers and bool(cells.means_missing(cell))
+    return not _looks_like_totals(row)
 
 
 def _is_sample(file: File, shape: TableShape, row: Row) -> bool:
@@ -63,7 +79,8 @@ def _column(file: File, shape: TableShape, rows: list[Row], index: int) -> list[
         if _looks_like_totals(row):
             raise totals_at(file.line(row.line))
         raise InputError(
-            f"{file.line(row.line)} has a missing value: its cell in column {index + 1} is empty"
+            f"{file.line(row.line)} has a missing value: its cell in column {index + 1} is empty; "
+            + ADVICE
         )
     if index in shape.numbers:
         integers = file.numeric and index in shape.columns.values

@@ -7,6 +7,7 @@ from functools import cached_property
 from importlib import import_module
 from itertools import accumulate
 from pathlib import Path
+from typing import Any
 
 from evenly.compiled.policy import announce_input
 from evenly.core import words
@@ -17,8 +18,11 @@ from evenly.inputs.files import formats
 from evenly.inputs.files.file import STANDARD_INPUT, File
 from evenly.inputs.files.options import Options
 from evenly.inputs.files.totals import without_totals
+from evenly.inputs.missing import Rules, dropped_notes
+from evenly.inputs.roles import Roles
 from evenly.inputs.row_order import RowOrder
 from evenly.inputs.source import Source
+from evenly.inputs.units import OncePerUnit
 
 # Imported on use, so that no format waits for another's libraries.
 _READERS = {
@@ -46,6 +50,18 @@ class Files(Source):
 
     def __post_init__(self) -> None:
         self._last_pass = self._files(numeric=False)
+        self.grouping = self.options.columns.grouping(self.options.rules)
+
+    def per_unit(self) -> Source:
+        return OncePerUnit(self, self.options.rules) if self.options.columns.unit else self
+
+    def choosing(self, wanted: Roles[Any], rules: Rules) -> Source:
+        pairs = list(zip(self.options.columns, wanted, strict=True))
+        if any(map(all, pairs)):
+            return super().choosing(wanted, rules)
+        columns = Roles(*(named or more for named, more in pairs))
+        options = replace(self.options, columns=columns, rules=rules.over(self.options.rules))
+        return replace(self, options=options).per_unit()
 
     @cached_property
     def implied_domain(self) -> int | None:
@@ -73,7 +89,8 @@ class Files(Source):
                 batches = _batches(file)
             empty = True
             for batch in batches:
-                if len(batch):
+                file.dropped += batch.dropped
+                if len(batch) or batch.dropped:
                     empty = False
                     yield batch
                     file.rows += len(batch)
@@ -114,7 +131,9 @@ class Files(Source):
         notes += [f"skipped {words.counted(rows, kind)}" for kind, rows in sorted(skipped.items())]
         notes += [file.text_among_numbers for file in files if file.text_among_numbers][:1]
         notes += [str(file.spans) for file in files if file.spans.cells]
-        return Reading(name, " and ".join(hows), tuple(notes))
+        notes += dropped_notes(sum(file.dropped for file in files))
+        columns = next((file.columns for file in files if file.columns), ())
+        return Reading(name, " and ".join(hows), tuple(notes), columns)
 
 
 def _batches(file: File) -> Iterator[Batch]:
@@ -126,6 +145,8 @@ def _saved_counts(file: File, beside: Counts) -> Counts:
     """--column is let be, so that counts can be given beside the tables that need it."""
     if file.options.columns.unit:
         raise InputError(f"{file.name} holds counts, and no units; give --unit to evenly count")
+    if file.options.columns.by:
+        raise InputError(f"{file.name} holds counts, and no groups; give --by the table itself")
     if file.path == STANDARD_INPUT or file.compression or not Path(file.path).is_file():
         raise InputError(f"{file.name} is not a plain file, which a counts file must be")
     file.how = "saved as counts"

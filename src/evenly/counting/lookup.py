@@ -1,0 +1,39 @@
+"""A column as indices into its values, which is also how missing cells travel."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+import numpy as np
+
+from evenly.core.arrays import Array
+from evenly.core.batch import Column
+from evenly.domains.columns import as_list
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """It stands for a column only between a reader and the grouped count."""
+
+    values: Column
+    """They may repeat, and some may be in no row."""
+    indices: Array
+    """-1 for a missing cell, whose label is None."""
+
+    @classmethod
+    def around(cls, present: Column, missing: Array) -> "Lookup":
+        """From the cells that are there, and a mark for each row."""
+        indices = np.cumsum(~missing) - 1
+        indices[missing] = -1
+        return cls(present, indices)
+
+    def __len__(self) -> int:
+        return len(self.indices)
+
+    def __getitem__(self, rows: slice | Array) -> "Lookup":
+        return Lookup(self.values, self.indices[rows])
+
+    def tolist(self) -> list[Hashable]:
+        values = as_list(self.values)
+        if getattr(self.values, "ndim", 1) == 2:
+            values = list(map(tuple, values))
+        return list(np.fromiter([*values, None], object, len(values) + 1)[self.indices])

@@ -1,0 +1,1 @@
+"""Tests of whole tables, whose result is made of parts."""

@@ -1,0 +1,100 @@
+"""A question, asked of each group."""
+
+from collections.abc import Callable, Hashable
+
+from evenly.core import words
+from evenly.core.batch import Reading
+from evenly.core.errors import InputError
+from evenly.core.labels import as_written, sort_key
+from evenly.core.settings import Settings
+from evenly.inputs.groups import Parts, parts_of
+from evenly.inputs.source import Source
+from evenly.questions.tables.evidence import share_of
+from evenly.questions.tables.result import PartsResult, Subject
+from evenly.report.result import Result, reading_row
+
+MOST_CELLS = 10**9
+"""Against the rest, each group's test reads every distinct value of the table."""
+
+OneSample = Callable[[Source, Settings], Result]
+TwoSamples = Callable[[Source, Source, Settings], Result]
+
+
+def each_group(
+    test: OneSample, source: Source, settings: Settings, numeric: bool, claims: tuple[str, str]
+) -> PartsResult:
+    """`claims` says that a group's samples are as they should be, and that they are not."""
+    with parts_of(source, numeric) as parts:
+        groups = _several(parts.labels, source.reading.name)
+        share = share_of(settings, len(groups))
+        found = {shown: test(_group(parts, label, shown), share) for label, shown in groups.items()}
+    read = reading_row(source.reading, parts.samples)
+    return PartsResult(found, settings, Subject("group", *claims, [read]))
+
+
+def against_the_rest(
+    test: TwoSamples, source: Source, settings: Settings, numeric: bool
+) -> PartsResult:
+    with parts_of(source, numeric) as parts:
+        groups = _several(parts.labels, source.reading.name)
+        if len(groups) * parts.distinct > MOST_CELLS:
+            raise InputError(
+                f"{len(groups):,} groups of {parts.distinct:,} distinct values are too many to "
+                f"test against the rest: their product must be at most {MOST_CELLS:,}"
+            )
+        # Of two groups each is the other's rest, so there is only one test.
+        share = share_of(settings, 1 if len(groups) == 2 else len(groups))
+        rest = Reading("the other groups", "in the other groups")
+        found = {
+            shown: test(parts.rest(label, rest), _group(parts, label, shown), share)
+            for label, shown in groups.items()
+        }
+    read = reading_row(source.reading, parts.samples)
+    claims = "the samples match the rest", "the samples differ from the rest"
+    return PartsResult(found, settings, Subject("group", *claims, [read], share_rows=True))
+
+
+def within_each_group(
+    test: TwoSamples, first: Source, second: Source, settings: Settings, numeric: bool
+) -> PartsResult:
+    if first.grouping != second.grouping:
+        raise InputError("the two tables must be grouped by the same number of columns")
+    with parts_of(first, numeric) as ours, parts_of(second, numeric) as theirs:
+        sides = {"first": set(ours.labels), "second": set(theirs.labels)}
+        labels = sorted(sides["first"] | sides["second"], key=sort_key)
+        groups = _several(labels, "each table")
+        untested = {
+            shown: f"not in the {side} table"
+            for side, held in sides.items()
+            for label, shown in groups.items()
+            if label not in held
+        }
+        if len(untested) == len(groups):
+            raise InputError("the two tables have no group in common")
+        share = share_of(settings, len(groups) - len(untested))
+        found = {
+            shown: test(_group(ours, label, shown), _group(theirs, label, shown), share)
+            for label, shown in groups.items()
+            if shown not in untested
+        }
+    read = [
+        reading_row(first.reading, ours.samples, "first"),
+        reading_row(second.reading, theirs.samples, "second"),
+    ]
+    claims = "the two samples match", "the two samples differ"
+    return PartsResult(found, settings, Subject("group", *claims, read, untested))
+
+
+def _several(labels: list[Hashable], table: str) -> dict[Hashable, Hashable]:
+    """Each label, and how it is shown."""
+    if len(labels) == 1:
+        raise InputError(
+            f"{table} has only one group, {words.label(labels[0])}; leave out by= (--by), or "
+            "choose a column that varies"
+        )
+    return dict(zip(labels, as_written(labels), strict=True))
+
+
+def _group(parts: Parts, label: Hashable, shown: Hashable) -> Source:
+    name = f"group {words.label(shown)}"
+    return parts.part(label, Reading(name, f"in {name}"))
