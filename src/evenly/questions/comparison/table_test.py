@@ -35,6 +35,7 @@ class TableTest(ABC):
     """The number of cells."""
     simulates = True
     """If not, a p-value that cannot be enumerated is a bound: larger, but far quicker."""
+    _known_pvalue: float | None = None
 
     @property
     @abstractmethod
@@ -76,13 +77,23 @@ class TableTest(ABC):
     def rejects(self, level: float) -> bool:
         if self._quick_single_pvalue <= level or self._single_pvalue <= level:
             return level >= SMALLEST_PVALUE
-        return self._floor <= level and self.pvalue <= level
+        return self._floor <= level and self._pvalue_up_to(level) <= level
 
-    @cached_property
+    @property
     def pvalue(self) -> float:
+        return self._pvalue_up_to(1.0)
+
+    def _pvalue_up_to(self, level: float) -> float:
+        """The p-value, or if it is above the level, any figure that is so too."""
+        pvalue = self._known_pvalue or self._worked_out_pvalue(level)
+        if pvalue <= level:
+            self._known_pvalue = pvalue
+        return pvalue
+
+    def _worked_out_pvalue(self, level: float) -> float:
         if self._single_pvalue <= SMALLEST_PVALUE:
             return SMALLEST_PVALUE
-        whole = max(self._floor, self._whole_tail() / (1 - self._single_share))
+        whole = max(self._floor, self._whole_tail(level) / (1 - self._single_share))
         return max(SMALLEST_PVALUE, min(1.0, whole, self._single_pvalue))
 
     def value_pvalue(self, count: int, size: float) -> float:
@@ -108,6 +119,8 @@ class TableTest(ABC):
     @cached_property
     def _outliers(self) -> list[tuple[float, int, float]]:
         """The deviance, count and size of the cells that might reject alone, the worst first."""
+        if self.few and self.statistic < self._outlying:  # No deviance exceeds the statistic.
+            return []
         counts, sizes = self._suspects()
         deviances = self.law.deviance(counts, sizes)
         rows = np.flatnonzero(deviances >= self._outlying)
@@ -149,7 +162,7 @@ class TableTest(ABC):
             return tail
         return min(tail, chernoff_tail(self.table, self.score, self.spread))
 
-    def _whole_tail(self) -> float:
+    def _whole_tail(self, level: float) -> float:
         if self._floor == 1:
             return 1.0
         table = self.table
@@ -166,7 +179,7 @@ class TableTest(ABC):
             bound = chernoff_tail(table, self.score, self.spread)
         if not draws or bound <= 1 / draws or (self.few and is_tight(table)):
             return bound
-        simulation = Simulation(table, self.score)
+        simulation = Simulation(table, self.score, level)
         if simulation.is_lumpy and not self.few:
             return min(bound, simulation.upper_limit())  # Both lie above the same tail.
         # The bound has had 1 / draws of the false-alarm chance already.

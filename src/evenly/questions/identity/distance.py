@@ -36,9 +36,16 @@ class IdentityDistance:
         self._evidence, self._reference = evidence, evidence.reference
         self._samples = evidence.samples
 
-    @property
+    @cached_property
     def empirical(self) -> float:
-        return min(1.0, self._evidence.sums.deviation / (2 * self._samples))
+        test = self._evidence
+        if test.few:  # Quicker than the sums that a long table needs.
+            deviation = float(
+                abs(test.counts - self._samples * self._reference.probabilities).sum()
+            )
+        else:
+            deviation = test.sums.deviation
+        return min(1.0, deviation / (2 * self._samples))
 
     @cached_property
     def noise(self) -> float:

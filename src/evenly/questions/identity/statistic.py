@@ -160,7 +160,7 @@ class IdentityTest(TableTest):
         if self.method == "pearson":
             return np.asarray((counts - sizes) ** 2 / sizes)
         if self.method == "pearson_or_g":
-            return np.maximum((counts - sizes) ** 2 / sizes, likelihood_ratio(counts, sizes))
+            return likelihood_ratio(counts, sizes).clip((counts - sizes) ** 2 / sizes)
         if self.method == "likelihood_ratio":
             return likelihood_ratio(counts, sizes)
         return emphasis(sizes / self.samples, self.values) * excess_square(counts, sizes)

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from numbers import Real
 from os import PathLike
 from typing import Any, Self
@@ -199,7 +199,22 @@ class Positions(CodedDomain):
 
 
 def as_weights(weights: Any) -> Weights:
+    if type(weights) is dict and _is_plain_split(weights):
+        return _split(tuple(weights.items()))
     return weights if isinstance(weights, Weights) else Weights(weights)
+
+
+def _is_plain_split(weights: dict[Any, Any]) -> bool:
+    """Labels of other types can be equal and yet be shown differently, as 1 and True are."""
+    return len(weights) <= _SHOWN and all(
+        type(label) is str and type(weight) in (int, float) for label, weight in weights.items()
+    )
+
+
+@lru_cache(maxsize=64)
+def _split(arms: tuple[tuple[str, float], ...]) -> Weights:
+    """One split is often tested many times, and preparing it is a fifth of a test."""
+    return Weights(dict(arms))
 
 
 def _weight_place(row: int) -> str:

@@ -6,9 +6,8 @@ a normal deviate that is no larger than an independent standard normal would be.
 
 import math
 from collections.abc import Iterable, Sequence
-from functools import cache
 from itertools import accumulate, groupby, permutations
-from operator import itemgetter, sub
+from operator import itemgetter
 
 from evenly.tails.search import deviate
 from evenly.tails.tables.laws import Table, generator
@@ -24,16 +23,16 @@ def chained_tail(table: Table) -> float:
     cells = list(zip(sizes.tolist(), counts.tolist(), strict=True))
     others = list(accumulate(size for size, _ in cells[:0:-1]))[::-1]
 
-    @cache
-    def square(cell: int, count: int, shared: int) -> float:
-        if cell == len(others):
-            return 0.0
-        tail = table.law.tail(count, cells[cell][0], others[cell], shared)
-        return deviate(min(0.5, tail)) ** 2
+    known: dict[tuple[int, int, int], float] = {}
 
     def squares(first: int, order: Sequence[int], shared: int) -> float:
-        left = accumulate(order, sub, initial=shared)
-        return sum(map(square, range(first, first + len(order)), order, left))
+        total = 0.0
+        for cell, count in zip(range(first, len(others)), order, strict=False):
+            if (cell, count, shared) not in known:
+                tail = table.law.tail(count, cells[cell][0], others[cell], shared)
+                known[cell, count, shared] = deviate(min(0.5, tail)) ** 2
+            total, shared = total + known[cell, count, shared], shared - count
+        return total
 
     rng, first, shared, total = None, 0, table.law.total, 0.0
     for _, of_one_size in groupby(cells, itemgetter(0)):

@@ -167,7 +167,7 @@ class Table:
     cells: IntArray
 
     def statistic(self, score: CellScore) -> float:
-        return float(np.sum(self.cells * score(self.counts, self.sizes)))
+        return float((self.cells * score(self.counts, self.sizes)).sum())
 
     def one_by_one(self) -> tuple[Array, IntArray]:
         """Each cell's size and count, in ascending order of size and then count."""
@@ -176,7 +176,7 @@ class Table:
     @cached_property
     def _sorted(self) -> tuple[Array, IntArray]:
         order = np.lexsort((self.counts, self.sizes))
-        order = np.repeat(order, self.cells[order])
+        order = order.repeat(self.cells[order])
         return self.sizes[order], self.counts[order]
 
 

@@ -29,7 +29,9 @@ def affordable_draws(table: Table) -> int:
 
 
 class Simulation:
-    def __init__(self, table: Table, score: CellScore) -> None:
+    def __init__(self, table: Table, score: CellScore, level: float = 1.0) -> None:
+        """Drawing stops early, with some figure above the level, once the answer must be so."""
+        self._level, self._floor = level, 0.0
         self._law, self._score, self._statistic = table.law, score, table.statistic(score)
         self._sizes, self._counts = table.one_by_one()
         self._draws = affordable_draws(table)
@@ -43,14 +45,14 @@ class Simulation:
         """A confidence limit on the tail. All outcomes share the draws, so one limit decides."""
         enough = min(max(100, self._draws // 200), 600)
         extreme, drawn = self._count(enough, np.random.default_rng(0))
-        return float(binomial.chance_at_most(extreme, drawn, UNLUCKY_SEEDS))
+        return max(self._floor, float(binomial.chance_at_most(extreme, drawn, UNLUCKY_SEEDS)))
 
     def pvalue(self) -> float:
         """Besag and Clifford's, plus Bernstein's margin. Each outcome has draws of its own."""
         enough = max(100, self._draws // 1000)
         extreme, drawn = self._count(enough, generator(self._counts))
         tail = extreme / drawn if extreme == enough else (extreme + 1) / (drawn + 1)
-        return with_margin(tail, self._likeliest)
+        return max(self._floor, with_margin(tail, self._likeliest))
 
     @cached_property
     def _likeliest(self) -> float:
@@ -61,9 +63,15 @@ class Simulation:
         extreme = drawn = 0
         for statistics in self._statistics(rng):
             places = np.flatnonzero(statistics >= self._statistic - tie_margin(self._statistic))
-            if extreme + len(places) >= enough:
-                return enough, drawn + 1 + int(places[enough - extreme - 1])
+            places = drawn + 1 + places[: enough - extreme]
+            # Each count so far, less four standard deviations, is a floor for the answer.
+            fewest = np.maximum(np.sqrt(extreme + 1 + np.arange(len(places))) - 2, 0) ** 2
+            self._floor = float(np.max(fewest / places, initial=self._floor))
             extreme, drawn = extreme + len(places), drawn + len(statistics)
+            if extreme == enough:
+                return enough, int(places[-1])
+            if self._floor > self._level:
+                break
         return extreme, drawn
 
     def _statistics(self, rng: np.random.Generator) -> Iterator[FloatArray]:
