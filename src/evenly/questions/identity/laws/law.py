@@ -1,0 +1,124 @@
+"""A law as cells fixed in advance, for each type that its samples may have."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from evenly.core.arrays import Array, FloatArray, IntArray
+from evenly.core.errors import InputError
+from evenly.domains.integers import Integers
+from evenly.domains.reals import Reals
+from evenly.questions.identity.laws.cells import Cells
+from evenly.questions.identity.laws.curve import Curve
+from evenly.questions.identity.laws.cuts import DEEPEST, checked_tails, cuts_of, ranks
+from evenly.questions.identity.laws.precision import Precision
+
+_SHALLOW = 2.0**-18
+"""Short numbers land on a finite end far more often than the law says, so no cut is nearer."""
+_NARROWEST = 64
+"""In doubles. A sampler's own arithmetic moves a value by a few."""
+_END_WIDTH = 2**14
+"""So many doubles at a finite end may count as one value."""
+_UNDERFLOW = 2.0**-1000
+_COARSEST = 0.005
+
+
+class Law:
+    """Samples are counted between all the types' cuts, since their type is known only at the end."""
+
+    def __init__(self, name: str, by_type: Mapping[str, Cells], curve: Curve | None = None) -> None:
+        """A law that was stored has no curve."""
+        self.name, self.by_type, self.curve = name, by_type, curve
+        self.finest = by_type.get("float64") or by_type["int64"]
+        self.domain = self.finest.domain
+
+    @classmethod
+    def of(cls, curve: Curve) -> "Law":
+        cuts, tails = cuts_of(curve)
+        if isinstance(curve.domain, Integers):
+            points = np.r_[False, cuts[:-1] + 1 == cuts[1:], False]
+            return cls(curve.name, {"int64": Cells.between(curve.domain, cuts, tails, points)}, curve)
+        by_type = {"float64": _in_doubles(curve, cuts, tails)}
+        by_type |= {kind: _in_narrower(curve, cuts, kind) for kind in ("float32", "float16")}
+        return cls(curve.name, by_type, curve)
+
+    @cached_property
+    def cuts(self) -> Array:
+        return np.unique(np.concatenate([cells.cuts for cells in self.by_type.values()]))
+
+    @cached_property
+    def suits_float32(self) -> bool:
+        """If not, only its type can show a sample to be float32: a constant would pass for one."""
+        return "float32" in self.by_type and self.by_type["float32"].chances.max() <= 0.5
+
+    def type_of(self, precision: Precision) -> str:
+        if not isinstance(self.domain, Reals):
+            return "int64"
+        if precision.bits in (16, 32):
+            return f"float{precision.bits}"
+        fits = (precision.singles or precision.short) and precision.decimals != 0
+        return "float32" if fits and self.suits_float32 else "float64"
+
+    def gathered(self, counts: IntArray, cells: Cells) -> IntArray:
+        """From the counts between all the cuts to those of one type's cells."""
+        return np.add.reduceat(counts, np.r_[0, self.cuts.searchsorted(cells.cuts) + 1])
+
+    def chances_near(self, values: Array, kind: str) -> FloatArray:
+        """At least the chance of each value, as a number of this type."""
+        assert self.curve
+        if kind == "int64":
+            low, high = values - 1, values
+        else:
+            with np.errstate(over="ignore"):
+                step = np.abs(np.spacing(values.astype(kind))).astype(float)
+            step = np.maximum(_NARROWEST * step, _UNDERFLOW) if kind == "float64" else 2 * step
+            low, high = values - step, values + step
+        return np.asarray(self.curve.tails(high)[0] - self.curve.tails(low)[0])
+
+
+def _in_doubles(curve: Curve, cuts: Array, tails: FloatArray) -> Cells:
+    """No double lies halfway between two others, so cuts are kept from where that would matter."""
+    low, high = curve.ends
+    keys = ranks(np.r_[low, cuts, high])
+    narrow = keys[1:] - _NARROWEST < keys[:-1]
+    kept = ~(narrow[:-1] | narrow[1:]) & (np.abs(cuts) > _UNDERFLOW)
+    cuts, tails = cuts[kept], tails[:, kept]
+    points = np.zeros(len(cuts) + 1, bool)
+    if len(cuts):
+        points[0], points[-1] = _is_at(low, cuts[0]), _is_at(high, cuts[-1])
+    cells = Cells.between(curve.domain, cuts, tails, points)
+    if cells.coarsest > _COARSEST:
+        raise InputError(
+            f"{curve.name} is too narrow, or too wide, for floats to tell its values apart: "
+            "shift or rescale both it and the samples"
+        )
+    return cells
+
+
+def _is_at(end: float, cut: float) -> bool:
+    return bool(abs(cut - end) <= max(_END_WIDTH * abs(np.spacing(cut)), _UNDERFLOW * 2**100))
+
+
+def _in_narrower(curve: Curve, cuts: Array, kind: Any) -> Cells:
+    """Each cut is halfway between two floats, where rounding changes, so the chances are exact."""
+    low, high = curve.ends
+    with np.errstate(over="ignore"):
+        tops, times = np.unique(cuts.astype(kind), return_counts=True)
+        # A float that swallows several cuts is heavy, and gets a cell of its own.
+        heavy = np.r_[tops[times > 1], tops[:1], tops[-1:]]
+        tops = np.union1d(tops, np.nextafter(heavy, -np.inf))
+        nexts = np.nextafter(tops, np.inf)
+        first, last = np.array([low, high]).astype(kind)
+    with np.errstate(invalid="ignore"):
+        middles = (tops.astype(float) + nexts.astype(float)) / 2
+    inside = (middles > low) & (middles < high)
+    tops, nexts, middles = tops[inside], nexts[inside], middles[inside]
+    tails = checked_tails(curve, middles)
+    least = np.where(np.isfinite([[low], [high]]), _SHALLOW, DEEPEST)
+    kept = (tails >= least).all(axis=0)
+    points = np.r_[first, nexts[kept]] >= np.r_[tops[kept], last]
+    if not kept.any():
+        points[:] = True
+    return Cells.between(curve.domain, middles[kept], tails[:, kept], points)
