@@ -42,7 +42,7 @@ class Floats(CodedDomain):
         if not len(batch):
             return np.empty(0, np.uint64)
         column = single_column(batch, self)
-        values = _floats(column)
+        values = as_floats(column)
         if not (values.min() >= 0 and values.max() < 1):
             row = first_row(~((values >= 0) & (values < 1)))
             value = words.label(value_at(column, row))
@@ -67,7 +67,7 @@ class Floats(CodedDomain):
         return codes.view(np.uint64), codes != scaled
 
 
-def _floats(column: Column) -> Array:
+def as_floats(column: Column) -> Array:
     """The values, with NaN for each that is no number."""
     if isinstance(column, np.ndarray) and column.dtype.kind in "fiu":
         return column

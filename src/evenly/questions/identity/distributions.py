@@ -9,13 +9,13 @@ import numpy as np
 from evenly.core import words
 from evenly.core.arrays import Array, FloatArray, IntArray
 from evenly.core.errors import InputError
+from evenly.questions.laws.curve import FARTHEST, support_of
 
 _MOST_VALUES = 2**20
 _LISTED_WHOLE = 40
 _LEFT_OUT = 1e-9
 _LEAST_CHANCE = 1e-300
 """A value in the support is possible, though its chance may round to 0."""
-_FARTHEST = 2**63 - 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,10 +40,6 @@ class Listing:
         return np.asarray(np.minimum(offsets, len(self.listed)), np.int64)
 
 
-def is_distribution(weights: object) -> bool:
-    return hasattr(type(weights), "support") and hasattr(type(weights), "cdf")
-
-
 def stated_values(distribution: Any) -> tuple[list[Hashable], FloatArray] | None:
     """The values and chances of one made with rv_discrete(values=...)."""
     family = getattr(distribution, "dist", distribution)
@@ -53,9 +49,9 @@ def stated_values(distribution: Any) -> tuple[list[Hashable], FloatArray] | None
 
 
 def listing_of(distribution: Any) -> Listing:
-    support = _support(distribution)
+    support = support_of(distribution)
     start = support[0]
-    if support[0] == -_FARTHEST or distribution.pmf(start) < _LEFT_OUT:
+    if support[0] == -FARTHEST or distribution.pmf(start) < _LEFT_OUT:
         start = int(_median(distribution))
     reach = _LISTED_WHOLE
     while True:
@@ -91,7 +87,7 @@ def _is_enough(listed: range, support: range, chances: FloatArray) -> bool:
 
 def _median(distribution: Any) -> Any:
     median = distribution.median()
-    if not abs(median) < _FARTHEST:
+    if not abs(median) < FARTHEST:
         raise _too_wide("SciPy finds no usable median")
     return median
 
@@ -100,23 +96,3 @@ def _too_wide(reason: str) -> InputError:
     return InputError(
         f"the distribution is too wide: {reason}. Put the values in bins and give the bins' weights"
     )
-
-
-def _support(distribution: Any) -> range:
-    try:
-        ends = [np.asarray(end) for end in distribution.support()]
-    except TypeError:
-        raise InputError("give the distribution its parameters, as in binom(12, 0.5)") from None
-    if ends[0].ndim or np.isnan(ends).any():
-        raise InputError("the distribution's parameters must be valid, and single numbers")
-    if not hasattr(distribution, "pmf") or not distribution.pmf(_inside(distribution, ends)):
-        raise InputError("the distribution is not discrete: bin the values and weigh the bins")
-    low, high = (max(-_FARTHEST, min(end.item(), _FARTHEST)) for end in ends)
-    if low % 1:
-        raise InputError("the distribution's values must be whole numbers")
-    return range(int(low), int(high) + 1)
-
-
-def _inside(distribution: Any, ends: list[Array]) -> Any:
-    """A value that has a chance if any has. A long tail's median is slow to find."""
-    return ends[0] if np.isfinite(ends[0]) and distribution.pmf(ends[0]) else _median(distribution)

@@ -21,9 +21,11 @@ from evenly.counting.key_counts import as_span
 from evenly.counting.kinds import rows_of
 from evenly.counting.summary import AllCounts
 from evenly.domains.base import CodedDomain
+from evenly.domains.first_digits import FirstDigits
 from evenly.domains.integers import Integers
 from evenly.domains.labels import Labels
 from evenly.domains.listed import from_top_of
+from evenly.domains.reals import Interval, Reals
 from evenly.domains.whole_numbers import machine_integers
 from evenly.inputs import frames
 from evenly.inputs.passes import summarise
@@ -31,6 +33,9 @@ from evenly.inputs.source import Source
 from evenly.inputs.value_counts import labelled_numbers
 from evenly.questions.identity import distributions
 from evenly.questions.identity.statistic import Reference
+from evenly.questions.laws.curve import curve_of, is_distribution
+from evenly.questions.laws.law import Law, uniform_law
+from evenly.questions.laws.partition import Partition
 
 _SHOWN = 8
 
@@ -38,21 +43,23 @@ _SHOWN = 8
 class Weights:
     """Weights by value, checked, normalised and prepared once for any number of tests.
 
-    Give a mapping, an array for the values 0..n-1, the path of a file, or a frozen discrete SciPy
-    distribution.
+    Give a mapping, an array for the values 0..n-1, the path of a file, a SciPy distribution or
+    an `Interval`. A law with too many values to list gets the positions of a few slices.
 
     >>> Weights({"a": 5, "b": 3, "c": 2}).probabilities
     array([0.5, 0.3, 0.2])
     """
 
-    domain: Integers | Labels
+    domain: Integers | Labels | Reals
     """The values that may be seen."""
     probabilities: FloatArray
     """By position. They sum to 1."""
     total: float
     """What the weights summed to as given."""
     reference: Reference
-    _listing: distributions.Listing | None = None
+    law: Law | None = None
+    """Set if the values are too many to list."""
+    _listing: distributions.Listing | Partition | None = None
 
     def __init__(self, weights: Any) -> None:
         if isinstance(weights, Weights):
@@ -64,10 +71,13 @@ class Weights:
             self._prepare(table.labels, table.weights)
             # pandas heads two unnamed columns 0,1.
             if table.labels and (table.labels[0], table.weights[0], self.label(0)) == (0, 1, 0):
+                assert not isinstance(self.domain, Reals)
                 self.domain = replace(self.domain, top_of=table.top_of)
-            elif table.top_of:
+            elif table.top_of and not isinstance(self.domain, Reals):
                 self.domain = from_top_of(table.top_of, self.domain)
-        elif distributions.is_distribution(weights):
+        elif isinstance(weights, Law | Interval):
+            self._prepare_law(weights if isinstance(weights, Law) else uniform_law(weights))
+        elif is_distribution(weights):
             self._prepare_distribution(weights)
         elif labelled := labelled_numbers(weights):
             columns = [rows_of(frames.column_of(each, _weight_place)) for each in labelled[0]]
@@ -83,7 +93,7 @@ class Weights:
             self._prepare(None, weights)
         else:
             raise InputError(
-                "weights must be a mapping, an array, a file or a frozen discrete SciPy "
+                "weights must be a mapping, an array, a file or a SciPy "
                 f"distribution, not {words.label(weights)}"
             )
 
@@ -98,6 +108,8 @@ class Weights:
         return len(self.probabilities)
 
     def __repr__(self) -> str:
+        if self.law:
+            return f"Weights({self.law.name})"
         shown = enumerate(self.probabilities[:_SHOWN])
         entries = [f"{self.label(position)!r}: {chance:.4g}" for position, chance in shown]
         return f"Weights({{{', '.join(entries)}{', ...' * (len(self) > _SHOWN)}}})"
@@ -128,7 +140,8 @@ class Weights:
             codes = self.domain.encode(rows)
         except InputError as error:
             advice = "the weights must list every value, with 0 for one that should not occur"
-            raise (error if self._listing else type(error)(f"{error}; {advice}")) from None
+            is_listed = not (self._listing or isinstance(self.domain, FirstDigits))
+            raise (type(error)(f"{error}; {advice}") if is_listed else error) from None
         return self._listing.positions(codes).view(np.uint64) if self._listing else codes
 
     def count(self, source: Source) -> Array:
@@ -155,10 +168,18 @@ class Weights:
         if (pairs := distributions.stated_values(distribution)) is not None:
             self._prepare(*pairs)
             return
+        if curve := curve_of(distribution):
+            self._prepare_law(Law.of(curve))
+            return
         listing = distributions.listing_of(distribution)
         self.domain, self._listing = Integers(listing.support), listing
         self._normalise(listing.chances, listing.lumped)
         self.total = 1.0
+
+    def _prepare_law(self, law: Law) -> None:
+        self.law, self.domain, self._listing = law, law.domain, law.shared
+        self._normalise(law.shared.chances)
+        self.total, self.are_equal = 1.0, False
 
     def _normalise(self, given: FloatArray, lumped: float = 0.0) -> None:
         heaviest = float(given.max())
@@ -198,6 +219,11 @@ class Positions(CodedDomain):
         return self._weights.label(int(code))
 
 
+Benford = Weights(np.log10(1 + 1 / np.arange(1, 10)))
+"""Benford's law, for the first significant digit of each number."""
+Benford.domain = FirstDigits()
+
+
 def as_weights(weights: Any) -> Weights:
     if type(weights) is dict and _is_plain_split(weights):
         return _split(tuple(weights.items()))
@@ -227,7 +253,10 @@ def _as_floats(weights: Any, labels: list[Hashable] | None) -> FloatArray:
     elif hasattr(weights, "__array__"):
         weights = np.asarray(weights)
         if weights.ndim != 1:
-            raise InputError(f"an array of weights must be 1-D, not of shape {weights.shape}")
+            raise InputError(
+                f"an array of weights must be 1-D, not of shape {weights.shape}; only identity "
+                "(evenly test) takes a row for each draw"
+            )
     else:
         weights = list(weights)
     with suppress(ValueError):

@@ -4,7 +4,7 @@ import numpy as np
 
 from evenly.core.arrays import Array, FloatArray, IntArray
 from evenly.core.errors import InputError
-from evenly.questions.identity.laws.curve import FARTHEST, Curve
+from evenly.questions.laws.curve import FARTHEST, Curve
 
 CELLS = 2**12
 """About this many share the law's mass evenly. The tails get more."""
@@ -14,21 +14,21 @@ _CELLS_A_HALVING = 4
 _STEPS = 8
 
 
-def cuts_of(curve: Curve) -> tuple[Array, FloatArray]:
-    """Ascending values and their tails. A cell is at most 2 / CELLS, unless it is one value."""
+def cuts_of(curve: Curve, cells: int) -> tuple[Array, FloatArray]:
+    """Ascending values and their tails. A cell is at most 2 / cells, unless it is one value."""
     points, tails = _bracket(curve)
     keys = ranks(points)
     while True:
-        wide = np.flatnonzero((np.diff(_places(tails)) > 1) & (keys[:-1] + 1 < keys[1:]))
+        wide = np.flatnonzero((np.diff(_places(tails, cells)) > 1) & (keys[:-1] + 1 < keys[1:]))
         if not len(wide):
             break
-        if len(keys) > 16 * CELLS:
+        if len(keys) > 16 * cells:
             raise _unusable(curve)
         low, high = keys[wide], keys[wide + 1]
         middles = (low >> 1) + (high >> 1) + (low & high & 1)
         keys = np.insert(keys, wide + 1, middles)
         tails = np.insert(tails, wide + 1, checked_tails(curve, _values(middles, points)), axis=1)
-    places = np.maximum.accumulate(_places(tails))
+    places = np.maximum.accumulate(_places(tails, cells))
     kept = np.diff(places // 1, prepend=-np.inf) > 0
     kept[:-1] |= np.diff(places) > 1
     kept &= tails.min(axis=0) >= DEEPEST
@@ -53,10 +53,10 @@ def _values(keys: IntArray, like: Array) -> Array:
     return ranks(keys.view(like.dtype)).view(like.dtype)
 
 
-def _places(tails: FloatArray) -> FloatArray:
+def _places(tails: FloatArray, cells: int) -> FloatArray:
     """A scale on which each cell should be one unit long."""
     logs = np.log2(np.maximum(tails, DEEPEST / 2))
-    return np.asarray(tails[0] * CELLS + _CELLS_A_HALVING * (logs[0] - logs[1]))
+    return np.asarray(tails[0] * cells + _CELLS_A_HALVING * (logs[0] - logs[1]))
 
 
 def _bracket(curve: Curve) -> tuple[Array, FloatArray]:

@@ -29,10 +29,8 @@ class Precision:
     decimals: int = 0
     """The most that any has, up to one more than is looked for."""
 
-    def with_type_of(self, batch: Batch) -> Self:
-        column = batch.columns[0]
-        is_typed = isinstance(column, np.ndarray) and column.dtype.kind == "f"
-        return replace(self, bits=max(self.bits, 8 * np.asarray(column).itemsize if is_typed else 64))
+    def with_bits(self, bits: int) -> Self:
+        return replace(self, bits=max(self.bits, bits))
 
     def with_values(self, values: Array) -> Self:
         decimals = self.decimals
@@ -57,6 +55,13 @@ class Precision:
             return ""
         places = words.counted(self.decimals, "decimal") if self.decimals else "whole numbers"
         return f"rounded to {places}"
+
+
+def bits_of(batch: Batch) -> int:
+    column = batch.columns[0]
+    return (
+        8 * column.itemsize if isinstance(column, np.ndarray) and column.dtype.kind == "f" else 64
+    )
 
 
 def _all(holds: Callable[[Array], Array], values: Array) -> bool:

@@ -7,8 +7,8 @@ import numpy as np
 
 from evenly.core import words
 from evenly.core.arrays import Array, FloatArray, IntArray
-from evenly.questions.identity.laws.law import Law
-from evenly.questions.identity.laws.summary import Binned
+from evenly.questions.laws.law import Law
+from evenly.questions.laws.summary import Binned
 from evenly.tails import binomial
 
 

@@ -11,14 +11,13 @@ from evenly.core.arrays import Array, IntArray
 from evenly.core.batch import Batch
 from evenly.core.profile import Profile
 from evenly.counting.summary import CountBlock, KeyedRows, Summary
-from evenly.domains.base import CodedDomain
 from evenly.domains.integers import Integers
 from evenly.domains.reals import Reals
 from evenly.inputs.passes import summarise
 from evenly.inputs.source import BatchSource, Source
-from evenly.questions.identity.laws.cells import values_of
-from evenly.questions.identity.laws.law import Law
-from evenly.questions.identity.laws.precision import Precision
+from evenly.questions.laws.law import Law
+from evenly.questions.laws.partition import values_of
+from evenly.questions.laws.precision import Precision, bits_of
 
 _CHUNK = 1 << 18
 _MOST_TIED = 4096
@@ -63,7 +62,9 @@ class Binned(Summary):
 
     def _by_sorting(self, values: Array) -> IntArray:
         """NumPy sorts a chunk several times faster than it finds each value among the cuts."""
-        return np.diff(np.sort(values).searchsorted(self._cuts, "right"), prepend=0, append=len(values))
+        return np.diff(
+            np.sort(values).searchsorted(self._cuts, "right"), prepend=0, append=len(values)
+        )
 
     def _keep_fullest(self, values: Array, times: IntArray) -> None:
         values, times = np.r_[self.tied, values], np.r_[self.times, times]
@@ -75,7 +76,7 @@ class Binned(Summary):
 
 
 def binned(source: Source, law: Law) -> Binned:
-    domain: CodedDomain = law.domain
+    domain = law.domain
     new, types = partial(Binned, law.domain, law.cuts), Precision()
     if source.frame:
         return summarise(source, domain, new)
@@ -83,9 +84,11 @@ def binned(source: Source, law: Law) -> Binned:
     def noting_types() -> Iterator[Batch]:
         nonlocal types
         for batch in source.checked_batches(numeric=domain.numeric):
-            types = types.with_type_of(batch)
+            types = types.with_bits(bits_of(batch))
             yield batch
 
-    found = summarise(BatchSource(noting_types(), memory=source.spills_past or _MEMORY), domain, new)
+    found = summarise(
+        BatchSource(noting_types(), memory=source.spills_past or _MEMORY), domain, new
+    )
     found.precision |= types
     return found

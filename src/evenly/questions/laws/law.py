@@ -1,48 +1,71 @@
 """A law as cells fixed in advance, for each type that its samples may have."""
 
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 
-from evenly.core.arrays import Array, FloatArray, IntArray
+from evenly.core.arrays import Array, FloatArray
 from evenly.core.errors import InputError
 from evenly.domains.integers import Integers
-from evenly.domains.reals import Reals
-from evenly.questions.identity.laws.cells import Cells
-from evenly.questions.identity.laws.curve import Curve
-from evenly.questions.identity.laws.cuts import DEEPEST, checked_tails, cuts_of, ranks
-from evenly.questions.identity.laws.precision import Precision
+from evenly.domains.reals import Interval, Reals
+from evenly.questions.laws.curve import Curve, curve_of
+from evenly.questions.laws.cuts import CELLS, DEEPEST, checked_tails, cuts_of, ranks
+from evenly.questions.laws.partition import Partition
+from evenly.questions.laws.precision import Precision
 
 _SHALLOW = 2.0**-18
 """Short numbers land on a finite end far more often than the law says, so no cut is nearer."""
 _NARROWEST = 64
 """In doubles. A sampler's own arithmetic moves a value by a few."""
-_END_WIDTH = 2**14
+_END_WIDTH = 2**20
 """So many doubles at a finite end may count as one value."""
 _UNDERFLOW = 2.0**-1000
-_COARSEST = 0.005
+_MOST_BLUR = 0.01
+_MOST_CELLS = 2**18
+_SHARED_CELLS = 128
 
 
 class Law:
     """Samples are counted between all the types' cuts, since their type is known only at the end."""
 
-    def __init__(self, name: str, by_type: Mapping[str, Cells], curve: Curve | None = None) -> None:
+    def __init__(
+        self, name: str, by_type: Mapping[str, Partition], curve: Curve | None = None
+    ) -> None:
         """A law that was stored has no curve."""
         self.name, self.by_type, self.curve = name, by_type, curve
         self.finest = by_type.get("float64") or by_type["int64"]
-        self.domain = self.finest.domain
+        self.domain = self.finest.support
 
     @classmethod
-    def of(cls, curve: Curve) -> "Law":
-        cuts, tails = cuts_of(curve)
+    def of(cls, curve: Curve, cells: int = CELLS) -> "Law":
+        cuts, tails = cuts_of(curve, cells)
         if isinstance(curve.domain, Integers):
             points = np.r_[False, cuts[:-1] + 1 == cuts[1:], False]
-            return cls(curve.name, {"int64": Cells.between(curve.domain, cuts, tails, points)}, curve)
+            return cls(
+                curve.name, {"int64": Partition.between(curve.domain, cuts, tails, points)}, curve
+            )
         by_type = {"float64": _in_doubles(curve, cuts, tails)}
         by_type |= {kind: _in_narrower(curve, cuts, kind) for kind in ("float32", "float16")}
         return cls(curve.name, by_type, curve)
+
+    def resolving(self, epsilon: float) -> "Law":
+        """With cells light enough to leave most of this epsilon for the noise."""
+        if not self.curve or 8 * self.finest.blur <= epsilon:
+            return self
+        return Law.of(self.curve, min(int(32 / epsilon), _MOST_CELLS))
+
+    @cached_property
+    def shared(self) -> Partition:
+        """A few cells that suit every type, for the checks that begin before it is known.
+
+        Where a narrow type's rounding changes, that of a wider one makes no difference.
+        """
+        if not self.suits_float32:
+            return self.finest.thinned(_SHARED_CELLS)
+        halves, singles = (self.by_type[k].thinned(_SHARED_CELLS) for k in ("float16", "float32"))
+        return halves if 2 * halves.size >= singles.size else singles
 
     @cached_property
     def cuts(self) -> Array:
@@ -51,7 +74,8 @@ class Law:
     @cached_property
     def suits_float32(self) -> bool:
         """If not, only its type can show a sample to be float32: a constant would pass for one."""
-        return "float32" in self.by_type and self.by_type["float32"].chances.max() <= 0.5
+        singles = self.by_type.get("float32")
+        return bool(singles and singles.size > 3 and singles.chances[1:-1].max() <= 0.5)
 
     def type_of(self, precision: Precision) -> str:
         if not isinstance(self.domain, Reals):
@@ -60,10 +84,6 @@ class Law:
             return f"float{precision.bits}"
         fits = (precision.singles or precision.short) and precision.decimals != 0
         return "float32" if fits and self.suits_float32 else "float64"
-
-    def gathered(self, counts: IntArray, cells: Cells) -> IntArray:
-        """From the counts between all the cuts to those of one type's cells."""
-        return np.add.reduceat(counts, np.r_[0, self.cuts.searchsorted(cells.cuts) + 1])
 
     def chances_near(self, values: Array, kind: str) -> FloatArray:
         """At least the chance of each value, as a number of this type."""
@@ -78,7 +98,14 @@ class Law:
         return np.asarray(self.curve.tails(high)[0] - self.curve.tails(low)[0])
 
 
-def _in_doubles(curve: Curve, cuts: Array, tails: FloatArray) -> Cells:
+@lru_cache(16)
+def uniform_law(interval: Interval) -> Law:
+    curve = curve_of(interval)
+    assert curve
+    return Law.of(curve)
+
+
+def _in_doubles(curve: Curve, cuts: Array, tails: FloatArray) -> Partition:
     """No double lies halfway between two others, so cuts are kept from where that would matter."""
     low, high = curve.ends
     keys = ranks(np.r_[low, cuts, high])
@@ -88,8 +115,8 @@ def _in_doubles(curve: Curve, cuts: Array, tails: FloatArray) -> Cells:
     points = np.zeros(len(cuts) + 1, bool)
     if len(cuts):
         points[0], points[-1] = _is_at(low, cuts[0]), _is_at(high, cuts[-1])
-    cells = Cells.between(curve.domain, cuts, tails, points)
-    if cells.coarsest > _COARSEST:
+    cells = Partition.between(curve.domain, cuts, tails, points)
+    if cells.blur > _MOST_BLUR:
         raise InputError(
             f"{curve.name} is too narrow, or too wide, for floats to tell its values apart: "
             "shift or rescale both it and the samples"
@@ -101,7 +128,7 @@ def _is_at(end: float, cut: float) -> bool:
     return bool(abs(cut - end) <= max(_END_WIDTH * abs(np.spacing(cut)), _UNDERFLOW * 2**100))
 
 
-def _in_narrower(curve: Curve, cuts: Array, kind: Any) -> Cells:
+def _in_narrower(curve: Curve, cuts: Array, kind: Any) -> Partition:
     """Each cut is halfway between two floats, where rounding changes, so the chances are exact."""
     low, high = curve.ends
     with np.errstate(over="ignore"):
@@ -121,4 +148,4 @@ def _in_narrower(curve: Curve, cuts: Array, kind: Any) -> Cells:
     points = np.r_[first, nexts[kept]] >= np.r_[tops[kept], last]
     if not kept.any():
         points[:] = True
-    return Cells.between(curve.domain, middles[kept], tails[:, kept], points)
+    return Partition.between(curve.domain, middles[kept], tails[:, kept], points)

@@ -1,0 +1,92 @@
+"""The hypothesis of a law whose values are too many to list."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from evenly.core.batch import Batch
+from evenly.core.settings import Settings
+from evenly.core.verdict import Finding
+from evenly.live.hypothesis import Checkpoint, PassPlan
+from evenly.live.schedule import FIRST_MISS_SHARE, LONGEST_RUN, PlannedLook
+from evenly.live.weighted import Weighted
+from evenly.questions.identity.weights import Weights
+from evenly.questions.laws.evidence import LawEvidence
+from evenly.questions.laws.law import Law
+from evenly.questions.laws.precision import bits_of
+from evenly.questions.laws.summary import Binned
+from evenly.tails.distance_bounds import hoeffding_margin
+from evenly.views.intervals.views import COVERED, NAMES, IntervalViews
+
+_USUAL_GAP = 1.25
+"""The median of the largest gap in an interval's share, times the root of the samples."""
+
+
+class OnLaw(Weighted):
+    """The martingale reads the weights' few cells, and the checkpoints read the law's many."""
+
+    martingale_share = 0.3
+
+    def __init__(self, weights: Weights, law: Law, settings: Settings) -> None:
+        super().__init__(weights, settings)
+        self.law, self.found = law, Binned(law.domain, law.cuts)
+        noise = _USUAL_GAP + hoeffding_margin(1, settings.miss * FIRST_MISS_SHARE)
+        room = settings.epsilon - law.finest.blur
+        samples = int((noise / room) ** 2) + 1 if room > 0 else 2 * LONGEST_RUN
+        self.plan = PassPlan(None, samples, NAMES, COVERED, 2, (f"the weights are {law.name}",))
+
+    def encode(self, batch: Batch) -> Batch:
+        """Each row's position, its code and the width of its type."""
+        codes = self.law.domain.encode(batch)
+        positions = self.law.shared.positions(codes).view(np.uint64)
+        bits = np.broadcast_to(np.uint8(bits_of(batch)), len(codes))
+        return Batch((positions, codes, bits), batch.counts)
+
+    def add(self, batch: Batch) -> None:
+        """Stored counts come as positions alone."""
+        positions, *rest = map(np.asarray, batch.columns)
+        super().add(Batch((positions,), batch.counts))
+        if rest and len(positions):
+            self.found.add_codes(rest[0], batch.counts)
+            self.found.precision = self.found.precision.with_bits(int(rest[1][0]))
+
+    def checkpoint(self, look: PlannedLook) -> Checkpoint:
+        settings, views = self._settings, self._evidence().views
+        delta, share = settings.delta, (1 - self.martingale_share) * look.alarm_share
+        at_most = views.gap_at_most(settings.miss * look.miss_share)
+        checkpoint = _LawCheckpoint(views, at_most, settings.epsilon, delta * look.alarm_share)
+        if views.rejects(delta * share):
+            checkpoint.pvalue = min(views.pvalue / share, delta)
+        return checkpoint
+
+    def findings(self, uneven: bool) -> tuple[Finding, ...]:
+        evidence = self._evidence()
+        if (found := evidence.findings(self._settings.delta)) or not uneven:
+            return found
+        return evidence.findings(0.5) or (self._as_a_whole(evidence),)
+
+    def _as_a_whole(self, evidence: LawEvidence) -> Finding:
+        text = "the shares of narrow intervals are off as a whole"
+        text += f"; the values are {evidence.rounding}" if evidence.rounding else ""
+        return Finding("all values", text, 1.0, evidence.views.largest_gap, 0.0)
+
+    def _evidence(self) -> LawEvidence:
+        return LawEvidence(self.law, self.found, self._settings)
+
+
+@dataclass(eq=False)
+class _LawCheckpoint(Checkpoint):
+    views: IntervalViews
+    at_most: float
+    epsilon: float
+    level: float
+    covered = COVERED
+
+    def rules_out_epsilon(self) -> bool:
+        return self.at_most < self.epsilon
+
+    def distance_at_most(self) -> float:
+        return self.at_most
+
+    def distance_at_least(self) -> float:
+        return self.views.distance_at_least(self.level)

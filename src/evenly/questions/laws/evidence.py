@@ -1,0 +1,110 @@
+"""What counts between a law's cuts show. docs/proofs/laws.md has the arguments."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from evenly.core import words
+from evenly.core.evidence import Evidence
+from evenly.core.settings import ORDER_SHARE, Settings
+from evenly.core.verdict import Finding
+from evenly.questions.laws.law import Law
+from evenly.questions.laws.summary import Binned
+from evenly.questions.laws.ties import Ties
+from evenly.tails.search import deviate
+from evenly.views.intervals import patterns, views
+
+_TIES_SHARE = 0.02
+_VIEWS_SHARE = 1 - ORDER_SHARE - _TIES_SHARE
+
+
+class LawEvidence(Evidence):
+    """Its upper bound is on the largest gap in an interval's share."""
+
+    def __init__(self, law: Law, found: Binned, settings: Settings) -> None:
+        self.law, self.found, self.settings = law, found, settings
+        self.precision = found.precision
+        self.type = law.type_of(found.precision)
+        self.partition = law.by_type[self.type]
+        self.views = views.IntervalViews(
+            self.partition.cells, self.partition.gather(found.counts, law.cuts)
+        )
+        self._ties = Ties(law, found)
+
+    @cached_property
+    def biased(self) -> bool:
+        delta = self.settings.delta
+        return self._ties_pvalue <= delta or self.views.rejects(delta * _VIEWS_SHARE)
+
+    @property
+    def rules_out_epsilon(self) -> bool:
+        return self.distance_at_most < self.settings.epsilon
+
+    @cached_property
+    def pvalue(self) -> float:
+        return min(1.0, self.views.pvalue / _VIEWS_SHARE, self._ties_pvalue)
+
+    @cached_property
+    def distance_at_most(self) -> float:
+        return self.views.gap_at_most(self.settings.miss)
+
+    @cached_property
+    def distance_at_least(self) -> float:
+        if not self.biased:
+            return 0.0
+        return min(self.views.distance_at_least(self.settings.delta), self.distance_at_most)
+
+    def findings(self, level: float) -> tuple[Finding, ...]:
+        """Rounding comes first if it is so coarse that it would cause the rest."""
+        found = [
+            replace(finding, pvalue=min(1.0, finding.pvalue / _VIEWS_SHARE))
+            for finding in patterns.findings(self.views, level * _VIEWS_SHARE)
+        ]
+        is_tied = self._ties_pvalue <= level
+        if not (is_tied or (found and self._rounding_shows)):
+            return tuple(found)
+        is_first = bool(self.rounding) and self.views.largest_gap < self._rounding_allowance
+        return (self._tied(is_tied), *found) if is_first else (*found, self._tied(is_tied))
+
+    @property
+    def rounding(self) -> str:
+        return "" if self.type == "int64" else self.precision.rounding
+
+    def _tied(self, is_tied: bool) -> Finding:
+        profile = self.found.profile
+        said = [str(self._ties)] if is_tied else []
+        if self.rounding:
+            said.insert(0, f"the values are {self.rounding}, and the law's are not")
+            said.append("keep all their digits, or give the weight of each rounded value")
+        else:
+            said.append("their precision does not explain it")
+        pvalue = self._ties_pvalue if is_tied else self.pvalue
+        check = "rounding" if self.rounding else "ties"
+        return Finding(check, "; ".join(said), pvalue, profile.samples - profile.distinct, 0.0)
+
+    @property
+    def _ties_pvalue(self) -> float:
+        return max(self._ties.pvalue / _TIES_SHARE, words.SMALLEST_PVALUE)
+
+    @cached_property
+    def _step_chance(self) -> float:
+        """About the most that the law gives to one step of the rounding."""
+        cuts, reached = self.partition.cuts, self.partition.chances.cumsum()
+        step = 10.0**-self.precision.decimals
+        return float((np.interp(cuts + step, cuts, reached[:-1]) - reached[:-1]).max(initial=0))
+
+    @property
+    def _rounding_shows(self) -> bool:
+        return bool(self.rounding) and self._step_chance * self.views.samples >= 1
+
+    @property
+    def _rounding_allowance(self) -> float:
+        """The largest gap that rounding and noise would leave between them."""
+        return 2 * self._step_chance + deviate(self.settings.delta) / float(self.views.samples**0.5)
+
+
+def samples_to_pass(law: Law, epsilon: float, miss: float) -> int | None:
+    """For a correct source. None if the cells are too coarse."""
+    room = epsilon - max(law.finest.blur - epsilon / 16, 0)
+    return views.samples_needed(room, miss) if epsilon > law.finest.blur else None
