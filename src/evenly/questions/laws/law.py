@@ -28,7 +28,7 @@ _SHARED_CELLS = 128
 
 
 class Law:
-    """Samples are counted between all the types' cuts, since their type is known only at the end."""
+    """Samples are counted between the cuts of every type, as theirs is known only at the end."""
 
     def __init__(
         self, name: str, by_type: Mapping[str, Partition], curve: Curve | None = None
