@@ -15,6 +15,7 @@ from evenly.domains.base import Domain
 from evenly.domains.floats import Floats
 from evenly.domains.listed import from_top_of, listed
 from evenly.domains.orderings import Draws, Permutations
+from evenly.domains.reals import Interval
 from evenly.domains.size import Size
 from evenly.domains.symbols import SymbolDomain
 from evenly.domains.tokens import ALPHABETS, EncodedBytes, Tokens
@@ -26,10 +27,12 @@ _EXAMPLES = {
     "bytes": "bytes:16:base64url",
     "uuid4": "uuid4",
     "floats": "floats:53",
+    "real": "real:0..1",
     "perm": "perm:52",
     "draws": "draws:6:1..49",
 }
 _FEW_LABELS = 2
+_REAL = r" *[+-]?[0-9]+(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)? *"
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(,[0-9]{3})+")
 
 
@@ -60,6 +63,8 @@ def _named(kind: str, arguments: str, prefix: str) -> Domain:
             return RandomUuids(prefix)
         case "floats":
             return Floats(evaluate(arguments)) if arguments else Floats()
+        case "real" if ends := re.fullmatch(rf"({_REAL})\.\.({_REAL})", arguments):
+            return Interval(*map(float, ends.groups()))
         case "chars" if ":" in arguments:
             symbols, _, length = arguments.rpartition(":")
             return Tokens(list(symbols), evaluate(length), prefix)
@@ -95,7 +100,7 @@ def _values(text: str) -> int | range | list[Hashable]:
     raise InputError(
         f"{words.label(text)} is not a domain. Give a size (1000, 2^64, 52!), a range (1..6), "
         "labels (red,green or @file), or one like hex:32, base62:21, chars:ABC:8, "
-        "bytes:16:base64url, uuid4, floats:53, perm:52 or draws:6:1..49"
+        "bytes:16:base64url, uuid4, floats:53, real:0..1, perm:52 or draws:6:1..49"
     )
 
 

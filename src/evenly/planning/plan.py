@@ -1,22 +1,26 @@
 """How many samples does a test need, and what can a given number find?"""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from evenly.core import words
 from evenly.core.errors import InputError
-from evenly.core.settings import DELTA, EPSILON, Settings, whole
+from evenly.core.settings import DELTA, EPSILON, SMALLEST_EPSILON, Settings, whole
 from evenly.domains.base import CodedDomain
 from evenly.domains.coerce import as_domain
 from evenly.domains.integers import Integers
+from evenly.domains.reals import Interval
 from evenly.questions.closeness.plan import EqualSources
 from evenly.questions.identity.distance import identity_epsilon, identity_samples
 from evenly.questions.identity.weights import Weights, as_weights
+from evenly.questions.laws.law import Law
 from evenly.questions.uniformity.plan import FEASIBLE_SAMPLES, UniformitySetup, check_choices
 from evenly.report.base import Report, Row
 from evenly.report.result import json_value
 from evenly.views.catalogue import no_views, views_of
+from evenly.views.intervals.views import COVERED, samples_needed
 
 _MOST_COMPARED = 2**256
 
@@ -47,7 +51,9 @@ class Plan(Report):
     def headline(self) -> str:
         samples = words.counted(self.samples, "sample")
         samples += " a side" if self.method == "closeness" else ""
-        domain = f"{words.size(self.domain_size)} values"
+        domain = (
+            "any interval" if self.covered == COVERED else f"{words.size(self.domain_size)} values"
+        )
         if self.epsilon >= 1:
             return f"{samples} cannot rule out any distance on {domain}"
         return f"{samples} can rule out distance {self.epsilon:.4g} on {domain}"
@@ -65,7 +71,7 @@ class Plan(Report):
         )
         if estimate := self.method in ("identity", "closeness"):
             yield "note", "an estimate: a test of this size may still be inconclusive"
-        if self.method == "closeness":
+        if self.method == "closeness" and not self.covered:
             yield "assumes", "that the test is given the domain (--domain), if there is one"
         if self.max_samples is not None:
             yield "limit", f"{self.method} loses its power past {words.number(self.max_samples)}"
@@ -102,9 +108,13 @@ def plan(
     check_choices(method, scope)
     if (domain is None) == (weights is None):
         raise InputError("a plan needs either a domain (--domain) or weights (--weights)")
+    if domain is not None and isinstance(domain := as_domain(domain), Interval):
+        weights, scope = domain, "whole"
     if (compare or weights is not None) and (method, scope) != ("auto", "whole"):
         raise InputError("method and scope apply only to a plan for uniformity")
     prepared = None if weights is None else as_weights(weights)
+    if prepared and prepared.law:
+        return _for_law(prepared.law, compare, settings, samples)
     if compare or (prepared and not prepared.are_equal):
         return _for_comparison(domain, prepared, compare, settings, samples)
     stated = as_domain(prepared.domain if prepared else domain)
@@ -123,6 +133,18 @@ def plan(
         )
     delta, power, covered = settings.delta, 1 - settings.miss, setup.covered
     return Plan(samples, epsilon, delta, power, setup.method, stated.size, most, covered)
+
+
+def _for_law(law: Law, compare: bool, settings: Settings, samples: int | None) -> Plan:
+    whole("samples", samples or 1, 1, _MOST_COMPARED)
+    epsilon = settings.epsilon
+    if samples:
+        # The size goes as one over the square of epsilon.
+        at_smallest = samples_needed(SMALLEST_EPSILON, settings.miss, paired=compare)
+        epsilon = min(SMALLEST_EPSILON * math.sqrt(at_smallest / samples), 1.0)
+    samples = samples or samples_needed(epsilon, settings.miss, paired=compare)
+    method, power = "closeness" if compare else "identity", 1 - settings.miss
+    return Plan(samples, epsilon, settings.delta, power, method, law.domain.size, None, COVERED)
 
 
 def _for_comparison(

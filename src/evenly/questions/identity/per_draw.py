@@ -100,9 +100,8 @@ class _ByWeight(Axis):
         if start == 0:
             return f"draws from the lightest {self._share(stop)} of their row's weight"
         if stop == cells:
-            return (
-                f"draws from the heaviest {percent(1 - self.last[start - 1])} of their row's weight"
-            )
+            top = percent(1 - self.last[start - 1])
+            return f"draws from the heaviest {top} of their row's weight"
         return f"draws from {self._share(start)} to {self._share(stop)} up their row's weight"
 
     def outside(self, start: int, stop: int, cells: int) -> str:

@@ -37,11 +37,10 @@ class Ties:
 
     def __str__(self) -> str:
         tied, times = self.unexplained
-        profile = self._found.profile
+        samples, distinct = self._found.profile.samples, self._found.profile.distinct
         return (
-            f"{words.number(profile.samples - profile.distinct)} of {words.number(profile.samples)} "
-            f"values repeat another, and {words.label(tied[0].item())} came up "
-            f"{words.counted(int(times[0]), 'time')}"
+            f"{words.number(samples - distinct)} of {words.number(samples)} values repeat another, "
+            f"and {words.label(tied[0].item())} came up {words.counted(int(times[0]), 'time')}"
         )
 
     def _log_tails(self, times: IntArray) -> FloatArray:
