@@ -219,11 +219,6 @@ class Positions(CodedDomain):
         return self._weights.label(int(code))
 
 
-Benford = Weights(np.log10(1 + 1 / np.arange(1, 10)))
-"""Benford's law, for the first significant digit of each number."""
-Benford.domain = FirstDigits()
-
-
 def as_weights(weights: Any) -> Weights:
     if type(weights) is dict and _is_plain_split(weights):
         return _split(tuple(weights.items()))
@@ -300,3 +295,8 @@ def _ordered(
         return Labels(tuple(labels)), weights
     except InputError as error:
         raise InputError(f"in the weights, {error}") from None
+
+
+Benford = Weights(np.log10(1 + 1 / np.arange(1, 10)))
+"""Benford's law, for the first significant digit of each number."""
+Benford.domain = FirstDigits()
