@@ -32,7 +32,7 @@ from evenly.report.result import reading_row
 @click.argument("files", nargs=-1, required=True)
 @options.together(options.domain, options.prefix, options.weights, options.budget)
 @options.together(options.method, options.scope, options.allow_even, options.tuples)
-@options.reading
+@options.together(options.by, options.reading)
 def _test(
     files: tuple[str, ...], weights: Weights | None, allow_even: bool, **given: Any
 ) -> object:
@@ -49,19 +49,21 @@ def _test(
 
 @click.command("compare", cls=Reporting)
 @click.argument("first")
-@click.argument("second")
+@click.argument("second", required=False)
 @options.together(options.domain, options.prefix, options.budget, options.compared_scope)
-@options.reading
-def _compare(first: str, second: str, **given: Any) -> object:
+@options.together(options.by, options.reading)
+def _compare(first: str, second: str | None, **given: Any) -> object:
     """Test whether two files of samples come from the same source.
 
-    They may differ in size, and either may be a counts file, or - for standard input.
+    They may differ in size, and either may be a counts file, or - for standard input. With --by
+    and one file, each of its groups is compared with the rest.
     """
     if first == second == STANDARD_INPUT:
         raise InputError("only one of the two samples can come from standard input")
     domain = options.take_domain(given)
     reading = options.take_reading(given, domain)
-    return closeness(read(first, **reading), read(second, **reading), domain, **given)
+    one, other = read(first, **reading), None if second is None else read(second, **reading)
+    return closeness(one, other, domain, **given)
 
 
 @click.command("watch", cls=Reporting)

@@ -19,6 +19,7 @@ from evenly.domains.orderings import Draws, Permutations
 from evenly.domains.parse import header_among_labels, parse_domain
 from evenly.inputs.files.read import read
 from evenly.inputs.files.weights import parse_weight
+from evenly.inputs.missing import MISSING, MIXED
 from evenly.questions.identity.weights import Weights
 from evenly.questions.uniformity.methods import METHODS
 from evenly.questions.uniformity.plan import SCOPES
@@ -130,6 +131,12 @@ def take_domain(given: dict[str, Any]) -> Domain | None:
     return parsed
 
 
+by = click.option(
+    "--by",
+    multiple=True,
+    metavar="COLUMN",
+    help="Test each group that this column makes, under one delta. Repeat it to join several.",
+)
 reading = together(
     click.option(
         "--format",
@@ -147,6 +154,17 @@ reading = together(
         "--count-column", metavar="COLUMN", help="A column of how often each value was seen."
     ),
     click.option("--unit", metavar="COLUMN", help="A column of users or keys: each counts once."),
+    click.option(
+        "--missing",
+        type=click.Choice(MISSING),
+        help="Refuse a missing value, count it as one more value, or drop its row.",
+    ),
+    click.option(
+        "--mixed",
+        type=click.Choice(MIXED),
+        default="refuse",
+        help="Refuse a --unit that is seen with two values, or drop it.",
+    ),
     click.option(
         "--separator",
         "--delimiter",
@@ -176,5 +194,6 @@ def take_reading(given: dict[str, Any], domain: Domain | None = None) -> dict[st
     taken = {name: given.pop(name) for name in given.keys() & inspect.signature(read).parameters}
     taken.setdefault("whole_rows", isinstance(domain, Permutations | Draws))
     # A comma before a space is part of a name, as in "Revenue, EUR".
-    taken["column"] = [key for keys in taken["column"] for key in re.split(",(?! )", keys)]
+    for role in taken.keys() & {"column", "by"}:
+        taken[role] = [key for keys in taken[role] for key in re.split(",(?! )", keys)]
     return taken

@@ -43,7 +43,9 @@ class Reporting(Answering):
 
     def _inputs(self, ctx: click.Context, given_words: list[str]) -> Iterator[os.stat_result]:
         given = [ctx.params[p.name or ""] for p in self.params if isinstance(p, click.Argument)]
-        names = [name for each in given for name in ([each] if isinstance(each, str) else each)]
+        names = [
+            name for each in given for name in ([each] if isinstance(each, str) else each or ())
+        ]
         for name in [*names, *(word.partition("@")[2] for word in given_words if "@" in word)]:
             with suppress(OSError, RuntimeError):
                 yield Path(name).expanduser().stat()

@@ -3,17 +3,21 @@
 from collections.abc import Hashable, Sequence
 from typing import Any
 
+from evenly.core.errors import InputError
 from evenly.core.settings import DELTA, EPSILON, Settings
 from evenly.domains.coerce import as_domain
 from evenly.inputs.coerce import as_source
+from evenly.inputs.source import Source
 from evenly.questions.closeness.result import ClosenessResult
 from evenly.questions.closeness.summary import joint_survey
 from evenly.questions.closeness.views import check_scope
+from evenly.questions.tables.by import against_the_rest, within_each_group
+from evenly.questions.tables.result import PartsResult
 
 
 def closeness(
     first: Any,
-    second: Any,
+    second: Any = None,
     domain: Any = None,
     *,
     epsilon: float = EPSILON,
@@ -24,7 +28,10 @@ def closeness(
     column: Hashable | Sequence[Hashable] | None = None,
     count_column: Hashable | None = None,
     unit: Hashable | None = None,
-) -> ClosenessResult:
+    by: Hashable | Sequence[Hashable] | None = None,
+    missing: str | None = None,
+    mixed: str = "refuse",
+) -> ClosenessResult | PartsResult:
     """Test whether two independent samples, of any sizes, have the same distribution.
 
     Args:
@@ -41,6 +48,11 @@ def closeness(
         column: Of both frames: the column of values, or several that make one value.
         count_column: Of both frames: how often each row was seen.
         unit: Of both frames: users or keys, each of which then counts once.
+        by: One or more columns that make groups. Two tables are compared within each group; in one
+            table, each group is compared with the rest. One delta covers all groups.
+        missing: "refuse", "value" (one more label, None) or "drop". By default a missing value is
+            refused, but makes a group.
+        mixed: "refuse", or "drop" to leave out the units that are seen with two values.
 
     >>> print(closeness({"a": 900, "b": 100}, {"a": 400, "b": 100, "c": 25}).verdict)
     fail
@@ -48,10 +60,24 @@ def closeness(
     settings = Settings.checked(epsilon, delta, power, tolerance)
     check_scope(scope)
     stated = None if domain is None else as_domain(domain)
-    one, other = (as_source(each, column, count_column, unit, stated) for each in (first, second))
-    implied = {source.implied_domain for source in (one, other)}
+    sources = [
+        as_source(each, column, count_column, unit, stated, by=by, missing=missing, mixed=mixed)
+        for each in ([first] if second is None else [first, second])
+    ]
+    implied = {source.implied_domain for source in sources}
     if stated is None and len(implied) == 1 and None not in implied:
         stated = as_domain(implied.pop())
-    survey = joint_survey(one, other, stated, scope)
-    size = None if stated is None else stated.size
-    return ClosenessResult(survey, size, settings, (one.reading, other.reading), scope)
+
+    def test(one: Source, other: Source, settings: Settings) -> ClosenessResult:
+        survey = joint_survey(one, other, stated, scope)
+        size = None if stated is None else stated.size
+        return ClosenessResult(survey, size, settings, (one.reading, other.reading), scope)
+
+    if second is not None:
+        one, other = sources
+        if one.grouping or other.grouping:
+            return within_each_group(test, one, other, settings, stated)
+        return test(one, other, settings)
+    if not sources[0].grouping:
+        raise InputError("give a second sample, or by= (--by) to compare the groups of this one")
+    return against_the_rest(test, sources[0], settings, stated)

@@ -5,11 +5,14 @@ from typing import Any
 
 from evenly.core.settings import DELTA, EPSILON, Settings
 from evenly.inputs.coerce import as_source
+from evenly.inputs.source import Source
 from evenly.order.stored import OrderReader
 from evenly.questions.first_line import refuse_header
 from evenly.questions.identity.equal_weights import EqualWeightsResult
 from evenly.questions.identity.result import IdentityResult
 from evenly.questions.identity.weights import Positions, as_weights
+from evenly.questions.tables.by import each_group, refuse_order
+from evenly.questions.tables.result import PartsResult
 
 
 def identity(
@@ -24,7 +27,10 @@ def identity(
     column: Hashable | Sequence[Hashable] | None = None,
     count_column: Hashable | None = None,
     unit: Hashable | None = None,
-) -> IdentityResult | EqualWeightsResult:
+    by: Hashable | Sequence[Hashable] | None = None,
+    missing: str | None = None,
+    mixed: str = "refuse",
+) -> IdentityResult | EqualWeightsResult | PartsResult:
     """Test whether samples come from the distribution that the weights give.
 
     Equal weights get the verdict of `uniformity(..., allow_even=True)`, with the same fields as
@@ -43,20 +49,34 @@ def identity(
         column: Of a frame: the column of values, or several that make one value.
         count_column: Of a frame: how often each row was seen.
         unit: Of a frame: users or keys, each of which then counts once.
+        by: Of a frame: one or more columns that make groups. Each is tested, under one delta.
+        missing: "refuse", "value" (one more label, None) or "drop". By default a missing value is
+            refused, but makes a group.
+        mixed: "refuse", or "drop" to leave out the units that are seen with two values.
 
     >>> identity({"a": 5040, "b": 2990, "c": 1970}, {"a": 5, "b": 3, "c": 2}).passed
     True
     """
     settings = Settings.checked(epsilon, delta, power, tolerance)
     prepared = as_weights(weights)
-    source = as_source(samples, column, count_column, unit, prepared.domain)
+    source = as_source(
+        samples, column, count_column, unit, prepared.domain, by=by, missing=missing, mixed=mixed
+    )
     positions, chances = Positions(prepared), prepared.probabilities
-    source = reader = OrderReader(source.made_from(samples), positions, order, False, chances)
-    if prepared.are_equal:
-        equal = EqualWeightsResult(source, prepared, settings)
-        refuse_header(equal, prepared.domain, equal.survey.missed)
-        return equal.with_order(reader.outcome(settings))
-    counts = prepared.count(source)
-    result = IdentityResult(counts, prepared, settings, source.reading)
-    refuse_header(result, prepared.domain, lambda _: prepared.missed_first(counts))
-    return result.with_order(reader.outcome(settings))
+
+    def test(source: Source, settings: Settings) -> IdentityResult | EqualWeightsResult:
+        source = reader = OrderReader(source.made_from(samples), positions, order, False, chances)
+        if prepared.are_equal:
+            equal = EqualWeightsResult(source, prepared, settings)
+            refuse_header(equal, prepared.domain, equal.survey.missed)
+            return equal.with_order(reader.outcome(settings))
+        counts = prepared.count(source)
+        result = IdentityResult(counts, prepared, settings, source.reading)
+        refuse_header(result, prepared.domain, lambda _: prepared.missed_first(counts))
+        return result.with_order(reader.outcome(settings))
+
+    if not source.grouping:
+        return test(source, settings)
+    refuse_order(order)
+    claims = "the samples match the weights", "the samples do not match the weights"
+    return each_group(test, source, settings, prepared.domain, claims)

@@ -7,6 +7,8 @@ from evenly.core.batch import Reading
 from evenly.core.errors import InputError
 from evenly.core.labels import as_written, sort_key
 from evenly.core.settings import Settings
+from evenly.counting.coding import Coding
+from evenly.domains.base import Domain
 from evenly.inputs.groups import Parts, parts_of
 from evenly.inputs.source import Source
 from evenly.questions.tables.evidence import share_of
@@ -20,11 +22,22 @@ OneSample = Callable[[Source, Settings], Result]
 TwoSamples = Callable[[Source, Source, Settings], Result]
 
 
+def refuse_order(asked: object) -> None:
+    if asked:
+        raise InputError(
+            "by= (--by) keeps only each group's counts, so it cannot test order or tuples"
+        )
+
+
 def each_group(
-    test: OneSample, source: Source, settings: Settings, numeric: bool, claims: tuple[str, str]
+    test: OneSample,
+    source: Source,
+    settings: Settings,
+    domain: Domain | None,
+    claims: tuple[str, str],
 ) -> PartsResult:
     """`claims` says that a group's samples are as they should be, and that they are not."""
-    with parts_of(source, numeric) as parts:
+    with parts_of(source, Coding(domain).numeric) as parts:
         groups = _several(parts.labels, source.reading.name)
         share = share_of(settings, len(groups))
         found = {shown: test(_group(parts, label, shown), share) for label, shown in groups.items()}
@@ -33,9 +46,9 @@ def each_group(
 
 
 def against_the_rest(
-    test: TwoSamples, source: Source, settings: Settings, numeric: bool
+    test: TwoSamples, source: Source, settings: Settings, domain: Domain | None
 ) -> PartsResult:
-    with parts_of(source, numeric) as parts:
+    with parts_of(source, Coding(domain).numeric) as parts:
         groups = _several(parts.labels, source.reading.name)
         if len(groups) * parts.distinct > MOST_CELLS:
             raise InputError(
@@ -55,11 +68,14 @@ def against_the_rest(
 
 
 def within_each_group(
-    test: TwoSamples, first: Source, second: Source, settings: Settings, numeric: bool
+    test: TwoSamples, first: Source, second: Source, settings: Settings, domain: Domain | None
 ) -> PartsResult:
     if first.grouping != second.grouping:
         raise InputError("the two tables must be grouped by the same number of columns")
-    with parts_of(first, numeric) as ours, parts_of(second, numeric) as theirs:
+    with (
+        parts_of(first, Coding(domain).numeric) as ours,
+        parts_of(second, Coding(domain).numeric) as theirs,
+    ):
         sides = {"first": set(ours.labels), "second": set(theirs.labels)}
         labels = sorted(sides["first"] | sides["second"], key=sort_key)
         groups = _several(labels, "each table")

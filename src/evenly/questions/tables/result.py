@@ -50,6 +50,7 @@ class PartsResult(Result):
     """It fails if a part fails, and passes if all pass. Distances are of the farthest part."""
 
     method = "parts"
+    order = "untested"
     _evidence: PartsEvidence
 
     def __init__(self, parts: dict[Hashable, Result], settings: Settings, subject: Subject) -> None:
@@ -107,6 +108,7 @@ class PartsResult(Result):
     def to_dict(self) -> dict[str, Any]:
         parts, untested = self.parts.items(), self.untested.items()
         return super().to_dict() | {
+            "order": self.order,
             "parts": [{"part": json_value(label)} | part.to_dict() for label, part in parts],
             "untested": [{"part": json_value(label), "reason": why} for label, why in untested],
         }

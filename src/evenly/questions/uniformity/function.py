@@ -13,6 +13,8 @@ from evenly.inputs.coerce import as_source
 from evenly.inputs.source import Source
 from evenly.order.stored import OrderReader
 from evenly.questions.first_line import refuse_header
+from evenly.questions.tables.by import each_group, refuse_order
+from evenly.questions.tables.result import PartsResult
 from evenly.questions.uniformity.plan import UniformitySetup, check_choices
 from evenly.questions.uniformity.result import UniformityResult
 from evenly.questions.uniformity.summary import survey
@@ -37,7 +39,10 @@ def uniformity(
     column: Hashable | Sequence[Hashable] | None = None,
     count_column: Hashable | None = None,
     unit: Hashable | None = None,
-) -> UniformityResult:
+    by: Hashable | Sequence[Hashable] | None = None,
+    missing: str | None = None,
+    mixed: str = "refuse",
+) -> UniformityResult | PartsResult:
     """Test whether independent samples come from the uniform distribution on a domain.
 
     Args:
@@ -57,6 +62,10 @@ def uniformity(
         views: Views of your own, tested beside the domain's.
         column, count_column, unit: Of a frame: the values, how often each row was seen, and a
             user or key that counts once.
+        by: Of a frame: one or more columns that make groups. Each is tested, under one delta.
+        missing: "refuse", "value" (one more label, None) or "drop". By default a missing value is
+            refused, but makes a group.
+        mixed: "refuse", or "drop" to leave out the units that are seen with two values.
 
     >>> uniformity([1, 2, 3, 4, 5, 5] * 100, range(1, 7)).verdict
     <Verdict.FAIL: 'fail'>
@@ -65,18 +74,28 @@ def uniformity(
     own_views = as_views(views)
     check_choices(method, scope, bool(own_views))
     given = None if domain is None else as_domain(domain)
-    source = as_source(samples, column, count_column, unit, given)
+    source = as_source(
+        samples, column, count_column, unit, given, by=by, missing=missing, mixed=mixed
+    )
     stated, tuples = stated_domain(given, source), whole("tuples", tuples, 1)
     choose_views = partial(views_of, extra=own_views) if method == "auto" else no_views
-    checks_order = method == "auto" and tuples == 1 and not allow_even
-    source = reader = OrderReader(source.made_from(samples), stated, order, checks_order)
-    found, chosen = survey(source, stated, choose_views, tuples)
-    found = found if isinstance(stated, CodedDomain) else found.as_written()
-    setup = UniformitySetup(chosen, settings, method, scope)
-    tested = stated if tuples == 1 else chosen.domain
-    result = UniformityResult(found, setup, tested, source.reading, allow_even, tuples)
-    refuse_header(result, stated, found.missed)
-    return result.with_order(reader.outcome(settings))
+    checks_order = method == "auto" and tuples == 1 and not (allow_even or source.grouping)
+
+    def test(source: Source, settings: Settings) -> UniformityResult:
+        source = reader = OrderReader(source.made_from(samples), stated, order, checks_order)
+        found, chosen = survey(source, stated, choose_views, tuples)
+        found = found if isinstance(stated, CodedDomain) else found.as_written()
+        setup = UniformitySetup(chosen, settings, method, scope)
+        tested = stated if tuples == 1 else chosen.domain
+        result = UniformityResult(found, setup, tested, source.reading, allow_even, tuples)
+        refuse_header(result, stated, found.missed)
+        return result.with_order(reader.outcome(settings))
+
+    if not source.grouping:
+        return test(source, settings)
+    refuse_order(order or tuples > 1)
+    claims = f"the samples are uniform on {stated}", f"the samples are not uniform on {stated}"
+    return each_group(test, source, settings, stated, claims)
 
 
 def as_views(views: View | Iterable[View]) -> tuple[View, ...]:
