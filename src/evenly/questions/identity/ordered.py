@@ -1,0 +1,170 @@
+"""The interval views of listed weights: in the order of the values, and in that of the weights."""
+
+import math
+import re
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from functools import cached_property
+from numbers import Real
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from evenly.core.arrays import IntArray
+from evenly.core.times import FineTime
+from evenly.core.verdict import Finding
+from evenly.core.words import SMALLEST_PVALUE
+from evenly.domains.labels import Labels
+from evenly.questions.identity.distance import IdentityDistance
+from evenly.questions.identity.statistic import IdentityTest
+from evenly.questions.identity.weights import Weights
+from evenly.views.intervals.axis import Axis
+from evenly.views.intervals.by_weight import WeightOrder
+from evenly.views.intervals.cells import Cells
+from evenly.views.intervals.patterns import Pattern, patterns
+from evenly.views.intervals.views import NAMES, IntervalViews
+
+HANDFUL = 10
+"""Up to so many values, the test of the whole table sees all that the views would."""
+_BY_VALUE_SHARE, _BY_WEIGHT_SHARE = 0.18, 0.06
+_LOWER_BOUND_SHARE = 0.2
+_RIVALS = 3
+"""A pattern is named if it explains more than this many single values do together."""
+_DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,9})?", re.ASCII)
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
+
+
+class _Orders:
+    """All that depends on the weights alone."""
+
+    def __init__(self, weights: Weights) -> None:
+        chances = weights.probabilities
+        self.by_weight = WeightOrder(chances)
+        self.by_value: Cells | None = None
+        self.sorter: IntArray | slice = slice(None)
+        values: Sequence[Any]
+        if isinstance(weights.domain, Labels):
+            if (order := _value_order(weights.labels)) is None:
+                return
+            self.sorter, values = np.array(order), [weights.labels[at] for at in order]
+        else:
+            first: Any = weights.label(0)
+            values = range(first, first + len(weights))
+        self.by_value = Cells(chances[self.sorter], Axis(values, values))
+
+
+_prepared: WeakKeyDictionary[object, _Orders] = WeakKeyDictionary()
+
+
+class OrderedTest:
+    """The test of the table, and the views, which take their shares of the level from it."""
+
+    def __init__(self, counts: IntArray, weights: Weights) -> None:
+        self.whole = whole = IdentityTest(counts, weights.reference)
+        self.views: dict[IntervalViews, float] = {}
+        """Each with its share. The order of the values, if they have one, comes first."""
+        if whole.values <= HANDFUL or not whole.samples:
+            return
+        if (orders := _prepared.get(whole.reference)) is None:
+            orders = _prepared[whole.reference] = _Orders(weights)
+        if orders.by_value:
+            self.views[IntervalViews(orders.by_value, counts[orders.sorter])] = _BY_VALUE_SHARE
+        by_weight = IntervalViews(orders.by_weight.cells, orders.by_weight.gather(counts))
+        self.views[by_weight] = _BY_WEIGHT_SHARE
+
+    @property
+    def view_names(self) -> list[str]:
+        return [f"{name} by {each.cells.axis.title}" for each in self.views for name in NAMES]
+
+    def rejects(self, level: float) -> bool:
+        if any(each.rejects(level * share) for each, share in self.views.items()):
+            return True
+        return self.whole.rejects(level * self._table_share)
+
+    @cached_property
+    def pvalue(self) -> float:
+        shares = {self.whole: self._table_share, **self.views}
+        least = min(each.pvalue / share for each, share in shares.items())
+        return min(1.0, least) if least > 100 * SMALLEST_PVALUE else SMALLEST_PVALUE
+
+    def patterns(self, level: float) -> tuple[Finding, ...]:
+        """What the views find, unless a few single values account for it as well."""
+        found = [self._patterns(each, level) for each in self.views]
+        if not any(found) or self._are_astray:
+            return ()
+        by_value, by_weight = found[0], found[-1]
+        chosen = by_value or by_weight
+        if by_weight and by_weight is not chosen:
+            lost = [each for each in by_weight if not each.finding.observed]
+            if lost and lost[0].explains >= 0.9 * _explained(by_value):
+                chosen = lost
+            elif _explained(by_weight) > 2 * _explained(by_value):
+                chosen = by_weight
+        table = self.whole.table
+        singles = table.law.deviance(table.counts, table.sizes)
+        rivals = np.sort(singles[singles >= math.log(self.whole.values / level)])[-_RIVALS:]
+        if _explained(chosen) <= 1.1 * rivals.sum():
+            return ()
+        return tuple(pattern.finding for pattern in chosen)
+
+    def _patterns(self, views: IntervalViews, level: float) -> list[Pattern]:
+        share = self.views[views]
+        return [
+            Pattern(replace(finding, pvalue=max(finding.pvalue / share, self.pvalue)), explains)
+            for finding, explains in patterns(views, level * share)
+        ]
+
+    @property
+    def _are_astray(self) -> bool:
+        """Whether many samples are in a law's far tails, whose one cell has no place in order."""
+        whole = self.whole
+        return bool(whole.reference.lumped and whole.counts[-1] > whole.samples / 20)
+
+    @property
+    def _table_share(self) -> float:
+        return 1 - sum(self.views.values())
+
+
+class OrderedDistance(IdentityDistance):
+    """An interval can show a gap that the noise of many single values hides."""
+
+    def __init__(self, test: OrderedTest) -> None:
+        super().__init__(test.whole)
+        self._views = test.views
+
+    def at_least(self, level: float) -> float:
+        if not self._views:
+            return super().at_least(level)
+        each = level * _LOWER_BOUND_SHARE / len(self._views)
+        by_views = max(views.distance_at_least(each) for views in self._views)
+        return max(super().at_least(level * (1 - _LOWER_BOUND_SHARE)), by_views)
+
+
+def _explained(found: list[Pattern]) -> float:
+    return max(pattern.explains for pattern in found)
+
+
+def _value_order(labels: Sequence[Hashable]) -> list[int] | None:
+    """None unless all are numbers, or all are dates or times of one kind."""
+    try:
+        places = list(map(_place, labels))
+        return sorted(range(len(places)), key=places.__getitem__)
+    except (TypeError, ValueError, ArithmeticError):
+        return None
+
+
+def _place(label: Any) -> Any:
+    if isinstance(label, str):
+        if _ISO_DATE.match(label):
+            return datetime.fromisoformat(label)
+        label = Decimal(label) if _DECIMAL.fullmatch(label) else None
+    if isinstance(label, FineTime):
+        return label.coarse
+    if isinstance(label, float | int | Real | Decimal | datetime | time | timedelta):
+        return label
+    if isinstance(label, date):
+        return datetime.combine(label, time())
+    raise TypeError("it has no place on a line")
