@@ -19,8 +19,8 @@ from evenly.live.martingale import WeightedMartingale
 from evenly.live.schedule import PlannedLook
 from evenly.live.sets import Sets, weighted_slices
 from evenly.questions.identity.distance import IdentityDistance
+from evenly.questions.identity.ordered import OrderedDistance, OrderedTest
 from evenly.questions.identity.phrases import value_finding
-from evenly.questions.identity.statistic import IdentityTest
 from evenly.questions.identity.weights import Weights
 from evenly.views.check import Check
 from evenly.views.findings import and_more, most_extreme
@@ -72,11 +72,11 @@ class Weighted(Hypothesis):
 
     def bounds(self, counts: IntArray, miss: float, level: float) -> "_WeightedCheckpoint":
         """A checkpoint that bounds the distance, and raises no alarm."""
-        test = IdentityTest(counts, self.weights.reference)
+        test = OrderedTest(counts, self.weights)
         # A slight bias stays borderline for many checkpoints, and each would simulate in full.
-        test.simulates = False
+        test.whole.simulates = False
         return _WeightedCheckpoint(
-            test, IdentityDistance(test), self._settings.epsilon, miss, level
+            test, OrderedDistance(test), self._settings.epsilon, miss, level
         )
 
     def few_counts(self) -> tuple[tuple[Hashable, int], ...]:
@@ -87,6 +87,8 @@ class Weighted(Hypothesis):
 
     def findings(self, uneven: bool) -> tuple[Finding, ...]:
         counts, chances = self.by_position(), self.weights.probabilities
+        if found := OrderedTest(counts, self.weights).patterns(self._settings.delta):
+            return found
         check = Check(
             "all values", counts[None], self.profile.samples, chances, lambda *_: ("", ())
         )
@@ -116,7 +118,7 @@ class Weighted(Hypothesis):
 
 @dataclass(eq=False)
 class _WeightedCheckpoint(Checkpoint):
-    test: IdentityTest
+    test: OrderedTest
     distance: IdentityDistance
     epsilon: float
     miss: float

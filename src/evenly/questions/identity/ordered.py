@@ -14,10 +14,11 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from evenly.core.arrays import IntArray
+from evenly.core.settings import Settings
 from evenly.core.times import FineTime
 from evenly.core.verdict import Finding
-from evenly.core.words import SMALLEST_PVALUE
 from evenly.domains.labels import Labels
+from evenly.questions.comparison.evidence import ComparisonEvidence
 from evenly.questions.identity.distance import IdentityDistance
 from evenly.questions.identity.statistic import IdentityTest
 from evenly.questions.identity.weights import Weights
@@ -27,7 +28,7 @@ from evenly.views.intervals.cells import Cells
 from evenly.views.intervals.patterns import Pattern, patterns
 from evenly.views.intervals.views import NAMES, IntervalViews
 
-HANDFUL = 10
+_HANDFUL = 10
 """Up to so many values, the test of the whole table sees all that the views would."""
 _BY_VALUE_SHARE, _BY_WEIGHT_SHARE = 0.18, 0.06
 _LOWER_BOUND_SHARE = 0.2
@@ -66,7 +67,7 @@ class OrderedTest:
         self.whole = whole = IdentityTest(counts, weights.reference)
         self.views: dict[IntervalViews, float] = {}
         """Each with its share. The order of the values, if they have one, comes first."""
-        if whole.values <= HANDFUL or not whole.samples:
+        if whole.values <= _HANDFUL or not whole.samples:
             return
         if (orders := _prepared.get(whole.reference)) is None:
             orders = _prepared[whole.reference] = _Orders(weights)
@@ -86,9 +87,8 @@ class OrderedTest:
 
     @cached_property
     def pvalue(self) -> float:
-        shares = {self.whole: self._table_share, **self.views}
-        least = min(each.pvalue / share for each, share in shares.items())
-        return min(1.0, least) if least > 100 * SMALLEST_PVALUE else SMALLEST_PVALUE
+        by_views = (each.pvalue / share for each, share in self.views.items())
+        return min(1.0, self.whole.pvalue / self._table_share, *by_views)
 
     def patterns(self, level: float) -> tuple[Finding, ...]:
         """What the views find, unless a few single values account for it as well."""
@@ -106,7 +106,7 @@ class OrderedTest:
         table = self.whole.table
         singles = table.law.deviance(table.counts, table.sizes)
         rivals = np.sort(singles[singles >= math.log(self.whole.values / level)])[-_RIVALS:]
-        if _explained(chosen) <= 1.1 * rivals.sum():
+        if len(self.whole.impossible_seen) or _explained(chosen) <= 1.1 * rivals.sum():
             return ()
         return tuple(pattern.finding for pattern in chosen)
 
@@ -143,8 +143,22 @@ class OrderedDistance(IdentityDistance):
         return max(super().at_least(level * (1 - _LOWER_BOUND_SHARE)), by_views)
 
 
+class OrderedEvidence(ComparisonEvidence):
+    def __init__(self, ordered: OrderedTest, settings: Settings) -> None:
+        super().__init__(ordered.whole, OrderedDistance(ordered), settings)
+        self.ordered = ordered
+
+    @cached_property
+    def biased(self) -> bool:
+        return self.ordered.rejects(self.settings.delta)
+
+    @property
+    def pvalue(self) -> float:
+        return self.ordered.pvalue
+
+
 def _explained(found: list[Pattern]) -> float:
-    return max(pattern.explains for pattern in found)
+    return max((pattern.explains for pattern in found), default=0.0)
 
 
 def _value_order(labels: Sequence[Hashable]) -> list[int] | None:
