@@ -80,7 +80,7 @@ class IntegerViews(ViewFamily):
             yield from residues(tables["residues"], samples, self.size, self.wording)
         if self.scalings:
             yield self.ranges.scaled(tables["scaled"], top, samples, self.scalings)
-        yield from self.ranges.histograms(top, samples)
+        yield from self.ranges.histograms(top)
         yield self.bits.pairs(tables["bits"], samples)
         yield from self.bits.windows(tables["windows"], tables["bytes"], samples)
 

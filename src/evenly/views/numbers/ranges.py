@@ -4,12 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from evenly.core.arrays import FloatArray, IntArray
 from evenly.views.causes import Reduction, beats_plainer_shapes, likely_reductions, row_fits
 from evenly.views.check import Cell, Check, Subject
+from evenly.views.intervals.cells import running_totals
+from evenly.views.intervals.checks import interval_check
 from evenly.views.numbers.wording import NumberWording
 from evenly.views.spread import spread_of
 
@@ -33,22 +36,19 @@ class Ranges:
         cuts = list(self._modulos)
         if not cuts:
             return
-        below = histogram.cumsum()[np.subtract(cuts, 1)]
+        below, stops = self._below(histogram), np.array(cuts)
         chances = np.array([(cut << self.shift) / self.size for cut in cuts])
-
-        def subject(_: int, index: int) -> Subject:
-            return self.wording.span(0, cuts[index] << self.shift)
 
         def remark(cells: list[Cell]) -> Subject:
             index = cells[0][1]
-            lean = _lean(below[index] > samples * chances[index])
+            lean = _lean(below[cuts[index]] > samples * chances[index])
             for modulo in self._modulos[cuts[index]]:
-                fits = modulo.fits(below[index], samples, cuts[index] << self.shift)
+                fits = modulo.fits(below[cuts[index]], samples, cuts[index] << self.shift)
                 if fits and self._has_shape_of(modulo, histogram[: self.slices]):
                     return f"{lean}, with values {modulo.claim()}", ()
             return lean, ()
 
-        yield Check("ranges", below[None], samples, chances, subject, most_named=1, remark=remark)
+        yield self._check(below, np.zeros_like(stops), stops, chances, most_named=1, remark=remark)
 
     def scaled(
         self, table: IntArray, histogram: IntArray, samples: int, scalings: list[Reduction]
@@ -71,7 +71,7 @@ class Ranges:
 
     def cuts(self, histogram: IntArray, samples: int) -> Iterator[Check]:
         """The values below a cut. The fine view places a fault, and the coarse finds it sooner."""
-        below = np.concatenate([[0], histogram[: self.slices].cumsum()])
+        below = self._below(histogram)
         for step in sorted({1, -(-self.slices // _COARSE_CUTS)}):
             yield self._cut_check(below, samples, np.arange(step, self.slices, step))
 
@@ -87,12 +87,12 @@ class Ranges:
         chances = 2.0 ** np.arange(sizes) / self.size
         return Check("ends of the range", observed, samples, chances, subject, most_named=1)
 
-    def histograms(self, histogram: IntArray, samples: int) -> Iterator[Check]:
+    def histograms(self, histogram: IntArray) -> Iterator[Check]:
         """The range in at most 16, 256 and 4,096 slices, as far as those are not single values."""
-        bits = (self.slices - 1).bit_length()
+        bits, below = (self.slices - 1).bit_length(), self._below(histogram)
         for kept in (4, 8, 12):
             if kept < bits + self.shift and kept <= bits:
-                check = self._histogram(histogram, samples, bits - kept)
+                check = self._histogram(below, bits - kept)
                 yield from (check, spread_of(check))
 
     @property
@@ -104,21 +104,25 @@ class Ranges:
         fair = np.array([(high - low) / self.size for low, high in pairwise(self._edges)])
         return row_fits(counts, shape) and beats_plainer_shapes(counts, shape, fair)
 
-    def _histogram(self, histogram: IntArray, samples: int, dropped: int) -> Check:
+    def _histogram(self, below: IntArray, dropped: int) -> Check:
         starts = np.arange(0, self.slices, 1 << dropped)
         width = 1 << self.shift + dropped
         chances = np.full(len(starts), width / self.size)
         chances[-1] = (self.size - (len(starts) - 1) * width) / self.size
+        stops = np.minimum(starts + (1 << dropped), self.slices)
+        plotted = 16 < len(starts) <= 256
+        return self._check(below, starts, stops, chances, partition=True, plotted=plotted)
 
-        return Check(
-            "ranges",
-            np.add.reduceat(histogram[: self.slices], starts)[None],
-            samples,
-            chances,
-            lambda _, index: self.wording.span(index * width, (index + 1) * width),
-            partition=True,
-            plotted=16 < len(starts) <= 256,
-        )
+    def _below(self, histogram: IntArray) -> IntArray:
+        return running_totals(histogram[: self.slices])
+
+    def _check(
+        self, below: IntArray, starts: IntArray, stops: IntArray, chances: FloatArray, **rest: Any
+    ) -> Check:
+        def span(start: int, stop: int) -> Subject:
+            return self.wording.span(start << self.shift, min(stop << self.shift, self.size))
+
+        return interval_check("ranges", below, starts, stops, chances, span, **rest)
 
     @cached_property
     def _smaller_side(self) -> FloatArray:
@@ -129,10 +133,6 @@ class Ranges:
     def _cut_check(self, below: IntArray, samples: int, cuts: IntArray) -> Check:
         lower = cuts <= self.size // 2 >> self.shift
 
-        def subject(_: int, index: int) -> Subject:
-            cut = int(cuts[index]) << self.shift
-            return self.wording.span(*((0, cut) if lower[index] else (cut, self.size)))
-
         def remark(cells: list[Cell]) -> Subject | None:
             cut = cuts[cells[0][1]]
             seen, part = below[cut] / samples, (int(cut) << self.shift) / self.size
@@ -140,9 +140,9 @@ class Ranges:
                 return None
             return _lean(seen > part), ()
 
-        observed = np.where(lower, below[cuts], samples - below[cuts])[None]
+        starts, stops = np.where(lower, 0, cuts), np.where(lower, cuts, self.slices)
         chances = self._smaller_side[cuts]
-        return Check("ranges", observed, samples, chances, subject, most_named=1, remark=remark)
+        return self._check(below, starts, stops, chances, most_named=1, remark=remark)
 
     @cached_property
     def _modulos(self) -> dict[int, list[Reduction]]:
