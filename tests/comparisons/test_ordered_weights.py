@@ -1,0 +1,102 @@
+"""Listed weights get the interval views."""
+
+import pickle
+from datetime import date, timedelta
+from decimal import Decimal
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import evenly
+
+BELL = stats.norm.pdf(np.linspace(-3, 3, 2000))
+BELL /= BELL.sum()
+
+
+def shifted(samples=3000):
+    chances = stats.norm.pdf(np.linspace(-3, 3, 2000), 0.15)
+    return np.random.default_rng(0).multinomial(samples, chances / chances.sum())
+
+
+@pytest.mark.parametrize(("each", "as_text"), [(21, False), (21, True), (50_000, False)])
+def test_a_lost_tail_fails_and_is_named(each, as_text):
+    weights = [1000] * each + [1] * each
+    draws = np.random.default_rng(0).integers(each, size=100_000)
+    if as_text:
+        weights = {f"v{value}": weight for value, weight in enumerate(weights)}
+        draws = np.char.add("v", draws.astype(str))
+    result = evenly.identity(draws, weights)
+    assert result.verdict == "fail"
+    assert result.findings[0].text.startswith(f"the {each:,} lightest values never came up")
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        int,
+        lambda at: 3 * at - 50,
+        lambda at: at / 4,
+        lambda at: Decimal(at) / 100,
+        lambda at: f"{at / 100:.2f}",
+        lambda at: date(2020, 1, 1) + timedelta(at),
+        lambda at: str(date(2020, 1, 1) + timedelta(at)),
+        lambda at: timedelta(seconds=at),
+    ],
+)
+def test_values_are_ordered_whatever_their_type_and_however_they_are_listed(label):
+    counts, order = shifted(), np.random.default_rng(1).permutation(len(BELL)).tolist()
+    result = evenly.identity(
+        {label(at): int(counts[at]) for at in order}, {label(at): BELL[at] for at in order}
+    )
+    assert result.verdict == "fail"
+    assert "too high" in result.findings[0].text
+    assert result.pvalue == pytest.approx(evenly.identity(evenly.Counts(counts), BELL).pvalue)
+
+
+def test_labels_follow_their_weights():
+    weights = 1 / np.arange(1, 5001)
+    flatter = weights**0.96
+    counts = np.random.default_rng(0).multinomial(10_000, flatter / flatter.sum())
+    names = [f"word {at}" for at in range(len(weights))]
+    result = evenly.identity(
+        dict(zip(names, counts.tolist(), strict=True)), dict(zip(names, weights, strict=True))
+    )
+    assert result.findings[0].text.startswith("the lighter values came up too often")
+    assert not any("by value" in name for name in result.to_dict()["views"])
+
+
+def test_a_single_value_is_still_named_alone():
+    counts = np.random.default_rng(0).multinomial(20_000, BELL)
+    counts[700] += 200
+    assert [each.labels for each in evenly.identity(evenly.Counts(counts), BELL).findings] == [(700,)]
+
+
+def test_a_handful_of_values_pay_nothing():
+    result = evenly.identity({"a": 60, "b": 40}, {"a": 7, "b": 3})
+    exact = stats.binom(100, 0.7).cdf(60) + stats.binom(100, 0.7).sf(79)
+    assert result.to_dict()["views"] == []
+    assert result.pvalue == pytest.approx(exact, rel=1e-3)
+
+
+def test_a_correct_source_seldom_fails():
+    """The margin is three standard errors."""
+    weights, rng = evenly.Weights(BELL), np.random.default_rng(0)
+    runs = (evenly.Counts(rng.multinomial(10**6, BELL)) for _ in range(100))
+    assert sum(evenly.identity(run, weights, delta=0.1).verdict == "fail" for run in runs) <= 19
+
+
+def test_an_interval_bounds_the_distance_and_the_result_is_drawn_and_stored():
+    result = evenly.identity(evenly.Counts(shifted(20_000)), BELL, tolerance=0.02)
+    assert result.verdict == "fail"
+    assert 0.02 < result.distance_at_least < 0.06
+    assert result.panels()[0].title == "The samples by value"
+    evenly.plot(result).draw_without_rendering()
+    assert pickle.loads(pickle.dumps(result)).to_dict() == result.to_dict()
+
+
+def test_a_live_test_names_the_pattern():
+    monitor = evenly.Monitor(weights=BELL)
+    result = monitor.update(evenly.Counts(shifted(6000)))
+    assert result.verdict == "fail"
+    assert "too high" in result.findings[0].text
