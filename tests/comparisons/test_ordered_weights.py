@@ -69,7 +69,9 @@ def test_labels_follow_their_weights():
 def test_a_single_value_is_still_named_alone():
     counts = np.random.default_rng(0).multinomial(20_000, BELL)
     counts[700] += 200
-    assert [each.labels for each in evenly.identity(evenly.Counts(counts), BELL).findings] == [(700,)]
+    assert [each.labels for each in evenly.identity(evenly.Counts(counts), BELL).findings] == [
+        (700,)
+    ]
 
 
 def test_a_handful_of_values_pay_nothing():

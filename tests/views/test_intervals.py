@@ -79,7 +79,9 @@ def test_the_bound_on_a_score_lies_above_its_exact_tail(pooled):
     bound = scores.pooled_log_tail if pooled else scores.log_tail
     for total in totals[chances > 0]:
         exact = chances[np.sign(total) * (totals - total) >= -1e-9].sum()
-        log_tail = bound(total, draws * score**2 @ masses, score, sizes if pooled else masses, draws)
+        log_tail = bound(
+            total, draws * score**2 @ masses, score, sizes if pooled else masses, draws
+        )
         assert exact <= math.exp(log_tail) * (1 + 1e-9)
 
 
@@ -95,7 +97,9 @@ def test_the_screen_the_pvalue_and_the_findings_agree(rows, pooled, scale):
     views = IntervalViews(cells, ours)
     for level in (0.5, 0.01, 1e-9, min(views.pvalue * 1.001, 0.9)):
         assert views.rejects(level) == (views.pvalue <= level) == bool(findings(views, level))
-    assert views.distance_at_least(0.01) <= views.largest_gap + 1e-9 <= views.gap_at_most(0.01) + 1e-9
+    assert (
+        views.distance_at_least(0.01) <= views.largest_gap + 1e-9 <= views.gap_at_most(0.01) + 1e-9
+    )
 
 
 @pytest.mark.parametrize("name", NOT_NORMAL)

@@ -75,9 +75,7 @@ class Weighted(Hypothesis):
         test = OrderedTest(counts, self.weights)
         # A slight bias stays borderline for many checkpoints, and each would simulate in full.
         test.whole.simulates = False
-        return _WeightedCheckpoint(
-            test, OrderedDistance(test), self._settings.epsilon, miss, level
-        )
+        return _WeightedCheckpoint(test, OrderedDistance(test), self._settings.epsilon, miss, level)
 
     def few_counts(self) -> tuple[tuple[Hashable, int], ...]:
         if len(self.weights) > EXTREME_VALUES or not self.profile.samples:

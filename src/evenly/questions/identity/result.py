@@ -17,7 +17,6 @@ from evenly.core.settings import Settings
 from evenly.core.verdict import Finding
 from evenly.domains.integers import Integers
 from evenly.order.result import WithOrder
-from evenly.questions.comparison.evidence import ComparisonEvidence
 from evenly.questions.comparison.moves import (
     MOVED_VALUES,
     NO_MOVEMENT,
@@ -26,13 +25,14 @@ from evenly.questions.comparison.moves import (
     movement,
 )
 from evenly.questions.comparison.result import ComparisonResult
-from evenly.questions.identity.distance import IdentityDistance, identity_samples
+from evenly.questions.identity.distance import identity_samples
+from evenly.questions.identity.ordered import OrderedEvidence, OrderedTest
 from evenly.questions.identity.phrases import value_finding
 from evenly.questions.identity.statistic import IdentityTest
 from evenly.questions.identity.weights import Weights
 from evenly.questions.uniformity.effective_size import EffectiveSize
 from evenly.report import phrases
-from evenly.report.base import Row
+from evenly.report.base import Panel, Row
 from evenly.report.result import reading_row
 
 
@@ -46,10 +46,10 @@ class _ValuesResult(ComparisonResult):
         self, counts: IntArray, weights: Weights, settings: Settings, reading: Reading
     ) -> None:
         self._counts, self.weights, self.reading = counts, weights, reading
-        test = IdentityTest(counts, weights.reference)
-        self.domain, self.samples = weights.domain, test.samples
+        self._ordered = OrderedTest(counts, weights)
+        self.domain, self.samples = weights.domain, self._ordered.whole.samples
         self.sizes = (self.samples,)
-        super().__init__(ComparisonEvidence(test, IdentityDistance(test), settings))
+        super().__init__(OrderedEvidence(self._ordered, settings))
 
     @cached_property
     def distinct(self) -> int:
@@ -80,6 +80,24 @@ class _ValuesResult(ComparisonResult):
             self._test.move(label(at), int(counts[at]), float(chances[at])) for at in chosen
         )
 
+    def panels(self) -> list[Panel]:
+        from evenly.report.pictures.intervals import intervals_panel
+
+        panels = super().panels()
+        if views := list(self._ordered.views):
+            panel = intervals_panel(views[0], self.settings.delta)
+            panels.insert(0 if self._patterns else -1, panel)
+        return panels
+
+    @cached_property
+    def _patterns(self) -> tuple[Finding, ...]:
+        return self._ordered.patterns(self.settings.delta)
+
+    def _differences(self) -> tuple[Finding, ...]:
+        if self._patterns and all(move.pvalue > self.settings.delta for move in self.moved):
+            return self._patterns
+        return (*self._patterns, *super()._differences())
+
     def _claims(self) -> tuple[str, str]:
         name = self.reading.name
         return f"{name} matches the weights", f"{name} does not match the weights"
@@ -105,7 +123,7 @@ class _ValuesResult(ComparisonResult):
             "repeats": self.repeats,
             "expected_pairs": math.comb(self.samples, 2) * float(np.sum(chances**2)),
             **self.effective_size.to_dict(),
-            "views": [],
+            "views": self._ordered.view_names,
             "weights_total": self.weights.finite_total,
         }
 
