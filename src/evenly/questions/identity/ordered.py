@@ -33,7 +33,7 @@ _HANDFUL = 10
 _BY_VALUE_SHARE, _BY_WEIGHT_SHARE = 0.18, 0.06
 _LOWER_BOUND_SHARE = 0.2
 _RIVALS = 3
-"""A pattern is named if it explains more than this many single values do together."""
+"""A trend is named only if it explains more than this many single values do together."""
 _DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,9})?", re.ASCII)
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
 
@@ -91,7 +91,7 @@ class OrderedTest:
         return min(1.0, self.whole.pvalue / self._table_share, *by_views)
 
     def patterns(self, level: float) -> tuple[Finding, ...]:
-        """What the views find, unless a few single values account for it as well."""
+        """What the views find, unless single values account for it as well."""
         found = [self._patterns(each, level) for each in self.views]
         if not any(found) or self._are_astray:
             return ()
@@ -103,12 +103,18 @@ class OrderedTest:
                 chosen = lost
             elif _explained(by_weight) > 2 * _explained(by_value):
                 chosen = by_weight
-        table = self.whole.table
-        singles = table.law.deviance(table.counts, table.sizes)
-        rivals = np.sort(singles[singles >= math.log(self.whole.values / level)])[-_RIVALS:]
-        if len(self.whole.impossible_seen) or _explained(chosen) <= 1.1 * rivals.sum():
+        if len(self.whole.impossible_seen) or _explained(chosen) <= self._rival(chosen[0], level):
             return ()
         return tuple(pattern.finding for pattern in chosen)
+
+    def _rival(self, pattern: Pattern, level: float) -> float:
+        """What the values that are plainly off explain. A trend or a gap may stand for many."""
+        table = self.whole.table
+        singles = table.law.deviance(table.counts, table.sizes)
+        plain = np.sort(singles[singles >= math.log(self.whole.values / level)])
+        if pattern.finding.check in ("location", "spread") or not pattern.finding.observed:
+            return float(max(1.1 * plain[-_RIVALS:].sum(), plain.sum() / 2))
+        return 1.1 * float(plain.sum())
 
     def _patterns(self, views: IntervalViews, level: float) -> list[Pattern]:
         share = self.views[views]
