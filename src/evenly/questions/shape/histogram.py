@@ -1,0 +1,144 @@
+"""The counts of ordered values, from any input."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from evenly.core import words
+from evenly.core.arrays import Array, FloatArray, IntArray
+from evenly.core.errors import InputError
+from evenly.counting.summary import AllCounts, KeyedRows
+from evenly.domains.integers import Integers
+from evenly.inputs.passes import summarise
+from evenly.inputs.source import Source
+
+MOST_SPAN = 2**24
+_LATTICE = 2**32
+"""Far longer than any window, and a multiple of every step between windows."""
+_FEW_PICKS = 2**16
+
+
+@dataclass(frozen=True)
+class Histogram:
+    """Place 0 is `domain[origin]`, which keeps places small and moves no window."""
+
+    domain: Integers
+    origin: int
+    places: IntArray
+    """Those that were seen, ascending."""
+    counts: IntArray
+
+    @classmethod
+    def of(cls, source: Source, domain: Integers) -> Self:
+        pieces = summarise(source, domain, _NarrowCounts).pieces
+        codes = np.concatenate([np.asarray(codes).astype(np.uint64) for codes, _ in pieces])
+        counts = np.concatenate([counts for _, counts in pieces]).astype(np.int64)
+        return cls.of_codes(domain, codes, counts)
+
+    @classmethod
+    def of_codes(cls, domain: Integers, codes: Array, counts: IntArray) -> Self:
+        order = np.argsort(codes, kind="stable")
+        origin = max(int(codes[order[0]]) // _LATTICE - 1, 0) * _LATTICE
+        places = (codes[order] - np.uint64(origin)).astype(np.int64)
+        return cls(domain, origin, places, counts[order])
+
+    @cached_property
+    def samples(self) -> int:
+        return int(self.counts.sum())
+
+    @property
+    def size(self) -> int:
+        """The places that a window may cover."""
+        return min(self.domain.size - self.origin, 3 * _LATTICE)
+
+    @property
+    def start(self) -> int:
+        return int(self.places[0])
+
+    @property
+    def stop(self) -> int:
+        return int(self.places[-1]) + 1
+
+    @property
+    def codes(self) -> FloatArray:
+        """How far each place that was seen lies from the start of the domain."""
+        return self.places + float(self.origin)
+
+    @cached_property
+    def dense(self) -> IntArray:
+        """The count of every place from `start` to `stop`."""
+        counts = np.zeros(self.stop - self.start, np.int64)
+        counts[self.places - self.start] = self.counts
+        return counts
+
+    @cached_property
+    def _running(self) -> IntArray:
+        running = np.zeros(self.stop - self.start + 1, np.int64)
+        running[self.places - (self.start - 1)] = self.counts
+        return running.cumsum(out=running)
+
+    def below(self, places: ArrayLike) -> IntArray:
+        """How many samples lie before each place."""
+        return np.asarray(self._running.take(np.asarray(places) - self.start, mode="clip"))
+
+    def cuts(self, step: int) -> IntArray:
+        """The multiples of a step, from the last before the samples to the first after them."""
+        return np.arange(self.start // step * step, self.stop + step, step)
+
+    def quantiles(self, shares: FloatArray) -> IntArray:
+        positions = np.searchsorted(self.counts.cumsum(), shares * self.samples)
+        return self.places.take(positions, mode="clip")
+
+    def values(self, start: int, stop: int) -> range:
+        """The user's own values at these places, as far as the domain has them."""
+        return self.domain.values[max(self.origin + int(start), 0) : self.origin + int(stop)]
+
+    def split(self, size: int, rng: np.random.Generator) -> tuple[Self, Self]:
+        """So many samples picked at random, and the rest."""
+        picked = _pick(self.counts, size, rng)
+        return self._with(picked), self._with(self.counts - picked)
+
+    def _with(self, counts: IntArray) -> Self:
+        seen = np.flatnonzero(counts)
+        return replace(self, places=self.places[seen], counts=counts[seen])
+
+
+def _pick(counts: IntArray, size: int, rng: np.random.Generator) -> IntArray:
+    """Draws without replacement. NumPy's own method stops at 10^9 samples."""
+    total = int(counts.sum())
+    if 2 * size > total:
+        return counts - _pick(counts, total - size, rng)
+    if size <= _FEW_PICKS:
+        picks = np.sort(rng.choice(total, size, replace=False))
+        return np.bincount(np.searchsorted(counts.cumsum(), picks, "right"), minlength=len(counts))
+    # Each step treats all samples alike, so every subset of the final size is as likely.
+    picked: IntArray = rng.binomial(counts, size / total)
+    if (excess := int(picked.sum()) - size) > 0:
+        return picked - _pick(picked, excess, rng)
+    return picked + _pick(counts - picked, -excess, rng)
+
+
+class _NarrowCounts(AllCounts):
+    """Refuses a wide span as soon as it shows."""
+
+    _ends: tuple[int, ...] = ()
+
+    def add_rows(self, rows: KeyedRows) -> None:
+        if len(rows.keys):
+            self._reach(int(rows.keys.min()), int(rows.keys.max()))
+
+    def merge(self, other: Self) -> None:
+        super().merge(other)
+        if other._ends:
+            self._reach(*other._ends)
+
+    def _reach(self, *codes: int) -> None:
+        self._ends = low, high = min(*codes, *self._ends), max(*codes, *self._ends)
+        if high - low >= MOST_SPAN:
+            raise InputError(
+                f"the samples span more than {words.number(MOST_SPAN)} values, which is the most "
+                "that shape takes: bin them into equal widths first, as with samples // 1000"
+            )

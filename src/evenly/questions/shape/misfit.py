@@ -1,0 +1,156 @@
+"""The greatest p-value of any member of a family. That of the fitted member would be invalid."""
+
+import math
+from collections.abc import Callable
+from itertools import pairwise
+
+import numpy as np
+
+from evenly.core import words
+from evenly.core.arrays import FloatArray, IntArray
+from evenly.core.shares import came_up
+from evenly.questions.shape.families import Family
+from evenly.questions.shape.histogram import Histogram
+from evenly.questions.shape.witness import Witness, named
+from evenly.tails import binomial
+
+_COARSE = np.array([0.03, 0.12, 0.3, 0.5, 0.7, 0.88, 0.97])
+_TAILS = np.array([1e-9, 1e-6, 1e-4, 1e-3, 0.01])
+_FINE = np.concatenate([_TAILS, np.linspace(0.025, 0.975, 20), 1 - _TAILS])
+_COARSE_SHARE, _FINE_SHARE, _SINGLE_SHARE = 0.6, 0.2, 0.2
+_ROUNDING = 1e-13
+_SATURATED = 80.0
+_PARTS, _MOST_OPEN, _MOST_ROUNDS = 6, 100, 30
+
+Floor = Callable[[FloatArray], FloatArray]
+"""For each row of ascending parameters, a lower bound on some function between each two."""
+
+
+def misfit(histogram: Histogram, family: Family, rng: np.random.Generator) -> Witness | None:
+    """A few samples choose the cells, and the others are counted in them."""
+    if histogram.samples < 4:
+        return None
+    pilot, rest = histogram.split(
+        min(histogram.samples // 4, 2 * math.isqrt(histogram.samples)), rng
+    )
+    quantiles = _quantiles(family, family.fit(pilot), np.append(_COARSE, _FINE))
+    coarse, fine = (_cuts(family, some) for some in np.split(quantiles, [len(_COARSE)]))
+    if len(fine) < 2:
+        return None
+
+    def surprise(parameters: FloatArray) -> FloatArray:
+        few, many = (_cell_pvalues(rest, family, cuts, parameters) for cuts in (coarse, fine))
+        single = many.min(axis=-1) * many.shape[-1] / _SINGLE_SHARE
+        joint = np.minimum(_joint(few) / _COARSE_SHARE, _joint(many) / _FINE_SHARE)
+        return -np.log(np.clip(np.minimum(single, joint), math.exp(-_SATURATED), 1))
+
+    parameter = family.fit(histogram)
+    if not (least := _least(surprise, family, parameter, 0.05)):
+        return None
+    tails, seen = _reaching(histogram, fine) / histogram.samples, fine
+
+    def gap(parameters: FloatArray) -> FloatArray:
+        low, high = _between(family.tail(parameters[..., None], seen))
+        return np.asarray(np.maximum(low - tails, tails - high).max(axis=-1))
+
+    text, observed, expected, values = _worst_cell(histogram, family, parameter, (coarse, fine))
+    shown = _least(gap, family, parameter, 1e-3) if least > 1 else 0.0
+    return Witness("fit", -least, text, observed, expected, (values,), shown)
+
+
+def _quantiles(family: Family, parameter: float, shares: FloatArray) -> FloatArray:
+    """The least codes that have these shares below them."""
+    low, high = np.zeros(len(shares)), np.full(len(shares), float(family.size))
+    for _ in range(family.size.bit_length()):
+        middle = np.floor((low + high) / 2)
+        past = 1 - family.tail(parameter, middle) >= shares
+        low, high = np.where(past, low, middle), np.where(past, middle, high)
+    # A heavy value must not hide the light ones before it.
+    return np.where(shares < 0.5, low, high)
+
+
+def _cuts(family: Family, quantiles: FloatArray) -> FloatArray:
+    """Where each cell starts."""
+    return np.union1d([0.0], quantiles[quantiles < family.size])
+
+
+def _reaching(histogram: Histogram, codes: FloatArray) -> IntArray:
+    places = np.clip(codes - histogram.origin, 0, histogram.size).astype(np.int64)
+    return histogram.samples - histogram.below(places)
+
+
+def _cell_pvalues(
+    histogram: Histogram, family: Family, cuts: FloatArray, parameters: FloatArray
+) -> FloatArray:
+    """Of the samples that reach a cell, a binomial number go past it, with a monotone chance."""
+    reaching, tails = _reaching(histogram, cuts), family.tail(parameters[..., None], cuts)
+    onward = tails[..., 1:] / np.maximum(tails[..., :-1], 1e-250)
+    low, high = _between(onward)
+    low, high = np.clip(low - _ROUNDING, 0, 1), np.clip(high + _ROUNDING, 0, 1)
+    past, trials = reaching[1:], reaching[:-1]
+    many = past > trials * high
+    count, chance = np.where(many, past, trials - past), np.where(many, high, 1 - low)
+    # A count within its range of means has a tail of at least a half at one end of the range.
+    tail = np.where(many | (past < trials * low), binomial.at_least(count, trials, chance), 0.5)
+    return np.clip(2 * tail, 1e-300, 1)
+
+
+def _between(values: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """The range of what is monotone in the parameter, between each two parameters."""
+    return np.minimum(values[:, :-1], values[:, 1:]), np.maximum(values[:, :-1], values[:, 1:])
+
+
+def _joint(pvalues: FloatArray) -> FloatArray:
+    from scipy.special import chdtrc, ndtri
+
+    return np.asarray(chdtrc(max(pvalues.shape[-1], 1), (ndtri(pvalues / 2) ** 2).sum(axis=-1)))
+
+
+def _least(floor: Floor, family: Family, guess: float, slack: float) -> float:
+    """A lower bound over all parameters, by branch and bound. It holds wherever it stops."""
+    rows, settled = family.grid()[None], math.inf
+    reached = float(floor(np.array([[guess, guess]]))[0, 0])
+    for _ in range(_MOST_ROUNDS):
+        if reached <= slack:
+            break
+        floors, lows, highs = floor(rows).ravel(), rows[:, :-1].ravel(), rows[:, 1:].ravel()
+        middles = (lows + highs)[np.argsort(floors, kind="stable")[:3]] / 2
+        reached = min(reached, float(floor(np.column_stack([middles, middles])).min()))
+        unsettled = floors < reached - slack
+        if not 0 < unsettled.sum() <= _MOST_OPEN:
+            return max(min(settled, float(floors.min())), 0.0)
+        settled = float(floors.min(where=~unsettled, initial=settled))
+        rows = np.linspace(lows[unsettled], highs[unsettled], _PARTS + 1, axis=1)
+    else:
+        return max(min(settled, float(floors.min())), 0.0)
+    return 0.0
+
+
+def _worst_cell(
+    histogram: Histogram, family: Family, parameter: float, partitions: tuple[FloatArray, ...]
+) -> tuple[str, int, float, range]:
+    samples = histogram.samples
+    cells = np.array([c for cuts in partitions for c in pairwise([*cuts, float(family.size)])])
+    counts = -np.diff(_reaching(histogram, cells)).ravel()
+    chances = np.clip(-np.diff(family.tail(parameter, cells)).ravel(), 0, 1)
+    deviances = binomial.deviance(counts, samples, chances)
+    worst = int(deviances.argmax())
+    count, chance, (start, stop) = int(counts[worst]), float(chances[worst]), cells[worst].tolist()
+    values = histogram.domain.values[int(start) : int(stop)]
+    if stop >= family.size > start + 1:
+        which = f"values from {values[0]} up"
+        values = values[: max(histogram.origin + histogram.stop - int(start), 1)]
+    else:
+        which = named(values)
+    text = f"{which} {came_up(count, samples, chance)}"
+    if (variance := family.variance(parameter)) is not None:
+        mean = np.average(histogram.places, weights=histogram.counts)
+        spread = float(np.average((histogram.places - mean) ** 2, weights=histogram.counts))
+        if variance and samples / 2 * (spread / variance - 1) ** 2 > max(deviances[worst], 9):
+            return (
+                f"the spread is too {'wide' if spread > variance else 'narrow'} for any "
+                f"{family.name} law: the variance is {words.number(spread)}, against "
+                f"{words.number(variance)} for this mean; {text}",
+                *(count, samples * chance, values),
+            )
+    return f"no {family.name} law fits: {text} under the likeliest", count, samples * chance, values

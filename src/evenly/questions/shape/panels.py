@@ -1,0 +1,119 @@
+"""The counts beside the fitted member, and the witness of a fail."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from evenly.core import words
+from evenly.core.arrays import FloatArray, IntArray
+from evenly.questions.shape.fits import Member
+from evenly.questions.shape.histogram import Histogram
+from evenly.questions.shape.witness import Witness
+from evenly.report.base import Panel
+from evenly.report.pictures import style
+from evenly.report.pictures.style import ALARM, BAND, BLUE, INK
+
+_MOST_BARS = 100
+_LARGEST_TICK = 10**8
+_NARROW = 0.1
+"""A witness that covers less of the samples' span gets a picture of its own."""
+
+
+def shape_panels(
+    histogram: Histogram, member: Member, kind: str, witnesses: list[Witness]
+) -> list[Panel]:
+    start, stop = histogram.start, histogram.stop
+    marked = next((one for one in witnesses if one.stretches), None)
+    stretches = [_places(histogram, values) for values in marked.stretches] if marked else []
+    low, high = min([stop, *(a for a, _ in stretches)]), max([start, *(b for _, b in stretches)])
+    reach = stop - start
+    whole = max(min(start, low), start - reach), min(max(stop, high), stop + reach)
+    caption = f"The samples for each value, beside the {kind} law that fits them best."
+    if marked:
+        caption += f" The thick lines are the witness: {marked.text}."
+    picture = _Picture(histogram, member, kind, stretches)
+    panels = [picture.panel("The counts and the fitted law", caption, *whole)]
+    if marked and high - low < _NARROW * reach:
+        near = max(2 * low - high, 0), min(2 * high - low, histogram.size)
+        panels.append(picture.panel("The witness, close up", marked.text.capitalize() + ".", *near))
+    return panels + [_heaping_panel(histogram, one) for one in witnesses if one.period]
+
+
+def _places(histogram: Histogram, values: range) -> tuple[int, int]:
+    start = histogram.domain.values.index(values[0]) - histogram.origin
+    return start, start + len(values)
+
+
+class _Picture:
+    def __init__(
+        self, histogram: Histogram, member: Member, kind: str, stretches: list[tuple[int, int]]
+    ) -> None:
+        self._histogram, self._member, self._kind = histogram, member, kind
+        self._stretches = stretches
+
+    def panel(self, title: str, caption: str, start: int, stop: int) -> Panel:
+        histogram, member = self._histogram, self._member
+        values = histogram.values(start, stop)
+        median = histogram.quantiles(np.array([0.5]))[0]
+        # A long tail would leave all else in the first bar.
+        logs = stop - start > _MOST_BARS and 0 <= median - start < (stop - start) / 20
+        if logs:
+            edges = start - 1 + np.unique(np.geomspace(1, stop - start + 1, 60).round().astype(int))
+        else:
+            edges = np.append(np.arange(start, stop, -((start - stop) // _MOST_BARS)), stop)
+        shifted = max(abs(values[0]), abs(values[-1])) > _LARGEST_TICK or (logs and values[0] != 1)
+        offset = values[0] - int(logs) if shifted else 0
+
+        def position(places: IntArray) -> FloatArray:
+            return (values[0] - offset) + (places - start - 0.5) * float(values.step)
+
+        def draw(axes: Axes) -> None:
+            widths, sides = np.diff(edges), position(edges)
+            if logs:
+                sides[0] = max(sides[0], 0.5)
+                axes.set(xscale="log", yscale="log")
+                style.log_ticks(axes.xaxis)
+                style.log_ticks(axes.yaxis)
+            else:
+                style.whole_ticks(axes.xaxis)
+            seen = np.diff(histogram.below(edges)) / widths
+            axes.stairs(seen, sides, fill=True, facecolor=BAND, label="seen")
+            axes.stairs(seen, sides, color=BLUE, lw=0.7)
+            running = np.append(0, member.chances.cumsum()) * histogram.samples
+            fitted = np.diff(running.take(edges - member.start, mode="clip")) / widths
+            listed = (edges[1:] > member.start) & (edges[:-1] < member.start + len(member.chances))
+            middles, label = (sides[1:] + sides[:-1]) / 2, f"fitted {self._kind}"
+            marker = "." if len(widths) <= 30 else ""
+            axes.plot(middles[listed], fitted[listed], color=INK, marker=marker, label=label)
+            for index, stretch in enumerate(self._stretches):
+                height = np.diff(histogram.below(stretch))[0] / (stretch[1] - stretch[0])
+                ends = np.clip(position(np.array(stretch)), sides[0], sides[-1])
+                label = "" if index else "witness"
+                axes.plot(
+                    ends, [height] * 2, color=ALARM, lw=3.5, solid_capstyle="butt", label=label
+                )
+            if logs:
+                axes.set_ylim(seen[seen > 0].min() / 3, 2 * seen.max())
+            sign = "-" if offset > 0 else "+"
+            axes.set_xlabel(f"value {sign} {words.label(abs(offset))}" if offset else "value")
+            axes.set(xlim=(sides[0], sides[-1]), ylabel="samples for each value")
+            style.legend(axes)
+
+        return Panel(title, caption, draw, alarming=bool(self._stretches))
+
+
+def _heaping_panel(histogram: Histogram, witness: Witness) -> Panel:
+    period = witness.period
+    modulus = period * histogram.domain.values.step
+    counts = np.bincount(histogram.places % period, histogram.counts, period)
+    remainders = [value % modulus for value in histogram.values(0, period)]
+    order = np.argsort(remainders)
+
+    def draw(axes: Axes) -> None:
+        colours = [ALARM if count == counts.max() else BLUE for count in counts[order]]
+        axes.bar(range(len(order)), counts[order], color=colours)
+        axes.axhline(witness.expected, color=INK, ls="--", label="without heaping")
+        axes.set(xlabel=f"remainder after dividing by {modulus}", ylabel="samples")
+        style.name_cells(axes.xaxis, sorted(remainders), 48)
+        style.legend(axes)
+
+    return Panel("The heaped values", witness.text.capitalize() + ".", draw, alarming=True)

@@ -1,0 +1,113 @@
+"""The result of a test of shape."""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from evenly.core import words
+from evenly.core.batch import Reading
+from evenly.core.profile import Profile
+from evenly.core.verdict import Finding, Verdict
+from evenly.questions.shape.evidence import ShapeEvidence
+from evenly.questions.shape.fits import Member
+from evenly.report import phrases
+from evenly.report.base import Panel, Row
+from evenly.report.result import Result, finding_rows, reading_row
+
+_HEADROOM = 1.3
+"""So that a member passes most times, and not half the time."""
+
+
+class ShapeResult(Result):
+    _evidence: ShapeEvidence
+
+    def __init__(self, shape: str, evidence: ShapeEvidence, reading: Reading) -> None:
+        self.shape, self.reading, self._histogram = shape, reading, evidence.histogram
+        self.domain, self.samples = self._histogram.domain, self._histogram.samples
+        self.method = "family" if evidence.family else "shape"
+        super().__init__(evidence)
+
+    @cached_property
+    def parameter(self) -> float | None:
+        """Of a family's likeliest member: the mean, the chance or the exponent."""
+        family = self._evidence.family
+        return family.usual(family.fit(self._histogram)) if family else None
+
+    @cached_property
+    def profile(self) -> Profile:
+        return Profile.of_counts(self._histogram.counts)
+
+    @cached_property
+    def statistic(self) -> float:
+        """The sample's distance from the member fitted to it, noise and all."""
+        histogram = self._histogram
+        chances = self._member.chances[histogram.places - self._member.start]
+        return float(np.maximum(histogram.counts / self.samples - chances, 0).sum())
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return self._found if self.verdict is Verdict.FAIL else ()
+
+    @property
+    def samples_needed(self) -> int | None:
+        """A rough figure, since bounds shrink as the root of the samples only once the fit is good."""
+        if self.verdict is not Verdict.INCONCLUSIVE or self._evidence.biased:
+            return None
+        bound = self._evidence.bound
+        growth = ((bound if math.isfinite(bound) else 1) / self.settings.epsilon) ** 2
+        return int(float(f"{math.ceil(_HEADROOM * growth * self.samples):.2g}"))
+
+    def headline(self) -> str:
+        name, family, settings = self.reading.name, self._evidence.family, self.settings
+        kind = family.name if family else self.shape
+        where = "" if self.shape == "poisson" else f" on {self.domain}"
+        article = "an" if kind == "increasing" else "a"
+        if self.verdict is Verdict.PASS:
+            return f"{name} is within {settings.epsilon:g} of {article} {kind} law{where}"
+        if self.verdict is Verdict.INCONCLUSIVE:
+            return f"too few samples to say whether {name} is {kind}{where}"
+        if settings.tolerance:
+            return f"{name} is more than {settings.tolerance:g} from every {kind} law{where}"
+        return f"{name} is not {kind}{where}"
+
+    def rows(self) -> Iterator[Row]:
+        yield reading_row(self.reading, self.samples)
+        if family := self._evidence.family:
+            yield "fitted", family.described(family.fit(self._histogram))
+        if self.verdict is Verdict.FAIL:
+            yield from finding_rows(self.findings)
+            if least := self.distance_at_least:
+                yield "distance", f"at least {words.rounded_down(least)} from every such law"
+        else:
+            if self._found:
+                yield from phrases.tolerated_rows(self.settings, self._found)
+            else:
+                yield "checks", f"nothing against the shape ({words.pvalue(self.pvalue)})"
+            yield from phrases.bound_rows(self.distance_at_most, None, share="share in such a law")
+        if needed := self.samples_needed:
+            yield "needs", f"roughly {words.number(needed)} samples in all, or a larger epsilon"
+        elif self.verdict is Verdict.INCONCLUSIVE:
+            yield "needs", phrases.larger_epsilon(self.settings)
+        yield phrases.untested_row()
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"shape": self.shape, "parameter": self.parameter}
+
+    def panels(self) -> list[Panel]:
+        from evenly.questions.shape.panels import shape_panels
+        from evenly.report.pictures.distance import with_distance
+
+        family, witnesses = self._evidence.family, self._evidence.witnesses
+        kind = family.name if family else self.shape
+        return with_distance(shape_panels(self._histogram, self._member, kind, witnesses), self)
+
+    @property
+    def _found(self) -> tuple[Finding, ...]:
+        return tuple(witness.finding() for witness in self._evidence.witnesses)
+
+    @cached_property
+    def _member(self) -> Member:
+        return self._evidence.shape.member(self._histogram)

@@ -1,0 +1,51 @@
+"""Each shape: the checks of its slopes, and how a member is fitted."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from evenly.core.arrays import IntArray
+from evenly.questions.shape import fits
+from evenly.questions.shape.families import Binomial, Family, Geometric, Poisson, Zipf
+from evenly.questions.shape.histogram import Histogram
+from evenly.questions.shape.slopes import Slopes
+from evenly.questions.shape.witness import Witness
+
+
+@dataclass(frozen=True)
+class Shape:
+    checks: tuple[Callable[[Slopes], Witness | None], ...]
+    directions: tuple[bool, ...] = ()
+    """Of a monotone shape: whether a member may rise, or fall, or either."""
+    turns: bool = False
+    """Whether every law that rises and then falls is a member."""
+    family: type[Family] | None = None
+
+    def convex_parts(self, size: int) -> int:
+        """It is the union of so many convex sets of laws, or of none that serve."""
+        return size if self.turns else len(self.directions)
+
+    def steps(self, histogram: Histogram, edges: IntArray) -> fits.Steps:
+        if self.turns:
+            return fits.unimodal(histogram, edges, fits.likeliest_turn(histogram))
+        fitted = [fits.monotone(histogram, edges, rising) for rising in self.directions]
+        return min(fitted, key=lambda steps: steps.distance)
+
+    def member(self, histogram: Histogram) -> fits.Member:
+        if self.family:
+            return self.family(histogram.domain.size).member(histogram)
+        if self.turns or self.directions:
+            return self.steps(histogram, fits.quantile_edges(histogram)).member
+        return fits.log_concave(histogram)
+
+
+SHAPES = {
+    "decreasing": Shape((Slopes.rise,), directions=(False,)),
+    "increasing": Shape((Slopes.fall,), directions=(True,)),
+    "monotone": Shape((Slopes.rise_and_fall,), directions=(False, True)),
+    "unimodal": Shape((Slopes.valley,), turns=True),
+    "log-concave": Shape((Slopes.valley, Slopes.sag)),
+    "poisson": Shape((Slopes.valley, Slopes.sag), family=Poisson),
+    "binomial": Shape((Slopes.valley, Slopes.sag), family=Binomial),
+    "geometric": Shape((Slopes.rise, Slopes.sag), family=Geometric),
+    "zipf": Shape((Slopes.rise,), family=Zipf),
+}
