@@ -17,6 +17,7 @@ from evenly.planning.power import power
 from evenly.questions.closeness.function import closeness
 from evenly.questions.identity.function import identity
 from evenly.questions.identity.weights import Weights
+from evenly.questions.shape.function import shape
 from evenly.questions.uniformity.function import uniformity
 from evenly.report.plot import plot, save_report
 from evenly.report.result import Result
@@ -49,6 +50,7 @@ __all__ = [
     "power",
     "read",
     "save_report",
+    "shape",
     "textbook",
     "uniformity",
     "watch",

@@ -57,7 +57,7 @@ class IdentityDistance:
         """Counts that match are taken at their word here, so that weighted round robin passes."""
         reference, samples = self._reference, self._samples
         room = epsilon - reference.lumped
-        if self.empirical + _margin(samples, (1 - _FAVOURITE_SHARE) * level) < room:
+        if self.empirical + counting_margin(samples, (1 - _FAVOURITE_SHARE) * level) < room:
             return True
         levels = _levels(reference, samples, level)
         if self._by_counting(levels.counting) < room:
@@ -84,7 +84,7 @@ class IdentityDistance:
 
     def _by_counting(self, level: float) -> float:
         bound, chances = (
-            self.empirical + _margin(self._samples, level),
+            self.empirical + counting_margin(self._samples, level),
             self._reference.probabilities,
         )
         if self._reference.heaviest <= 0.5:
@@ -133,7 +133,7 @@ def expected_bound(reference: Reference, samples: int, level: float, luck: float
     return min(bound + reference.lumped, reference.farthest)
 
 
-def _margin(samples: int, level: float) -> float:
+def counting_margin(samples: int, level: float) -> float:
     """Both lie above the exact binomial limit, so they need no level of their own."""
     return min(hoeffding_margin(samples, level), any_set_margin([samples], level))
 
@@ -183,9 +183,15 @@ def _quadratic(
     surprise = fixed_size_cost(samples) - math.log(level)
     scale = math.sqrt(surprise / (LOWER_TAIL * reference.weighted_squares)) / samples
     scale = min(scale, 1 / (2 * LOWER_TAIL * reference.greatest_emphasis))
-    allowance = max(0.0, scale * square + LOWER_TAIL * scale**2 * cross + surprise)
+    allowance = scale * square + LOWER_TAIL * scale**2 * cross + surprise
     damping = 1 - LOWER_TAIL * scale * reference.greatest_emphasis
     cost = reference.inverse_emphasis / scale + len(reference.probabilities) * LOWER_TAIL / damping
+    return quadratic_bound(allowance, cost, samples)
+
+
+def quadratic_bound(allowance: float, cost: float, samples: float) -> float:
+    """The distance that the proof's K and sum of h allow."""
+    allowance = max(allowance, 0.0)
     root = math.sqrt(allowance**2 + 4 * allowance * (cost + 2 * samples))
     return (allowance + root) / (4 * samples)
 
