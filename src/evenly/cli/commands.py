@@ -24,6 +24,8 @@ from evenly.planning.power import power
 from evenly.questions.closeness.function import closeness
 from evenly.questions.identity.function import identity
 from evenly.questions.identity.weights import Weights
+from evenly.questions.shape.function import shape
+from evenly.questions.shape.shapes import SHAPES
 from evenly.questions.uniformity.function import uniformity
 from evenly.report.result import reading_row
 
@@ -64,6 +66,18 @@ def _compare(first: str, second: str | None, **given: Any) -> object:
     reading = options.take_reading(given, domain)
     one, other = read(first, **reading), None if second is None else read(second, **reading)
     return closeness(one, other, domain, **given)
+
+
+@click.command("shape", cls=Reporting)
+@click.argument("files", nargs=-1, required=True)
+@click.option("--is", "shape", required=True, metavar="SHAPE", help=f"{', '.join(SHAPES)}.")
+@click.option("--domain", help="A range of integers, such as 0..999. Poisson needs none.")
+@options.together(options.budget, options.seed)
+@options.reading
+def _shape(files: tuple[str, ...], **given: Any) -> object:
+    """Test whether the integers in FILES have a shape, or follow any law of a family."""
+    domain = options.take_domain(given)
+    return shape(read(files, **options.take_reading(given, domain)), domain=domain, **given)
 
 
 @click.command("watch", cls=Reporting)
@@ -152,4 +166,4 @@ def _count(files: tuple[str, ...], output: str, **given: Any) -> _Saved:
     return _Saved(output, counts.samples, len(counts), source.reading)
 
 
-COMMANDS = (_test, _compare, _watch, _plan, _power, _count)
+COMMANDS = (_test, _compare, _shape, _watch, _plan, _power, _count)

@@ -100,6 +100,13 @@ allow_even = click.option(
 tuples = click.option(
     "--tuples", type=int, default=1, metavar="K", help="Test runs of K samples as single values."
 )
+seed = click.option(
+    "--seed",
+    "rng",
+    type=click.IntRange(0),
+    metavar="N",
+    help="For the test's own random choices.  [default: a hash of the data]",
+)
 until_fail = click.option("--until-fail", is_flag=True, help="Keep watching past a pass.")
 samples = _parsed("--samples", "N", evaluate, "A number of samples, such as 5000, 1e6 or 2^20.")
 max_samples = _parsed(

@@ -33,6 +33,8 @@ def shape(
     column: Hashable | Sequence[Hashable] | None = None,
     count_column: Hashable | None = None,
     unit: Hashable | None = None,
+    missing: str | None = None,
+    mixed: str = "refuse",
     rng: int | np.random.Generator | None = None,
 ) -> ShapeResult:
     """Test whether samples come from a law of this shape, or from any member of this family.
@@ -50,6 +52,8 @@ def shape(
         column: Of a frame: the column of values.
         count_column: Of a frame: how often each row was seen.
         unit: Of a frame: users or keys, each of which then counts once.
+        missing: "refuse", or "drop" to leave missing values out and count them.
+        mixed: "refuse", or "drop" to leave out the units that are seen with two values.
         rng: A seed or a NumPy generator, to split the sample. By default a hash of the counts.
 
     >>> shape({1: 5000, 2: 3000, 3: 2000}, "decreasing", range(1, 4)).passed
@@ -59,7 +63,7 @@ def shape(
     name = one_of("shape", shape, SHAPES)
     seed = rng if rng is None or isinstance(rng, np.random.Generator) else whole("rng", rng, 0)
     stated = _COUNTS if domain is None and name == "poisson" else _ordered(domain, name)
-    source = as_source(samples, column, count_column, unit, stated)
+    source = as_source(samples, column, count_column, unit, stated, missing=missing, mixed=mixed)
     histogram = Histogram.of(source, stated)
     if name == "poisson":
         histogram = _from_zero(histogram)

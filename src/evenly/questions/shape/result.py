@@ -53,7 +53,7 @@ class ShapeResult(Result):
 
     @property
     def samples_needed(self) -> int | None:
-        """A rough figure, since bounds shrink as the root of the samples only once the fit is good."""
+        """A rough figure: the bound shrinks as the root of the samples once the fit is good."""
         if self.verdict is not Verdict.INCONCLUSIVE or self._evidence.biased:
             return None
         bound = self._evidence.bound
