@@ -11,7 +11,6 @@ from evenly.core.batch import Batch
 from evenly.core.settings import ORDER_SHARE
 from evenly.core.verdict import Finding
 from evenly.core.words import SMALLEST_PVALUE
-from evenly.counting.rows import rows_between, select
 from evenly.domains.base import Domain
 from evenly.order import drift, excerpts
 from evenly.order.echoes import echoes
@@ -55,11 +54,15 @@ class OrderCheck:
         )
         self.samples = 0
 
-    def add(self, batch: Batch, encoded: bool = False) -> Batch | None:
+    def add(self, batch: Batch, encoded: bool = False) -> list[Batch]:
         """The next rows in order, perhaps as codes. It returns those that fell in the stretches."""
         start, self.samples = self.samples, self.samples + len(batch)
-        self._keep(self._probes, batch, start, encoded)
-        return self._keep(self.stretches, batch, start, encoded)
+        kept = list(self.stretches.parts(batch, start)) if len(batch) else []
+        for part in kept:
+            self.stretches.keep(self._marker.marks(part, encoded))
+        for part in self._probes.parts(batch, start):
+            self._probes.keep(self._marker.marks(part, encoded))
+        return kept
 
     def examine(self, delta: float, tolerance: float = 0.0) -> Dependence | None:
         """However often it is asked, it errs with a chance of at most ORDER_SHARE * delta."""
@@ -83,7 +86,7 @@ class OrderCheck:
         moved = strongest(*(drift.drift(table, edges, cells) for table, cells in tables))
         sign = _most_telling(
             moved,
-            strongest(*(sign for cells in ways for sign in neighbours(cells, len(near)))),
+            strongest(*neighbours(ways, len(near))),
             strongest(echoes(near, self._marker)),
             strongest(repeats(near, probes, self._window, self._places)),
         )
@@ -121,18 +124,6 @@ class OrderCheck:
                 raise ValueError("the samples kept for the order checks do not match their number")
             if due:
                 excerpt.keep(marks)
-
-    def _keep(
-        self, excerpt: excerpts.Excerpt, batch: Batch, start: int, encoded: bool
-    ) -> Batch | None:
-        rows = excerpt.places(start, self.samples) - start
-        if not len(rows):
-            return None
-        first, last = int(rows[0]), int(rows[-1])
-        is_run = last - first < len(rows)
-        kept = rows_between(batch, first, last + 1) if is_run else select(batch, rows)
-        excerpt.keep(self._marker.marks(kept, encoded))
-        return kept
 
     def _places(self) -> IntArray:
         return np.concatenate([e.places(0, self.samples) for e in (self.stretches, self._probes)])

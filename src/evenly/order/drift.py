@@ -9,7 +9,15 @@ from evenly.core import words
 from evenly.core.arrays import FloatArray, IntArray
 from evenly.core.shares import percent
 from evenly.order.marks import Cells
-from evenly.order.signs import Sign, Trace, expected_in, log_evalue, oddest_cell, suspects
+from evenly.order.signs import (
+    Sign,
+    Trace,
+    expected_in,
+    inverse_shares,
+    log_evalue,
+    oddest_cell,
+    suspects,
+)
 
 _EDGES = np.array(
     [*range(0, 128, 16), *(n << shift for shift in range(4, 60) for n in range(8, 16))]
@@ -32,18 +40,22 @@ def by_period(cells: Cells, bounds: list[IntArray]) -> FloatArray:
 
 def drift(table: FloatArray, edges: IntArray, cells: Cells) -> Sign | None:
     """It tries a change at each edge, and a change at every edge."""
-    if len(table) < 2:
-        return None
-    splits = np.empty((len(table) - 1, 2, table.shape[1]))
     before = table.cumsum(axis=0)
-    splits[:, 0], splits[:, 1] = before[:-1], before[-1] - before[:-1]
-    signs = [_wandering(table, edges, cells) for _ in suspects(table[None])]
-    if found := suspects(splits):
-        expected = splits.sum(axis=2)[:, :, None] * (before[-1] / before[-1].sum())
-        fits = (splits * np.log(np.maximum(splits, 1) / np.maximum(expected, 1e-9))).sum(
-            axis=(1, 2)
-        )
-        best = max(found, key=fits.item)
+    weights, used = inverse_shares(before[-1])
+    sizes = table.sum(axis=1)
+    early = sizes.cumsum()
+    if used < 2 or len(table) < 2:
+        return None
+    signs = []
+    pearson = (table**2 @ weights)[None] @ (1 / np.maximum(sizes, 1)) - early[-1]
+    if suspects(pearson, (used - 1) * (int(np.count_nonzero(sizes)) - 1)):
+        signs.append(_wandering(table, edges, cells))
+    excess = before**2 @ weights - early**2
+    pearson = excess * early[-1] / np.maximum(early * (early[-1] - early), 1)
+    if suspects(pearson[:-1], used - 1):
+        splits = np.stack([before[:-1], before[-1] - before[:-1]], axis=1)
+        shares = np.maximum(splits, 1) / np.maximum(splits.sum(axis=2, keepdims=True), 1)
+        best = int((splits * np.log(shares)).sum(axis=(1, 2)).argmax())
         signs.append(_step(splits[best], int(edges[best + 1]), table, edges, cells))
     return max(signs, key=lambda sign: sign.surprise, default=None)
 

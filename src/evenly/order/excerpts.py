@@ -1,16 +1,17 @@
 """The places of a stream that the checks read. They are fixed before any sample is seen."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 import numpy as np
 
 from evenly.core.arrays import Array, IntArray
+from evenly.core.batch import Batch
+from evenly.counting.rows import rows_between, select
 
 HEAD = 1 << 15
 """So many samples are all read."""
-_STRETCH, _STRETCHES = 1 << 10, 4
-"""After the head, each doubling of the stream has four stretches."""
+_STRETCH = 1 << 9
 _NEAREST_PROBES, _FURTHEST_PROBES = 1 << 12, 1 << 14
 _NONE = np.empty(0, np.int64)
 
@@ -24,27 +25,36 @@ class Excerpt:
 
     def places(self, start: int, stop: int) -> IntArray:
         """Those from `start` up to `stop`."""
-        head = np.arange(start, min(stop, self._head))
-        if stop <= HEAD:
-            return head
-        later = (self.pieces(start, stop)[:, None] + np.arange(self._length)).ravel()
-        later = later[later.searchsorted(start) : later.searchsorted(stop)]
-        return np.concatenate([head, later]) if len(head) else later
+        return np.append(np.arange(start, min(stop, self._head)), self._later(start, stop))
 
-    def pieces(self, start: int, stop: int) -> IntArray:
-        """Where those begin that reach into this part of the stream."""
+    def parts(self, batch: Batch, start: int) -> Iterator[Batch]:
+        """The rows at these places, of a batch that begins at `start`."""
+        if start < self._head:
+            yield rows_between(batch, 0, self._head - start)
+        if len(later := self._later(start, start + len(batch))):
+            yield select(batch, later - start if start else later)
+
+    def _later(self, start: int, stop: int) -> IntArray:
+        if not len(starts := self._reaching(start, stop)):
+            return starts
+        later = (starts[:, None] + np.arange(self._length)).ravel()
+        return later[later.searchsorted(start) : later.searchsorted(stop)]
+
+    def _reaching(self, start: int, stop: int) -> IntArray:
+        """Where the pieces begin that reach into this part of the stream."""
+        if stop <= HEAD:
+            return _NONE
         doublings = range(max(start, HEAD).bit_length() - 1, (stop - 1).bit_length())
         starts = np.concatenate([_NONE, *map(self._starts, doublings)])
-        return starts[
-            starts.searchsorted(start - self._length, "right") : starts.searchsorted(stop)
-        ]
+        first = starts.searchsorted(start - self._length, "right")
+        return starts[first : starts.searchsorted(stop)]
 
     def count_before(self, places: IntArray) -> IntArray:
         """How many marks precede each of these places, which rise."""
         counts = np.minimum(places, self._head)
-        if len(starts := self.pieces(0, int(places[-1]))):
+        if len(starts := self._reaching(0, int(places[-1]))):
             begun = starts.searchsorted(places)
-            lacking = np.clip(starts[begun - 1] + self._length - places, 0, self._length)
+            lacking = np.maximum(starts[begun - 1] + self._length - places, 0)
             counts += np.maximum(begun * self._length - lacking, 0)
         return counts
 
@@ -74,13 +84,13 @@ def probes(length: int) -> Excerpt:
 @lru_cache(maxsize=64)
 def _stretch_starts(doubling: int) -> IntArray:
     """They are staggered, so that between them they meet a probe at any offset."""
-    first = 1 << doubling
-    return first + np.arange(_STRETCHES) * (first // _STRETCHES + _STRETCH)
+    first, count = 1 << doubling, 8 if doubling < 19 else 4
+    return first + np.arange(count) * (first // count + _STRETCH)
 
 
 @lru_cache(maxsize=64)
 def _probe_starts(doubling: int) -> IntArray:
     first = 1 << doubling
-    step = max(min(max(first >> 8, _NEAREST_PROBES), _FURTHEST_PROBES), first >> 13)
+    step = max(min(max(first >> 7, _NEAREST_PROBES), _FURTHEST_PROBES), first >> 13)
     starts = first + np.arange(first // step) * step
     return np.setdiff1d(starts, _stretch_starts(doubling), assume_unique=True)

@@ -18,6 +18,7 @@ from evenly.counting.kinds import INTEGERS, Family, Keyer
 from evenly.counting.labels import labels_in
 from evenly.counting.rows import select
 from evenly.domains.base import CodedDomain, Domain
+from evenly.domains.columns import distinct
 
 CELLS = 16
 _MODULUS = 12
@@ -25,6 +26,7 @@ _MODULUS = 12
 _ODD = 0x9E3779B97F4A7C15
 _MIDDLE_BITS = np.uint64(2**60 - CELLS)
 _LEAST_CHANCE = 1e-6
+_GLANCE = 256
 
 
 @dataclass(frozen=True)
@@ -87,20 +89,24 @@ class Marker:
 
     def _of_labels(self, batch: Batch) -> Array:
         """Integers are their own marks. No mark depends on the batch, or on the process."""
-        keyer, marks = Keyer(), np.empty(len(batch), np.uint64)
-        for kind, keys, rows in keyer.split(batch.columns):
-            if kind.family is Family.OBJECT:
-                keys = np.array(list(map(_of_object, keyer.labels(kind, keys))), np.uint64)
-            elif kind != INTEGERS:
-                keys = _hashed(keys.reshape(len(keys), -1) if keys.size else keys)
-            marks[slice(None) if rows is None else rows] = keys
+        rows = None
+        if len(batch.columns) == 1 and not isinstance(batch.columns[0], np.ndarray):
+            labels, rows = distinct(batch.columns[0])
+            batch = Batch((labels,))
+        marks = _marks_of(batch)
         if len(self.names) < self.size <= CELLS:
-            found, firsts = np.unique(marks, return_index=True)
-            labels = labels_in(select(batch, firsts[:CELLS]).columns)
-            self.names = (
-                dict(zip(found.tolist(), map(words.label, labels), strict=False)) | self.names
-            )
-        return marks.astype(np.min_scalar_type(max(int(marks.max()), min(self.size, 2**64) - 1)))
+            self._name(batch, marks, rows)
+        marks = marks.astype(np.min_scalar_type(max(int(marks.max()), min(self.size, 2**64) - 1)))
+        return marks if rows is None else marks.take(rows)
+
+    def _name(self, batch: Batch, marks: Array, rows: Array | None) -> None:
+        """Only the labels that some row has."""
+        seen = np.arange(len(marks)) if rows is None else np.bincount(rows).nonzero()[0]
+        for some in (seen[:_GLANCE], seen):
+            if len(self.names) < self.size:
+                firsts = some[np.unique(marks[some], return_index=True)[1][:CELLS]]
+                names = map(words.label, labels_in(select(batch, firsts).columns))
+                self.names = dict(zip(marks[firsts].tolist(), names, strict=True)) | self.names
 
     def _each_value(self, marks: Array) -> Cells:
         even = np.full(self.size, 1 / self.size)
@@ -171,6 +177,17 @@ def _floored(chances: FloatArray) -> FloatArray:
 def _remainder(marks: Array, divisor: int) -> Array:
     """NumPy divides by a constant several times as fast as it takes a remainder."""
     return marks - marks // divisor * divisor
+
+
+def _marks_of(batch: Batch) -> Array:
+    keyer, marks = Keyer(), np.empty(len(batch), np.uint64)
+    for kind, keys, rows in keyer.split(batch.columns):
+        if kind.family is Family.OBJECT:
+            keys = np.array(list(map(_of_object, keyer.labels(kind, keys))), np.uint64)
+        elif kind != INTEGERS:
+            keys = _hashed(keys if keys.ndim == 2 else keys[:, None])
+        marks[slice(None) if rows is None else rows] = keys
+    return marks
 
 
 def _of_object(label: Hashable) -> int:

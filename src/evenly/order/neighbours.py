@@ -1,6 +1,7 @@
 """Do the last few samples predict the next one's cell?"""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -8,38 +9,49 @@ from evenly.core.arrays import FloatArray
 from evenly.core.shares import percent
 from evenly.order.marks import Cells
 from evenly.order.phrases import places_back
-from evenly.order.signs import Sign, Trace, expected_in, log_evalue, oddest_cell, suspects
+from evenly.order.signs import (
+    Sign,
+    Trace,
+    expected_in,
+    inverse_shares,
+    log_evalue,
+    oddest_cell,
+    suspects,
+)
 
-LAGS = 8
+LAGS = 8, 4
+"""How far back the first way of making cells looks, and the second."""
+_TABLES = sum(LAGS) + len(LAGS)
+"""One for each lag, and those of triples."""
 _LONGEST_NAME = 14
-_TABLES = 2 * (LAGS + 1)
-"""Each lag and the triples, for at most two ways of making cells."""
 
 
-def neighbours(cells: Cells, length: int) -> list[Sign]:
+def neighbours(ways: list[Cells], length: int) -> Iterator[Sign]:
     """Of the first so many cells. The simplest contexts come first."""
-    if length <= LAGS:
-        return []
-    triples, count = _triples(cells, length), len(cells.chances)
-    ones = np.ones(count)
-    pairs = np.empty((LAGS, count, count))
-    pairs[0::2] = (ones @ triples.reshape(-1, count, count**2)).reshape(-1, count, count)
-    pairs[1::2] = ones @ triples
-    last_two = triples[:1].reshape(1, -1, count)
-    signs = [_of_pairs(pairs[lag], lag + 1, cells) for lag in suspects(pairs)]
-    signs += [_of_triples(last_two[0], cells) for _ in suspects(last_two)]
-    return signs
+    for cells, lags in zip(ways, LAGS, strict=False):
+        if length <= lags:
+            return
+        triples, count = _triples(cells, length, lags), len(cells.chances)
+        ones, pairs, seen = np.ones(count), np.empty((lags, count, count)), length - lags
+        pairs[0::2] = (ones @ triples.reshape(-1, count, count**2)).reshape(-1, count, count)
+        pairs[1::2] = ones @ triples
+        weights, used = inverse_shares(ones @ pairs[0])
+        for lag in suspects(pairs**2 @ weights @ weights / seen - seen, (used - 1) ** 2):
+            yield _of_pairs(pairs[lag], lag + 1, cells)
+        last_two = triples[0].reshape(-1, count)
+        pearson = (last_two**2 @ weights).reshape(1, count, count) @ weights @ weights / seen - seen
+        if suspects(pearson, used**3 - 3 * used + 2):
+            yield _of_triples(last_two, cells)
 
 
-def _triples(cells: Cells, length: int) -> FloatArray:
+def _triples(cells: Cells, length: int, lags: int) -> FloatArray:
     """Counts by the cells 2 back, 1 back and here; then 4, 3 and here. One pass serves two lags."""
     count, here = len(cells.chances), cells.of[:length].astype(np.uint16)
     contexts = (here[:-1] * count + here[1:]) * count
-    tables = np.empty((LAGS // 2, count**3))
-    for table, lag in zip(tables, range(2, LAGS + 1, 2), strict=True):
-        table[:] = np.bincount(
-            contexts[LAGS - lag : length - lag] + here[LAGS:], minlength=count**3
-        )
+    tables = np.empty((lags // 2, count**3))
+    for row, lag in enumerate(range(2, lags + 1, 2)):
+        keys = contexts[lags - lag : length - lag] + here[lags:]
+        tables[row] = np.bincount(keys, minlength=count**3)
     return tables.reshape(-1, count, count, count)
 
 

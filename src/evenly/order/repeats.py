@@ -14,6 +14,7 @@ from evenly.order.signs import Sign, Trace, any_length
 _WINDOW_BITS = 44
 """Two windows of a correct source agree with a chance of about 2 to the minus this."""
 _LONGEST_WINDOW = 512
+_SHORTEST_PROBE = 16
 _GAPS_TRIED = 3
 _SHOWN = 40
 
@@ -47,7 +48,7 @@ def repeats(near: Array, probes: Array, window: int, places: Callable[[], IntArr
 
 
 def probe_length(window: int) -> int:
-    return max(2 * window, 32)
+    return max(window, _SHORTEST_PROBE)
 
 
 def _hashes(marks: Array, window: int) -> Array:

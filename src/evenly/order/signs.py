@@ -43,13 +43,14 @@ def stands_out(gap: Array, variance: float | Array) -> Array:
     return gap > _SCREEN * np.sqrt(variance) + 2
 
 
-def suspects(tables: FloatArray) -> list[int]:
-    """Which of these tables, of contexts by cells, Pearson's statistic finds uneven."""
-    rows, columns = tables @ np.ones(tables.shape[2]), np.ones(tables.shape[1]) @ tables
-    by_row = (tables * tables) @ (1 / np.maximum(columns, 1))[:, :, None]
-    pearson = ((by_row[:, :, 0] / np.maximum(rows, 1)).sum(axis=1) - 1) * rows.sum(axis=1)
-    freedom = ((rows > 0).sum(axis=1) - 1) * ((columns > 0).sum(axis=1) - 1)
-    return list(stands_out(pearson - freedom, 2 * freedom).nonzero()[0].tolist())
+def suspects(pearson: FloatArray, freedom: int) -> list[int]:
+    """Which of these values of Pearson's statistic are worth an e-value."""
+    return list((pearson > freedom + _SCREEN * math.sqrt(2 * freedom) + 12).nonzero()[0].tolist())
+
+
+def inverse_shares(counts: FloatArray) -> tuple[FloatArray, int]:
+    """The weights of the cells in Pearson's statistic, and the number of cells seen."""
+    return counts.sum() / np.maximum(counts, 1), int(np.count_nonzero(counts))
 
 
 def log_evalue(table: FloatArray, chances: FloatArray) -> float:

@@ -1,6 +1,5 @@
 """Whether a stored sample was sorted, which says nothing of the order that it was drawn in."""
 
-import operator
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
@@ -13,8 +12,8 @@ from evenly.core.batch import Batch
 from evenly.counting.kinds import rows_of
 from evenly.counting.rows import rows_between
 
-_GLANCE = 12
-"""Rows enough to see that nearly any unsorted sample is so."""
+_GLANCE, _LONG_GLANCE = 12, 1024
+"""Rows enough to see that nearly any unsorted sample is not monotone, and not grouped."""
 
 
 def _letters(label: Any) -> str:
@@ -44,22 +43,26 @@ def is_sorted(rows: Sequence[Batch], marks: Array, cuts: Sequence[int]) -> bool:
 
 def _is_grouped(marks: Array) -> bool:
     """Values that are all distinct do not count as grouped."""
-    changes = marks[1:] != marks[:-1]
-    if changes.all():
-        return False
-    firsts = np.sort(np.append(marks[:1], marks[1:][changes][: 4 * _GLANCE]))
-    if (firsts[1:] == firsts[:-1]).any():
-        return False
-    firsts = np.sort(np.append(marks[:1], marks[1:][changes]))
-    return bool((firsts[1:] != firsts[:-1]).all())
+    for some in (marks[:_LONG_GLANCE], marks):
+        firsts = np.append(some[:1], some[1:][some[1:] != some[:-1]])
+        if len(firsts) == len(marks):
+            return False
+        firsts.sort()
+        if (firsts[1:] == firsts[:-1]).any():
+            return False
+    return True
 
 
 def _is_monotone(labels: list[Hashable]) -> bool:
     for key in _KEYS:
-        for in_order in (operator.le, operator.ge):
-            with suppress(TypeError, ValueError, ArithmeticError):
-                if all(in_order(*pair) for pair in pairwise(map(key, labels))):
-                    return True
+        with suppress(TypeError, ValueError, ArithmeticError):
+            rises = falls = False
+            for earlier, later in pairwise(map(key, labels)):
+                rises, falls = rises or earlier < later, falls or later < earlier
+                if rises and falls:
+                    break
+            else:
+                return True
     return False
 
 

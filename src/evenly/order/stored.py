@@ -69,8 +69,8 @@ class OrderReader(Source):
             yield batch
             if batch.counts is not None or not self._has_order:
                 self._check = None
-            if self._check and (kept := self._check.add(batch)) and not self._asked:
-                self._kept.append(kept)
+            if self._check:
+                self._kept += self._check.add(batch)
 
     def outcome(self, settings: Settings) -> OrderOutcome:
         """Once the batches have been read."""
