@@ -42,7 +42,8 @@ def test_one_pair_in_a_sparse_sample_is_no_alarm(rng):
     values[0] = values[1]
     assert uniformity(values, 2**32).verdict == "inconclusive"
     alone = uniformity(values, 2**32, method="collisions")
-    assert alone.pvalue == pytest.approx(1 - math.exp(-math.comb(10**4, 2) / 2**32), rel=1e-3)
+    tail, for_order = 1 - math.exp(-math.comb(10**4, 2) / 2**32), 0.01 / 20
+    assert alone.pvalue == pytest.approx(tail + for_order, rel=1e-3)
     assert alone.samples_needed == evenly.plan(2**32, method="collisions").samples
 
 

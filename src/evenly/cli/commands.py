@@ -33,7 +33,7 @@ from evenly.report.result import reading_row
 @click.command("test", cls=Reporting)
 @click.argument("files", nargs=-1, required=True)
 @options.together(options.domain, options.prefix, options.weights, options.budget)
-@options.together(options.method, options.scope, options.allow_even, options.tuples)
+@options.together(options.method, options.scope, options.allow_even, options.order, options.tuples)
 @options.together(options.by, options.reading)
 def _test(
     files: tuple[str, ...], weights: Weights | None, allow_even: bool, **given: Any

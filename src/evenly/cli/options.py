@@ -97,6 +97,11 @@ compared_scope = click.option(
 allow_even = click.option(
     "--allow-even", is_flag=True, help="Accept a sample more even than chance, as for shards."
 )
+order = click.option(
+    "--order/--no-order",
+    default=None,
+    help="Check that the samples are independent.  [default: where they are in the order drawn]",
+)
 tuples = click.option(
     "--tuples", type=int, default=1, metavar="K", help="Test runs of K samples as single values."
 )

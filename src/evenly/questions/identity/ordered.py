@@ -22,6 +22,7 @@ from evenly.questions.comparison.evidence import ComparisonEvidence
 from evenly.questions.identity.distance import IdentityDistance
 from evenly.questions.identity.statistic import IdentityTest
 from evenly.questions.identity.weights import Weights
+from evenly.questions.uniformity.budget import Budget
 from evenly.views.intervals.axis import Axis
 from evenly.views.intervals.by_weight import WeightOrder
 from evenly.views.intervals.cells import Cells
@@ -153,14 +154,15 @@ class OrderedEvidence(ComparisonEvidence):
     def __init__(self, ordered: OrderedTest, settings: Settings) -> None:
         super().__init__(ordered.whole, OrderedDistance(ordered), settings)
         self.ordered = ordered
+        self._budget = Budget.split(settings.delta, views=False, too_even=False)
 
     @cached_property
     def biased(self) -> bool:
-        return self.ordered.rejects(self.settings.delta)
+        return self.ordered.rejects(self._budget.whole)
 
     @property
     def pvalue(self) -> float:
-        return self.ordered.pvalue
+        return self._budget.pvalue(self.ordered.pvalue)
 
 
 def _explained(found: list[Pattern]) -> float:
