@@ -9,7 +9,6 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
 
 import numpy as np
 
@@ -179,19 +178,23 @@ class _PooledBound:
         """The terms that would give equal sources the lowest bound, after that bound."""
         surprise, tail = _surprise(sizes, _REPEATED * level), _lower_tail(pooled)
         heaviest = sizes.variance * (pooled - 1) / (2 * tail * max(sizes.skew**2, 1e-9))
-        choices = []
-        for limit, scale in product(_RARE_LIMITS, _SCALES):
+        roots, choices = np.cbrt(pooled), []
+        tails, variances = values * tail, values * (2 - 2 / pooled)
+        for limit in _RARE_LIMITS:
             rare = pooled <= limit
-            shape = np.where(rare, 0, np.cbrt(pooled))
-            scale *= math.sqrt(surprise / (float(np.sum(values * tail * shape**2)) or 1))
-            weights = np.minimum(scale * shape, heaviest)
-            gains = _gains(weights[~rare], pooled[~rare], sizes)
-            costs = pooled[~rare] ** 2 / gains + 2 * sizes.variance * pooled[~rare]
-            rare_samples = float(np.sum(values * pooled, where=rare))
-            bound = cls(sizes, level, rare, rare_samples, weights, np.sum(values[~rare] * costs))
-            squares = values * weights**2
-            exponent = np.sum(squares * tail) + deviate * np.sum(squares * (2 - 2 / pooled)) ** 0.5
-            choices.append((bound.distance(exponent, 2 * sizes.variance * rare_samples), bound))
+            shape, kept = np.where(rare, 0, roots), pooled[~rare]
+            unit = math.sqrt(surprise / (float((tails * shape**2).sum()) or 1))
+            weights = np.minimum(np.outer(_SCALES, unit * shape), heaviest)
+            costs = kept**2 / _gains(weights[:, ~rare], kept, sizes) + 2 * sizes.variance * kept
+            costs = (values[~rare] * costs).sum(axis=1)
+            rare_samples, squares = float((values * pooled)[rare].sum()), weights**2
+            spreads = np.sqrt((squares * variances).sum(axis=1))
+            exponents = (squares * tails).sum(axis=1) + deviate * spreads
+            for row, cost, exponent in zip(
+                weights, costs.tolist(), exponents.tolist(), strict=True
+            ):
+                bound = cls(sizes, level, rare, rare_samples, row, cost)
+                choices.append((bound.distance(exponent, 2 * sizes.variance * rare_samples), bound))
         return min(choices, key=lambda choice: choice[0])
 
     def distance(self, exponent: float, charge: float) -> float:

@@ -49,10 +49,17 @@ def fourier_tail(table: Table, score: CellScore, spread: float) -> float | None:
         for rows, offsets in _batches(widths, _TERMS_AT_ONCE // len(angles)):
             counts, batch = lows[rows, None] + offsets, sizes[rows, None]
             turns = np.exp(0.5j * step * score(counts, batch))
-            waves = _waves(_masses(law, counts, batch) * turns, turns * turns, frequencies)
-            factors = waves @ np.exp(1j * np.outer(offsets, angles))
-            shared = cells[rows] > 1
-            factors[:, shared] **= cells[rows][shared, None]
+            wave, kernel = (
+                _masses(law, counts, batch) * turns,
+                np.exp(1j * np.outer(offsets, angles)),
+            )
+            turns *= turns
+            factors = np.empty((frequencies, len(rows), len(angles)), complex)
+            for factor in factors:
+                np.matmul(wave, kernel, out=factor)
+                wave *= turns  # On to the next frequency, far sooner than by exponentials.
+            if (shared := cells[rows] > 1).any():
+                factors[:, shared] **= cells[rows][shared, None]
             joint *= factors.prod(axis=1)
         if max(abs(joint[-1]).max(), abs(joint[:, [0, -1]]).max()) < FOURIER_ERROR:
             at_total = math.exp(law.log_mass_at(law.total, law.size))
@@ -67,7 +74,12 @@ def _ranges(law: Law, sizes: Array, surprise: float) -> tuple[FloatArray, FloatA
     means = sizes * law.rate
     reach = np.sqrt(2 * surprise * means * law.dispersion)
     lows = np.floor(np.maximum(means - reach, 0))
-    widths = np.minimum(means + reach + surprise / 3, law.capacity(sizes)) - lows + 1
+    above = reach + surprise / 3
+    # One step of Newton's method on Chernoff's bound for a Poisson count stays on the safe side.
+    slope = np.log1p(above / means)
+    above = np.minimum(above, (surprise + above) / slope - means)
+    widths = np.minimum(np.floor(means + above), law.capacity(sizes)) - lows + 1
+    widths = np.maximum(widths, 2)
     return lows, np.ceil(1.5 ** np.ceil(np.log(widths) / math.log(1.5)))
 
 
@@ -88,12 +100,3 @@ def _masses(law: Law, counts: FloatArray, sizes: Array) -> FloatArray:
     np.cumprod(ratios, axis=1, out=masses[:, 1:])
     masses /= masses.sum(axis=1, keepdims=True)
     return masses
-
-
-def _waves(first: Array, ratio: Array, terms: int) -> Array:
-    """A geometric sequence of arrays. Products cost far less than exponentials."""
-    waves = np.empty((terms, *first.shape), complex)
-    waves[0] = first
-    for term in range(1, terms):
-        np.multiply(waves[term - 1], ratio, out=waves[term])
-    return waves
