@@ -84,7 +84,7 @@ def test_a_real_generator_passes_and_its_twin_fails(name):
             "first 8 symbols",
         ),
         (Permutations(52), lambda: badly_shuffled(52), "position"),
-        (DIE, itertools.cycle(DIE), "^TOO EVEN"),
+        (DIE, itertools.cycle(DIE), "is not independent"),
     ],
 )
 def test_the_message_names_the_fault(domain, twin, named):

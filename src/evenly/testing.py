@@ -87,7 +87,7 @@ def assert_uniform(
         scope: "whole", but "views" for a sampler whose whole values would take too many samples:
             over 10^7 for orderings, draws and tokens, or else more than `max_samples` allows.
         max_samples: The most to draw: by default 10^8, or fewer if memory calls for it.
-        options: For samples, the other options of `evenly.uniformity`.
+        options: `order` and `power`; and for samples, the other options of `evenly.uniformity`.
 
     >>> import random
     >>> assert_uniform(lambda: random.randint(1, 6), range(1, 7)).passed
@@ -98,9 +98,10 @@ def assert_uniform(
     if not is_sampler(source):
         options |= {"scope": scope or "whole", "allow_even": allow_even, "views": views}
         return _passed(uniformity(source, domain, **_keywords(settings), **options))
-    run = start_run(domain, None, settings, scope or "whole", allow_even, views)
+    order = options.get("order")
+    run = start_run(domain, None, settings, scope or "whole", allow_even, views, order=order)
     if scope is None and _takes_too_long(run, max_samples):
-        run = start_run(domain, None, settings, "views", allow_even, views)
+        run = start_run(domain, None, settings, "views", allow_even, views, order=order)
     return _passed_by_drawing(run, source, max_samples)
 
 
@@ -119,7 +120,9 @@ def assert_matches(
     settings = _settings([source], epsilon, delta, tolerance, options)
     if not is_sampler(source):
         return _passed(identity(source, weights, **_keywords(settings), **options))
-    return _passed_by_drawing(start_run(None, weights, settings), source, max_samples)
+    return _passed_by_drawing(
+        start_run(None, weights, settings, order=options.get("order")), source, max_samples
+    )
 
 
 @_assertion
@@ -161,7 +164,8 @@ def _settings(
     options: dict[str, Any],
 ) -> Settings:
     live = list(map(is_sampler, sources))
-    if any(live) and (unfit := sorted(options.keys() - {"power"})):
+    fit = {"power", "order"} if len(sources) == 1 else {"power"}
+    if any(live) and (unfit := sorted(options.keys() - fit)):
         raise InputError(f"{unfit[0]}= is not an option for a sampler")
     if epsilon is None:
         epsilon = SAMPLER_EPSILON if all(live) else EPSILON

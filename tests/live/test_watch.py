@@ -53,7 +53,8 @@ def test_a_fault_is_caught_soon_and_named(rng, domain, draw, named):
 
 
 def test_a_counter_is_too_even_unless_that_is_allowed():
-    assert watch(itertools.cycle(range(1000)), 1000).verdict == "too_even"
+    assert watch(itertools.cycle(range(1000)), 1000, order=False).verdict == "too_even"
+    assert watch(itertools.cycle(range(1000)), 1000).order == "dependent"
     assert watch(itertools.cycle(range(1000)), 1000, allow_even=True).passed
 
 

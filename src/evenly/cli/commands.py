@@ -83,7 +83,8 @@ def _shape(files: tuple[str, ...], **given: Any) -> object:
 @click.command("watch", cls=Reporting)
 @click.argument("files", nargs=-1)
 @options.together(options.domain, options.prefix, options.weights, options.budget)
-@options.together(options.scope, options.allow_even, options.until_fail, options.max_samples)
+@options.together(options.scope, options.allow_even, options.order)
+@options.together(options.until_fail, options.max_samples)
 @options.reading
 def _watch(files: tuple[str, ...], **given: Any) -> object:
     """Read FILES, or standard input, until there is a verdict. Samples must be in the order drawn.

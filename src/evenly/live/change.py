@@ -100,23 +100,23 @@ class ChangeDetector:
         running = np.vstack([self._before, totals]) - self._before[0]
         if edges[-1] == edges[-2]:
             edges, running = edges[:-1], running[:-1]
-        if len(edges) < 3:
+        if len(edges) < 2:
             return None
         since, ages = running[-1] - running[:-1], (edges[-1] - edges[:-1])[:, None]
         wrong = (since > ages * self._chances) | ~self._may_be_rarer
         deviances = binomial.deviance(since, ages, self._chances) * wrong
         # Of two sets that tell the same story, the first is the simpler.
         index = int(np.argmax(deviances.max(axis=0) >= deviances.max() * (1 - 1e-9)))
-        counts, sizes = running[1:-1, index], edges[1:-1] - edges[0]
-        pooled = running[-1, index] / ages[0, 0]
-        contrast = binomial.deviance(counts, sizes, pooled)
-        contrast += binomial.deviance(since[1:, index], ages[1:, 0], pooled)
-        at = int(contrast.argmax())
         sets, own = self._owner(index)
-        if contrast[at] < _PLAINLY_LATE + math.log(len(totals)) or sizes[at] < sets.warm_up:
+        contrast = _contrasts(running[:, index], edges)
+        if edges[0]:  # What came before the first start is known only not to have failed.
+            contrast[0] = deviances[0, index]
+        else:
+            contrast[edges[:-1] < sets.warm_up] = 0
+        if contrast.max() < _PLAINLY_LATE + math.log(len(totals)):
             return None
         periods = tuple(np.diff(running[:, index]).tolist())
-        chance, began = float(self._chances[index]), int(edges[at + 1])
+        chance, began = float(self._chances[index]), int(edges[contrast.argmax()])
         return Change(sets.name(own), chance, began, tuple(edges.tolist()), periods)
 
     def state(self) -> dict[str, Any]:
@@ -201,3 +201,13 @@ class ChangeDetector:
                 break
             index -= len(sets.chances)
         return sets, index
+
+
+def _contrasts(running: IntArray, edges: IntArray) -> FloatArray:
+    """For each edge but the last, how unlike the shares before and after it are, in nats."""
+    counts, sizes = running[1:-1], edges[1:-1] - edges[0]
+    total, samples = running[-1], edges[-1] - edges[0]
+    before = binomial.deviance(counts, sizes, total / samples)
+    return np.append(
+        0, before + binomial.deviance(total - counts, samples - sizes, total / samples)
+    )

@@ -48,7 +48,7 @@ def draw(
 ) -> str:
     """Returns why it stopped. It never asks for a sample beyond the look that decides."""
     open_verdicts = (Verdict.INCONCLUSIVE, Verdict.PASS) if until_fail else (Verdict.INCONCLUSIVE,)
-    counting = False
+    counting, judged, in_order = False, None, False
     try:
         while run.verdict in open_verdicts:
             if (left := limit() - run.samples) <= 0:
@@ -57,8 +57,10 @@ def draw(
             if (batch := sampler.take(min(run.room, left))) is None:
                 stopped = "end"
                 break
+            if (whole := sampler.whole or batch) is not judged:
+                judged, in_order = whole, run.order.wants(whole, sampler.origin)
             counting = True
-            run.feed(run.hypothesis.encode(batch))
+            run.feed(run.hypothesis.encode(batch), in_order)
             counting = False
             _report(run)
         else:
@@ -70,7 +72,7 @@ def draw(
         if counting:  # The counts may be half updated, but the last evidence is whole.
             return "interrupt"
         stopped = "interrupt"
-    run.settle()
+    run.settle(is_last=True)
     return stopped
 
 

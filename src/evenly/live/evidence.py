@@ -11,6 +11,7 @@ from evenly.core.settings import Settings
 from evenly.core.verdict import Finding, Verdict
 from evenly.live.change import Change
 from evenly.live.hypothesis import Checkpoint
+from evenly.order.check import Dependence
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,12 @@ class RunningEvidence(Evidence):
     """When findings were last sought, whether or not there were any."""
     change: Change | None = None
     """What the sample's course showed when it failed, if the fault began late."""
+    dependence: Dependence | None = None
+    """What the order checks found, even if the tolerance excuses it."""
+
+    @property
+    def dependent(self) -> bool:  # type: ignore[override]
+        return self.dependence is not None and not self.dependence.excused
 
     @property
     def rules_out_epsilon(self) -> bool:

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable
 from dataclasses import dataclass
 
+from evenly.core.arrays import FloatArray
 from evenly.core.batch import Batch
 from evenly.core.profile import Profile
 from evenly.core.verdict import Finding
@@ -103,6 +104,10 @@ class Hypothesis(ABC):
     @abstractmethod
     def watched_sets(self) -> list[Sets]:
         """The sets of values in whose shares a late change is sought."""
+
+    def order_codes(self) -> tuple[Domain, FloatArray | None] | None:
+        """For the order checks: the domain of the encoded rows, and its chances if unequal."""
+        return None
 
     @abstractmethod
     def log_evidence(self) -> float:

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from evenly.core.batch import Reading
 from evenly.core.settings import DELTA, EPSILON, Settings
+from evenly.inputs.coerce import as_source
 from evenly.live.result import SequentialResult
 from evenly.live.samplers import batches_of
 from evenly.live.start import start_run
@@ -21,7 +22,8 @@ _READING = Reading("the source")
 class Monitor:
     """Tests a source while it runs. Both errors stay within delta however often you look.
 
-    A fail or too_even is final. A pass stands until the source fails.
+    A fail or too_even is final. A pass stands until the source fails. A fault that starts late
+    is noticed however long the history, and `changed_at` says about when it began.
 
     Args:
         domain: The values that should be equally likely, as for `uniformity`.
@@ -50,9 +52,10 @@ class Monitor:
         scope: str = "whole",
         allow_even: bool = False,
         views: View | Iterable[View] = (),
+        order: bool | None = None,
     ) -> None:
         settings = Settings.checked(epsilon, delta, power, tolerance)
-        self._run = start_run(domain, weights, settings, scope, allow_even, views)
+        self._run = start_run(domain, weights, settings, scope, allow_even, views, order=order)
         self._run.watch_for_change()
 
     def update(
@@ -67,15 +70,12 @@ class Monitor:
         A batch with a value outside the domain is refused whole, and the monitor carries on.
         """
         run = self._run
-        batches = batches_of(
-            samples,
-            run.hypothesis.numeric,
-            column=column,
-            count_column=count_column,
-            domain=run.hypothesis.values,
-        )
-        for batch in list(map(run.hypothesis.encode, batches)):
-            run.feed(batch)
+        domain = run.hypothesis.values
+        source = as_source(samples, column=column, count_column=count_column, domain=domain)
+        batches = batches_of(source.made_from(samples), run.hypothesis.numeric)
+        encoded = list(map(run.hypothesis.encode, batches))
+        for batch, rows in zip(batches, encoded, strict=True):
+            run.feed(rows, run.order.wants(batch, source))
         run.settle()
         result = self.result
         refuse_header(result, run.hypothesis.values, run.hypothesis.missed_first)

@@ -80,5 +80,7 @@ def evidence_panel(
         f"least {style.confidence(result.settings.delta)} of runs."
     )
     if decided_at and not crossed:
-        caption += " This verdict came from a checkpoint, where the sample is tested as a whole."
+        caption += (
+            " This verdict came from another test: of a checkpoint's sample, or of one period."
+        )
     return Panel("Evidence over time", caption, draw, alarming=crossed)

@@ -13,6 +13,8 @@ from evenly.core.survey import Survey
 from evenly.core.verdict import Finding, Verdict
 from evenly.live.evidence import RunningEvidence
 from evenly.live.run import SequentialRun
+from evenly.order import phrases as order_phrases
+from evenly.order.check import Dependence
 from evenly.questions.uniformity.effective_size import EffectiveSize
 from evenly.questions.uniformity.phrases import collisions_row
 from evenly.questions.uniformity.plan import FEASIBLE_SAMPLES
@@ -44,7 +46,15 @@ class SequentialResult(Result):
         self.examination = run.hypothesis.examination
         self.decided_at = run.evidence.decided_at
         """The number of samples at which the verdict was reached, or None."""
-        self.changed_at = run.evidence.change and run.evidence.change.began
+        self.order = "untested"
+        """Or "dependent", or "clean" if every batch's order is checked and no fault has shown."""
+        if run.evidence.dependent:
+            self.order = "dependent"
+        elif run.order.samples == self.samples > 0 and not run.order.is_over:
+            self.order = "clean"
+        self._is_sorted = run.order.is_sorted
+        self._change = None if self._dependence else run.evidence.change
+        self.changed_at = self._change and self._change.began
         """About how many samples came before a fault that began late, or None."""
         self.stopped = stopped
         """Why `watch` ended: "verdict", "limit", "end" or "interrupt". None for a Monitor."""
@@ -53,6 +63,16 @@ class SequentialResult(Result):
     @property
     def profile(self) -> Profile:
         return self._evidence.profile
+
+    @property
+    def _dependence(self) -> Dependence | None:
+        """Only if the verdict is due to it. Then no test of the values holds."""
+        is_cause = self._evidence.dependent and self.verdict is Verdict.FAIL
+        return self._evidence.dependence if is_cause else None
+
+    @property
+    def distance_at_most(self) -> float:
+        return 1.0 if self._dependence else super().distance_at_most
 
     @property
     def statistic(self) -> float:
@@ -76,7 +96,7 @@ class SequentialResult(Result):
     def distance_at_least(self) -> float:
         """The latest checkpoint may give more than the bound that the verdict rests on."""
         evidence = self._evidence
-        if not evidence.biased:
+        if not evidence.biased or self._dependence:
             return 0.0
         return max(evidence.distance_at_least, evidence.checkpoint.distance_at_least())
 
@@ -97,6 +117,8 @@ class SequentialResult(Result):
     @property
     def findings(self) -> tuple[Finding, ...]:
         """They describe a sample that is already rejected, so they carry its p-value."""
+        if self._dependence:
+            return (replace(self._dependence.advised, pvalue=self.pvalue),)
         return self._faults if self.verdict in (Verdict.FAIL, Verdict.TOO_EVEN) else ()
 
     @property
@@ -106,8 +128,8 @@ class SequentialResult(Result):
         if found_at < self.samples:
             when = f" (in the first {words.counted(found_at, 'sample')})"
         found = [replace(finding, text=finding.text + when) for finding in self._evidence.findings]
-        if change := self._evidence.change:
-            found.insert(0, change.finding)
+        if self._change:
+            found.insert(0, self._change.finding)
         return tuple(replace(finding, pvalue=self.pvalue) for finding in found)
 
     @cached_property
@@ -128,18 +150,24 @@ class SequentialResult(Result):
             "views": list(self._plan.views),
             "threshold": self.threshold,
             "decided_at": self.decided_at,
+            "order": self.order,
             "changed_at": self.changed_at,
             "stopped": self.stopped,
         }
 
     def panels(self) -> list[Panel]:
         from evenly.live.panels import change_panel, evidence_panel
+        from evenly.order.panels import order_panel
         from evenly.questions.uniformity.panels import sample_panels
         from evenly.report.pictures.distance import with_distance
 
+        if self._dependence:
+            return [order_panel(self._dependence)]
         panels = [evidence_panel(self, self.history, self.threshold, self.decided_at)]
-        if self._evidence.change:
-            panels.insert(0, change_panel(self._evidence.change))
+        if self._change:
+            panels.insert(0, change_panel(self._change))
+        if self._evidence.dependence:
+            panels.append(order_panel(self._evidence.dependence))
         if self._size and self.samples > 1:
             # The views were counted at the last checkpoint or finding, which may be some way back.
             survey = self.examination.survey if self.examination else Survey(self.profile)
@@ -152,13 +180,15 @@ class SequentialResult(Result):
         return with_distance(panels, self)
 
     def headline(self) -> str:
-        if self.verdict is Verdict.INCONCLUSIVE:
+        if self._dependence:
+            said = order_phrases.HEADLINE
+        elif self.verdict is Verdict.INCONCLUSIVE:
             doubt = f"may be {self.settings.epsilon:g} from {phrases.reference(self.domain)}"
             said = f"shows {phrases.no_bias(self.settings)} so far, but {doubt}"
         else:
             said = phrases.decided(self.verdict, self.domain, self.settings, bool(self._covered))
         if self.changed_at:
-            said += f": it changed after about {words.counted(self.changed_at, 'sample')}"
+            said += f", since about sample {words.number(self.changed_at)}"
         return f"{self.reading.name} {said} ({words.pvalue(self.pvalue)})"
 
     def rows(self) -> Iterator[Row]:
@@ -168,6 +198,23 @@ class SequentialResult(Result):
             yield "stopped", _ENDINGS[self.stopped]
         if self.decided_at and self.decided_at < self.samples:
             yield "decided", f"after {words.counted(self.decided_at, 'sample')}"
+        if self._dependence:
+            yield "finding", self._dependence.finding.text
+            yield "not tested", "the values' shares, since their test needs independent samples"
+            yield order_phrases.REARRANGED_ROW
+        else:
+            yield from self._value_rows()
+            yield from self._order_rows()
+
+    def _order_rows(self) -> Iterator[Row]:
+        if found := self._evidence.dependence:
+            yield "tolerated" if found.excused else "order", found.finding.text
+        elif self._is_sorted:
+            yield "order", order_phrases.SORTED
+        elif self.order == "clean" and self.passed:
+            yield "order", order_phrases.CLEAN
+
+    def _value_rows(self) -> Iterator[Row]:
         for finding in self.findings:
             yield "finding", finding.text
         if self._few_counts:
@@ -179,7 +226,10 @@ class SequentialResult(Result):
                 yield from phrases.TOO_EVEN_ROWS
             case Verdict.PASS:
                 yield from self._bound_rows()
-                yield phrases.untested_row(bool(self._covered))
+                if self.order != "clean":
+                    yield phrases.untested_row(bool(self._covered))
+                elif self._covered:
+                    yield "not tested", "whole values, beyond their collisions"
             case Verdict.INCONCLUSIVE:
                 yield from self._bound_rows()
                 yield "needs", self._needs()

@@ -11,26 +11,27 @@ from evenly.core.arrays import IntArray
 from evenly.core.batch import Batch
 from evenly.core.errors import InputError
 from evenly.core.evidence import decide
-from evenly.core.settings import Settings
+from evenly.core.settings import ORDER_SHARE, Settings
 from evenly.core.verdict import Verdict
 from evenly.counting.rows import rows_between, select, total
 from evenly.live.change import CHANGE_SHARE, ChangeDetector
 from evenly.live.evidence import RunningEvidence
 from evenly.live.hypothesis import Hypothesis
+from evenly.live.order import GROWTH_AT_A_LOOK, GROWTH_AT_AN_END, OrderChoice, RunningOrder
 from evenly.live.schedule import LONGEST_RUN, PlannedLook, schedule_for
 from evenly.tails.tables.laws import generator
 
 _QUICK_TO_DESCRIBE = 256
-_ORDER_SHARE = 0.05
-_VALUES_SHARE = 1 - CHANGE_SHARE - _ORDER_SHARE
+_VALUES_SHARE = 1 - CHANGE_SHARE - ORDER_SHARE
 """Of delta, for the hypothesis to divide. The rest is set aside even if it is not used."""
 
 
 class SequentialRun:
-    def __init__(self, hypothesis: Hypothesis, settings: Settings) -> None:
+    def __init__(self, hypothesis: Hypothesis, settings: Settings, order: OrderChoice) -> None:
         self.hypothesis, self.settings = hypothesis, settings
         self.schedule = schedule_for(hypothesis.plan.samples, hypothesis.stride)
         self.evidence = RunningEvidence(settings, _VALUES_SHARE * hypothesis.martingale_share)
+        self.order = RunningOrder(hypothesis, order)
         self.change: ChangeDetector | None = None
         self.allowance = 1.0
         """The part of their shares of delta that the checks of change and order may spend."""
@@ -65,8 +66,8 @@ class SequentialRun:
         ahead = sum(look.alarm_share for look in self.schedule.looks if look.samples > self.samples)
         self.allowance = max(min(ahead, math.exp(min(was.log_evidence, 0))), words.SMALLEST_PVALUE)
 
-    def feed(self, batch: Batch) -> None:
-        """The batch is encoded."""
+    def feed(self, batch: Batch, in_order: bool = False) -> None:
+        """The batch is encoded. `in_order` says whether the order checks read it."""
         if batch.counts is not None:
             return self._feed_counts(batch, batch.counts)
         start = 0
@@ -75,18 +76,25 @@ class SequentialRun:
             part = rows_between(batch, start, start + self.room)
             start += len(part)
             self._add(part, len(part))
+            if in_order:
+                self.order.add(part)
             if self.samples == look.samples:
                 self._judge(look)
             elif self.change and self.change.pvalue < 1:
                 self._judge(None)
         return None
 
-    def settle(self) -> None:
-        """Ends a batch. Reading the martingale between looks costs no error."""
+    def settle(self, is_last: bool = False) -> None:
+        """Ends a batch. Reading the martingale or the order between looks costs no error."""
         if self._judged < self.samples:
             self._judge(None)
+        if is_last or self.order.is_due(GROWTH_AT_AN_END):
+            now = self._with_order(self.evidence)
+            if decide(now) is not self.verdict:
+                now = replace(now, decided_at=self.samples)
+            self.evidence = now
         shows_bias = self.evidence.biased and self.verdict is not Verdict.TOO_EVEN
-        if shows_bias and self._worth_describing():
+        if shows_bias and not self.evidence.dependent and self._worth_describing():
             self.evidence = replace(self.evidence, described_at=self.samples)
             if findings := self.hypothesis.findings(self.evidence.uneven):
                 self.evidence = replace(self.evidence, findings=findings, found_at=self.samples)
@@ -137,10 +145,14 @@ class SequentialRun:
         if self.change and self.change.pvalue < 1:
             now = _with_pvalue(now, self.change.pvalue, shows_bias=True)
             now = replace(now, distance_at_least=self.change.distance_at_least)
-        if (verdict := decide(now)) is not was:
+        if was is not Verdict.FAIL and decide(now) is Verdict.FAIL:
+            now = self._described(now)
+            # A late fault makes neighbours alike too, but "it changed" is the better account.
+            self.order.is_over |= was is Verdict.PASS and now.change is not None
+        if decide(now) is not was or (look and self.order.is_due(GROWTH_AT_A_LOOK)):
+            now = self._with_order(now)
+        if decide(now) is not was:
             now = replace(now, decided_at=self.samples)
-            if verdict is Verdict.FAIL:
-                now = self._described(now)
         self.evidence, self._judged = now, self.samples
 
     def _described(self, now: RunningEvidence) -> RunningEvidence:
@@ -151,6 +163,16 @@ class SequentialRun:
             findings = self.hypothesis.findings(True)
         # The batch may go on, and the findings should then cover it all.
         return replace(now, change=change, findings=findings, found_at=self.samples, described_at=0)
+
+    def _with_order(self, now: RunningEvidence) -> RunningEvidence:
+        if found := self.order.examine(self.settings, self.allowance):
+            now = replace(now, dependence=found)
+            if now.dependent:
+                now = _with_pvalue(now, found.finding.pvalue, shows_bias=False)
+                self.change = self.change if now.too_even else None
+        # More even than chance is the plainer finding, and it came no later.
+        self.order.is_over |= now.too_even
+        return now
 
     def _at_checkpoint(self, now: RunningEvidence, look: PlannedLook) -> RunningEvidence:
         """Each costly bound is worked out only if it could change the verdict."""

@@ -16,6 +16,7 @@ from evenly.counting.blocks import count_labels
 from evenly.counting.rows import rows_between, samples_in
 from evenly.domains.base import Domain
 from evenly.inputs.coerce import as_source
+from evenly.inputs.row_order import RowOrder
 from evenly.inputs.source import BatchSource, Source
 from evenly.inputs.values import list_column
 from evenly.live.hints import refuse_if_it_needs_arguments
@@ -48,9 +49,8 @@ def is_sampler(source: object) -> bool:
     return isinstance(source, Sampler | Batched | Iterable) or callable(source)
 
 
-def batches_of(samples: Any, numeric: bool, **reading: Any) -> list[Batch]:
+def batches_of(source: Source, numeric: bool) -> list[Batch]:
     """All the rows. Counts come as one batch, since a part of them is no random sample."""
-    source = as_source(samples, **reading)
     batches = list(source.checked_batches(numeric=numeric, may_be_empty=True))
     if len(batches) > 1 and any(batch.counts is not None for batch in batches):
         labels, counts = count_labels(BatchSource(batches).checked_batches(), source.memory)
@@ -64,6 +64,10 @@ class Sampler(ABC):
     """What the user allows the counts, if that was said."""
     example: Any = None
     """A value as it came, if each value is taken for one sample."""
+    origin: Source | RowOrder | None = None
+    """The stored samples that it reads, or an iterator's kind of order, or None for a function."""
+    whole: Batch | None = None
+    """The stored batch that the latest samples were cut from."""
 
     @abstractmethod
     def take(self, most: int) -> Batch | None:
@@ -86,7 +90,7 @@ def as_sampler(source: Any, numeric: bool, domain: Domain | None = None) -> Samp
     return (
         _OneByOne(source)
         if is_sampler(source)
-        else _Stored(as_source(source, domain=domain), numeric)
+        else _Stored(as_source(source, domain=domain).made_from(source), numeric)
     )
 
 
@@ -97,6 +101,7 @@ class _OneByOne(Sampler):
         self._call = None if isinstance(source, Iterable) else source
         self._items: Iterator[Any] = iter(() if self._call is not None else source)
         self._interrupted = False
+        self.origin = RowOrder.DRAWN if self._call is None else None
 
     def take(self, most: int) -> Batch | None:
         if self._interrupted:
@@ -171,7 +176,8 @@ class _ByBatch(_Sliced):
 
     def _next_batch(self, wanted: int) -> Batch | None:
         if not self._waiting:
-            self._waiting = batches_of(self._draw(min(wanted, _LARGEST_BATCH)), self._numeric)
+            drawn = as_source(self._draw(min(wanted, _LARGEST_BATCH)))
+            self._waiting = batches_of(drawn, self._numeric)
         if not self._waiting:
             return None
         batch = self._waiting.pop(0)
@@ -183,7 +189,7 @@ class _ByBatch(_Sliced):
 
 class _Stored(_Sliced):
     def __init__(self, source: Source, numeric: bool) -> None:
-        self._source = source
+        self._source = self.origin = source
         self.memory = source.memory
         self._batches = source.checked_batches(numeric=numeric)
 
@@ -203,4 +209,5 @@ class _Stored(_Sliced):
                 "watch needs samples in the order drawn, and counts have no order: "
                 "give them to evenly test, evenly.uniformity or Monitor.update"
             )
+        self.whole = batch
         return batch

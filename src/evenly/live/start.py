@@ -6,6 +6,7 @@ from typing import Any
 from evenly.core.errors import InputError
 from evenly.core.settings import Settings, one_of
 from evenly.inputs.source import Source
+from evenly.live.order import OrderChoice
 from evenly.live.run import SequentialRun
 from evenly.live.uniform import Uniform
 from evenly.live.weighted import Weighted
@@ -23,20 +24,22 @@ def start_run(
     allow_even: bool = False,
     views: View | Iterable[View] = (),
     source: Source | None = None,
+    order: bool | None = None,
 ) -> SequentialRun:
     """A source may imply the domain."""
     one_of("scope", scope, SCOPES)
     own_views = as_views(views)
     if weights is None and isinstance(domain, Mapping | Weights):
         domain, weights = None, domain
+    choice = OrderChoice(order, not allow_even, not allow_even and weights is None)
     if weights is not None:
         if domain is not None:
             raise InputError("give a domain or weights, not both: the weights list the values")
         if not (prepared := as_weights(weights)).are_equal:
             if own_views:
                 raise InputError("views go with a domain, not with weights")
-            return SequentialRun(Weighted(prepared, settings), settings)
+            return SequentialRun(Weighted(prepared, settings), settings, choice)
         domain, scope, allow_even = prepared.domain, "whole", True
     domain = stated_domain(domain, source)
     uniform = Uniform(domain, settings, scope=scope, allow_even=allow_even, views=own_views)
-    return SequentialRun(uniform, settings)
+    return SequentialRun(uniform, settings, choice)

@@ -91,6 +91,9 @@ class Uniform(Hypothesis):
     def watched_sets(self) -> list[Sets]:
         return list(sets_of(self.values, self.counts))
 
+    def order_codes(self) -> tuple[Domain, None]:
+        return self.values, None
+
     def log_evidence(self) -> float:
         return self._martingale.of_profile(self.profile)
 

@@ -34,6 +34,7 @@ def watch(
     scope: str = "whole",
     allow_even: bool = False,
     views: View | Iterable[View] = (),
+    order: bool | None = None,
     until_fail: bool = False,
     max_samples: int | None = None,
 ) -> SequentialResult:
@@ -44,7 +45,7 @@ def watch(
             `evenly.read(path)`. Samples must come in the order drawn.
         domain: The values that should be equally likely, as for `uniformity`.
         weights: In place of a domain, as for `identity`.
-        until_fail: Keep watching past a pass.
+        until_fail: Keep watching past a pass, for a late change too.
         max_samples: Stop here, whatever the verdict. By default, before the counts take 2 GiB.
 
     The other arguments are those of `uniformity`.
@@ -57,7 +58,7 @@ def watch(
     settings = Settings.checked(epsilon, delta, power, tolerance)
     most = None if max_samples is None else whole("max_samples", max_samples, 1)
     stored = sampler if isinstance(sampler, Source) else None
-    run = start_run(domain, weights, settings, scope, allow_even, views, stored)
+    run = start_run(domain, weights, settings, scope, allow_even, views, stored, order=order)
     source = as_sampler(sampler, run.hypothesis.numeric, run.hypothesis.values)
     limit = Limit(run.hypothesis, most, source.memory or WATCH_MEMORY)
     if until_fail:

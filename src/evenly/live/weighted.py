@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from evenly.core.arrays import IntArray
+from evenly.core.arrays import FloatArray, IntArray
 from evenly.core.batch import Batch
 from evenly.core.profile import Profile
 from evenly.core.settings import Settings
@@ -21,7 +21,7 @@ from evenly.live.sets import Sets, weighted_slices
 from evenly.questions.identity.distance import IdentityDistance
 from evenly.questions.identity.ordered import OrderedDistance, OrderedTest
 from evenly.questions.identity.phrases import value_finding
-from evenly.questions.identity.weights import Weights
+from evenly.questions.identity.weights import Positions, Weights
 from evenly.views.check import Check
 from evenly.views.findings import and_more, most_extreme
 
@@ -57,6 +57,9 @@ class Weighted(Hypothesis):
 
     def watched_sets(self) -> list[Sets]:
         return [weighted_slices(self.weights.probabilities, self.weights.label)]
+
+    def order_codes(self) -> tuple[Positions, FloatArray]:
+        return Positions(self.weights), self.weights.probabilities
 
     def log_evidence(self) -> float:
         return self._martingale.now()

@@ -17,6 +17,7 @@ from evenly.live.schedule import schedule_for
 from evenly.live.start import start_run
 from evenly.live.storage import counts, description
 from evenly.live.storage.change import facts_of_change, resume_change
+from evenly.live.storage.order import facts_of_order, resume_order
 from evenly.live.storage.own_labels import OwnLabels
 from evenly.live.uniform import Uniform
 from evenly.live.weighted import Weighted
@@ -51,6 +52,7 @@ def state_of(run: SequentialRun, labels: OwnLabels) -> State:
         "findings": [facts_of_finding(vars(found), labels) for found in evidence.findings],
         "checkpoint": facts_of_checkpoint(evidence.checkpoint),
         "passed_by": evidence.passed_by and facts_of_checkpoint(evidence.passed_by),
+        "order": facts_of_order(run),
         **facts_of_change(run, labels),
     }
     if isinstance(hypothesis, Weighted):
@@ -104,6 +106,8 @@ def run_from(state: State, labels: OwnLabels, views: Sequence[View]) -> Sequenti
         checkpoint=StoredCheckpoint(**state["checkpoint"]),
         passed_by=state["passed_by"] and StoredCheckpoint(**state["passed_by"]),
     )
+    if "order" in state:
+        resume_order(run, state["order"])
     resume_change(run, state, labels)
     return run
 
