@@ -1,6 +1,5 @@
 """Draws that each have their own weights. docs/proofs/laws.md has the argument."""
 
-import hashlib
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,15 +9,21 @@ from evenly.core import words
 from evenly.core.arrays import Array, FloatArray, IntArray
 from evenly.core.batch import Batch
 from evenly.core.errors import InputError
-from evenly.core.settings import Settings
+from evenly.core.profile import Profile
+from evenly.core.settings import Settings, whole
 from evenly.core.shares import percent
 from evenly.core.verdict import Finding
 from evenly.domains.integers import Integers
+from evenly.domains.reals import Interval
 from evenly.inputs import frames
-from evenly.inputs.source import Source
+from evenly.inputs.source import BatchSource, Source
+from evenly.order.stored import OrderReader
+from evenly.questions.identity.against_law import LawIdentityResult
+from evenly.questions.identity.weights import Weights
 from evenly.questions.laws.evidence import LawEvidence
-from evenly.questions.laws.law import Law
+from evenly.questions.laws.law import Law, uniform_law
 from evenly.questions.laws.summary import Binned
+from evenly.tails.tables.laws import generator
 from evenly.views.intervals.axis import Axis
 from evenly.views.intervals.views import IntervalViews
 
@@ -42,7 +47,18 @@ def rows_of_weights(weights: Any) -> Array | None:
     return rows
 
 
-class Draws:
+def against_rows(
+    source: Source, rows: Array, settings: Settings, order: bool | None, rng: Any
+) -> LawIdentityResult:
+    law, draws = uniform_law(Interval(0, 1)).resolving(settings.epsilon), _Draws(source, rows, rng)
+    points = BatchSource([Batch((draws.points,))])
+    reader = OrderReader(points, law.shared, order, False, law.shared.chances)
+    list(reader.batches())
+    result = LawIdentityResult(_Evidence(draws, law, settings), Weights(law), source.reading)
+    return result.with_order(reader.outcome(settings))
+
+
+class _Draws:
     """Each draw as a uniform point within its own step, where its row is sorted by weight."""
 
     def __init__(self, source: Source, rows: Array, rng: Any) -> None:
@@ -54,21 +70,19 @@ class Draws:
         ]
         starts, self.chances = steps = np.concatenate(parts, axis=1)
         if rng is None:
-            digest = hashlib.blake2b(self.values.tobytes() + steps.astype(np.float32).tobytes())
-            rng = int.from_bytes(digest.digest())
-        try:
-            within = np.random.default_rng(rng).random(len(rows))
-        except (TypeError, ValueError):
-            raise InputError(f"rng must be a seed or a Generator, not {words.label(rng)}") from None
+            rng = generator(self.values, steps.astype(np.float32).view(np.int32).ravel())
+        elif not isinstance(rng, np.random.Generator):
+            rng = np.random.default_rng(whole("rng", rng, 0))
+        within = rng.random(len(rows))
         self.points: FloatArray = np.minimum(starts + within * self.chances, 1)
 
 
-class PerDrawEvidence(LawEvidence):
-    def __init__(self, draws: Draws, uniform: Law, settings: Settings) -> None:
+class _Evidence(LawEvidence):
+    def __init__(self, draws: _Draws, uniform: Law, settings: Settings) -> None:
         law = Law("the weights of each draw", {"float64": uniform.finest})
         found = Binned(law.domain, law.cuts)
         found.add_codes(draws.points.view(np.uint64), None)
-        found.profile = found.profile.of_counts(np.bincount(draws.values))
+        found.profile = Profile.of_counts(np.bincount(draws.values))
         super().__init__(law, found, settings)
         cells = replace(self.views.cells, axis=_ByWeight(self.partition.cuts))
         self.views = IntervalViews(cells, self.views.counts)
@@ -126,6 +140,8 @@ def _values(source: Source, rows: Array) -> IntArray:
             raise InputError("weights for each draw need the draws in order, which counts lack")
         return Integers(range(rows.shape[1])).encode(batch)
 
+    if source.grouping:
+        raise InputError("weights for each draw do not go with by= (--by)")
     if source.frame:
         raise InputError("weights for each draw need the draws in order: collect the frame first")
     values = np.concatenate([*map(codes, source.checked_batches(numeric=True))]).astype(np.int64)

@@ -125,9 +125,12 @@ def _name(law: Any) -> str:
     if not hasattr(law, "dist"):
         text = " ".join(str(law).split())
         return "the distribution" if text.startswith("<") or len(text) > 60 else text
-    given = [f"{float(value):.15g}" for value in law.args]
-    given += [f"{name}={float(value):.15g}" for name, value in law.kwds.items()]
+    given = [*map(_plain, law.args), *(f"{name}={_plain(n)}" for name, n in law.kwds.items())]
     return f"{law.dist.name}({', '.join(given)})"
+
+
+def _plain(number: Any) -> str:
+    return str(number) if isinstance(number, int) else f"{np.asarray(number, float).item():.15g}"
 
 
 def _uniform(name: str, domain: Reals | Integers, start: Any, end: Any) -> Curve:

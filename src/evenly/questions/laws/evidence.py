@@ -9,8 +9,9 @@ from evenly.core import words
 from evenly.core.evidence import Evidence
 from evenly.core.settings import ORDER_SHARE, Settings
 from evenly.core.verdict import Finding
+from evenly.inputs.source import Source
 from evenly.questions.laws.law import Law
-from evenly.questions.laws.summary import Binned
+from evenly.questions.laws.summary import Binned, binned
 from evenly.questions.laws.ties import Ties
 from evenly.tails.search import deviate
 from evenly.views.intervals import patterns, views
@@ -102,6 +103,10 @@ class LawEvidence(Evidence):
     def _rounding_allowance(self) -> float:
         """The largest gap that rounding and noise would leave between them."""
         return 2 * self._step_chance + deviate(self.settings.delta) / float(self.views.samples**0.5)
+
+
+def evidence_from(source: Source, law: Law, settings: Settings) -> LawEvidence:
+    return LawEvidence(law, binned(source, law), settings)
 
 
 def samples_to_pass(law: Law, epsilon: float, miss: float) -> int | None:
