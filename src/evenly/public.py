@@ -5,6 +5,7 @@ from evenly.core.errors import InputError
 from evenly.core.verdict import Finding, Verdict
 from evenly.domains.floats import Floats
 from evenly.domains.orderings import Draws, Permutations
+from evenly.domains.reals import Interval
 from evenly.domains.tokens import EncodedBytes, Tokens
 from evenly.domains.uuids import UUID4
 from evenly.inputs.counts import Counts, count
@@ -16,7 +17,7 @@ from evenly.planning.plan import plan
 from evenly.planning.power import power
 from evenly.questions.closeness.function import closeness
 from evenly.questions.identity.function import identity
-from evenly.questions.identity.weights import Weights
+from evenly.questions.identity.weights import Benford, Weights
 from evenly.questions.shape.function import shape
 from evenly.questions.uniformity.function import uniformity
 from evenly.report.plot import plot, save_report
@@ -26,12 +27,14 @@ from evenly.views.custom import View
 
 __all__ = [
     "UUID4",
+    "Benford",
     "Counts",
     "Draws",
     "EncodedBytes",
     "Finding",
     "Floats",
     "InputError",
+    "Interval",
     "Monitor",
     "NoPassWarning",
     "Permutations",

@@ -95,15 +95,14 @@ class _Evidence(LawEvidence):
         return ""
 
     def findings(self, level: float) -> tuple[Finding, ...]:
-        found = super().findings(level)
         if not (count := len(self._impossible)):
-            return found
+            return super().findings(level)
         row = int(self._impossible[0])
         value = int(self._values[row])
         text = f"{value} was drawn at index {row}, where it has weight 0"
         if count > 1:
             text += f"; so it is with {words.counted(count - 1, 'more draw')}"
-        return (Finding("weight 0", text, self.pvalue, count, 0.0, (value,)), *found)
+        return (Finding("weight 0", text, self.pvalue, count, 0.0, (value,)),)
 
 
 @dataclass(frozen=True, eq=False)

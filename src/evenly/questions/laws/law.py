@@ -16,7 +16,7 @@ from evenly.questions.laws.partition import Partition
 from evenly.questions.laws.precision import Precision
 
 _SHALLOW = 2.0**-18
-"""Short numbers land on a finite end far more often than the law says, so no cut is nearer."""
+"""Samplers and files put values on a finite end more often than the law does. No cut is nearer."""
 _NARROWEST = 64
 """In doubles. A sampler's own arithmetic moves a value by a few."""
 _END_WIDTH = 2**20
@@ -110,7 +110,7 @@ def _in_doubles(curve: Curve, cuts: Array, tails: FloatArray) -> Partition:
     low, high = curve.ends
     keys = ranks(np.r_[low, cuts, high])
     narrow = keys[1:] - _NARROWEST < keys[:-1]
-    kept = ~(narrow[:-1] | narrow[1:]) & (np.abs(cuts) > _UNDERFLOW)
+    kept = ~(narrow[:-1] | narrow[1:]) & (np.abs(cuts) > _UNDERFLOW) & _not_too_deep(curve, tails)
     cuts, tails = cuts[kept], tails[:, kept]
     points = np.zeros(len(cuts) + 1, bool)
     if len(cuts):
@@ -122,6 +122,11 @@ def _in_doubles(curve: Curve, cuts: Array, tails: FloatArray) -> Partition:
             "shift or rescale both it and the samples"
         )
     return cells
+
+
+def _not_too_deep(curve: Curve, tails: FloatArray) -> Array:
+    least = np.where(np.isfinite(curve.ends), _SHALLOW, DEEPEST)
+    return np.asarray((tails >= least[:, None]).all(axis=0))
 
 
 def _is_at(end: float, cut: float) -> bool:
@@ -143,8 +148,7 @@ def _in_narrower(curve: Curve, cuts: Array, kind: Any) -> Partition:
     inside = (middles > low) & (middles < high)
     tops, nexts, middles = tops[inside], nexts[inside], middles[inside]
     tails = checked_tails(curve, middles)
-    least = np.where(np.isfinite([[low], [high]]), _SHALLOW, DEEPEST)
-    kept = (tails >= least).all(axis=0)
+    kept = _not_too_deep(curve, tails)
     points = np.r_[first, nexts[kept]] >= np.r_[tops[kept], last]
     if not kept.any():
         points[:] = True

@@ -48,7 +48,10 @@ class Partition(CodedDomain):
 
     @cached_property
     def cells(self) -> Cells:
-        return Cells(self.chances, Axis(self.cuts), coarse=~self.points)
+        edges, sizes = self.cuts.copy(), np.abs(self.cuts)
+        # A cut that stands for 0 would be shown as 7e-46.
+        edges[1:-1][sizes[1:-1] < 1e-9 * np.minimum(sizes[:-2], sizes[2:])] = 0
+        return Cells(self.chances, Axis(edges), coarse=~self.points)
 
     def encode(self, batch: Batch) -> Array:
         return self.positions(self.support.encode(batch)).view(np.uint64)

@@ -11,7 +11,7 @@ from evenly.core import words
 from evenly.core.arrays import Array
 from evenly.core.batch import Batch
 
-_MOST_DECIMALS = 12
+_MOST_DECIMALS = 10
 _DIGITS_OF_A_SINGLE = 9
 _PROBE = 32
 
@@ -79,8 +79,9 @@ def _is_short(values: Array) -> Array:
 
 
 def _is_rounded(decimals: int, values: Array) -> Array:
-    """A float counts only if it has digits to spare."""
+    """A float counts only if it has digits to spare. A double may have been shifted since."""
     steps = np.rint(values * 10.0**decimals)
     rounded, size = steps / 10.0**decimals, np.abs(steps)
     as_single = (rounded.astype(np.float32) == values) & (size < 2**20)
-    return np.asarray(((rounded == values) & (size < 2**46)) | as_single)
+    as_double = (np.abs(rounded - values) <= 2**-44 * np.abs(values)) & (size < 2**37)
+    return np.asarray(as_double | as_single)

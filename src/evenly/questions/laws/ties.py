@@ -40,7 +40,7 @@ class Ties:
         samples, distinct = self._found.profile.samples, self._found.profile.distinct
         return (
             f"{words.number(samples - distinct)} of {words.number(samples)} values repeat another, "
-            f"and {words.label(tied[0].item())} came up {words.counted(int(times[0]), 'time')}"
+            f"and {tied[0].astype(self._type)!s} came up {words.counted(int(times[0]), 'time')}"
         )
 
     def _log_tails(self, times: IntArray) -> FloatArray:

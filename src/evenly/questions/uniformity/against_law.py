@@ -9,9 +9,14 @@ from typing import Any
 from evenly.core import words
 from evenly.core.batch import Reading
 from evenly.core.profile import Profile
+from evenly.core.settings import Settings
 from evenly.core.verdict import Finding, Verdict
+from evenly.domains.reals import Interval
+from evenly.inputs.source import Source
 from evenly.order.result import WithOrder
-from evenly.questions.laws.evidence import LawEvidence, samples_to_pass
+from evenly.order.stored import OrderReader
+from evenly.questions.laws.evidence import LawEvidence, evidence_from, samples_to_pass
+from evenly.questions.laws.law import uniform_law
 from evenly.questions.uniformity.effective_size import EffectiveSize
 from evenly.report import phrases
 from evenly.report.base import Panel, Row
@@ -121,3 +126,12 @@ class _OfValues(Result):
 
 class LawResult(WithOrder, _OfValues):
     """It has the fields of any test of uniformity."""
+
+
+def on_interval(
+    source: Source, interval: Interval, settings: Settings, order: bool | None, by_default: bool
+) -> LawResult:
+    law = uniform_law(interval).resolving(settings.epsilon)
+    reader = OrderReader(source, law.shared, order, by_default, law.shared.chances)
+    result = LawResult(evidence_from(reader, law, settings), source.reading)
+    return result.with_order(reader.outcome(settings))

@@ -9,12 +9,14 @@ from evenly.core.settings import DELTA, EPSILON, Settings, whole
 from evenly.domains.base import CodedDomain, Domain
 from evenly.domains.coerce import as_domain
 from evenly.domains.integers import Integers
+from evenly.domains.reals import Interval
 from evenly.inputs.coerce import as_source
 from evenly.inputs.source import Source
 from evenly.order.stored import OrderReader
 from evenly.questions.first_line import refuse_header
 from evenly.questions.tables.by import each_group, refuse_order
 from evenly.questions.tables.result import PartsResult
+from evenly.questions.uniformity.against_law import LawResult, on_interval
 from evenly.questions.uniformity.plan import UniformitySetup, check_choices
 from evenly.questions.uniformity.result import UniformityResult
 from evenly.questions.uniformity.summary import survey
@@ -42,7 +44,7 @@ def uniformity(
     by: Hashable | Sequence[Hashable] | None = None,
     missing: str | None = None,
     mixed: str = "refuse",
-) -> UniformityResult | PartsResult:
+) -> UniformityResult | LawResult | PartsResult:
     """Test whether independent samples come from the uniform distribution on a domain.
 
     Args:
@@ -81,7 +83,12 @@ def uniformity(
     choose_views = partial(views_of, extra=own_views) if method == "auto" else no_views
     checks_order = method == "auto" and tuples == 1 and not (allow_even or source.grouping)
 
-    def test(source: Source, settings: Settings) -> UniformityResult:
+    if isinstance(stated, Interval) and (own_views or method != "auto" or tuples > 1):
+        raise InputError("views, method and tuples do not go with an interval of real numbers")
+
+    def test(source: Source, settings: Settings) -> UniformityResult | LawResult:
+        if isinstance(stated, Interval):
+            return on_interval(source.made_from(samples), stated, settings, order, checks_order)
         source = reader = OrderReader(source.made_from(samples), stated, order, checks_order)
         found, chosen = survey(source, stated, choose_views, tuples)
         found = found if isinstance(stated, CodedDomain) else found.as_written()
