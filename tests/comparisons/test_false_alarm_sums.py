@@ -65,8 +65,10 @@ def test_simulated_cases_keep_to_delta(outcomes, levels, samples, delta, monkeyp
 
 
 def test_a_likely_outcome_just_above_delta_does_not_fail():
-    result = evenly.identity(Counts([2, 2] + [1] * 6 + [0] * 244), [1] * 251 + [0])
-    assert 0.01098 < result.pvalue < 0.02
+    counts = np.zeros(252, int)
+    counts[15::31] = [1, 1, 2, 1, 1, 2, 1, 1]  # Spread out, so that no view sees a pattern.
+    result = evenly.identity(Counts(counts), [1] * 251 + [0])
+    assert 0.01098 < IdentityTest(counts, result.weights.reference).pvalue < 0.02
     assert result.verdict != "fail"
 
 

@@ -3,10 +3,12 @@
 import math
 from collections import Counter
 from itertools import product
+from types import SimpleNamespace
 
 import numpy as np
 
 import evenly
+from evenly.questions.identity.statistic import IdentityTest
 
 
 def partitions(total, parts, largest):
@@ -40,7 +42,16 @@ def identity_outcomes(levels, samples):
     for counts, log_size in classes(samples, [(values, samples) for values, _ in levels]):
         orders = math.lgamma(samples + 1) - sum(math.lgamma(count + 1) for count in counts)
         chance = math.exp(log_size + orders + logs @ counts)
-        yield chance, evenly.identity, (evenly.Counts([*counts, 0]), prepared)
+        if len(counts) <= 10:
+            yield chance, evenly.identity, (evenly.Counts([*counts, 0]), prepared)
+        else:
+            yield chance, table_alone, (np.array([*counts, 0]), prepared)
+
+
+def table_alone(counts, weights, delta):
+    """Longer tables get views too. Those see where counts lie, so they differ within a class."""
+    rejected = IdentityTest(counts, weights.reference).rejects(delta)
+    return SimpleNamespace(verdict="fail" if rejected else "inconclusive")
 
 
 def closeness_outcomes(levels, samples):
