@@ -4,7 +4,7 @@ import sys
 from functools import partial
 
 import numpy as np
-from scipy.stats import chi2_contingency, chisquare
+from scipy.stats import chi2_contingency, chisquare, ks_2samp
 
 import evenly
 from benchmarks.timing import Peer, Race, command
@@ -62,10 +62,23 @@ def verdicts(rng, values):
         )
 
 
+def floats():
+    rng = np.random.default_rng(1)
+    for dtype, shift in ((np.float64, 0), (np.float64, 0.1), (np.float32, 0)):
+        sides = [(rng.normal(size=SAMPLES) + each).astype(dtype) for each in (0, shift)]
+        yield Race(
+            f"closeness, 10^7 {dtype.__name__} a side, {'far' if shift else 'correct'} source",
+            partial(evenly.closeness, *sides),
+            [Peer("ks_2samp", partial(ks_2samp, *sides))],
+            rounds=3,
+        )
+
+
 def races(folder):
     rng = np.random.default_rng(0)
     yield from verdicts(rng, 10**3)
     yield from verdicts(rng, 10**6)
+    yield from floats()
 
     chances = zipf(10**3)
     samples = draw(rng, correct_counts(rng, chances, borderline=True))

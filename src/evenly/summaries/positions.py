@@ -45,10 +45,10 @@ class Line(Enum):
     def label(self, position: Any) -> Hashable:
         if self is Line.NUMBERS:
             return canonical(position)
-        label = time_labels(np.array([position]))[0]
+        [label] = time_labels(np.array([position]))
         if self is Line.TIMES_OF_DAY:
             return (datetime.min + _coarse(label)).time()
-        return in_utc(label) if self is Line.ZONED_MOMENTS else label
+        return in_utc(label) if self is Line.ZONED_MOMENTS else canonical(label)
 
 
 class Placed(NamedTuple):
@@ -181,7 +181,7 @@ def _of_objects(labels: list[Hashable]) -> Iterator[Placed]:
 def _of_object(label: Any) -> tuple[Line, Any]:
     """Keys hold every other number and time. A canonical time with a zone is in UTC."""
     if isinstance(label, Real | Decimal):
-        return Line.NUMBERS, float(max(-_LARGEST, min(label, _LARGEST)))  # type: ignore[arg-type]
+        return Line.NUMBERS, float(max(-_LARGEST, min(label, _LARGEST)))
     if isinstance(label, datetime):
         return Line.ZONED_MOMENTS, label.replace(tzinfo=None)
     if isinstance(label, time):

@@ -118,7 +118,7 @@ def is_too_alike(distance: Distance, test: ClosenessTest) -> bool:
     if test.values < _FEWEST_ALIKE:
         return False
     # A small part of a sample is far from the whole, but shares too many rare values with it.
-    if not test.few and test.statistic < -_PLAIN * test.spread:
+    if not test.few and test.statistic < -_PLAIN * max(test.spread, 1):
         return True
     deviation = _NOISE_DEVIATION * math.sqrt(sum(1 / size for size in test.profile.samples))
     return distance.empirical < distance.noise - _PLAIN * deviation

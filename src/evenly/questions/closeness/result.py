@@ -119,11 +119,7 @@ class ClosenessResult(ComparisonResult):
 
     def to_dict(self) -> dict[str, Any]:
         needed = json_value(self.sizes_needed)
-        return super().to_dict() | {
-            "sizes": list(self.sizes),
-            "sizes_needed": needed,
-            "coupled": self.coupled,
-        }
+        return super().to_dict() | {"sizes": list(self.sizes), "sizes_needed": needed}
 
     def _seed_question(self) -> str:
         if not self.empirical_distance:
