@@ -112,7 +112,7 @@ def test_text_keeps_its_own_equality():
     assert evenly.closeness(["1.5", "1.50", "2.5"] * 9, ["1.5", "1.50", "2.5"] * 7).distinct == 3
 
 
-@pytest.mark.parametrize("kind", ["floats", "rounded", "float32", "integers", "apart"])
+@pytest.mark.parametrize("kind", ["floats", "rounded", "float32", "integers", "gaps", "apart"])
 def test_every_route_gives_one_result(kind, tmp_path, monkeypatch):
     first, second = np.random.default_rng(0).normal([[0], [0.2]], 1, (2, 3000))
     first[:2] = -0.0, 0.0
@@ -121,6 +121,7 @@ def test_every_route_gives_one_result(kind, tmp_path, monkeypatch):
         "rounded": (first.round(3), second.round(3)),
         "float32": (first.astype(np.float32), second[:500]),
         "integers": ((first * 1e4).astype(int), (second * 1e4).astype(int)),
+        "gaps": ((first * 100).astype(int) + 500, (second * 100).astype(int) + 500),
         "apart": (first, second + 100),
     }[kind]
     compare = partial(evenly.closeness, delta=0.05)
@@ -135,5 +136,5 @@ def test_every_route_gives_one_result(kind, tmp_path, monkeypatch):
     assert from_text.pvalue == expected["pvalue"]
     assert from_text.findings[0].text == expected["findings"][0]["text"]
     monkeypatch.setattr(sorting, "LEAST_ROWS", 256)
-    assert sorting.sorted_together((as_source(first), as_source(second)))
+    assert kind == "gaps" or sorting.sorted_together((as_source(first), as_source(second)))
     assert compare(first, second).to_dict() == expected

@@ -114,9 +114,10 @@ def common_type(arrays: Sequence[Array]) -> np.dtype[Any]:
 
 def _of_text(cells: Array) -> list[Placed]:
     """Each row holds one cell's bytes."""
-    width = cells.shape[1]
+    if not cells.size or not _IN_NUMBERS[cells[0, 0]]:
+        return [_NOWHERE]
     with suppress(ValueError):
-        if width and _only(_IN_NUMBERS, cells) and not _could_be_dates(cells):
+        if _only(_IN_NUMBERS, cells) and not _could_be_dates(cells):
             with np.errstate(over="ignore"):
                 return [Placed(Line.NUMBERS, _strings(cells).astype(float))]
         if _could_be_dates(cells) and _only(_IN_DATES, cells):

@@ -7,7 +7,7 @@ A worker sends only stretches of its values, and further passes narrow those tha
 import math
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -48,7 +48,7 @@ def cut_ranks(samples: int) -> IntArray:
     steps, (whole, rest) = np.arange(1, slices + 1), divmod(samples, slices)
     tail = np.sqrt(2.0 ** np.arange(2 * (2 * whole + 1).bit_length())).astype(np.int64)
     ranks = [steps * whole + steps * rest // slices, tail, samples - tail, samples - tail + 1]
-    return np.unique(np.concatenate(ranks).clip(1, samples))
+    return _distinct(np.concatenate(ranks).clip(1, samples))
 
 
 def rank_cells(summarise: Summariser, domain: Domain | None = None) -> RankCells | None:
@@ -63,12 +63,13 @@ def rank_cells(summarise: Summariser, domain: Domain | None = None) -> RankCells
             break
     [line] = summary.lines
     label = partial(_decoded, domain) if _is_range(domain) else line.label
-    return RankCells(*cells, label, summary.is_continuous or isinstance(domain, Floats))
+    is_continuous = summary.is_continuous or isinstance(domain, Floats)
+    return RankCells(cells.lows, cells.highs, cells.counts, label, is_continuous)
 
 
 def cells_of_sorted(pooled: Array, first: Array) -> RankCells:
     """The same from two sorted arrays of numbers: both samples together, and the first."""
-    cuts = np.unique(pooled[cut_ranks(len(pooled)) - 1])
+    cuts = _distinct(pooled[cut_ranks(len(pooled)) - 1])
     ends, ours = (_ends(values, cuts) for values in (pooled, first))
     filled = np.diff(ends, prepend=0) > 0
     sizes, counts = (np.diff(each[filled], prepend=0) for each in (ends, ours))
@@ -94,7 +95,8 @@ class _Brackets(NamedTuple):
         return held
 
 
-class _Stretches(NamedTuple):
+@dataclass(eq=False)
+class _Stretches:
     """Each stands for some values from its low to its high. Those of two workers overlap."""
 
     lows: Array
@@ -114,21 +116,24 @@ class _Stretches(NamedTuple):
         rising = lows[order]
         return cls(rising, rising if highs is lows else highs[order], counts.take(order, axis=1))
 
+    @cached_property
+    def _totals(self) -> IntArray:
+        totals: IntArray = self.counts.sum(axis=0, dtype=np.int64)
+        return totals.cumsum(out=totals)
+
     def brackets(self) -> _Brackets:
-        weights = self.counts.sum(axis=0, dtype=np.int64)
-        totals = weights.cumsum()
-        ranks = cut_ranks(int(totals[-1]))
-        least = self.lows[totals.searchsorted(ranks)]
+        ranks = cut_ranks(int(self._totals[-1]))
+        least = self.lows[self._totals.searchsorted(ranks)]
         if self.highs is self.lows:
             return _Brackets(least, least)
-        order = _order(self.highs)
+        order, weights = _order(self.highs), self.counts.sum(axis=0)
         return _Brackets(least, self.highs[order[weights[order].cumsum().searchsorted(ranks)]])
 
     def cut_at(self, brackets: _Brackets) -> Self | None:
         """None if a cut is not yet known, or falls within a stretch."""
         if (brackets.least != brackets.most).any():
             return None
-        cuts = np.unique(brackets.least)
+        cuts = _distinct(brackets.least)
         ends = _ends(self.lows, cuts)
         if self.highs is not self.lows and (ends != _ends(np.sort(self.highs), cuts)).any():
             return None
@@ -147,13 +152,23 @@ class _Stretches(NamedTuple):
         return self._grouped(np.concatenate([ends, heavy, crossing + 1]))
 
     def _grouped(self, ends: IntArray) -> Self:
-        starts = np.union1d(0, ends[ends < len(self.lows)])
+        """A histogram's gaps, whose counts are 0, neither begin nor end a group."""
+        totals = self._totals
+        reached = _distinct(np.concatenate([[0], totals[ends[ends > 0] - 1], totals[-1:]]))
+        starts = totals.searchsorted(reached[:-1], "right")
         if self.highs is self.lows:
-            highs = self.highs[np.append(starts[1:], len(self.lows)) - 1]
+            highs = self.highs[totals.searchsorted(reached[1:])]
         else:
             highs = np.maximum.reduceat(self.highs, starts)
         counts = np.add.reduceat(self.counts, starts, axis=1, dtype=np.int64)
         return type(self)(self.lows[starts], highs, counts)
+
+
+def _distinct(values: Array) -> Array:
+    """In order. NumPy's own way hashes integers, which is slower on so few."""
+    values = np.sort(values)
+    distinct: Array = values[np.append(True, values[1:] != values[:-1])]
+    return distinct
 
 
 def _joined(arrays: list[Array], axis: int = 0) -> Array:
@@ -176,6 +191,8 @@ class _Ranks(Summary):
         return True
 
     def add(self, block: CountBlock) -> None:
+        if Line.NONE in self.lines:
+            return
         for (line, positions, rows), counts in _placed_in(self._domain, block):
             self.lines.add(line)
             if not self._has_order:
@@ -188,7 +205,7 @@ class _Ranks(Summary):
             return None
         if self._brackets:
             return _Stretches.joined(self._parts, self._brackets.least.dtype)
-        edges = [edge for part in self._parts for edge in part[:2]]
+        edges = [edge for part in self._parts for edge in (part.lows, part.highs)]
         return _Stretches.joined(self._parts, common_type(edges))
 
     def shrink(self) -> None:
