@@ -251,3 +251,25 @@ def test_bad_usage_is_refused_before_reading(tmp_path, name, options, expected):
     (tmp_path / "t.zip").touch()
     with pytest.raises(evenly.InputError, match=expected):
         evenly.read(tmp_path / name, **options)
+
+
+@pytest.mark.parametrize(
+    ("usual", "odd"),
+    [
+        ('"a"', ['" a "', '"e\\u0301"', "7", '"7"', "true", '"\\udc00"', '""', "null", "[1]"]),
+        ("5", ["5.0", "-3", str(2**64 - 1), str(2**70), '"5"', '"NA"', "0.5", "1e2", "null"]),
+        ("0.5", [str(2**53 + 1), f"{2**53 + 1}.0", "3", "-0.0", "NaN", "1e400", '"x"']),
+    ],
+)
+def test_json_lines_mean_the_same_at_any_size(saved, monkeypatch, usual, odd):
+    def outcome(value, large_block):
+        monkeypatch.setattr("evenly.inputs.files.records._LARGE_BLOCK", large_block)
+        text = lines([usual] * 200 + [value] + [usual] * 50, '{{"id": {}, "day": [1]}}')
+        try:
+            return dict(evenly.count(saved("t.jsonl", text, column="id").source))
+        except evenly.InputError as error:
+            return str(error)
+
+    monkeypatch.setattr("evenly.inputs.files.file.CHUNK_BYTES", 700)
+    for value in [usual, *odd, f'{usual}, "id": 9', f"{usual}}} {{"]:
+        assert outcome(value, 0) == outcome(value, 2**30)

@@ -53,6 +53,8 @@ def batches(file: File) -> Iterator[Batch]:
         )
     separator = _separator(file, head)
     shape = shape_of(file, _head_rows(file, head, separator))
+    if shape.width == 1:
+        file.announce(file.stored_bytes)
     if separator != "," and shape.width > 1:
         file.notes.append(f"separated by {words.label(separator)}")
     return _batches(file, shape, separator, lines.starting_at(shape.first_line, blocks))

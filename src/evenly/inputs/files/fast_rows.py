@@ -1,6 +1,6 @@
 """The fast way through a large block in which every line is simply one full row.
 
-It gives None at the first sign of anything else, and `rows` then decides.
+It gives None at the first sign of anything else, and Python's own parser then decides.
 """
 
 from typing import Any
@@ -16,10 +16,17 @@ from evenly.inputs.files.cells import MISSING_TEXT, PADDING
 from evenly.inputs.files.header import TableShape
 from evenly.inputs.files.lines import NEWLINE, Block
 from evenly.inputs.files.rows import SAFE_DIGITS
+from evenly.inputs.frames import stored_batch
 from evenly.inputs.missing import REFUSE, Rules
-from evenly.inputs.roles import as_batch
+from evenly.inputs.roles import Roles, as_batch
 from evenly.inputs.values import narrowed
 
+_JSON_TYPES = {
+    frozenset({str}): pa.string(),
+    frozenset({int}): pa.int64(),
+    frozenset({float}): pa.float64(),
+    frozenset({int, float}): pa.float64(),
+}
 _PLAIN_NUMBER = r"^[+-]?[0-9]+(\.[0-9]*)?([eE]-[0-9]+)?$"
 
 
@@ -36,6 +43,44 @@ def parse(
         return None
     sides = [arrow_numbers(np.arange(side, len(parts), 2)) for side in shape.columns.all]
     return _batch(shape, list(map(parts.take, sides)), place, REFUSE)
+
+
+def parse_objects(
+    fields: Roles[tuple[str, set[type]]], block: Block, line: Place, rules: Rules
+) -> Batch | None:
+    """JSON Lines whose chosen fields go on holding only text, or only numbers."""
+    from pyarrow import json
+
+    types = {key: _JSON_TYPES.get(frozenset(held - {type(None)})) for key, held in fields.all}
+    if None in types.values() or any(str in held for _, held in fields.counts):
+        return None
+    try:
+        found = json.read_json(
+            pa.BufferReader(block.data),
+            json.ReadOptions(use_threads=False, block_size=len(block.data) + 1),
+            json.ParseOptions(pa.schema(types), unexpected_field_behavior="ignore"),
+        )
+        found.validate(full=True)
+    except pa.ArrowInvalid:
+        return None
+    if found.num_rows != block.line_count:
+        return None
+    columns = {key: _json_cells(found[key].chunk(0)) for key in types}
+    if any(cells is None for cells in columns.values()):
+        return None
+    chosen = fields.map(lambda field: columns[field[0]])
+    return stored_batch(chosen, lambda row: line(block.first_line + row), rules)
+
+
+def _json_cells(cells: pa.Array) -> pa.Array | None:
+    """None if a cell is missing, or could be an integer that a float has rounded."""
+    if cells.null_count:
+        return None
+    if cells.type == pa.string():
+        cells = _trimmed(cells)
+        return cells if np.diff(bytes_of(cells)[1]).all() else None
+    is_exact = cells.type == pa.int64() or (np.abs(np.from_dlpack(cells)) < 2**53).all()
+    return cells if is_exact else None
 
 
 def _table(

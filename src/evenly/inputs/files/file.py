@@ -16,6 +16,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from evenly.compiled.policy import announce_input
 from evenly.core import progress, words
 from evenly.core.errors import InputError
 from evenly.inputs.files.compressed import decompressed
@@ -26,6 +27,7 @@ from evenly.inputs.roles import Chooser, Roles
 STANDARD_INPUT = "-"
 CHUNK_BYTES = 4 << 20
 MOST_BYTES_AT_ONCE = 256 << 20
+_LARGE_INPUT = 40 << 20
 _GATHER_SECONDS = 0.02
 
 
@@ -87,6 +89,11 @@ class File:
         with suppress(OSError):
             return 0 if self.path == STANDARD_INPUT else Path(self.path).stat().st_size
         return 0
+
+    def announce(self, size: int) -> None:
+        """Say how many bytes will need the kernels, so that the first batches can have them."""
+        if size >= _LARGE_INPUT:
+            announce_input(size, effort=1)
 
     def line(self, number: int) -> str:
         return f"{self.line_word} {number} of {self.name}"

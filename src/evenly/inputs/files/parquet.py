@@ -1,5 +1,6 @@
 """Parquet, with each column's type kept."""
 
+from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -15,6 +16,8 @@ from evenly.inputs.files.file import CHUNK_BYTES, File
 from evenly.inputs.frames import stored_batch
 
 _BATCH_ROWS = 1 << 20
+_TEXT = (pa.string(), pa.large_string(), pa.string_view())
+_BYTES_A_LABEL = 3
 _PANDAS_INDEX = "__index_level_"
 
 
@@ -46,7 +49,16 @@ def _batches(file: File, stream: Any) -> Iterator[Batch]:
             raise InputError(
                 f"{file.name} holds pandas periods or intervals; install pandas to read them"
             ) from None
-        table = _opened(stream)
+    sizes = _bytes_of_columns(table.metadata)
+    # Few labels are stored as indices, and are far quicker to count if they stay so.
+    labels = [
+        name
+        for name in chosen.all
+        if table.schema_arrow.field(name).type in _TEXT
+        and sizes[name] <= _BYTES_A_LABEL * table.metadata.num_rows
+    ]
+    file.announce(sum(sizes[name] for name in chosen.all if name not in labels))
+    table = _opened(stream, table.metadata, labels)
 
     def decoded() -> Iterator[Batch]:
         start = 0
@@ -73,10 +85,23 @@ def _prefetched(parts: Iterator[Batch]) -> Iterator[Batch]:
             yield part
 
 
-def _opened(stream: Any) -> Any:
+def _opened(stream: Any, metadata: Any = None, as_indices: list[str] | None = None) -> Any:
     return pyarrow.parquet.ParquetFile(
-        stream, buffer_size=CHUNK_BYTES, pre_buffer=False, page_checksum_verification=True
+        stream,
+        metadata=metadata,
+        read_dictionary=as_indices,
+        buffer_size=CHUNK_BYTES,
+        pre_buffer=False,
+        page_checksum_verification=True,
     )
+
+
+def _bytes_of_columns(metadata: Any) -> Counter[str]:
+    sizes = Counter[str]()
+    for group in map(metadata.row_group, range(metadata.num_row_groups)):
+        for chunk in map(group.column, range(group.num_columns)):
+            sizes[chunk.path_in_schema] += chunk.total_uncompressed_size
+    return sizes
 
 
 def _row(file: File, start: int, row: int) -> str:

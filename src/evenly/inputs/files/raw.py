@@ -38,6 +38,8 @@ def batches(file: File) -> Iterator[Batch]:
 
 
 def fixed_width(file: File, stream: Any, dtype: np.dtype[Any]) -> Iterator[tuple[int, Array]]:
+    if dtype.itemsize > 1:
+        file.announce(file.stored_bytes)
     start = 0
     unfinished = b""
     for chunk in file.chunks(stream):

@@ -21,6 +21,7 @@ Picker = Callable[[list[Any], Place], Batch]
 
 _KEYS_FROM = 1000
 _DEEPEST = 32
+_LARGE_BLOCK = 1 << 16
 _FEWEST_ROWS_OF_A_SERIES = 32
 _MOST_ROWS_FILTERED = 1000
 """For each row that a filter has kept, if their numbers are still to look like an index."""
@@ -87,21 +88,45 @@ def _mapping_batch(file: File, pairs: Pairs) -> Batch:
 
 
 def jsonl_batches(file: File) -> Iterator[Batch]:
-    pick = None
-    rows = 0
-    for block in lines.blocks(file):
-        numbers, items = _parse_block(file, block)
-        file.skipped["empty row"] += block.line_count - len(items)
-        if items:
-            pick = pick or _picker(file, items)
-            yield pick(items, partial(_line_of, file, numbers))
-            rows += len(items)
-            last = items[-1]
+    pick, rows, last = None, 0, None
+    fields: Roles[tuple[str, set[type]]] | None = None
+
+    def parse(block: Block) -> tuple[Block, Batch | None]:
+        if fields is None or len(block.data) < _LARGE_BLOCK:
+            return block, None
+        from evenly.inputs.files import fast_rows
+
+        return block, fast_rows.parse_objects(fields, block, file.line, file.options.rules)
+
+    for block, batch in (lines.map_ahead if file.stored_bytes else map)(parse, lines.blocks(file)):
+        if batch is None:
+            numbers, items = _parse_block(file, block)
+            file.skipped["empty row"] += block.line_count - len(items)
+            if not items:
+                continue
+            if pick is None:
+                pick, fields = _picker(file, items), _fields(file, items)
+            batch, last = pick(items, partial(_line_of, file, numbers)), items[-1]
+        rows += len(batch)
+        yield batch
     wants_rows = file.options.whole_rows or any(file.options.columns)
     if rows == 1 and isinstance(last, list) and not wants_rows:
         raise file.refusal(
             f"{file.name} is one JSON list, not a value a line", "pass --format json"
         )
+
+
+def _fields(file: File, first: list[Any]) -> Roles[tuple[str, set[type]]] | None:
+    """If the items are objects, the chosen keys with the types that they hold so far."""
+    if not all(isinstance(item, dict) for item in first):
+        return None
+    return _keys(file, first).map(lambda key: (key, {type(item.get(key)) for item in first}))
+
+
+def _keys(file: File, first: list[Any]) -> Roles[str]:
+    objects = [item for item in first[:_KEYS_FROM] if isinstance(item, dict)]
+    names = list(dict.fromkeys(key for item in objects for key in item))
+    return file.choose(names).map(names.__getitem__)
 
 
 def _line_of(file: File, numbers: list[int], row: int) -> str:
@@ -139,9 +164,7 @@ def _picker(file: File, first: list[Any]) -> Picker:
     keys: Roles[Any]
     rules = file.options.rules
     if isinstance(first[0], dict):
-        objects = [item for item in first[:_KEYS_FROM] if isinstance(item, dict)]
-        names = list(dict.fromkeys(key for item in objects for key in item))
-        keys = file.choose(names).map(names.__getitem__)
+        keys = _keys(file, first)
     elif isinstance(first[0], list) and any(file.options.columns):
         keys = file.choose(list(map(str, first[0])), named=False)
     else:

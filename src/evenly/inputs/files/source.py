@@ -9,7 +9,6 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from evenly.compiled.policy import announce_input
 from evenly.core import words
 from evenly.core.batch import Batch, Reading
 from evenly.core.errors import InputError
@@ -37,8 +36,6 @@ _READERS = {
     "xlsx": ("workbook", "batches"),
 }
 _MOST_NAMED = 3
-_LARGE_INPUT = 40 << 20
-_QUICK_TO_COUNT = ("u8", "counts", *formats.RADIXES)
 
 
 @dataclass
@@ -76,9 +73,6 @@ class Files(Source):
 
     def batches(self, *, numeric: bool = False) -> Iterator[Batch]:
         self._last_pass = files = self._files(numeric)
-        size = sum(file.stored_bytes for file in files if file.format not in _QUICK_TO_COUNT)
-        if size >= _LARGE_INPUT:
-            announce_input(size, effort=1)
         first_saved = Counts()
         empty_files = 0
         for file in files:
