@@ -14,6 +14,7 @@ from evenly.counting.lookup import Lookup
 from evenly.counting.numbering import number_keys
 from evenly.counting.repeats import merge_repeats
 from evenly.counting.rows import plain, select, take
+from evenly.counting.short_text import dictionary_encoded
 from evenly.domains.columns import distinct
 
 _NARROW_SPAN = 1 << 16
@@ -84,7 +85,7 @@ def as_lookup(column: Any) -> Lookup:
     if isinstance(column, list):
         return Lookup(*distinct(column))
     if not isinstance(column, np.ndarray):
-        encoded = column.dictionary_encode()
+        encoded = dictionary_encoded(column)
         return Lookup(encoded.dictionary, _signed(np.from_dlpack(encoded.indices)))
     if column.dtype.kind in "iu" and column.ndim == 1:
         low, high = int(column.min()), int(column.max())

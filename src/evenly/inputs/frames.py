@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from evenly.compiled.policy import worth_compiling
 from evenly.core.arrays import Array
 from evenly.core.batch import Batch, Column, Place
 from evenly.counting.lookup import Lookup
+from evenly.counting.short_text import numbered_views
 from evenly.inputs.arrow import arrow_column
 from evenly.inputs.missing import REFUSE, Rules, among, around_missing
 from evenly.inputs.roles import Roles, as_batch
@@ -86,10 +88,18 @@ def _missing_marks(data: Any) -> Array | None:
 
 
 def _polars_arrow(series: Any) -> Any:
-    """Arrow has no 128-bit integers."""
-    return (
-        None if "128" in str(series.dtype) or str(series.dtype) == "Object" else series.to_arrow()
-    )
+    """None for what Arrow lacks, such as 128-bit integers."""
+    kind = str(series.dtype)
+    if "128" in kind or kind == "Object":
+        return None
+    if kind == "String" and not series.has_nulls() and worth_compiling(len(series)):
+        import polars as pl
+        import pyarrow as pa
+
+        # Numbering the strings where they lie is quicker than copying them.
+        if found := numbered_views(series.to_arrow(compat_level=pl.CompatLevel.newest())):
+            return pa.DictionaryArray.from_arrays(found[0], series[found[1]].to_arrow(), safe=False)
+    return series.to_arrow()
 
 
 def column_of(data: Any, place: Place) -> Column:
