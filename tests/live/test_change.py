@@ -139,7 +139,7 @@ def test_one_start_fires_only_where_its_exact_martingale_is_past_the_threshold(c
     fired = 0
     for heads in range(201):
         nearest = np.clip(heads / 200, chance - tolerance, chance + tolerance)
-        evidence = -math.log(201 / threshold**-1) - binom.logpmf(heads, 200, nearest)
+        evidence = -math.log(201 * threshold) - binom.logpmf(heads, 200, nearest)
         fired += (found := fires(detector(chance, tolerance), heads, 200))
         assert evidence > 0 if found else evidence < 3
     assert fired > 50

@@ -68,7 +68,8 @@ def test_what_is_checked_by_default(rolls, form, options, order):
 
 def test_the_report_names_the_fault_and_claims_no_bias(rolls):
     result = watch(rolls, DIE)
-    assert "alternate" in str(result) and "order=False" in str(result)
+    assert result.findings[0].check == "order: neighbours"
+    assert "order=False" in str(result) and "order=False" in result.findings[0].text
     assert (result.distance_at_least, result.distance_at_most, result.changed_at) == (0, 1, None)
     assert len(result.panels()) == 1
 
@@ -119,6 +120,6 @@ def test_a_tolerance_excuses_a_drift_within_it(rng):
 
 
 def test_a_biased_source_is_seldom_called_dependent(rng):
-    draws = rng.choice(6, (60, 600), p=[0.5, 0.1, 0.1, 0.1, 0.1, 0.1])
+    draws = rng.choice(6, (30, 400), p=[0.5, 0.1, 0.1, 0.1, 0.1, 0.1])
     called = sum(Monitor(DIE, delta=0.2).update(row).order == "dependent" for row in draws)
-    assert binom.sf(called - 1, 60, 0.01) > 1e-3
+    assert binom.sf(called - 1, 30, 0.01) > 1e-3

@@ -19,7 +19,7 @@ CHANGE_SHARE = 0.05
 """Of delta."""
 
 _FEWEST_SAMPLES = 16
-_SETS_A_SAMPLE = 16
+_SETS_A_SAMPLE = 8
 """With many sets, a reading waits for enough samples to repay it."""
 _SHORT_STRETCH, _LONG_STRETCH = 2**14, 2**18
 _FEW_SETS = 512

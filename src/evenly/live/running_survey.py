@@ -1,6 +1,7 @@
 """Counts that grow a batch at a time, and the summaries that read them."""
 
 from collections.abc import Hashable, Iterator
+from functools import cache
 from itertools import chain
 
 import numpy as np
@@ -31,6 +32,7 @@ class RunningSurvey:
     def __init__(self, domain: Domain, views_of: ViewsOf) -> None:
         self._domain, self._coding = domain, Coding(domain)
         self.numeric = self._coding.numeric
+        self._label = cache(self._coding.label)
         self.profile = Profile((), ())
         self._tables, self._label_views = ViewTables(domain, views_of), views_of(domain)
         # With one code to spare, the labels 1..n are as quick to count as 0..n-1.
@@ -86,9 +88,9 @@ class RunningSurvey:
                 yield CountBlock(self._coding.keyer, kind or INTEGERS, keys, seen, singles)
 
     def seen(self) -> list[tuple[Hashable, int]]:
-        """Every value that was seen, with its count."""
+        """Every value that was seen, with its count. It is for small domains."""
         return [
-            (self._coding.label(found), count)
+            (self._label(found), count)
             for block in self.blocks()
             for found, count in zip(rows_of(block.column()), block.counts.tolist(), strict=True)
         ]
