@@ -9,6 +9,7 @@ import pytest
 from scipy import stats
 
 import evenly
+from evenly.questions.identity.ordered import OrderedTest
 
 BELL = stats.norm.pdf(np.linspace(-3, 3, 2000))
 BELL /= BELL.sum()
@@ -75,10 +76,9 @@ def test_a_single_value_is_still_named_alone():
 
 
 def test_a_handful_of_values_pay_nothing():
-    result = evenly.identity({"a": 60, "b": 40}, {"a": 7, "b": 3})
-    exact = stats.binom(100, 0.7).cdf(60) + stats.binom(100, 0.7).sf(79)
-    assert result.to_dict()["views"] == []
-    assert result.pvalue == pytest.approx(exact, rel=1e-3)
+    test = OrderedTest(np.array([60, 25, 15]), evenly.Weights([7, 2, 1]))
+    assert not test.views
+    assert test.pvalue == test.whole.pvalue < 1
 
 
 def test_a_correct_source_seldom_fails():

@@ -6,14 +6,14 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 from numbers import Real
-from typing import Any
+from typing import Any, cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from evenly.core.arrays import IntArray
+from evenly.core.arrays import FloatArray, IntArray
 from evenly.core.settings import Settings
 from evenly.core.times import FineTime
 from evenly.core.verdict import Finding
@@ -33,6 +33,7 @@ _HANDFUL = 10
 """Up to so many values, the test of the whole table sees all that the views would."""
 _BY_VALUE_SHARE, _BY_WEIGHT_SHARE = 0.18, 0.06
 _LOWER_BOUND_SHARE = 0.2
+_MOST_REMEMBERED = 2**14
 _RIVALS = 3
 """A trend is named only if it explains more than this many single values do together."""
 _DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,9})?", re.ASCII)
@@ -42,23 +43,39 @@ _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
 class _Orders:
     """All that depends on the weights alone."""
 
-    def __init__(self, weights: Weights) -> None:
-        chances = weights.probabilities
+    def __init__(self, chances: FloatArray, values: Sequence[Any]) -> None:
         self.by_weight = WeightOrder(chances)
         self.by_value: Cells | None = None
         self.sorter: IntArray | slice = slice(None)
-        values: Sequence[Any]
-        if isinstance(weights.domain, Labels):
-            if (order := _value_order(weights.labels)) is None:
+        if not isinstance(values, range):
+            if (order := _value_order(values)) is None:
                 return
-            self.sorter, values = np.array(order), [weights.labels[at] for at in order]
-        else:
-            first: Any = weights.label(0)
-            values = range(first, first + len(weights))
+            self.sorter, values = np.array(order), [values[at] for at in order]
         self.by_value = Cells(chances[self.sorter], Axis(values, values))
 
 
 _prepared: WeakKeyDictionary[object, _Orders] = WeakKeyDictionary()
+
+
+def _orders_of(weights: Weights) -> _Orders:
+    if orders := _prepared.get(weights.reference):
+        return orders
+    chances, first = weights.probabilities, cast(int, weights.label(0))
+    if isinstance(weights.domain, Labels):
+        orders = _Orders(chances, weights.domain.labels)
+    elif len(chances) <= _MOST_REMEMBERED:
+        orders = _orders_of_range(chances.tobytes(), first)
+    else:
+        orders = _Orders(chances, range(first, first + len(chances)))
+    _prepared[weights.reference] = orders
+    return orders
+
+
+@lru_cache(8)
+def _orders_of_range(packed: bytes, first: int) -> _Orders:
+    """A small test costs less than this does, and is often run again with the same weights."""
+    chances = np.frombuffer(packed)
+    return _Orders(chances, range(first, first + len(chances)))
 
 
 class OrderedTest:
@@ -70,8 +87,7 @@ class OrderedTest:
         """Each with its share. The order of the values, if they have one, comes first."""
         if whole.values <= _HANDFUL or not whole.samples:
             return
-        if (orders := _prepared.get(whole.reference)) is None:
-            orders = _prepared[whole.reference] = _Orders(weights)
+        orders = _orders_of(weights)
         if orders.by_value:
             self.views[IntervalViews(orders.by_value, counts[orders.sorter])] = _BY_VALUE_SHARE
         by_weight = IntervalViews(orders.by_weight.cells, orders.by_weight.gather(counts))

@@ -57,23 +57,26 @@ class WeightOrder:
     def __init__(self, chances: FloatArray) -> None:
         # The bits of a float rise with it, much as its logarithm does, so nothing need be sorted.
         bits = chances.view(np.int64)
-        lightest = int(bits.min(where=bits > 0, initial=bits.max()))
+        lightest = int(bits.min() or bits[bits > 0].min())
         shift = max(0, (int(bits.max()) - lightest).bit_length() - _MOST_CELLS_BITS)
-        steps = np.maximum(((bits - lightest) >> shift) + 1, 0)
-        values = np.bincount(steps)
+        steps = bits - (lightest - (1 << shift))
+        steps >>= shift
+        changes = steps[1:] != steps[:-1]
+        self._runs, lengths = None, None
+        if 8 * np.count_nonzero(changes) < len(steps):
+            self._runs = np.concatenate([[0], np.flatnonzero(changes) + 1])
+            steps, lengths = steps[self._runs], np.diff(self._runs, append=len(steps))
+        self._steps = np.maximum(steps, 0, out=steps)  # A weight of 0 has a cell of its own.
+        values = np.bincount(steps, lengths)
         self._used = np.flatnonzero(values)
-        runs = np.flatnonzero(np.diff(steps, prepend=-1))
-        self._runs = runs if 8 * len(runs) < len(steps) else None
-        self._steps = steps if self._runs is None else steps[runs]
         self.cells = Cells(self.gather(chances), WeightAxis(values[self._used].cumsum()))
 
     def gather(self, by_value: Array) -> Array:
         """Counts or chances, summed over each cell."""
-        by_value = by_value.astype(float if by_value.dtype.kind == "f" else np.int64, copy=False)
+        sums = np.zeros(self._used[-1] + 1, float if by_value.dtype.kind == "f" else np.int64)
         if self._runs is not None:
-            by_value = np.add.reduceat(by_value, self._runs)
-        sums = np.zeros(self._used[-1] + 1, by_value.dtype)
-        np.add.at(sums, self._steps, by_value)
+            by_value = np.add.reduceat(by_value, self._runs, dtype=sums.dtype)
+        np.add.at(sums, self._steps, by_value.astype(sums.dtype, copy=False))
         return sums[self._used]
 
 

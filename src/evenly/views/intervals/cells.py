@@ -20,7 +20,9 @@ class Layout:
     def __init__(self, sizes: Array, depth: int) -> None:
         self.grid = grid = grid_of(depth)
         reached = sizes.cumsum()
-        nearest = (reached - sizes / 2).searchsorted(grid.levels * float(reached[-1]))
+        targets = grid.levels * float(reached[-1])
+        within = reached[:-1].searchsorted(targets)
+        nearest = within + (reached[within] - sizes[within] / 2 < targets)
         nearest[-1] = len(sizes)
         is_new = np.concatenate([[True], nearest[1:] > nearest[:-1]])
         self.cuts: IntArray = nearest[is_new]
