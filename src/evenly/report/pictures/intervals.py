@@ -64,8 +64,8 @@ def _bars(views: IntervalViews) -> tuple[IntArray, FloatArray | None]:
     reached = (running_totals(layout.masses) + views.below / views.samples) / 2
     places = views.cells.axis.positions(layout.cuts[1:-1])
     if places is not None and bins > 3:
-        ends = np.interp([_LEFT_OUT, 1 - _LEFT_OUT], reached[1:-1], places)
-        inner = places.searchsorted(np.linspace(*ends, _BARS - 1)).clip(max=bins - 2)
+        low, high = np.interp([_LEFT_OUT, 1 - _LEFT_OUT], reached[1:-1], places)
+        inner = places.searchsorted(np.linspace(low, high, _BARS - 1)).clip(max=bins - 2)
         inner = inner[np.unique(places[inner], return_index=True)[1]]
         cuts = np.concatenate([[0], inner + 1, [bins]])
         # A long tail would squeeze the rest into one bar.
