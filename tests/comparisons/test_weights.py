@@ -128,13 +128,12 @@ def test_bad_files(tmp_path, name, text, message):
         ({1, 2}, "must be a mapping"),
         (3, "must be a mapping"),
         ("no-such-file.csv", "cannot read"),
-        (stats.norm(), "not discrete"),
         (stats.poisson, "parameters"),
         (stats.poisson(-1), "valid"),
         (stats.poisson([1, 2]), "single numbers"),
-        (stats.randint(0, 2**40), "too wide"),
-        (stats.poisson(1e11), "too wide.*bins"),
-        (stats.poisson(1e30), "too wide.*bins"),
+        (stats.poisson(1e30), "too wide"),
+        (stats.norm(0, -1), "valid"),
+        (stats.norm(1e15, 1), "too narrow"),
     ],
 )
 def test_bad_weights(given, message):

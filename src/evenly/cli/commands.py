@@ -23,7 +23,6 @@ from evenly.planning.plan import plan
 from evenly.planning.power import power
 from evenly.questions.closeness.function import closeness
 from evenly.questions.identity.function import identity
-from evenly.questions.identity.weights import Weights
 from evenly.questions.shape.function import shape
 from evenly.questions.shape.shapes import SHAPES
 from evenly.questions.uniformity.function import uniformity
@@ -34,9 +33,9 @@ from evenly.report.result import reading_row
 @click.argument("files", nargs=-1, required=True)
 @options.together(options.domain, options.prefix, options.weights, options.budget)
 @options.together(options.method, options.scope, options.allow_even, options.order, options.tuples)
-@options.together(options.by, options.reading)
+@options.together(options.by, options.seed, options.reading)
 def _test(
-    files: tuple[str, ...], weights: Weights | None, allow_even: bool, **given: Any
+    files: tuple[str, ...], weights: object, allow_even: bool, rng: int | None, **given: Any
 ) -> object:
     """Test whether the samples in FILES are uniform, or match weights. - is standard input."""
     domain = options.take_domain(given)
@@ -46,7 +45,7 @@ def _test(
     method, scope, tuples = map(given.pop, ("method", "scope", "tuples"))
     if domain or (method, scope, tuples) != ("auto", "whole", 1):
         raise InputError("--weights does not go with --domain, --method, --scope or --tuples")
-    return identity(source, weights, **given)
+    return identity(source, weights, rng=rng, **given)
 
 
 @click.command("compare", cls=Reporting)

@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import click
+import numpy as np
 
 from evenly.core import words
+from evenly.core.arrays import Array
 from evenly.core.errors import InputError
 from evenly.core.settings import DELTA, EPSILON
 from evenly.domains.arithmetic import evaluate
@@ -20,12 +22,16 @@ from evenly.domains.parse import header_among_labels, parse_domain
 from evenly.inputs.files.read import read
 from evenly.inputs.files.weights import parse_weight
 from evenly.inputs.missing import MISSING, MIXED
-from evenly.questions.identity.weights import Weights
+from evenly.questions.identity.weights import Benford, Weights
+from evenly.questions.laws.names import CALL, distribution_named
 from evenly.questions.uniformity.methods import METHODS
 from evenly.questions.uniformity.plan import SCOPES
 
 Decorator = Callable[[Any], Any]
-_WEIGHT_FORMS = "write weights as a=5,b=3,c=2, as 5,3,2 for the values 0, 1, 2, or as @file"
+_WEIGHT_FORMS = (
+    "write weights as a=5,b=3,c=2, as 5,3,2 for the values 0, 1, 2, or as @file; "
+    "or name a law, as in norm(0,1) or benford"
+)
 
 
 def together(*options: Decorator) -> Decorator:
@@ -40,7 +46,28 @@ def _parsed(name: str, metavar: str, parse: Callable[[str], object], help: str) 
     return click.option(name, metavar=metavar, callback=callback, help=help)
 
 
-def parse_weights(text: str) -> Weights:
+def _rows_in(path: Path) -> Array | None:
+    """Weights for each draw, unless the file lists labels: distinct integers beside weights."""
+    if path.suffix != ".npy":
+        return None
+    try:
+        rows = np.asarray(np.load(path.expanduser(), mmap_mode="r"))
+    except (OSError, ValueError, EOFError, RuntimeError):  # The reader of weights names the fault.
+        return None
+    if rows.ndim != 2 or rows.shape[1] < 2 or rows.dtype.kind not in "iuf":
+        return None
+    labels = rows[:, 0]
+    are_labels = (labels == labels.round()).all() and len(np.unique(labels)) == len(rows)
+    return None if rows.shape[1] == 2 and are_labels else rows
+
+
+def parse_weights(text: str) -> Weights | Array:
+    if text.strip().lower() == "benford":
+        return Benford
+    if call := CALL.fullmatch(text.strip()):
+        return Weights(distribution_named(*call.groups()))
+    if text.startswith("@") and (rows := _rows_in(Path(text[1:]))) is not None:
+        return rows
     if text.startswith("@"):
         return Weights(Path(text[1:]).expanduser() if text.startswith("@~/") else text[1:])
     entries = [entry.rpartition("=") for entry in text.strip().removesuffix(",").split(",")]
@@ -56,7 +83,7 @@ def parse_weights(text: str) -> Weights:
 
 domain = click.option(
     "--domain",
-    help="The possible values: 1000, 2^64, 1..6, red,green, @file, hex:32, uuid4, perm:52, ...",
+    help="The possible values: 1000, 2^64, 1..6, red,green, @file, hex:32, uuid4, real:0..1, ...",
 )
 epsilon = click.option(
     "--epsilon",
@@ -124,7 +151,7 @@ weights = _parsed(
     "--weights",
     "WEIGHTS",
     parse_weights,
-    "The intended weights, in place of a domain: a=5,b=3,c=2 or @file.",
+    "The intended weights, in place of a domain: a=5,b=3,c=2, @file, norm(0,1) or benford.",
 )
 
 

@@ -1,6 +1,6 @@
 """The hypothesis of a law whose values are too many to list."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,11 +9,11 @@ from evenly.core.settings import Settings
 from evenly.core.verdict import Finding
 from evenly.live.hypothesis import Checkpoint, PassPlan
 from evenly.live.schedule import FIRST_MISS_SHARE, LONGEST_RUN, PlannedLook
+from evenly.live.sets import SetName, Sets, Slices
 from evenly.live.weighted import Weighted
 from evenly.questions.identity.weights import Weights
 from evenly.questions.laws.evidence import LawEvidence
-from evenly.questions.laws.law import Law
-from evenly.questions.laws.precision import bits_of
+from evenly.questions.laws.precision import ENOUGH_TO_TELL, bits_of
 from evenly.questions.laws.summary import Binned
 from evenly.tails.distance_bounds import hoeffding_margin
 from evenly.views.intervals.views import COVERED, NAMES, IntervalViews
@@ -27,8 +27,11 @@ class OnLaw(Weighted):
 
     martingale_share = 0.3
 
-    def __init__(self, weights: Weights, law: Law, settings: Settings) -> None:
+    def __init__(self, weights: Weights, settings: Settings) -> None:
         super().__init__(weights, settings)
+        assert weights.law
+        law = weights.law.resolving(settings.epsilon)
+        self.shared = weights.law.shared
         self.law, self.found = law, Binned(law.domain, law.cuts)
         noise = _USUAL_GAP + hoeffding_margin(1, settings.miss * FIRST_MISS_SHARE)
         room = settings.epsilon - law.finest.blur
@@ -38,7 +41,7 @@ class OnLaw(Weighted):
     def encode(self, batch: Batch) -> Batch:
         """Each row's position, its code and the width of its type."""
         codes = self.law.domain.encode(batch)
-        positions = self.law.shared.positions(codes).view(np.uint64)
+        positions = self.shared.positions(codes).view(np.uint64)
         bits = np.broadcast_to(np.uint8(bits_of(batch)), len(codes))
         return Batch((positions, codes, bits), batch.counts)
 
@@ -50,8 +53,22 @@ class OnLaw(Weighted):
             self.found.add_codes(rest[0], batch.counts)
             self.found.precision = self.found.precision.with_bits(int(rest[1][0]))
 
+    def watched_sets(self) -> list[Sets]:
+        axis, size = self.shared.cells.axis, self.shared.size
+        return [
+            Slices(
+                self.shared.chances,
+                lambda batch: [(np.asarray(batch.columns[0]), batch.counts)],
+                lambda start, stop: SetName(axis.span(start, stop, size)),
+            )
+        ]
+
     def checkpoint(self, look: PlannedLook) -> Checkpoint:
-        settings, views = self._settings, self._evidence().views
+        settings, evidence = self._settings, self._evidence()
+        views, notes = evidence.views, self.plan.notes[:1]
+        if evidence.rounding and self.profile.distinct >= ENOUGH_TO_TELL:
+            notes += (f"the values are {evidence.rounding}",)
+        self.plan = replace(self.plan, notes=notes)
         delta, share = settings.delta, (1 - self.martingale_share) * look.alarm_share
         at_most = views.gap_at_most(settings.miss * look.miss_share)
         checkpoint = _LawCheckpoint(views, at_most, settings.epsilon, delta * look.alarm_share)

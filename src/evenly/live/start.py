@@ -5,12 +5,15 @@ from typing import Any
 
 from evenly.core.errors import InputError
 from evenly.core.settings import Settings, one_of
+from evenly.domains.reals import Interval
 from evenly.inputs.source import Source
+from evenly.live.on_law import OnLaw
 from evenly.live.order import OrderChoice
 from evenly.live.run import SequentialRun
 from evenly.live.uniform import Uniform
 from evenly.live.weighted import Weighted
 from evenly.questions.identity.weights import Weights, as_weights
+from evenly.questions.laws.curve import is_distribution
 from evenly.questions.uniformity.function import as_views, stated_domain
 from evenly.questions.uniformity.plan import SCOPES
 from evenly.views.custom import View
@@ -29,17 +32,19 @@ def start_run(
     """A source may imply the domain."""
     one_of("scope", scope, SCOPES)
     own_views = as_views(views)
-    if weights is None and isinstance(domain, Mapping | Weights):
+    if weights is None and (isinstance(domain, Mapping | Weights) or is_distribution(domain)):
         domain, weights = None, domain
     choice = OrderChoice(order, not allow_even, not allow_even and weights is None)
+    if weights is None and isinstance(domain := stated_domain(domain, source), Interval):
+        domain, weights = None, domain
     if weights is not None:
         if domain is not None:
             raise InputError("give a domain or weights, not both: the weights list the values")
         if not (prepared := as_weights(weights)).are_equal:
             if own_views:
-                raise InputError("views go with a domain, not with weights")
-            return SequentialRun(Weighted(prepared, settings), settings, choice)
+                raise InputError("views go with a domain, not with weights or an interval")
+            kind = OnLaw if prepared.law else Weighted
+            return SequentialRun(kind(prepared, settings), settings, choice)
         domain, scope, allow_even = prepared.domain, "whole", True
-    domain = stated_domain(domain, source)
     uniform = Uniform(domain, settings, scope=scope, allow_even=allow_even, views=own_views)
     return SequentialRun(uniform, settings, choice)

@@ -4,10 +4,12 @@ from typing import Any
 
 from evenly.core.errors import InputError
 from evenly.domains.base import Domain
+from evenly.domains.first_digits import FirstDigits
 from evenly.domains.floats import Floats
 from evenly.domains.integers import Integers
 from evenly.domains.labels import Labels
 from evenly.domains.orderings import Draws, Permutations
+from evenly.domains.reals import Reals
 from evenly.domains.size import Size
 from evenly.domains.tokens import EncodedBytes, Tokens
 from evenly.domains.uuids import RandomUuids
@@ -21,6 +23,8 @@ _DOMAINS: dict[str, Any] = {
     "range": lambda *ends: Integers(range(*ends)),
     "labels": lambda *labels: Labels(labels),
     "floats": Floats,
+    "reals": lambda *ends: Reals(*map(float, ends)),
+    "first digits": FirstDigits,
     "tokens": Tokens,
     "bytes": EncodedBytes,
     "uuid4": RandomUuids,
@@ -34,6 +38,10 @@ def description_of(domain: Domain) -> tuple[Any, ...]:
     match domain:
         case Size():
             return "size", domain.n
+        case FirstDigits():
+            return ("first digits",)
+        case Reals():
+            return "reals", repr(domain.low), repr(domain.high)
         case Integers():
             return "range", domain.values.start, domain.values.stop, domain.values.step
         case Labels():
@@ -58,7 +66,8 @@ def domain_from(description: tuple[Any, ...]) -> Any:
 
 
 def facts_of_weights(weights: Weights, labels: OwnLabels) -> dict[str, Any]:
-    listed = weights._listing and (weights._listing.listed.start, weights._listing.listed.stop)
+    listing = weights._listing
+    listed = (listing.listed.start, listing.listed.stop) if isinstance(listing, Listing) else None
     return {
         "chances": weights.probabilities,
         "total": weights.total,

@@ -15,7 +15,7 @@ def facts_of_law(hypothesis: OnLaw) -> dict[str, Any]:
     return {
         "name": law.name,
         "types": {kind: _facts_of(each) for kind, each in law.by_type.items()},
-        "shared": _facts_of(law.shared),
+        "shared": _facts_of(hypothesis.shared),
         "counts": found.counts,
         "precision": asdict(found.precision),
     }

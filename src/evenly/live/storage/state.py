@@ -12,11 +12,13 @@ from evenly.core.settings import Settings
 from evenly.core.verdict import Finding
 from evenly.domains.size import Size
 from evenly.live.hypothesis import Checkpoint, StoredCheckpoint
+from evenly.live.on_law import OnLaw
 from evenly.live.run import SequentialRun
 from evenly.live.schedule import schedule_for
 from evenly.live.start import start_run
 from evenly.live.storage import counts, description
 from evenly.live.storage.change import facts_of_change, resume_change
+from evenly.live.storage.law import facts_of_law, law_from, resume_law
 from evenly.live.storage.order import facts_of_order, resume_order
 from evenly.live.storage.own_labels import OwnLabels
 from evenly.live.uniform import Uniform
@@ -55,6 +57,8 @@ def state_of(run: SequentialRun, labels: OwnLabels) -> State:
         "order": facts_of_order(run),
         **facts_of_change(run, labels),
     }
+    if isinstance(hypothesis, OnLaw):
+        return state | {"law": facts_of_law(hypothesis)}
     if isinstance(hypothesis, Weighted):
         return state | {"weights": description.facts_of_weights(hypothesis.weights, labels)}
     views = [
@@ -79,13 +83,17 @@ def run_from(state: State, labels: OwnLabels, views: Sequence[View]) -> Sequenti
     domain = description.domain_from(labels.from_json(state["domain"]))
     stored_views = state.get("views", [])
     views = _as_stored(views, stored_views, labels)
-    if "weights" in state:
+    if "law" in state:
+        run = start_run(None, law_from(state["law"], domain), settings)
+    elif "weights" in state:
         run = start_run(None, description.weights_from(state["weights"], domain), settings)
     else:
         run = start_run(domain, None, settings, state["scope"], state["allow_even"], views)
     # A later release may plan other looks, which would spend the same shares of delta again.
     run.schedule = schedule_for(*labels.from_json(state["schedule"]))
     hypothesis = run.hypothesis
+    if isinstance(hypothesis, OnLaw):
+        resume_law(hypothesis, state["law"])
     for piece in state["counts"]:
         hypothesis.add(counts.batch_of(piece, domain, labels))
     if hypothesis.profile.samples != state["samples"]:
@@ -142,7 +150,10 @@ def check_same(stored: SequentialRun, given: SequentialRun) -> None:
         raise InputError(f"it tests against {tested}, which is not what was given")
     if not isinstance(one, Weighted) or not isinstance(other, Weighted):
         return
-    if not _alike(one.weights.probabilities, other.weights.probabilities):
+    laws = [each.weights.law.shared.cuts for each in (one, other) if each.weights.law]
+    if not _alike(one.weights.probabilities, other.weights.probabilities) or (
+        laws and not _alike(*laws)
+    ):
         raise InputError(f"it tests against {one.weights!r}, which is not what was given")
 
 

@@ -107,7 +107,7 @@ class _Evidence(LawEvidence):
 
 @dataclass(frozen=True, eq=False)
 class _ByWeight(Axis):
-    title = "place in its row's weight, from the lightest value"
+    title = "rank by weight"
 
     def span(self, start: int, stop: int, cells: int) -> str:
         if start == 0:

@@ -59,7 +59,7 @@ def is_distribution(weights: object) -> bool:
 def curve_of(law: Any) -> Curve | None:
     """None for a discrete law whose values can be listed."""
     if isinstance(law, Interval):
-        return _uniform(f"the uniform law on {law}", law, law.low, law.high)
+        return _uniform(f"the uniform law on {law}", Reals(law.low, law.high), law.low, law.high)
     low, high = ends_of(law)
     above = getattr(law, "sf", None) or law.ccdf
     if not _is_discrete(law):

@@ -65,9 +65,9 @@ class Partition(CodedDomain):
 
     def label(self, position: int) -> Any:
         """About the greatest value of a cell."""
-        if position == len(self.cuts):
+        if position >= len(self.cuts):
             return self.support.high if isinstance(self.support, Reals) else self.support.values[-1]
-        return self.cuts.dtype.type(self.cells.axis.edge(position + 1)).item()
+        return self.cuts.dtype.type(self.cells.axis.edge(max(position, 0) + 1)).item()
 
     def thinned(self, most: int) -> "Partition":
         """At most this many cells, as nearly equal as the cuts allow."""

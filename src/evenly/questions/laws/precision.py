@@ -11,6 +11,8 @@ from evenly.core import words
 from evenly.core.arrays import Array
 from evenly.core.batch import Batch
 
+ENOUGH_TO_TELL = 10
+"""Fewer distinct values may all be short by chance."""
 _MOST_DECIMALS = 10
 _DIGITS_OF_A_SINGLE = 9
 _PROBE = 32

@@ -17,20 +17,17 @@ from evenly.order.result import WithOrder
 from evenly.order.stored import OrderReader
 from evenly.questions.laws.evidence import LawEvidence, evidence_from, samples_to_pass
 from evenly.questions.laws.law import uniform_law
+from evenly.questions.laws.precision import ENOUGH_TO_TELL
 from evenly.questions.uniformity.effective_size import EffectiveSize
 from evenly.report import phrases
 from evenly.report.base import Panel, Row
 from evenly.report.result import Result, finding_rows, json_value, reading_row
 from evenly.views.intervals.views import COVERED, NAMES
 
-_ENOUGH_TO_TELL = 10
-"""Fewer distinct values may all be short by chance."""
-
 
 class _OfValues(Result):
     method = "intervals"
     _evidence: LawEvidence
-    _covered = COVERED
 
     def __init__(self, evidence: LawEvidence, reading: Reading) -> None:
         super().__init__(evidence)
@@ -71,7 +68,7 @@ class _OfValues(Result):
     def headline(self) -> str:
         name, law, settings = self.reading.name, self._evidence.law.name, self.settings
         if self.passed:
-            said = f"{name} matches {law} to within {settings.epsilon:g}, in {self._covered}"
+            said = f"{name} matches {law} to within {settings.epsilon:g}, in {COVERED}"
         elif self.verdict is Verdict.FAIL:
             said = f"{name} does not match {law}"
         else:
@@ -118,7 +115,7 @@ class _OfValues(Result):
 
     def _precision_notes(self) -> Iterator[str]:
         evidence = self._evidence
-        if evidence.rounding and self.distinct >= _ENOUGH_TO_TELL:
+        if evidence.rounding and self.distinct >= ENOUGH_TO_TELL:
             yield f"they are {evidence.rounding}"
         elif evidence.type in ("float16", "float32"):
             yield f"tested as {evidence.type}"
