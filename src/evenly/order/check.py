@@ -82,8 +82,8 @@ class OrderCheck:
         bounds = [self.stretches.count_before(edges)]
         if len(probes):
             bounds.append(self._probes.count_before(edges))
-        tables = [(drift.by_period(cells, bounds), cells) for cells in ways]
-        moved = strongest(*(drift.drift(table, edges, cells) for table, cells in tables))
+        periods = drift.by_period(ways[0], bounds)
+        moved = strongest(drift.drift(periods, edges, ways[0]))
         sign = _most_telling(
             moved,
             strongest(*neighbours(ways, len(near))),
@@ -93,7 +93,7 @@ class OrderCheck:
         if sign is None:
             return None
         excused = bool(tolerance) and sign is moved
-        excused = excused and not any(drift.is_beyond(*pair, tolerance, needed) for pair in tables)
+        excused = excused and not drift.is_beyond(periods, ways[0], tolerance, needed)
         pvalue = max(math.exp(cost - sign.surprise), SMALLEST_PVALUE)
         finding = Finding(sign.check, sign.text, pvalue, sign.observed, sign.expected)
         return Dependence(finding, sign.trace, excused)

@@ -87,7 +87,7 @@ def _step(split: FloatArray, place: int, table: FloatArray, edges: IntArray, cel
         f"{cells.name(cell)} {'rises' if late > early else 'falls'} from {percent(early, late)} "
         f"to {percent(late, early)} along the sample, before and after index {words.number(place)}"
     )
-    surprise = log_evalue(split, cells.chances) - math.log(4 * len(_EDGES))
+    surprise = log_evalue(split, cells.chances) - math.log(2 * len(_EDGES))
     return Sign("order: drift", surprise, text, late, early, _trace(table, edges, cells, cell))
 
 
@@ -100,7 +100,7 @@ def _wandering(table: FloatArray, edges: IntArray, cells: Cells) -> Sign:
         f"the shares change along the sample: {cells.name(cell)} takes {percent(share, usual)} "
         f"from index {first} to {last}, against {percent(usual, share)} overall"
     )
-    surprise = log_evalue(table, cells.chances) - math.log(4)
+    surprise = log_evalue(table, cells.chances) - math.log(2)
     trace = _trace(table, edges, cells, cell)
     return Sign("order: drift", surprise, text, float(share), float(usual), trace)
 

@@ -58,7 +58,9 @@ def _triples(cells: Cells, length: int, lags: int) -> FloatArray:
 def _of_pairs(table: FloatArray, lag: int, cells: Cells) -> Sign:
     before, after = oddest_cell(table)
     share, usual = _shares(table, before, after)
-    if lag == 1 and _alternates(table, cells):
+    if lag == 1 and len(table) == 2 and not table.trace():
+        text = f"{cells.name(0)} and {cells.name(1)} alternate"
+    elif lag == 1 and _alternates(table, cells):
         text = "odd and even values alternate"
     else:
         later = "next" if lag == 1 else f"{lag} places later"

@@ -16,6 +16,7 @@ _WINDOW_BITS = 44
 _LONGEST_WINDOW = 512
 _SHORTEST_PROBE = 16
 _GAPS_TRIED = 3
+_MANY = 1 << 14
 _SHOWN = 40
 
 
@@ -35,8 +36,7 @@ def repeats(near: Array, probes: Array, window: int, places: Callable[[], IntArr
     if len(firsts):
         firsts = firsts.reshape(-1, window)[:: probe_length(window) // window]
         hashes = np.concatenate([hashes, firsts.astype(np.uint64) @ powers(window)])
-    ranked = np.sort(hashes)
-    if not (ranked[1:] == ranked[:-1]).any():
+    if not _has_twins(hashes):
         return None
     where, marks = places(), np.concatenate([near, probes])
     starts = np.append(where[: len(near) - window + 1], where[len(near) :: probe_length(window)])
@@ -60,6 +60,20 @@ def _hashes(marks: Array, window: int) -> Array:
         later += hashes[:-length]
         hashes, length = later, 2 * length
     return hashes
+
+
+def _has_twins(hashes: Array) -> bool:
+    if len(hashes) > _MANY:
+        # Half of each hash sorts in half the time, and leaves few to compare whole.
+        halves = (hashes >> 32).astype(np.uint32)
+        hashes = hashes[np.isin(halves, _twins(halves), kind="sort")]
+    return bool(len(_twins(hashes)))
+
+
+def _twins(values: Array) -> Array:
+    ranked = np.sort(values)
+    twins: Array = ranked[1:][ranked[1:] == ranked[:-1]]
+    return twins
 
 
 def _commonest_gaps(hashes: Array, starts: IntArray) -> list[int]:

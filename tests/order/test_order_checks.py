@@ -1,0 +1,147 @@
+import itertools
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import evenly
+from evenly.core.batch import Batch
+from evenly.domains.coerce import as_domain
+from evenly.inputs.frames import column_of
+from evenly.order import echoes, excerpts, signs
+from evenly.order.check import OrderCheck
+from tests.support.dependent_sources import (
+    DEPENDENT,
+    INDEPENDENT,
+    drifting,
+    echoing,
+    shuffles,
+    tokens,
+    workers,
+)
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def checked(samples, domain, cuts=()):
+    check = OrderCheck(as_domain(domain))
+    for start, stop in itertools.pairwise([0, *sorted(cuts), len(samples)]):
+        if stop > start:
+            check.add(Batch((column_of(samples[start:stop], str),)))
+    return check
+
+
+@pytest.mark.parametrize("name", DEPENDENT)
+def test_dependent_sources_fail(name, rng):
+    draw, domain, count = DEPENDENT[name]
+    results = [evenly.uniformity(draw(rng, count), domain) for _ in range(10)]
+    assert sum((r.verdict, r.order) == ("fail", "dependent") for r in results) >= 9
+
+
+@pytest.mark.parametrize("name", INDEPENDENT)
+def test_independent_sources_are_clean(name, rng):
+    draw, domain, count = INDEPENDENT[name]
+    # The level is 1%, so 3 alarms in 40 runs have a chance below 1%.
+    alarms = [checked(draw(rng, count), domain).examine(0.2) for _ in range(40)]
+    assert sum(alarm is not None for alarm in alarms) <= 2
+
+
+@pytest.mark.parametrize(
+    ("draw", "domain", "said"),
+    [
+        (lambda r: [0, 1] * 5000, 2, "0 and 1 alternate"),
+        (lambda r: 2 * r.integers(0, 3, 300) + np.arange(300) % 2, 6, "odd and even values alt"),
+        (lambda r: workers(r, 10_000, 6, 4, 2500), 6, "first 2,500 values repeat from index 2,500"),
+        (lambda r: workers(r, 80_000, 2, 8, 10), 2, "stretches repeat"),
+        (lambda r: workers(r, 4000, 2, 2, 100), 2, "stretches repeat"),
+        (lambda r: np.array(["b", "a"])[drifting(r, 40_000)], ["a", "b"], "'a' falls from 5"),
+        (lambda r: np.array(["b", "a"])[drifting(r, 40_000)], 2, "along the sample"),
+        (lambda r: tokens(r, 200) * 2, INDEPENDENT["tokens"][1], "first 200 values repeat"),
+        (lambda r: tokens(r, 200) * 2, 26**8, "first 200 values repeat"),
+        (lambda r: [(w, 1.5) for w in tokens(r, 200)] * 2, 10**9, "first 200 values repeat"),
+        (lambda r: np.tile(r.random(500), 2), evenly.Floats(), "first 500 values repeat"),
+        (
+            lambda r: shuffles(r, 300).repeat(2, axis=0)[np.r_[:600, :2]],
+            evenly.Permutations(8),
+            "equal the one before",
+        ),
+    ],
+)
+def test_a_finding_names_the_fault(draw, domain, said, rng):
+    result = evenly.uniformity(draw(rng), domain)
+    assert (result.verdict, result.order, result.distance_at_least) == ("fail", "dependent", 0)
+    assert said in result.findings[0].text
+    assert "order=False" in result.findings[0].text
+    assert "not independent" in result.headline()
+    assert result.pvalue <= 0.01
+    assert result.to_dict()["order"] == "dependent"
+
+
+@pytest.mark.parametrize("period", [32_769, 777_777, 2**21])
+def test_a_far_repeat_is_found(period, rng):
+    flips = np.resize(rng.integers(0, 2, period, np.uint8), period + 40_000)
+    assert f"{period:,} places back" in checked(flips, range(2)).examine(0.01).finding.text
+
+
+def test_a_repeat_is_found_that_leaves_out_the_head(rng):
+    first, second, third = rng.integers(0, 6, (3, 123_457))
+    assert checked(np.concatenate([first, second, second, third]), range(6)).examine(0.01)
+
+
+@settings(max_examples=15, derandomize=True, deadline=None)
+@given(st.lists(st.integers(0, 70_000), max_size=8), st.sampled_from([range(6), 6, 1000]))
+def test_the_state_does_not_depend_on_the_batches(cuts, domain):
+    rolls = echoing(np.random.default_rng(0), 70_000, 6, 0.05)
+    whole, cut = checked(rolls, domain), checked(rolls, domain, cuts)
+    np.testing.assert_equal(whole.arrays()["stretches"], cut.arrays()["stretches"])
+    np.testing.assert_equal(whole.arrays()["probes"], cut.arrays()["probes"])
+    assert whole.examine(0.01).finding == cut.examine(0.01).finding
+
+
+def test_a_restored_check_goes_on(rng):
+    arms = np.array(["b", "a"])[drifting(rng, 80_000)].tolist()
+    restored = OrderCheck(as_domain(2))
+    restored.restore(checked(arms[:36_870], 2).arrays())
+    restored.add(Batch((arms[36_870:],)))
+    assert restored.examine(0.01).finding == checked(arms, 2).examine(0.01).finding
+
+
+def test_few_samples_are_kept_of_a_long_stream():
+    end = np.array([10**12])
+    assert excerpts.stretches().count_before(end)[0] < 100_000
+    assert excerpts.probes(1).count_before(end)[0] < 120_000
+
+
+@pytest.mark.parametrize("chance", [0.5, 0.2, 0.03])
+def test_the_evalue_has_a_mean_of_at_most_one(chance):
+    mean = 0.0
+    for flips in itertools.product((0, 1), repeat=8):
+        table = np.zeros((2, 2))
+        np.add.at(table, (flips[:-1], flips[1:]), 1)
+        likelihood = chance ** sum(flips) * (1 - chance) ** (8 - sum(flips))
+        mean += likelihood * math.exp(signs.log_evalue(table, np.array([0.5, 0.5])))
+    assert 0.1 < mean <= 1
+
+
+@pytest.mark.parametrize("lag", [1, 3])
+def test_the_bound_on_equal_pairs_covers_random_orders(lag, rng):
+    counts = np.array([6, 4, 3, 3, *[2] * 10, *[1] * 24])
+    orders = rng.permuted(np.tile(np.arange(len(counts)).repeat(counts), (20_000, 1)), axis=1)
+    equal = (orders[:, lag:] == orders[:, :-lag]).sum(axis=1)
+    for least in range(1, 7):
+        surprise = echoes._shuffled(counts, 60 - lag, least) + signs.any_length(60)
+        assert (equal >= least).mean() <= math.exp(-surprise)
+    assert surprise > 1
+
+
+@settings(max_examples=50, derandomize=True, deadline=None)
+@given(st.lists(st.integers(0, 2), min_size=4, max_size=200))
+def test_equal_values_are_counted_at_each_lag(values):
+    marks, lags = np.array(values, np.uint8), min(64, len(values) // 2)
+    plain = [int((marks[lag:] == marks[:-lag]).sum()) for lag in range(1, lags + 1)]
+    assert echoes._equal_counts(marks, lags).tolist() == plain
