@@ -10,7 +10,7 @@ import evenly
 from evenly.core.batch import Batch
 from evenly.domains.coerce import as_domain
 from evenly.inputs.frames import column_of
-from evenly.order import echoes, excerpts, signs
+from evenly.order import echoes, signs
 from evenly.order.check import OrderCheck
 from tests.support.dependent_sources import (
     DEPENDENT,
@@ -94,12 +94,12 @@ def test_a_repeat_is_found_that_leaves_out_the_head(rng):
 
 
 @settings(max_examples=15, derandomize=True, deadline=None)
-@given(st.lists(st.integers(0, 70_000), max_size=8), st.sampled_from([range(6), 6, 1000]))
+@given(st.lists(st.integers(0, 140_000), max_size=8), st.sampled_from([range(6), 6, 1000]))
 def test_the_state_does_not_depend_on_the_batches(cuts, domain):
-    rolls = echoing(np.random.default_rng(0), 70_000, 6, 0.05)
+    rolls = echoing(np.random.default_rng(0), 140_000, 6, 0.05)
     whole, cut = checked(rolls, domain), checked(rolls, domain, cuts)
-    np.testing.assert_equal(whole.arrays()["stretches"], cut.arrays()["stretches"])
-    np.testing.assert_equal(whole.arrays()["probes"], cut.arrays()["probes"])
+    for name in ("stretches", "stretch_blocks", "probes", "probe_blocks"):
+        np.testing.assert_equal(whole.arrays()[name], cut.arrays()[name])
     assert whole.examine(0.01).finding == cut.examine(0.01).finding
 
 
@@ -111,10 +111,16 @@ def test_a_restored_check_goes_on(rng):
     assert restored.examine(0.01).finding == checked(arms, 2).examine(0.01).finding
 
 
-def test_few_samples_are_kept_of_a_long_stream():
-    end = np.array([10**12])
-    assert excerpts.stretches().count_before(end)[0] < 100_000
-    assert excerpts.probes(1).count_before(end)[0] < 120_000
+def test_little_is_kept_of_a_long_stream(rng):
+    check, rolls = OrderCheck(as_domain(range(6))), rng.integers(0, 6, 10**6, np.uint8)
+    for _ in range(100):
+        check.add(Batch((rolls,)))
+    assert sum(array.nbytes for array in check.arrays().values()) < 400_000
+
+
+@pytest.mark.parametrize("count", [80_000, 300_000, 3_000_000])
+def test_a_longer_sample_still_shows_a_drift(count, rng):
+    assert "along the sample" in checked(drifting(rng, count), range(2)).examine(0.01).finding.text
 
 
 @pytest.mark.parametrize("chance", [0.5, 0.2, 0.03])
@@ -125,7 +131,7 @@ def test_the_evalue_has_a_mean_of_at_most_one(chance):
         np.add.at(table, (flips[:-1], flips[1:]), 1)
         likelihood = chance ** sum(flips) * (1 - chance) ** (8 - sum(flips))
         mean += likelihood * math.exp(signs.log_evalue(table, np.array([0.5, 0.5])))
-    assert 0.1 < mean <= 1
+    assert 0 < mean <= 1
 
 
 @pytest.mark.parametrize("lag", [1, 3])

@@ -12,8 +12,17 @@ from evenly.core.settings import ORDER_SHARE
 from evenly.core.verdict import Finding
 from evenly.core.words import SMALLEST_PVALUE
 from evenly.domains.base import Domain
-from evenly.order import drift, excerpts
+from evenly.order import drift
 from evenly.order.echoes import echoes
+from evenly.order.excerpts import (
+    BLOCK,
+    HEAD,
+    WHOLE_BITS,
+    Excerpt,
+    is_probe,
+    is_stretch,
+    length_bits,
+)
 from evenly.order.marks import Marker
 from evenly.order.neighbours import neighbours
 from evenly.order.phrases import REARRANGED
@@ -48,29 +57,35 @@ class OrderCheck:
     def __init__(self, domain: Domain, chances: FloatArray | None = None) -> None:
         self._marker = Marker(domain, chances)
         self._window = window_for(self._marker)
-        self.stretches, self._probes = (
-            excerpts.stretches(),
-            excerpts.probes(probe_length(self._window)),
-        )
+        self.stretches = Excerpt(HEAD, BLOCK, is_stretch)
+        self._probes = Excerpt(0, probe_length(self._window), is_probe)
         self.samples = 0
 
     def add(self, batch: Batch, encoded: bool = False) -> list[Batch]:
         """The next rows in order, perhaps as codes. It returns those that fell in the stretches."""
-        start, self.samples = self.samples, self.samples + len(batch)
-        kept = list(self.stretches.parts(batch, start)) if len(batch) else []
+        if not len(batch):
+            return []
+        self.samples += len(batch)
+        kept = list(self.stretches.take(batch))
         for part in kept:
             self.stretches.keep(self._marker.marks(part, encoded))
-        for part in self._probes.parts(batch, start):
+        for part in self._probes.take(batch):
             self._probes.keep(self._marker.marks(part, encoded))
         return kept
 
     def examine(self, delta: float, tolerance: float = 0.0) -> Dependence | None:
         """However often it is asked, it errs with a chance of at most ORDER_SHARE * delta."""
-        near, probes = self.stretches.marks, self._probes.marks
-        if len(near) < 2 or self._marker.size == 1:
+        if self.samples < 2 or self._marker.size == 1:
             return None
-        cost = math.log(_CHECKS / ORDER_SHARE)
+        others = self._probes.apart_from(self.stretches)
+        near, probes = self.stretches.marks, others.marks
+        # Each doubling of the stream has its own excerpt, and so its own share of the level.
+        stage = length_bits(self.samples) - WHOLE_BITS + 1
+        cost = math.log(_CHECKS * stage * (stage + 1) / ORDER_SHARE)
         needed = cost - math.log(delta)
+
+        def places() -> IntArray:
+            return np.append(self.stretches.places(), others.places())
 
         def strongest(*signs: Sign | None) -> Sign | None:
             shown = [sign for sign in signs if sign and sign.surprise >= needed]
@@ -81,14 +96,14 @@ class OrderCheck:
         edges = drift.period_edges(self.samples)
         bounds = [self.stretches.count_before(edges)]
         if len(probes):
-            bounds.append(self._probes.count_before(edges))
+            bounds.append(others.count_before(edges))
         periods = drift.by_period(ways[0], bounds)
         moved = strongest(drift.drift(periods, edges, ways[0]))
         sign = _most_telling(
             moved,
             strongest(*neighbours(ways, len(near))),
             strongest(echoes(near, self._marker)),
-            strongest(repeats(near, probes, self._window, self._places)),
+            strongest(repeats(near, probes, self._window, places)),
         )
         if sign is None:
             return None
@@ -104,7 +119,9 @@ class OrderCheck:
         return {
             "facts": np.array([self.samples, self._marker.are_rows], np.int64),
             "stretches": self.stretches.marks,
+            "stretch_blocks": self.stretches.blocks,
             "probes": self._probes.marks,
+            "probe_blocks": self._probes.blocks,
             "named_marks": np.array(list(names), np.uint64),
             "names": np.array(list(names.values()), str),
         }
@@ -115,18 +132,14 @@ class OrderCheck:
         self._marker.are_rows = bool(are_rows)
         names = zip(arrays["named_marks"].tolist(), arrays["names"].tolist(), strict=True)
         self._marker.names = dict(names)
-        for excerpt, marks in (
-            (self.stretches, arrays["stretches"]),
-            (self._probes, arrays["probes"]),
+        for excerpt, marks, blocks in (
+            (self.stretches, arrays["stretches"], arrays["stretch_blocks"]),
+            (self._probes, arrays["probes"], arrays["probe_blocks"]),
         ):
+            excerpt.restore(marks, blocks, self.samples)
             due = excerpt.count_before(np.array([self.samples]))[0]
             if marks.dtype.kind != "u" or marks.shape != (due,):
                 raise ValueError("the samples kept for the order checks do not match their number")
-            if due:
-                excerpt.keep(marks)
-
-    def _places(self) -> IntArray:
-        return np.concatenate([e.places(0, self.samples) for e in (self.stretches, self._probes)])
 
 
 def _most_telling(

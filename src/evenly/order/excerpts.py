@@ -1,7 +1,10 @@
-"""The places of a stream that the checks read. They are fixed before any sample is seen."""
+"""The places of a stream that the checks read. They depend on its length, and on no sample.
+
+After the head, a stream is cut into blocks, and the start of some blocks is kept. Fewer are kept
+each time that the stream doubles, so the excerpt stays small and evenly spread.
+"""
 
 from collections.abc import Callable, Iterator
-from functools import lru_cache
 
 import numpy as np
 
@@ -9,54 +12,56 @@ from evenly.core.arrays import Array, IntArray
 from evenly.core.batch import Batch
 from evenly.counting.rows import rows_between, select
 
-HEAD = 1 << 15
-"""So many samples are all read."""
-_STRETCH = 1 << 9
-_NEAREST_PROBES, _FURTHEST_PROBES = 1 << 12, 1 << 14
+HEAD, BLOCK = 1 << 15, 1 << 9
+WHOLE_BITS = 16
+"""A stream of up to 2 to this power is read whole."""
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _NONE = np.empty(0, np.int64)
+
+Rule = Callable[[IntArray, int], Array]
+"""Which of these blocks are kept of a stream whose length has so many bits. More bits add none."""
+
+
+def length_bits(samples: int) -> int:
+    return max((samples - 1).bit_length(), WHOLE_BITS)
+
+
+def is_stretch(blocks: IntArray, bits: int) -> Array:
+    """About 64 to 128 blocks, and half that of a very long stream. They fall at every offset."""
+    halvings = bits - WHOLE_BITS if bits <= 22 else bits - WHOLE_BITS + 1
+    return blocks.view(np.uint64) * _GOLDEN <= (2**64 - 1) >> halvings
+
+
+def is_probe(blocks: IntArray, bits: int) -> Array:
+    """Up to 2^29 samples, they are half a head apart at most. So two meet any copy of the head."""
+    doublings = max(min(max(bits - 18, 1), 5), bits - 24)
+    are_kept: Array = blocks & ((1 << doublings) - 1) == 0
+    return are_kept
 
 
 class Excerpt:
-    """The marks at some places: pieces of one length, which `starts` lists for each doubling."""
+    """The marks of the first `head` samples, and of the first `length` in each block kept."""
 
-    def __init__(self, head: int, length: int, starts: Callable[[int], IntArray]) -> None:
-        self._head, self._length, self._starts = head, length, starts
+    def __init__(self, head: int, length: int, rule: Rule) -> None:
+        self._head, self.length, self._rule = head, length, rule
+        self.blocks, self._samples = _NONE, 0
         self._pieces: list[Array] = []
 
-    def places(self, start: int, stop: int) -> IntArray:
-        """Those from `start` up to `stop`."""
-        return np.append(np.arange(start, min(stop, self._head)), self._later(start, stop))
-
-    def parts(self, batch: Batch, start: int) -> Iterator[Batch]:
-        """The rows at these places, of a batch that begins at `start`."""
+    def take(self, batch: Batch) -> Iterator[Batch]:
+        """The next rows that it wants. Their marks must be given to `keep`."""
+        start, stop = self._samples, self._samples + len(batch)
+        if length_bits(stop) > length_bits(start) and len(self.blocks):
+            self.marks, self.blocks = self.only(self._rule(self.blocks, length_bits(stop)))
+        self._samples = stop
         if start < self._head:
             yield rows_between(batch, 0, self._head - start)
-        if len(later := self._later(start, start + len(batch))):
-            yield select(batch, later - start if start else later)
-
-    def _later(self, start: int, stop: int) -> IntArray:
-        if not len(starts := self._reaching(start, stop)):
-            return starts
-        later = (starts[:, None] + np.arange(self._length)).ravel()
-        return later[later.searchsorted(start) : later.searchsorted(stop)]
-
-    def _reaching(self, start: int, stop: int) -> IntArray:
-        """Where the pieces begin that reach into this part of the stream."""
-        if stop <= HEAD:
-            return _NONE
-        doublings = range(max(start, HEAD).bit_length() - 1, (stop - 1).bit_length())
-        starts = np.concatenate([_NONE, *map(self._starts, doublings)])
-        first = starts.searchsorted(start - self._length, "right")
-        return starts[first : starts.searchsorted(stop)]
-
-    def count_before(self, places: IntArray) -> IntArray:
-        """How many marks precede each of these places, which rise."""
-        counts = np.minimum(places, self._head)
-        if len(starts := self._reaching(0, int(places[-1]))):
-            begun = starts.searchsorted(places)
-            lacking = np.maximum(starts[begun - 1] + self._length - places, 0)
-            counts += np.maximum(begun * self._length - lacking, 0)
-        return counts
+        if stop > HEAD:
+            blocks = np.arange(max(start, HEAD) // BLOCK, -(-stop // BLOCK))
+            blocks = blocks[self._rule(blocks, length_bits(stop))]
+            self.blocks = np.append(self.blocks, blocks[blocks * BLOCK >= start])
+            places = self._spread(blocks)
+            if len(places := places[places.searchsorted(start) : places.searchsorted(stop)]):
+                yield select(batch, places - start if start else places)
 
     def keep(self, marks: Array) -> None:
         self._pieces.append(marks)
@@ -67,30 +72,38 @@ class Excerpt:
             self._pieces = [np.concatenate(self._pieces)]
         return self._pieces[0] if self._pieces else np.empty(0, np.uint8)
 
+    @marks.setter
+    def marks(self, marks: Array) -> None:
+        self._pieces = [marks]
 
-def stretches() -> Excerpt:
-    """The head and a few long pieces, which show how neighbours go together."""
-    return Excerpt(HEAD, _STRETCH, _stretch_starts)
+    def only(self, chosen: Array) -> tuple[Array, IntArray]:
+        """The marks and blocks that are left when some blocks go."""
+        wanted = np.append(np.ones(self._head, bool), chosen.repeat(self.length))
+        return self.marks[wanted[: len(self.marks)]], self.blocks[chosen]
 
+    def apart_from(self, other: "Excerpt") -> "Excerpt":
+        """No sample may be read twice."""
+        if not len(self.blocks):
+            return self
+        rest = Excerpt(self._head, self.length, self._rule)
+        shared = other._rule(self.blocks, length_bits(self._samples))
+        rest.restore(*self.only(~shared), self._samples)
+        return rest
 
-def probes(length: int) -> Excerpt:
-    """Many short pieces, each closer to the next than the head is long.
+    def restore(self, marks: Array, blocks: IntArray, samples: int) -> None:
+        self.marks, self.blocks, self._samples = marks, blocks, samples
 
-    So if the head comes round again, after any period up to 2^28, a probe falls within it.
-    """
-    return Excerpt(0, length, _probe_starts)
+    def places(self) -> IntArray:
+        return np.append(np.arange(self._head), self._spread(self.blocks))[: len(self.marks)]
 
+    def count_before(self, places: IntArray) -> IntArray:
+        """How many marks precede each of these places."""
+        counts = np.minimum(places, self._head)
+        if len(starts := self.blocks * BLOCK):
+            begun = starts.searchsorted(places)
+            lacking = np.maximum(starts[begun - 1] + self.length - places, 0)
+            counts += np.maximum(begun * self.length - lacking, 0)
+        return counts
 
-@lru_cache(maxsize=64)
-def _stretch_starts(doubling: int) -> IntArray:
-    """They are staggered, so that between them they meet a probe at any offset."""
-    first, count = 1 << doubling, 8 if doubling < 19 else 4
-    return first + np.arange(count) * (first // count + _STRETCH)
-
-
-@lru_cache(maxsize=64)
-def _probe_starts(doubling: int) -> IntArray:
-    first = 1 << doubling
-    step = max(min(max(first >> 7, _NEAREST_PROBES), _FURTHEST_PROBES), first >> 13)
-    starts = first + np.arange(first // step) * step
-    return np.setdiff1d(starts, _stretch_starts(doubling), assume_unique=True)
+    def _spread(self, blocks: IntArray) -> IntArray:
+        return (blocks[:, None] * BLOCK + np.arange(self.length)).ravel()

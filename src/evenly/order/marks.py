@@ -124,19 +124,21 @@ class Marker:
         for mark in known[1:]:
             cells += marks >= mark
         in_a_row = len(known) > 2 and known[-1] - known[0] < len(known)
-        return Cells(cells, even, lambda cell: self.names[known[cell]], True, in_a_row)
+        names = [self.names[mark] for mark in known] + ["unseen"] * (self.size - len(known))
+        return Cells(cells, even, names.__getitem__, True, in_a_row)
 
     def _slices(self, marks: Array) -> Cells:
         """Stretches of the range that are about equally likely."""
         if self.chances is not None:
             middles = self.chances.cumsum() - self.chances / 2
-            table = np.minimum(middles * CELLS, CELLS - 1).astype(np.uint8)
-            starts = table.searchsorted(np.arange(CELLS + 1)).tolist()
-            cells, chances = table.take(marks), np.bincount(table, self.chances, CELLS)
+            cuts = middles.searchsorted(np.arange(1, CELLS) / CELLS).tolist()
+            starts = sorted({0, *cuts, self.size})
+            table = np.arange(len(starts) - 1, dtype=np.uint8).repeat(np.diff(starts))
+            cells, chances = table.take(marks), np.add.reduceat(self.chances, starts[:-1])
         else:
             size = min(self.size, 2**64)
             width = -(-size // CELLS)
-            starts = [min(cell * width, size) for cell in range(CELLS + 1)]
+            starts = [*range(0, size, width), size]
             cells = (marks // width).astype(np.uint8)
             chances = np.array([(b - a) / size for a, b in pairwise(starts)])
 

@@ -1,6 +1,6 @@
 """Whether a stored sample was sorted, which says nothing of the order that it was drawn in."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from itertools import pairwise
 from typing import Any
@@ -28,17 +28,12 @@ def _lower_case(label: Any) -> str:
 _KEYS: tuple[Callable[[Any], Any], ...] = (lambda label: label, float, str, _lower_case, _letters)
 
 
-def is_sorted(rows: Sequence[Batch], marks: Array, cuts: Sequence[int]) -> bool:
-    """Whether each part between the cuts is grouped by value, or rises or falls."""
-    return all(
-        _is_grouped(marks[start:stop])
-        or (
-            _is_monotone(list(_labels(rows, start, min(start + _GLANCE, stop))))
-            and _is_monotone(list(_labels(rows, start, stop)))
-        )
-        for start, stop in pairwise(cuts)
-        if stop > start
-    )
+def is_sorted(rows: Sequence[Batch], marks: Array) -> bool:
+    """Whether an excerpt of one file is grouped by value, or rises or falls."""
+    if not rows:
+        return True
+    glance = [rows_between(rows[0], 0, _GLANCE)]
+    return _is_grouped(marks) or (_is_monotone(_labels(glance)) and _is_monotone(_labels(rows)))
 
 
 def _is_grouped(marks: Array) -> bool:
@@ -66,9 +61,9 @@ def _is_monotone(labels: list[Hashable]) -> bool:
     return False
 
 
-def _labels(batches: Sequence[Batch], start: int, stop: int) -> Iterator[Hashable]:
+def _labels(batches: Sequence[Batch]) -> list[Hashable]:
+    labels: list[Hashable] = []
     for batch in batches:
-        if start < len(batch) and stop > 0:
-            cells = list(map(rows_of, rows_between(batch, max(start, 0), stop).columns))
-            yield from cells[0] if len(cells) == 1 else zip(*cells, strict=True)
-        start, stop = start - len(batch), stop - len(batch)
+        cells = list(map(rows_of, batch.columns))
+        labels += cells[0] if len(cells) == 1 else zip(*cells, strict=True)
+    return labels

@@ -1,7 +1,9 @@
 """The order of a stored sample: whether it is checked, and what that shows."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -49,7 +51,8 @@ class OrderReader(Source):
         self.memory, self.rows, self.frame = source.memory, source.rows, source.frame
         is_wanted = by_default if asked is None else asked
         self._check = OrderCheck(domain, chances) if is_wanted and not source.frame else None
-        self._kept: list[Batch] = []
+        self._kept: dict[int, list[Batch]] = {}
+        """Some rows as they came, by the place where their batch began."""
 
     @property
     def reading(self) -> Reading:
@@ -70,18 +73,25 @@ class OrderReader(Source):
             if batch.counts is not None or not self._has_order:
                 self._check = None
             if self._check:
-                self._kept += self._check.add(batch)
+                start = self._check.samples
+                if kept := self._check.add(batch):
+                    self._kept[start] = kept
 
     def outcome(self, settings: Settings) -> OrderOutcome:
         """Once the batches have been read."""
         if not (check := self._check):
             return OrderOutcome()
-        if not self._asked:
-            edges = np.array([*self._source.file_starts, check.samples])
-            cuts = check.stretches.count_before(edges).tolist()
-            if is_sorted(self._kept, check.stretches.marks, cuts):
-                return OrderOutcome(is_sorted=True)
+        if not self._asked and all(self._sorted_files(check)):
+            return OrderOutcome(is_sorted=True)
         return OrderOutcome(True, check.examine(settings.delta, settings.tolerance))
+
+    def _sorted_files(self, check: OrderCheck) -> Iterator[bool]:
+        starts = list(self._kept)
+        for edges in pairwise([*self._source.file_starts, check.samples]):
+            first, last = check.stretches.count_before(np.array(edges)).tolist()
+            batches = starts[bisect_left(starts, edges[0]) : bisect_left(starts, edges[1])]
+            rows = [part for start in batches for part in self._kept[start]]
+            yield is_sorted(rows, check.stretches.marks[first:last])
 
     @property
     def _has_order(self) -> bool:
