@@ -145,7 +145,7 @@ def test_times_with_and_without_a_zone():
 def test_digits_are_shown_as_text_beside_text():
     first = ["1101"] * 300 + ["0101"] * 100
     assert {move.label for move in closeness(first, first[200:]).moved} == {"1101", "0101"}
-    assert "'1101'" in str(uniformity(first + ["0011", "0001"] * 100, 4))
+    assert "'1101'" in str(uniformity(first + ["0011", "0001"] * 100, 4, order=False))
 
 
 def test_the_remedies_work():

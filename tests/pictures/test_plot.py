@@ -158,7 +158,8 @@ def test_labels_stay_text():
 
 def test_tokens_are_not_shown_whole():
     first, second = tokens(200), tokens(200, seed=1)
-    results = U(first + first[:3] * 5, HEX), evenly.closeness(first * 3, second[:2] + first * 3)
+    repeated = U(first + first[:3] * 5, HEX, order=False)
+    results = repeated, evenly.closeness(first * 3, second[:2] + first * 3)
     for page in map(page_of, results):
         assert any(token[:8] in page for token in first + second)
         assert not any(token[:12] in page for token in first + second)

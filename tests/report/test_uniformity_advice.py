@@ -77,7 +77,9 @@ def test_a_sample_that_would_pass_by_views_is_told_so():
     domain = evenly.Draws(5, 49)
     assert 'this sample passes with scope="views"' in printed(uniformity(balls, domain))
     assert uniformity(balls, domain, scope="views").passed
-    assert "from 5,824 samples" in printed(uniformity(balls[:100], domain))
+    enough = evenly.plan(domain, scope="views").samples
+    assert 5824 <= enough <= 5824 * 1.02
+    assert f"from {enough:,} samples" in printed(uniformity(balls[:100], domain))
 
 
 @pytest.mark.parametrize("faces", [range(6), list("abcdef")])

@@ -96,7 +96,7 @@ def uuids_pass_only_by_views(rng):
 
 
 def repeats_pass_one_at_a_time(rng):
-    return evenly.uniformity(1 + sticky(rng, 6, 20_000, 0.1), range(1, 7)).passed
+    return evenly.uniformity(1 + sticky(rng, 6, 20_000, 0.1), range(1, 7), order=False).passed
 
 
 def fair_draws_raise_no_alarm(rng):

@@ -44,7 +44,7 @@ def test_a_finding_gives_what_was_seen_and_expected():
     values = words(np.random.default_rng(0), 2000)
     values[:500] |= 2**31
     seen = int((values >> 31).sum())
-    (finding,) = evenly.uniformity(values, 2**32).findings
+    (finding,) = evenly.uniformity(values, 2**32, order=False).findings
     assert (finding.observed, finding.expected, finding.labels) == (seen, 1000, (31,))
     assert finding.text == f"bit 31 was set {seen:,} times, against 1,000 expected"
 

@@ -82,7 +82,7 @@ SAMPLES = {
 @pytest.fixture(scope="module", params=SAMPLES)
 def sample(request):
     values, domain = SAMPLES[request.param]
-    expected = evenly.uniformity(values, domain).to_dict()
+    expected = evenly.uniformity(values, domain, order=False).to_dict()
     assert expected["distinct"] == len(set(values))
     return values, domain, expected
 
@@ -92,7 +92,7 @@ def test_every_format_gives_the_same_result(saved, monkeypatch, sample, name):
     values, domain, expected = sample
     content, options = ROUTES[name]
     file = saved(name, content(values), **options)
-    assert evenly.uniformity(file.source, domain).to_dict() == expected
+    assert evenly.uniformity(file.source, domain, order=False).to_dict() == expected
     monkeypatch.setattr("evenly.inputs.files.file.CHUNK_BYTES", 700)
     monkeypatch.setattr("evenly.inputs.files.delimited._LARGE_BLOCK", 0)
     assert evenly.count(file.source) == evenly.count(values)
