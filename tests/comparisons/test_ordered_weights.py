@@ -75,6 +75,18 @@ def test_a_single_value_is_still_named_alone():
     ]
 
 
+def test_a_shift_past_the_listed_values_of_a_law_keeps_its_direction():
+    draws = np.random.default_rng(0).poisson(850, 1000)
+    assert "too low" in evenly.identity(draws, stats.poisson(1000)).findings[0].text
+
+
+def test_a_small_sample_that_moved_far_is_not_called_wider():
+    rng = np.random.default_rng(0)
+    result = evenly.closeness(rng.normal(size=100_000), rng.normal(10, 1, 300))
+    assert result.findings[0].text.startswith("the values moved up")
+    assert "spread" not in [finding.check for finding in result.findings]
+
+
 def test_a_handful_of_values_pay_nothing():
     test = OrderedTest(np.array([60, 25, 15]), evenly.Weights([7, 2, 1]))
     assert not test.views

@@ -109,8 +109,10 @@ class OrderedTest:
 
     def patterns(self, level: float) -> tuple[Finding, ...]:
         """What the views find, unless single values account for it as well."""
+        if self.views and self._are_astray:
+            return self._shift_of_listed(level)
         found = [self._patterns(each, level) for each in self.views]
-        if not any(found) or self._are_astray:
+        if not any(found):
             return ()
         by_value, by_weight = found[0], found[-1]
         chosen = by_value or by_weight
@@ -123,6 +125,15 @@ class OrderedTest:
         if len(self.whole.impossible_seen) or _explained(chosen) <= self._rival(chosen[0], level):
             return ()
         return tuple(pattern.finding for pattern in chosen)
+
+    def _shift_of_listed(self, level: float) -> tuple[Finding, ...]:
+        """The values nearer in tell which way the others went."""
+        counts = np.append(self.whole.counts[:-1], 0).astype(np.int64)
+        if not counts.any():
+            return ()
+        found = patterns(IntervalViews(next(iter(self.views)).cells, counts), level)
+        shifts = [each.finding for each in found if each.finding.check == "location"]
+        return tuple(replace(each, pvalue=max(each.pvalue, self.pvalue)) for each in shifts)
 
     def _rival(self, pattern: Pattern, level: float) -> float:
         """What the values that are plainly off explain. A trend or a gap may stand for many."""

@@ -104,7 +104,9 @@ def _trends(views: IntervalViews, cutoff: float) -> Iterator[Pattern]:
     if moved:
         amount = f"{'at least ' if cut_off else ''}{_rounded(abs(shift))}" if numeric else ""
         yield pattern(0, "location", axis.moved(amount, up=lean > 0, paired=paired), shift, 0.0)
-    if views.score_log_pvalues[1] > cutoff or not theirs.std() or (moved and cut_off):
+    # A sample that has moved far into a tail lies in bins too wide to show its spread.
+    blurred = cut_off or views.binned.max() > views.samples / 4
+    if views.score_log_pvalues[1] > cutoff or not theirs.std() or (moved and blurred):
         return
     ratio = float(ours.std() / theirs.std())
     # A shift alone also carries values into a tail.
