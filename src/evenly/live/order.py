@@ -100,4 +100,4 @@ def _looks_sorted(batch: Batch, marker: Marker) -> bool:
     head = np.arange(_PLAINLY_SORTED)
     spots = np.append(head, np.arange(len(head), len(batch), 1 + len(batch) // _SPOTS))
     parts = (select(batch, rows) for rows in (head, spots))
-    return all(is_sorted([p], marker.marks(p, encoded=False), [0, len(p)]) for p in parts)
+    return all(is_sorted([p], marker.marks(p, encoded=False)) for p in parts)

@@ -24,7 +24,7 @@ from evenly.order.excerpts import (
     length_bits,
 )
 from evenly.order.marks import Marker
-from evenly.order.neighbours import neighbours
+from evenly.order.neighbours import alternation, neighbours
 from evenly.order.phrases import REARRANGED
 from evenly.order.repeats import probe_length, repeats, window_for
 from evenly.order.signs import Sign, Trace
@@ -110,7 +110,8 @@ class OrderCheck:
         excused = bool(tolerance) and sign is moved
         excused = excused and not drift.is_beyond(periods, ways[0], tolerance, needed)
         pvalue = max(math.exp(cost - sign.surprise), SMALLEST_PVALUE)
-        finding = Finding(sign.check, sign.text, pvalue, sign.observed, sign.expected)
+        text = alternation(ways, len(near)) or sign.text
+        finding = Finding(sign.check, text, pvalue, sign.observed, sign.expected)
         return Dependence(finding, sign.trace, excused)
 
     def arrays(self) -> dict[str, Array]:
@@ -150,8 +151,6 @@ def _most_telling(
     best = max(signs, key=lambda sign: sign.surprise, default=None)
     if best is None or best is moved:
         return best
-    if predicted and predicted.text.endswith("alternate"):
-        return predicted
     if echoed and echoed.surprise >= _NEARLY * best.surprise and best is predicted:
         return echoed
     return best

@@ -58,16 +58,11 @@ def _triples(cells: Cells, length: int, lags: int) -> FloatArray:
 def _of_pairs(table: FloatArray, lag: int, cells: Cells) -> Sign:
     before, after = oddest_cell(table)
     share, usual = _shares(table, before, after)
-    if lag == 1 and len(table) == 2 and not table.trace():
-        text = f"{cells.name(0)} and {cells.name(1)} alternate"
-    elif lag == 1 and _alternates(table, cells):
-        text = "odd and even values alternate"
-    else:
-        later = "next" if lag == 1 else f"{lag} places later"
-        text = (
-            f"after {cells.name(before)}, {cells.name(after)} comes {later} "
-            f"{percent(share, usual)} of the time, against {percent(usual, share)} overall"
-        )
+    later = "next" if lag == 1 else f"{lag} places later"
+    text = (
+        f"after {cells.name(before)}, {cells.name(after)} comes {later} "
+        f"{percent(share, usual)} of the time, against {percent(usual, share)} overall"
+    )
     trace = _grid(table, "What follows what", f"the value {places_back(lag)}", cells)
     surprise = log_evalue(table, cells.chances) - math.log(_TABLES)
     return Sign("order: neighbours", surprise, text, share, usual, trace)
@@ -94,8 +89,15 @@ def _shares(table: FloatArray, row: int, column: int) -> tuple[float, float]:
     return float(share), float(table[:, column].sum() / table.sum())
 
 
-def _alternates(table: FloatArray, cells: Cells) -> bool:
-    return cells.show_parity and not (table[0::2, 0::2].any() or table[1::2, 1::2].any())
+def alternation(ways: list[Cells], length: int) -> str:
+    """Says so if the first so many cells alternate throughout, which explains any other sign."""
+    cells = ways[-1]
+    is_odd = cells.of[:length] & 1
+    if (is_odd[1:] == is_odd[:-1]).any():
+        return ""
+    if len(cells.chances) == 2:
+        return f"{cells.name(0)} and {cells.name(1)} alternate"
+    return "odd and even values alternate" if cells.show_parity else ""
 
 
 def _grid(table: FloatArray, title: str, context: str, cells: Cells) -> Trace:
