@@ -54,6 +54,7 @@ def test_floats_and_timestamps_pass_on_intervals(rng):
         result = closeness(first, second)
         assert (result.verdict, result.scope) == ("pass", "views")
         assert "every interval" in result.headline()
+        assert result.panels()[0].title.startswith("The samples by")
         assert closeness(first, second, scope="whole").verdict == "inconclusive"
 
 

@@ -1,7 +1,6 @@
 """The result of a test of two samples against each other."""
 
 from collections.abc import Hashable, Iterator
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -19,17 +18,18 @@ from evenly.questions.closeness.evidence import ClosenessEvidence
 from evenly.questions.closeness.plan import LARGEST_COMPARED, ChanceProfile, EqualSources
 from evenly.questions.closeness.profile import JointProfile, JointSurvey
 from evenly.questions.closeness.statistic import joint_movement
-from evenly.questions.closeness.views import PairedViews, hardly_repeat
+from evenly.questions.closeness.views import hardly_repeat
 from evenly.questions.comparison.moves import Move, most_moved
 from evenly.questions.comparison.result import ComparisonResult
 from evenly.report import phrases
 from evenly.report.base import Panel, Row
 from evenly.report.result import json_value, reading_row
-from evenly.views.intervals.patterns import Pattern, patterns
+from evenly.views.intervals.patterns import Pattern
 from evenly.views.intervals.views import COVERED, samples_needed
 
 _SIDES = ("first", "second")
 _MORE_TELLING = 1.2
+"""An interval that is little more than one value explains about as much as that value does."""
 _TELLING_PAIRS = 10
 """With fewer values seen twice, a sample says less of its source's shape than a domain does."""
 
@@ -112,7 +112,7 @@ class ClosenessResult(ComparisonResult):
         views = evidence.by_value or (evidence.by_count if self._patterns else None)
         if not views:
             return panels
-        shown = intervals_panel(views.described, self.settings.delta)
+        shown = intervals_panel(views.pictured(), self.settings.delta)
         if hardly_repeat(self._survey.profile) and not self._has_plain_move:
             return [shown, panels[-1]]
         return [shown, *panels] if self._patterns else [*panels[:-1], shown, panels[-1]]
@@ -140,7 +140,10 @@ class ClosenessResult(ComparisonResult):
     def _patterns(self) -> list[Pattern]:
         """Those that tell more than the value that moved most. The order of values comes first."""
         evidence, delta = self._evidence, self.settings.delta
-        found = _patterns_in(evidence.by_value, delta) or _patterns_in(evidence.by_count, delta)
+        orders = (
+            views.patterns(delta) for views in (evidence.by_value, evidence.by_count) if views
+        )
+        found = next(filter(None, orders), None) or []
         if not found or not self._has_plain_move:
             return found
         counts = np.array(self._named[self.moved[0].label])
@@ -258,12 +261,3 @@ class ClosenessResult(ComparisonResult):
         if self._domain_size is None and 10 * self._seen(1) > self.samples:
             needed += "; stating the domain may save samples"
         return needed
-
-
-def _patterns_in(views: PairedViews | None, delta: float) -> list[Pattern]:
-    if not views:
-        return []
-    return [
-        Pattern(replace(finding, pvalue=finding.pvalue / views.share), explains)
-        for finding, explains in patterns(views.described, views.share * delta)
-    ]

@@ -1,7 +1,7 @@
 """Interval views of two samples: in the order of their values, and of their pooled counts."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -15,6 +15,7 @@ from evenly.questions.comparison.table_test import FEW_VALUES
 from evenly.summaries.ranks import RankCells
 from evenly.views.intervals.axis import Axis
 from evenly.views.intervals.cells import Cells, running_totals
+from evenly.views.intervals.patterns import Pattern, patterns
 from evenly.views.intervals.views import IntervalViews
 
 FEW_ORDERED = 10
@@ -41,6 +42,19 @@ class PairedViews:
         """Of the same sample whichever came first, so that swapping them changes no figure."""
         first, second = ((int(side.sum()), side.tobytes()) for side in self.counts)
         return self.described if second <= first else IntervalViews(self.cells, self.counts[0])
+
+    def patterns(self, delta: float) -> list[Pattern]:
+        return [
+            Pattern(replace(finding, pvalue=finding.pvalue / self.share), explains)
+            for finding, explains in patterns(self.described, self.share * delta)
+        ]
+
+    def pictured(self) -> IntervalViews:
+        """A whole timestamp is too long for a tick."""
+        last = self.cells.axis.last
+        if not isinstance(last, _Labels) or last.positions.dtype.kind != "M":
+            return self.described
+        return IntervalViews(replace(self.cells, axis=_Ticks(last.positions)), self.counts[1])
 
 
 def check_scope(scope: str | None) -> None:
@@ -104,6 +118,21 @@ class _Labels(Sequence[Hashable]):
 
     def __getitem__(self, cell: Any) -> Any:
         return self.label(self.positions[cell])
+
+
+class _Ticks(Axis):
+    title = "time"
+
+    def edge(self, cut: int) -> str:
+        quarter = len(self.last) // 4
+        days, clock = np.datetime_as_string(self.last[cut - 1], "ms").split("T")
+        spread = (self.last[-1 - quarter] - self.last[quarter]) / np.timedelta64(1, "h")
+        if spread >= 48:
+            return str(days)
+        return f"{days[5:]} {clock[:5]}" if spread >= 1 else str(clock)
+
+    def positions(self, cuts: IntArray) -> None:
+        return None
 
 
 class _ByCount(Axis):
