@@ -1,5 +1,6 @@
 """What every test returns."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Iterator
 from typing import Any
@@ -135,4 +136,6 @@ def json_value(value: object) -> Any:
         return [json_value(item) for item in value]
     if isinstance(value, int) and value.bit_length() > _LONGEST_JSON_INTEGER:
         return words.size(value)
+    if isinstance(value, float) and not math.isfinite(value):
+        return str(value)
     return value if value is None or isinstance(value, int | float | str) else str(value)

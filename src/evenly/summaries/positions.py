@@ -44,7 +44,8 @@ class Line(Enum):
 
     def label(self, position: Any) -> Hashable:
         if self is Line.NUMBERS:
-            return canonical(position)
+            may_be_rounded = isinstance(position, float) and abs(position) > 2**63
+            return float(position) if may_be_rounded else canonical(position)
         [label] = time_labels(np.array([position]))
         if self is Line.TIMES_OF_DAY:
             return (datetime.min + _coarse(label)).time()

@@ -115,7 +115,9 @@ class ClosenessResult(ComparisonResult):
         shown = intervals_panel(views.pictured(), self.settings.delta)
         if hardly_repeat(self._survey.profile) and not self._has_plain_move:
             return [shown, panels[-1]]
-        return [shown, *panels] if self._patterns else [*panels[:-1], shown, panels[-1]]
+        if self._has_plain_move and not self._patterns:
+            return [panels[0], shown, *panels[1:]]
+        return [shown, *panels]
 
     def to_dict(self) -> dict[str, Any]:
         needed = json_value(self.sizes_needed)

@@ -7,7 +7,7 @@ import numpy as np
 from evenly.compiled.threads import in_parallel
 from evenly.core.arrays import Array, IntArray
 from evenly.counting.dispatch import has_few_distinct
-from evenly.inputs.source import Source
+from evenly.inputs.source import BatchSource, Source
 from evenly.questions.comparison.moves import MOVED_VALUES
 
 LEAST_ROWS = 1 << 15
@@ -47,7 +47,8 @@ class Sorted(NamedTuple):
 
 def sorted_together(sources: tuple[Source, Source]) -> Sorted | None:
     """None unless both are such arrays, in memory."""
-    if not all(source.rows for source in sources) or sum(s.rows for s in sources) < LEAST_ROWS:
+    rows = [source.rows if isinstance(source, BatchSource) else 0 for source in sources]
+    if not all(rows) or sum(rows) < LEAST_ROWS:
         return None
     arrays = []
     for source in sources:
