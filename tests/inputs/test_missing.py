@@ -64,6 +64,15 @@ def test_files_short_and_long_count_their_missing_cells(tmp_path, suffix, repeat
         evenly.count(evenly.read(path, column="n"))
 
 
+@pytest.mark.parametrize("repeats", [1, 8000])
+def test_only_unmistakable_text_is_missing_among_labels(tmp_path, repeats):
+    path = tmp_path / "t.csv"
+    path.write_text("land,n\n" + "NA,1\nNULL,NA\nFR,\nN/A,2\n,3\n" * repeats)
+    lands, numbers = (evenly.read(path, column=name, missing="value") for name in ("land", "n"))
+    assert evenly.count(lands) == {"NA": repeats, "FR": repeats, None: 3 * repeats}
+    assert evenly.count(numbers) == {1: repeats, 2: repeats, 3: repeats, None: 2 * repeats}
+
+
 def test_a_changed_share_of_missing_values_is_a_finding():
     rng = np.random.default_rng(0)
     first, second = rng.normal(size=(2, 3000))
@@ -82,6 +91,7 @@ def test_counts_with_a_missing_label_can_be_saved(tmp_path):
     counts = evenly.count(TEXT, missing="value")
     counts.save(tmp_path / "c.counts")
     assert evenly.Counts.load(tmp_path / "c.counts") == counts
+    assert evenly.count(evenly.read(tmp_path / "c.counts", missing="drop")).samples == 4
 
 
 @pytest.mark.parametrize("form", [pl.DataFrame, pl.LazyFrame])

@@ -17,7 +17,7 @@ from evenly.core.arrays import Array, IntArray
 from evenly.core.batch import Column
 from evenly.core.labels import canonical, sort_key
 from evenly.core.times import FineTime, microseconds_of
-from evenly.counting.lookup import Lookup
+from evenly.counting.lookup import Listed, Lookup
 from evenly.counting.rows import take
 from evenly.counting.text import Text, parse_digits, spelling_integers
 from evenly.domains.columns import as_list, end_to_end, holds_times, integer_rows, uuid_rows
@@ -92,7 +92,7 @@ class Keyer:
 
     def split(self, columns: tuple[Column, ...]) -> Iterator[Keys]:
         """Keys for at least one row."""
-        column = columns[0]
+        column = columns[0].lookup if isinstance(columns[0], Listed) else columns[0]
         if len(columns) > 1:
             return self._of_columns(columns)
         if isinstance(column, list):

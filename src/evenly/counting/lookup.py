@@ -32,8 +32,16 @@ class Lookup:
     def __getitem__(self, rows: slice | Array) -> "Lookup":
         return Lookup(self.values, self.indices[rows])
 
-    def tolist(self) -> list[Hashable]:
+    def tolist(self) -> "Listed":
         values = as_list(self.values)
         if getattr(self.values, "ndim", 1) == 2:
             values = list(map(tuple, values))
-        return list(np.fromiter([*values, None], object, len(values) + 1)[self.indices])
+        listed = Listed(np.fromiter([*values, None], object, len(values) + 1)[self.indices])
+        listed.lookup = self
+        return listed
+
+
+class Listed(list[Hashable]):
+    """An ordinary column, with the form of it from which keys are made far sooner."""
+
+    lookup: Lookup

@@ -20,6 +20,8 @@ from evenly.counting.blocks import count_labels
 from evenly.counting.labels import labels_in
 from evenly.inputs import counts_file, frames
 from evenly.inputs.coerce import as_source, of_mapping
+from evenly.inputs.missing import Rules
+from evenly.inputs.roles import Roles
 from evenly.inputs.source import BatchSource, Source
 from evenly.inputs.value_counts import counts_batch, labelled_numbers
 from evenly.inputs.values import count_column_of
@@ -70,6 +72,15 @@ class Counts(Mapping[Hashable, int], Source):
         name = "the counts" if self.reading is Counts.reading else self.reading.name
         if len(self):
             yield Batch((self._labels,), self._counts, lambda _: f"an entry of {name}")
+
+    def choosing(self, wanted: Roles[Any], rules: Rules) -> Source:
+        if (
+            rules.missing in ("refuse", "drop")
+            and isinstance(self._labels, list)
+            and None in self._labels
+        ):
+            return of_mapping(self, rules).choosing(wanted, rules)
+        return super().choosing(wanted, rules)
 
     def __add__(self, other: "Counts") -> "Counts":
         if not isinstance(other, Counts):

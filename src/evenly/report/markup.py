@@ -51,13 +51,14 @@ def figures(cells: Sequence[Sequence[str]]) -> str:
 
 
 def ranking(cells: Sequence[Sequence[str]]) -> str:
-    """A table with headings in its first row, whose last column is a sentence."""
+    """A table with headings in its first row, and a sentence last. A long one scrolls."""
     brief = "text-align:left;white-space:nowrap"
-    return _table(
+    table = _table(
         "".join(_cell("td" if row else "th", cell, brief) for cell in rest)
         + _cell("td" if row else "th", last, "text-align:left;min-width:16em")
         for row, (*rest, last) in enumerate(cells)
     )
+    return f'<div style="max-height:30em;overflow-y:auto">{table}</div>'
 
 
 def notes(sentences: Iterable[str]) -> str:

@@ -13,13 +13,21 @@ PADDING = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\ufeff"
 """Files joined with cat have byte-order marks in their middle."""
 
 is_number = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?").fullmatch
-MISSING_TEXT = r"(?i)-?nan|n/?a|<na>|null|none|nil|\\n|[-?]|#(n/a|[a-z/0]+[!?])"
-means_missing = re.compile(MISSING_TEXT).fullmatch
+_MISSING = r"(?i:-?nan|n/?a|<na>|null|none|nil|\\n|[-?]|#(n/a|[a-z/0]+[!?]))"
+means_missing = re.compile(_MISSING).fullmatch
+_SURELY_MISSING = r"-?NaN|-?nan|NaT|N/A|n/a|<NA>|NULL|null|\\N|#N/A"
 
 _EXPONENT = re.compile(r"[+-]?[0-9]+(?:\.([0-9]*))?[eE]\+?([0-9]{1,3})")
 GROUPED = re.compile(r"[1-9][0-9]{0,2}(?P<mark>[.,' \u00a0\u202f])[0-9]{3}((?P=mark)[0-9]{3})*")
 _EXACT_FLOATS = 2**53
 _DIGITS_OF_ROUNDING = 4
+
+
+def missing_pattern(among_numbers: bool, is_asked: bool) -> str:
+    """For the whole of a missing cell. NA or None may be a label, whatever the user has asked."""
+    if among_numbers:
+        return f"(?:{_MISSING})?"
+    return f"(?:{_SURELY_MISSING})?" if is_asked else ""
 
 
 def is_figure(cell: str) -> bool:

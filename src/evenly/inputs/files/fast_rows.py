@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from evenly.core.batch import Batch, Column, Place
 from evenly.counting.lookup import Lookup
 from evenly.domains.columns import arrow_numbers, bytes_of, numbers_of
-from evenly.inputs.files.cells import MISSING_TEXT, PADDING
+from evenly.inputs.files.cells import PADDING, missing_pattern
 from evenly.inputs.files.header import TableShape
 from evenly.inputs.files.lines import NEWLINE, Block
 from evenly.inputs.files.rows import SAFE_DIGITS
@@ -160,17 +160,23 @@ def _batch(shape: TableShape, chosen: list[pa.Array], place: Place, rules: Rules
     if shape.names and all(_holds(cells, shape.names[index]) for index, cells in pairs):
         return None
     given = dict(pairs)
-    columns = shape.columns.read(lambda at, lenient: _cells(shape, at, given[at], lenient), rules)
+    columns = shape.columns.read(
+        lambda at, lenient: _cells(shape, at, given[at], lenient, rules), rules
+    )
     if any(column is None for column in columns.all):
         return None
     return as_batch(columns.map(narrowed), place, rules)
 
 
-def _cells(shape: TableShape, index: int, cells: pa.Array, lenient: bool) -> Column | Lookup | None:
-    if (column := _column(shape, index, cells)) is not None or not lenient:
+def _cells(
+    shape: TableShape, index: int, cells: pa.Array, lenient: bool, rules: Rules
+) -> Column | Lookup | None:
+    column = _column(shape, index, cells)
+    pattern = missing_pattern(index in shape.numbers, bool(rules.missing))
+    if not lenient or (column is not None and (index in shape.numbers or not pattern)):
         return column
-    pattern = f"^$|^(?:{MISSING_TEXT})$" if index in shape.numbers else "^$"
-    marks = pc.match_substring_regex(cells, pattern)
+    if not (marks := pc.match_substring_regex(cells, f"^{pattern}$")).true_count:
+        return column
     present = cells.filter(pc.invert(marks))
     if (column := _column(shape, index, present) if len(present) else []) is None:
         return None

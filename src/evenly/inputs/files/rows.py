@@ -1,5 +1,6 @@
 """A table's rows, checked one by one. This defines what any text file or sheet means."""
 
+import re
 from collections.abc import Hashable, Iterable
 
 import numpy as np
@@ -34,18 +35,15 @@ def batch_of(file: File, shape: TableShape, rows: Iterable[Row], separator: str 
             return np.array([_count(file, row, index, separator) for row in samples], np.int64)
         if not lenient:
             return _column(file, shape, samples, index)
-        missing = np.array([_is_missing(shape, row, index) for row in samples], bool)
+        pattern = cells.missing_pattern(index in shape.numbers, bool(file.options.rules.missing))
+        matches = re.compile(pattern).fullmatch
+        marks = [bool(matches(row.cells[index])) and not _looks_like_totals(row) for row in samples]
+        missing = np.array(marks, bool)
         return around_missing(
             samples, missing, place, lambda rows, _: _column(file, shape, rows, index)
         )
 
     return as_batch(shape.columns.read(column, file.options.rules), place, file.options.rules)
-
-
-def _is_missing(shape: TableShape, row: Row, index: int) -> bool:
-    if cell := row.cells[index]:
-        return index in shape.numbers and bool(cells.means_missing(cell))
-    return not _looks_like_totals(row)
 
 
 def _is_sample(file: File, shape: TableShape, row: Row) -> bool:

@@ -78,7 +78,8 @@ class Files(Source):
         for file in files:
             if file.format == "counts":
                 saved = _saved_counts(file, beside=first_saved)
-                first_saved, batches = first_saved or saved, saved.batches()
+                first_saved = first_saved or saved
+                batches = saved.choosing(Roles(()), self.options.rules).batches()
             else:
                 batches = _batches(file)
             empty = True

@@ -11,6 +11,7 @@ from evenly.counting.coding import Coding
 from evenly.domains.base import Domain
 from evenly.inputs.groups import Parts, parts_of
 from evenly.inputs.source import Source
+from evenly.questions.comparison.result import ComparisonResult
 from evenly.questions.tables.evidence import share_of
 from evenly.questions.tables.result import PartsResult, Subject
 from evenly.report.result import Result, reading_row
@@ -19,7 +20,7 @@ MOST_CELLS = 10**9
 """Against the rest, each group's test reads every distinct value of the table."""
 
 OneSample = Callable[[Source, Settings], Result]
-TwoSamples = Callable[[Source, Source, Settings], Result]
+TwoSamples = Callable[[Source, Source, Settings], ComparisonResult]
 
 
 def refuse_order(asked: object) -> None:
@@ -64,7 +65,9 @@ def against_the_rest(
         }
     read = reading_row(source.reading, parts.samples)
     claims = "the samples match the rest", "the samples differ from the rest"
-    return PartsResult(found, settings, Subject("group", *claims, [read], share_rows=True))
+    sizes = {shown: part.sizes[1] for shown, part in found.items()}
+    subject = Subject("group", *claims, [read], share_rows=True, sizes=sizes)
+    return PartsResult(found, settings, subject)
 
 
 def within_each_group(

@@ -42,6 +42,8 @@ class Subject:
     """The parts that the verdict does not cover, with the reason."""
     share_rows: bool = False
     """Whether every part's test read all the rows."""
+    sizes: Mapping[Hashable, int] = field(default_factory=dict)
+    """Each part's own samples, where its test read others too."""
     is_whole: bool = True
     """False if a pass says less than the question asked, as one column at a time does."""
 
@@ -53,7 +55,9 @@ class PartsResult(Result):
     order = "untested"
     _evidence: PartsEvidence
 
-    def __init__(self, parts: dict[Hashable, Result], settings: Settings, subject: Subject) -> None:
+    def __init__(
+        self, parts: Mapping[Hashable, Result], settings: Settings, subject: Subject
+    ) -> None:
         super().__init__(PartsEvidence(list(parts.values()), settings))
         self._parts, self._subject, self.untested = parts, subject, dict(subject.untested)
         self._disjoint = list(islice(parts.values(), 1 if subject.share_rows else None))
@@ -134,7 +138,7 @@ class PartsResult(Result):
         yield from self._opening_rows()
         unpassed = self._with(*_WORST_FIRST[:-1])
         for label, part in islice(unpassed.items(), _MOST_PRINTED):
-            figures = f"{words.counted(part.samples, 'sample')}, distance {_distance(part)}"
+            figures = f"{words.counted(self._size(label), 'sample')}, distance {_distance(part)}"
             found = f"; {part.findings[0].text} ({self._pvalue(part)})" if part.findings else ""
             yield _verdict(part), f"{words.label(label)}: {figures}{found}"
         if (more := len(unpassed) - _MOST_PRINTED) > 0:
@@ -145,7 +149,7 @@ class PartsResult(Result):
         noun = self._subject.noun
         table = [[noun, "verdict", "samples", "distance", "p-value", "finding"]]
         for label, part in islice(self.parts.items(), _MOST_TABULATED):
-            figures = [f"{part.samples:,}", _distance(part), self._pvalue(part)]
+            figures = [f"{self._size(label):,}", _distance(part), self._pvalue(part)]
             found = part.findings[0].text if part.findings else ""
             table.append([words.label(label), _verdict(part), *figures, found])
         notes = [f"Each p-value allows for all the {noun}s."]
@@ -169,6 +173,9 @@ class PartsResult(Result):
 
     def _with(self, *verdicts: Verdict) -> dict[Hashable, Result]:
         return {label: part for label, part in self.parts.items() if part.verdict in verdicts}
+
+    def _size(self, label: Hashable) -> int:
+        return self._subject.sizes.get(label, self._parts[label].samples)
 
     def _pvalue(self, part: Result) -> str:
         return words.pvalue(self._evidence.corrected(part.pvalue, part))

@@ -43,7 +43,8 @@ def refuse_markers(labels: Collection[Hashable], early: bool) -> None:
         if not _belongs(marker, others):
             raise InputError(
                 f"the text {words.label(marker)} is among the samples. If it marks a missing "
-                "value, leave those rows out; if it is a label, list the values as the domain"
+                "value, leave those rows out, or make it null for missing= (--missing, which takes "
+                "NaN, N/A and NULL in CSV); if it is a label, list the values as the domain"
             )
 
 
