@@ -76,16 +76,16 @@ class Marker:
                 _guessed(marks >> 60, CELLS, "one way for a value to begin"),
                 _guessed(marks & CELLS - 1, CELLS, "one way for a value to end"),
             ]
-        are_codes = self._coded is not None or int(marks.max()) < self.size
         if self.size <= CELLS:
             return [self._each_value(marks)]
-        if not are_codes:
-            within = _remainder(marks, self.size) // -(-self.size // CELLS)
-            return [
-                _guessed(within, CELLS, "one group of values"),
-                _guessed(_remainder(marks, _MODULUS), _MODULUS, "one group of values"),
-            ]
-        return [self._slices(marks), self._remainders(marks)]
+        if self._coded or int(marks.max()) < self.size < 2**64:
+            return [self._slices(marks), self._remainders(marks)]
+        # The labels are not 0 to n - 1. The cells stay the same, but say nothing to a reader.
+        within = _remainder(marks, self.size) if self.size < 2**64 else marks
+        return [
+            Cells(cells.of, cells.chances, lambda _: "one group of values", exact=False)
+            for cells in (self._slices(within), self._remainders(marks))
+        ]
 
     def _of_labels(self, batch: Batch) -> Array:
         """Integers are their own marks. No mark depends on the batch, or on the process."""

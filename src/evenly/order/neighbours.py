@@ -78,7 +78,7 @@ def _of_triples(table: FloatArray, cells: Cells) -> Sign:
         f"{cells.name(after)} comes {percent(share, usual)} of the time, against "
         f"{percent(usual, share)} overall"
     )
-    title = f"What follows what, two places after {cells.name(first)}"
+    title = f"Pairs that follow {cells.name(first)}"
     trace = _grid(table[first * count : (first + 1) * count], title, "the value before", cells)
     surprise = log_evalue(table, cells.chances) - math.log(_TABLES)
     return Sign("order: triples", surprise, text, share, usual, trace)
