@@ -48,7 +48,8 @@ class Line(Enum):
             return float(position) if may_be_rounded else canonical(position)
         [label] = time_labels(np.array([position]))
         if self is Line.TIMES_OF_DAY:
-            return (datetime.min + _coarse(label)).time()
+            moment: datetime = datetime.min + _coarse(label)
+            return moment.time()
         return in_utc(label) if self is Line.ZONED_MOMENTS else canonical(label)
 
 
