@@ -68,10 +68,16 @@ def test_what_is_checked_by_default(rolls, form, options, order):
 
 def test_the_report_names_the_fault_and_claims_no_bias(rolls):
     result = watch(rolls, DIE)
-    assert result.findings[0].check == "order: neighbours"
+    assert "odd and even values alternate" in result.findings[0].text
     assert "order=False" in str(result) and "order=False" in result.findings[0].text
     assert (result.distance_at_least, result.distance_at_most, result.changed_at) == (0, 1, None)
     assert len(result.panels()) == 1
+
+
+def test_numbers_are_checked_against_their_law(rng):
+    numbers = rng.random(2000)
+    numbers[1::2] = (numbers[::2] + 0.5) % 1
+    assert watch(numbers, evenly.Interval(0, 1)).order == "dependent"
 
 
 def test_a_fair_source_is_clean_unless_some_batches_have_no_order(rng):

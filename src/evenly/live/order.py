@@ -1,15 +1,16 @@
 """Which of a run's batches the order checks read, and when the checks are made."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from evenly.core import words
+from evenly.core.arrays import Array
 from evenly.core.batch import Batch
 from evenly.core.errors import InputError
 from evenly.core.settings import Settings
 from evenly.counting.rows import select
+from evenly.domains.base import CodedDomain
 from evenly.inputs.row_order import RowOrder
 from evenly.inputs.source import Source
 from evenly.live.hypothesis import Hypothesis
@@ -24,6 +25,7 @@ _FEWEST_EXAMINED = 32
 _PLAINLY_SORTED = 64
 """Rows. Fewer may well be sorted by chance."""
 _SPOTS = 256
+_SHORT, _MOST_WAITING = 1024, 32
 
 
 @dataclass(frozen=True)
@@ -49,11 +51,18 @@ class RunningOrder:
         self.is_sorted: bool | None = None
         """Whether every stored batch has been sorted. None until one is long enough to tell."""
         self.is_over = False
+        self._check: OrderCheck | None = None
+        self._waiting: list[Array] = []
+        """The codes of short batches, which are cheaper to hand on together."""
 
-    @cached_property
+    @property
     def check(self) -> OrderCheck:
         assert self._codes
-        return OrderCheck(*self._codes)
+        self._check = self._check or OrderCheck(*self._codes)
+        if self._waiting:
+            self._check.add(Batch((np.concatenate(self._waiting),)), encoded=True)
+            self._waiting = []
+        return self._check
 
     def wants(self, batch: Batch, origin: Source | RowOrder | None) -> bool:
         """Whether the order of this batch is checked. It is not encoded, and None is a function."""
@@ -78,7 +87,12 @@ class RunningOrder:
 
     def add(self, encoded: Batch) -> None:
         self.samples += len(encoded)
-        if not self.is_over:
+        if self.is_over:
+            return
+        is_coded = self._codes and isinstance(self._codes[0], CodedDomain)
+        if is_coded and len(encoded) <= _SHORT and len(self._waiting) < _MOST_WAITING:
+            self._waiting.append(np.array(encoded.columns[0]))
+        else:
             self.check.add(encoded, encoded=True)
 
     def is_due(self, growth: float) -> bool:

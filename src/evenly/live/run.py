@@ -157,7 +157,7 @@ class SequentialRun:
 
     def _described(self, now: RunningEvidence) -> RunningEvidence:
         """At a fail, which is final, so no change is sought after it."""
-        change, self.change = self.change and self.change.describe(), None
+        change, self.change = self.change.describe() if self.change else None, None
         findings = self.hypothesis.findings(now.uneven)
         if not findings and not change:
             findings = self.hypothesis.findings(True)
