@@ -1,4 +1,5 @@
 import copy
+import itertools
 import math
 import pickle
 import random
@@ -114,6 +115,17 @@ def test_a_fault_that_was_always_there_is_no_change():
     for size, pool in [(6, 5), (1000, 900), (2**32, 3000)]:
         result = Monitor(range(size)).update([source.randrange(pool) for _ in range(9000)])
         assert (result.verdict, result.changed_at) == ("fail", None)
+
+
+@pytest.mark.parametrize("domain", [range(1000), 1000, evenly.Tokens("ab", 8)])
+def test_round_robin_is_no_change_in_batches_of_part_of_a_round(domain):
+    values = list(range(1000))
+    if isinstance(domain, evenly.Tokens):
+        values = list(map("".join, itertools.product("ab", repeat=8)))
+    monitor, turns = Monitor(domain, allow_even=True), itertools.cycle(values)
+    for _ in range(40):
+        result = monitor.update(list(itertools.islice(turns, 170)))
+    assert result.passed
 
 
 def test_a_tolerance_excuses_a_change_until_a_period_is_beyond_it(rng):

@@ -58,9 +58,13 @@ class ChangeDetector:
     """Tests each set's share since each of several starts, the older ones further apart."""
 
     def __init__(
-        self, sets: list[Sets], settings: Settings, share: float, samples: int = 0
+        self, sets: list[Sets], settings: Settings, share: float, samples: int = 0, stride: int = 1
     ) -> None:
-        """The hypothesis has counted `samples` already, and they are left out."""
+        """The hypothesis has counted `samples` already, and they are left out.
+
+        Round robin, with `stride` samples to a round, raises no alarm part of the way through one.
+        """
+        self._stride = stride
         self.sets, self._settings, self._share = sets, settings, share
         self.pvalue = 1.0
         """It is 1 until some period is shown to be beyond the tolerance."""
@@ -169,11 +173,14 @@ class ChangeDetector:
         seen, trials = since[suspect].astype(float), ages[rows]
         spread = np.maximum(2 * math.pi * seen * (trials - seen) / trials, 1)
         needed = thresholds[rows] + np.log1p(trials) - np.log(spread) / 2
-        excess = binomial.deviance(seen, trials, allowed[suspect]) - needed
+        chances = self._chances[columns]
+        slack = (self._stride - 1) * chances * (1 - chances) / trials
+        nearest = np.clip(seen / trials, self._least[columns] - slack, self._most[columns] + slack)
+        excess = binomial.deviance(seen, trials, nearest) - needed
         if excess[at := int(excess.argmax())] < 0:
             return
         self.pvalue = delta * math.exp(-excess[at])
-        level, chance = math.exp(-min(needed[at], 700)), self._chances[columns[at]]
+        level, chance = math.exp(-min(needed[at], 700)), chances[at]
         gap = max(
             binomial.chance_at_least(seen[at], trials[at], level) - chance,
             chance - binomial.chance_at_most(seen[at], trials[at], level),

@@ -52,12 +52,15 @@ class SequentialRun:
         """Go on from stored evidence, whose counts the hypothesis has been given."""
         self.evidence = replace(self.evidence, profile=self.hypothesis.profile, **facts)
         self.samples = self._judged = self.evidence.profile.samples
+        self.order.is_over |= self.evidence.too_even
 
     def watch_for_change(self) -> None:
         """From now on."""
         if self.verdict is not Verdict.FAIL:
             sets, share = self.hypothesis.watched_sets(), CHANGE_SHARE * self.allowance
-            self.change = ChangeDetector(sets, self.settings, share, self.samples)
+            self.change = ChangeDetector(
+                sets, self.settings, share, self.samples, self.hypothesis.stride
+            )
 
     def reclaim_allowance(self) -> None:
         """For a run that has so far given all of delta to the values: what it has not yet spent."""
