@@ -61,7 +61,7 @@ def joint_counts(
     # Each index is raised by one, so that 0 stands for the missing cells.
     sizes = [len(lookup.values) + 1 for lookup in lookups]
     if (cells := math.prod(sizes)) < 2**63:
-        keys = lookups[0].indices.astype(np.int32 if cells < 2**31 else np.int64)
+        keys: Array = lookups[0].indices.astype(np.int32 if cells < 2**31 else np.int64)
         for lookup, size in zip(lookups[1:], sizes[1:], strict=True):
             keys *= size
             keys += lookup.indices

@@ -58,9 +58,8 @@ def as_source(
     if not named and type(samples) in (np.ndarray, list) and frames.column_names(samples) is None:
         return _of_column(samples, domain, rules)
     if isinstance(samples, Source):
-        if named or not is_plain:
-            samples = samples.choosing(wanted, rules)
-        return samples.within(domain.size) if domain else samples
+        source = samples.choosing(wanted, rules) if named or not is_plain else samples
+        return source.within(domain.size) if domain else source
     if isinstance(samples, Mapping) and not named:
         return of_mapping(samples, rules)
     if not named and (counts := as_counts(samples, domain, rules)) is not None:

@@ -182,7 +182,7 @@ def _field(items: list[Any], place: Place, key: Any, lenient: bool) -> list[Any]
         for item in items:
             if type(item) is not kind:
                 raise LookupError
-            values.append(item.get(key) if lenient and kind is dict else item[key])
+            values.append(None if lenient and kind is dict and key not in item else item[key])
     except LookupError:
         name = words.label(key if isinstance(key, str) else key + 1)
         raise InputError(f"{place(len(values))} has no value for column {name}") from None
