@@ -146,12 +146,14 @@ def test_bad_intervals(ends):
 
 
 def test_every_route_gives_one_result(rng, tmp_path):
-    values = np.r_[rng.normal(size=150_000), [0.25] * 9]
+    values = np.r_[rng.normal(size=140_000), [0.25] * 9]
     np.save(tmp_path / "x.npy", values)
     (tmp_path / "x.txt").write_text("\n".join(map(repr, values.tolist())))
+    pl.DataFrame({"x": values}).write_csv(tmp_path / "x.csv")
     routes = [
         evenly.read(tmp_path / "x.npy", memory="1MB"),
         evenly.read(tmp_path / "x.txt"),
+        evenly.read(tmp_path / "x.csv"),
         evenly.count(values),
         pl.LazyFrame({"x": values}),
     ]

@@ -10,8 +10,19 @@ from evenly.core.errors import InputError
 from evenly.domains.base import Domain
 from evenly.domains.listed import listed
 from evenly.domains.parse import parse_domain
+from evenly.domains.reals import Interval
 from evenly.domains.size import Size
 from evenly.domains.whole_numbers import whole_number
+
+
+def as_finite_domain(spec: object) -> Domain:
+    """For a question that counts whole values."""
+    if isinstance(domain := as_domain(spec), Interval):
+        raise InputError(
+            "an interval is a domain only for a test of uniformity or its plan; "
+            "two samples of floats are compared with no domain"
+        )
+    return domain
 
 
 def as_domain(spec: object) -> Domain:

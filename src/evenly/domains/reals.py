@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from decimal import Decimal
 from numbers import Real
+from typing import Any
 
 import numpy as np
 
@@ -22,6 +23,7 @@ class Reals(CodedDomain):
 
     low: float
     high: float
+    numeric = True
 
     @property
     def size(self) -> int:
@@ -52,7 +54,7 @@ class Reals(CodedDomain):
 
     def _rounded_ends(self, given: Array) -> list[float]:
         """A narrower float may round an end outward, and printing it may move it again."""
-        kind = np.float16 if given.dtype == np.float16 else np.float32
+        kind: Any = np.float16 if given.dtype == np.float16 else np.float32
         with np.errstate(over="ignore"):
             ends = [end for end in map(kind, (self.low, self.high)) if np.isfinite(end)]
         return [*map(float, ends), *(float(str(end)) for end in ends)]

@@ -8,7 +8,7 @@ import numpy as np
 from evenly.core import words
 from evenly.core.errors import InputError
 from evenly.core.settings import DELTA, EPSILON, Settings, whole
-from evenly.domains.coerce import as_domain
+from evenly.domains.coerce import as_finite_domain
 from evenly.planning.error_rates import ErrorRates, fewest_possible
 from evenly.planning.power_result import MethodPower, PowerTable
 from evenly.questions.uniformity.methods import METHODS
@@ -47,7 +47,7 @@ def power(
     >>> round(table.methods["collisions"].balanced, 3)
     0.017
     """
-    settings, stated = Settings.checked(epsilon, delta, power), as_domain(domain)
+    settings, stated = Settings.checked(epsilon, delta, power), as_finite_domain(domain)
     size, runs = stated.size, whole("runs", runs, 1, _MOST_RUNS) if simulate else 0
     most = min(most_samples(size), _MOST_SAMPLES)
     samples = None if samples is None else whole("samples", samples, 1, most)

@@ -5,7 +5,7 @@ from typing import Any
 
 from evenly.core.errors import InputError
 from evenly.core.settings import DELTA, EPSILON, Settings
-from evenly.domains.coerce import as_domain
+from evenly.domains.coerce import as_finite_domain
 from evenly.inputs.coerce import as_source
 from evenly.inputs.source import Source
 from evenly.questions.closeness.result import ClosenessResult
@@ -59,14 +59,14 @@ def closeness(
     """
     settings = Settings.checked(epsilon, delta, power, tolerance)
     check_scope(scope)
-    stated = None if domain is None else as_domain(domain)
+    stated = None if domain is None else as_finite_domain(domain)
     sources = [
         as_source(each, column, count_column, unit, stated, by=by, missing=missing, mixed=mixed)
         for each in ([first] if second is None else [first, second])
     ]
     implied = {source.implied_domain for source in sources}
     if stated is None and len(implied) == 1 and None not in implied:
-        stated = as_domain(implied.pop())
+        stated = as_finite_domain(implied.pop())
 
     def test(one: Source, other: Source, settings: Settings) -> ClosenessResult:
         survey = joint_survey(one, other, stated, scope)

@@ -162,7 +162,8 @@ def _steps(rows: Array, values: IntArray, first: int) -> FloatArray:
     own = weights[np.arange(len(rows)), values][:, None]
     # Of equal weights, the lower value comes first.
     is_before = (weights < own) | ((weights == own) & (np.arange(rows.shape[1]) < values[:, None]))
-    return np.array([np.einsum("ij,ij->i", weights, is_before), own[:, 0]]) / weights.sum(axis=1)
+    lighter = np.einsum("ij,ij->i", weights, is_before)
+    return np.asarray(np.array([lighter, own[:, 0]]) / weights.sum(axis=1))
 
 
 def _fault(row: Array) -> str:

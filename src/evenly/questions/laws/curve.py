@@ -49,7 +49,7 @@ class Curve:
             above = 1 - below
             if (far := above < 1e-3).any():
                 above[far] = self.above(points[far])
-        return np.clip([below, above], 0, 1)
+        return np.array([below, above]).clip(0, 1)
 
 
 def is_distribution(weights: object) -> bool:

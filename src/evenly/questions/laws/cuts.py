@@ -73,7 +73,8 @@ def _outward(curve: Curve, side: int) -> Array:
         return np.array([end - 1 if is_whole and not side else end])
     limit = np.nextafter(float(FARTHEST), 0) if is_whole else np.finfo(float).max
     step = (2 * side - 1) * max(curve.spread, abs(float(np.spacing(curve.centre))))
-    reached, least = [], 1.0
+    reached: list[Array] = []
+    least = 1.0
     while True:
         with np.errstate(over="ignore"):
             points = np.clip(curve.centre + step * 2.0 ** np.arange(_STEPS), -limit, limit)

@@ -21,7 +21,7 @@ from evenly.questions.laws.precision import Precision, bits_of
 
 _CHUNK = 1 << 18
 _MOST_TIED = 4096
-_MEMORY = 1 << 27
+_MEMORY = 1 << 26
 """Only the search for ties holds values, and it reads spilled ones once."""
 
 
