@@ -59,8 +59,8 @@ def loaded(path):
     return load
 
 
-def fed(case):
-    monitor = Monitor(**case.arguments)
+def fed(case, **options):
+    monitor = Monitor(**case.arguments, **options)
     for batch in case.saved_batches():
         monitor.update(batch)
     return monitor
@@ -92,7 +92,7 @@ def test_a_released_pickle_goes_on(name, loaded):
     expected = json.loads((RELEASED / f"{name}.json").read_text())
     monitor = loaded(released()[name], **own_code(name))
     assert_as_released(monitor.result, expected["saved"])
-    fresh = fed(CASES[name])
+    fresh = fed(CASES[name], order=False)
     if fresh._run.schedule is monitor._run.schedule:
         assert monitor.result.distance_at_most == pytest.approx(fresh.result.distance_at_most)
     texts = [finding["text"] for finding in expected["saved"]["findings"]]
