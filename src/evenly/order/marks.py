@@ -178,7 +178,8 @@ def _floored(chances: FloatArray) -> FloatArray:
 
 def _remainder(marks: Array, divisor: int) -> Array:
     """NumPy divides by a constant several times as fast as it takes a remainder."""
-    return marks - marks // divisor * divisor
+    remainders: Array = marks - marks // divisor * divisor
+    return remainders
 
 
 def _marks_of(batch: Batch) -> Array:

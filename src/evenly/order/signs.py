@@ -8,7 +8,7 @@ import numpy as np
 from evenly.core.arrays import Array, FloatArray
 from evenly.tails.dirichlet import log_factor
 
-_CONCENTRATIONS = 4.0 ** np.arange(10)
+_CONCENTRATIONS: FloatArray = np.geomspace(1, 4**9, 10, dtype=np.float64)
 _SCREEN = 4.0
 """Within so many deviations of chance no bound could reject, so none is worked out."""
 
@@ -75,7 +75,8 @@ def any_length(samples: int) -> float:
 
 
 def expected_in(table: FloatArray) -> FloatArray:
-    return np.outer(table.sum(axis=1), table.sum(axis=0)) / float(table.sum())
+    expected: FloatArray = np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum()
+    return expected
 
 
 def oddest_cell(table: FloatArray) -> tuple[int, int]:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from evenly.core.settings import ORDER_SHARE
 from evenly.core.words import SMALLEST_PVALUE
 
-_VIEWS_SHARE = 0.2
-_TOO_EVEN_SHARE = 0.1
+_SHARES_WITH_VIEWS, _SHARES_ALONE = (0.19, 0.04), (0.0, 0.05)
+"""Of the views and of evenness. Whole values keep the most, since theirs sets the plan."""
 _LARGEST_LEVEL = 0.5
 """The engine bounds a tail from above only on the far side of the median."""
 
@@ -21,9 +21,8 @@ class Budget:
 
     @classmethod
     def split(cls, delta: float, *, views: bool, too_even: bool) -> "Budget":
-        left = delta * (1 - ORDER_SHARE)
-        for_views = left * _VIEWS_SHARE if views else 0.0
-        return cls(delta, for_views, (left - for_views) * _TOO_EVEN_SHARE if too_even else 0.0)
+        for_views, for_evenness = _SHARES_WITH_VIEWS if views else _SHARES_ALONE
+        return cls(delta, delta * for_views, delta * for_evenness if too_even else 0.0)
 
     @property
     def order(self) -> float:
