@@ -304,3 +304,10 @@ def test_benfords_law(rng):
     for value in (0, np.inf, "0.00", "abc"):
         with pytest.raises(InputError, match="at index 1 has no first digit"):
             identity([1, value], evenly.Benford)
+
+
+def test_an_interval_is_refused_where_whole_values_are_counted():
+    with pytest.raises(InputError, match="with no domain"):
+        evenly.closeness([0.1], [0.2], UNIT)
+    with pytest.raises(InputError, match="do not go with an interval"):
+        uniformity([0.1, 0.2], UNIT, tuples=2)
