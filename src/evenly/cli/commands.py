@@ -57,7 +57,8 @@ def _compare(first: str, second: str | None, **given: Any) -> object:
     """Test whether two files of samples come from the same source.
 
     They may differ in size, and either may be a counts file, or - for standard input. With --by
-    and one file, each of its groups is compared with the rest.
+    and one file, each of its groups is compared with the rest. Two tables with no --column are
+    compared in every column that they share.
     """
     if first == second == STANDARD_INPUT:
         raise InputError("only one of the two samples can come from standard input")

@@ -27,6 +27,8 @@ class Grouping(NamedTuple):
     """How many of a batch's first columns make the key of a group."""
     apart: bool = False
     """Whether each column is a part by itself, whose key is its index."""
+    drops_missing: bool = False
+    """Whether such a column then loses its missing cells, while the others keep their rows."""
 
     def __bool__(self) -> bool:
         return bool(self.by or self.apart)

@@ -15,12 +15,13 @@ from evenly.core.batch import Batch, Reading
 from evenly.core.errors import InputError
 from evenly.core.labels import sort_key
 from evenly.counting.cells import Cells, cells_of
-from evenly.counting.kinds import Keyer, Kind
+from evenly.counting.kinds import Family, Keyer, Kind
 from evenly.counting.labels import label_column
 from evenly.counting.numbering import number_keys
 from evenly.counting.rows import samples_in
 from evenly.counting.spill import SpillFile, Stored
 from evenly.counting.store import DEFAULT_MEMORY
+from evenly.counting.summary import KeyedRows
 from evenly.inputs.row_order import RowOrder
 from evenly.inputs.source import Source
 
@@ -95,6 +96,16 @@ class Parts:
         """All the other parts together. Their distinct values are held in memory."""
         return _Part(self, label, reading, is_rest=True)
 
+    def present(self, label: Hashable) -> Iterator[KeyedRows]:
+        """A part's rows, but for its missing values."""
+        for piece in self._pieces(label):
+            kind, keys, counts = piece
+            if kind.family is Family.OBJECT:
+                there = np.array([found is not None for found in self._keyer.labels(kind, keys)])
+                keys, counts = keys[there], _weights(piece)[there]
+            if len(keys):
+                yield KeyedRows(self._keyer, kind, keys, counts)
+
     def add(self, cells: Cells) -> None:
         known = self._numbers
         numbers = [known.setdefault(label, len(known)) for label in cells.groups]
@@ -118,6 +129,8 @@ class Parts:
 
     def batches(self, label: Hashable, is_rest: bool, name: str) -> Iterator[Batch]:
         pieces = self._without(label) if is_rest else self._pieces(label)
+        if self._source.grouping.drops_missing:
+            pieces = ((rows.kind, rows.keys, rows.counts) for rows in self.present(label))
         for some in _gathered(pieces):
             # A batch of each kind keeps numbers in arrays, but a few rows are quicker as one.
             is_short = sum(len(keys) for _, keys, _ in some) <= _FEW_ROWS

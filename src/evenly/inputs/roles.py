@@ -43,12 +43,16 @@ class Roles(NamedTuple, Generic[Item]):
     def read(self, function: Callable[[Item, bool], Other], rules: Rules) -> "Roles[Other]":
         """Like `map`. The function is also told whether the column may have missing cells."""
         missing, keeps = rules.missing, rules.missing != "refuse"
-        lenient = (keeps and bool(missing or rules.apart), missing == "drop", False, keeps)
+        lenient = (keeps and bool(missing or self.is_apart(rules)), missing == "drop", False, keeps)
         pairs = zip(self, lenient, strict=True)
         return Roles(*(tuple(function(item, each) for item in role) for role, each in pairs))
 
+    def is_apart(self, rules: Rules) -> bool:
+        """A single column is read like any other sample."""
+        return rules.apart and len(self.values) > 1
+
     def grouping(self, rules: Rules) -> Grouping:
-        return Grouping(len(self.by), rules.apart)
+        return Grouping(len(self.by), rules.apart, rules.apart and rules.missing == "drop")
 
 
 def wanted_roles(column: Any, count_column: Any, unit: Any, by: Any = None) -> Roles[Any]:
@@ -67,7 +71,7 @@ def as_batch(columns: Roles[Any], place: Place, rules: Rules = REFUSE) -> Batch:
     counts = count_column_of(columns.counts[0], place) if columns.counts else None
     batch = Batch(columns.by + columns.values + columns.unit, counts, place)
     lookups = [column for column in batch.columns if isinstance(column, Lookup)]
-    if not lookups or rules.apart:
+    if not lookups or columns.is_apart(rules):
         return batch
     if rules.missing == "drop":
         whole = np.logical_and.reduce([column.indices >= 0 for column in lookups])

@@ -31,6 +31,11 @@ class Source(ABC):
     grouping = Grouping()
     """True if the rows fall into parts. They are then read through inputs/groups.py."""
 
+    @property
+    def may_be_table(self) -> bool:
+        """Whether it may prove to have several columns, of which none was chosen."""
+        return False
+
     @abstractmethod
     def batches(self, *, numeric: bool = False) -> Iterator[Batch]:
         """The rows in order.

@@ -49,6 +49,11 @@ class Files(Source):
         self._last_pass = self._files(numeric=False)
         self.grouping = self.options.columns.grouping(self.options.rules)
 
+    @property
+    def may_be_table(self) -> bool:
+        columns = self.options.columns
+        return not (columns.values or columns.by or self.options.whole_rows)
+
     def per_unit(self) -> Source:
         return OncePerUnit(self, self.options.rules) if self.options.columns.unit else self
 

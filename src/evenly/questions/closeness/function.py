@@ -8,10 +8,12 @@ from evenly.core.settings import DELTA, EPSILON, Settings
 from evenly.domains.coerce import as_finite_domain
 from evenly.inputs.coerce import as_source
 from evenly.inputs.source import Source
+from evenly.inputs.tables import as_samples_or_tables
 from evenly.questions.closeness.result import ClosenessResult
 from evenly.questions.closeness.summary import joint_survey
 from evenly.questions.closeness.views import check_scope
 from evenly.questions.tables.by import against_the_rest, within_each_group
+from evenly.questions.tables.columns import each_column
 from evenly.questions.tables.result import PartsResult
 
 
@@ -45,7 +47,8 @@ def closeness(
         tolerance: Fail only a distance shown to exceed this.
         scope: With "views", values that have an order may pass on the share of every interval.
             By default floats and timestamps do so, where they do not pass whole.
-        column: Of both frames: the column of values, or several that make one value.
+        column: Of both frames: the column of values, or several that make one value. Without it,
+            two tables of several columns are compared in each column that they share.
         count_column: Of both frames: how often each row was seen.
         unit: Of both frames: users or keys, each of which then counts once.
         by: One or more columns that make groups. Two tables are compared within each group; in one
@@ -60,10 +63,17 @@ def closeness(
     settings = Settings.checked(epsilon, delta, power, tolerance)
     check_scope(scope)
     stated = None if domain is None else as_finite_domain(domain)
-    sources = [
-        as_source(each, column, count_column, unit, stated, by=by, missing=missing, mixed=mixed)
-        for each in ([first] if second is None else [first, second])
-    ]
+    given, rules = (
+        [first] if second is None else [first, second],
+        {"missing": missing, "mixed": mixed},
+    )
+    if second is not None and all(named is None for named in (domain, column, unit, by)):
+        sources = as_samples_or_tables(given, count_column, **rules)
+    else:
+        sources = [
+            as_source(each, column, count_column, unit, stated, by=by, missing=missing, mixed=mixed)
+            for each in given
+        ]
     implied = {source.implied_domain for source in sources}
     if stated is None and len(implied) == 1 and None not in implied:
         stated = as_finite_domain(implied.pop())
@@ -75,6 +85,8 @@ def closeness(
 
     if second is not None:
         one, other = sources
+        if one.grouping.apart:
+            return each_column(test, one, other, settings)
         if one.grouping or other.grouping:
             return within_each_group(test, one, other, settings, stated)
         return test(one, other, settings)

@@ -1,0 +1,74 @@
+"""Two samples that may be whole tables, whose columns are then read apart."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+from typing import Any
+
+from evenly.core.batch import Batch, Reading
+from evenly.core.errors import InputError
+from evenly.counting.cells import Grouping
+from evenly.engines.frame import engine_of
+from evenly.inputs import frames
+from evenly.inputs.coerce import as_source
+from evenly.inputs.source import Source
+from evenly.inputs.value_counts import labelled_numbers
+
+
+def as_samples_or_tables(given: Sequence[Any], count_column: Any, **rules: Any) -> list[Source]:
+    """If any has several columns to choose from, the sources' `grouping` is apart."""
+    opened = [_opened(data, count_column, rules) for data in given]
+    widths = [_width(data, count_column) for data in opened]
+    is_apart = max(widths) > 1
+    if is_apart and not all(widths):
+        raise InputError(
+            "one sample is a table of several columns, and the other is not: name the column to "
+            "test with column= (--column), in the table alone"
+        )
+    sources = []
+    for data in opened:
+        if isinstance(data, _Opened):
+            data.grouping = data.grouping if is_apart else Grouping()
+            sources.append(data)
+        else:
+            sources.append(as_source(data, count_column=count_column, apart=is_apart, **rules))
+    return sources
+
+
+def _opened(data: Any, count_column: Any, rules: dict[str, Any]) -> Any:
+    if isinstance(data, Source) and data.may_be_table:
+        return _Opened(as_source(data, count_column=count_column, apart=True, **rules))
+    return data
+
+
+def _width(data: Any, count_column: Any) -> int:
+    """How many columns of values it has; 0 if it is no table."""
+    if isinstance(data, Source):
+        return len(data.reading.columns) if isinstance(data, _Opened) else 0
+    if isinstance(data, dict) and count_column is None:
+        return 0
+    if engine := engine_of(data, frames.library_of(data)):
+        names = engine.names
+    else:
+        is_counts = count_column is None and labelled_numbers(data)
+        names = None if is_counts else frames.column_names(data)
+    return len(names) - (count_column is not None) if names else 0
+
+
+class _Opened(Source):
+    """A file shows its columns only when it is read, and a pipe can be read only once."""
+
+    def __init__(self, source: Source) -> None:
+        self._source, self.memory, self._rest = source, source.memory, source.batches()
+        self.grouping, self._first = source.grouping, list(islice(self._rest, 1))
+
+    def batches(self, *, numeric: bool = False) -> Iterator[Batch]:
+        first, self._first = self._first, []
+        return chain(first, self._rest)
+
+    @property
+    def reading(self) -> Reading:
+        return self._source.reading
+
+    @property
+    def implied_domain(self) -> int | None:
+        return self._source.implied_domain

@@ -1,0 +1,122 @@
+"""Two whole tables."""
+
+import os
+import threading
+
+import duckdb
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+import evenly
+from evenly import InputError
+
+
+def month(seed, rows=6000, start=0):
+    rng = np.random.default_rng(seed)
+    return pd.DataFrame(
+        {
+            "id": np.arange(rows) + start,
+            "code": [f"x{n:x}" for n in rng.permutation(rows) + start],
+            "day": np.datetime64("2024-01-01") + start // 100 + rng.integers(28, size=rows),
+            "carrier": rng.choice(["AA", "DL", "UA", None], rows, p=[0.5, 0.3, 0.15, 0.05]),
+            "seats": rng.poisson(9, rows),
+            "delay": rng.exponential(10, rows),
+        }
+    )
+
+
+JANUARY, JULY = month(1), month(2, start=18_000)
+
+
+def verdicts(result):
+    return {column: str(part.verdict) for column, part in result.parts.items()}
+
+
+def test_a_pass_names_its_columns_and_lists_the_others():
+    result = evenly.closeness(JANUARY.assign(old=1, zip=5), JULY.assign(new=2, zip="n5"))
+    assert (result.verdict, result.scope) == ("pass", "views")
+    assert verdicts(result) == dict.fromkeys(["carrier", "seats", "delay"], "pass")
+    reasons = {column: why.split(",")[0] for column, why in result.untested.items()}
+    assert reasons == {
+        "id": "all distinct",
+        "code": "all distinct",
+        "day": "dates or times",
+        "old": "not in the second table",
+        "new": "not in the first table",
+        "zip": "its type changed from numbers to text",
+    }
+    assert all(repr(column) in str(result) for column in [*reasons, *result.parts])
+
+
+def test_a_shift_and_a_changed_share_of_nulls_are_found():
+    later = JULY.assign(delay=JULY.delay + 2, seats=JULY.seats.mask(JULY.id % 10 == 0))
+    result = evenly.closeness(JANUARY, later)
+    assert verdicts(result) == {"delay": "fail", "seats": "fail", "carrier": "pass"}
+    assert "missing" in result.parts["seats"].findings[0].text
+
+    dropped = evenly.closeness(JANUARY, later, missing="drop")
+    assert verdicts(dropped)["seats"] == "pass"
+    assert dropped.parts["seats"].sizes == (6000, 5400)
+    assert "dropped 600 rows" in str(dropped.parts["seats"])
+    with pytest.raises(InputError, match="missing="):
+        evenly.closeness(JANUARY, later, missing="refuse")
+
+
+@pytest.mark.parametrize("missing", [None, "drop"])
+def test_every_route_gives_the_same_result(tmp_path, missing):
+    tables = [each.drop(columns="delay") for each in (JANUARY, JULY.assign(seats=JULY.seats + 1))]
+
+    def saved(suffix, **options):
+        for name, table in zip("ab", tables, strict=True):
+            path = tmp_path / f"{name}.{suffix}"
+            table.to_csv(path, index=False) if suffix == "csv" else table.to_parquet(path)
+            yield evenly.read(path, **options)
+
+    expected = evenly.closeness(*tables, missing=missing).to_dict()
+    assert expected["verdict"] == "fail"
+    for route in (
+        saved("csv"),
+        saved("parquet", memory="1MB"),
+        (pl.from_pandas(table).lazy() for table in tables),
+        map(duckdb.connect().from_df, tables),
+    ):
+        assert evenly.closeness(*route, missing=missing).to_dict() == expected
+
+
+def test_two_pipes_are_each_read_once(tmp_path):
+    for name, table in {"a.csv": JANUARY, "b.csv": JULY}.items():
+        os.mkfifo(tmp_path / name)
+        writing = {"target": table.to_csv, "args": [tmp_path / name], "kwargs": {"index": False}}
+        threading.Thread(**writing, daemon=True).start()
+    result = evenly.closeness(evenly.read(tmp_path / "a.csv"), evenly.read(tmp_path / "b.csv"))
+    assert verdicts(result) == dict.fromkeys(["carrier", "seats", "delay"], "pass")
+
+
+def test_fifty_correct_columns_fail_within_delta():
+    def table(rng):
+        draws = (rng.random, lambda n: rng.poisson(3, n), lambda n: rng.zipf(2, n) % 9)
+        return pd.DataFrame({f"c{n}": draws[n % 3](200) for n in range(50)})
+
+    rng = np.random.default_rng(0)
+    runs = [evenly.closeness(table(rng), table(rng), delta=0.1) for _ in range(30)]
+    # At a rate of 0.1, over 8 of 30 has a chance of 0.002.
+    assert sum(result.verdict == "fail" for result in runs) <= 8
+
+
+def test_tables_of_one_column_are_two_samples():
+    first, second = JANUARY[["seats"]], JULY[["seats"]].rename(columns={"seats": "places"})
+    expected = evenly.closeness(JANUARY.seats.to_numpy(), JULY.seats.to_numpy()).to_dict()
+    assert evenly.closeness(first, second).to_dict() == expected
+    assert list(evenly.closeness(first, JULY).parts) == ["seats"]
+
+
+def test_what_cannot_be_compared_is_refused(tmp_path):
+    with pytest.raises(InputError, match=r"no column can be compared.*'id': all distinct"):
+        evenly.closeness(JANUARY[["id", "day"]], JULY[["id", "day"]])
+    with pytest.raises(InputError, match="one sample is a table"):
+        evenly.closeness(JANUARY, [1, 2, 3])
+    (tmp_path / "a.csv").write_text("name,count\nann,3\nbob,5\ncy,3\n")
+    with pytest.raises(InputError, match="could hold counts or values"):
+        evenly.closeness(evenly.read(tmp_path / "a.csv"), evenly.read(tmp_path / "a.csv"))
