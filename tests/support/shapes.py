@@ -115,3 +115,63 @@ def at_distance(member, far, shape, epsilon):
             return chances
         share *= 1.001 * epsilon / distance
     raise ValueError("no mixture is at that distance")
+
+
+def edge_members(n):
+    """Each shape with laws that only just have it."""
+    flat, stairs, middle = uniform(n), staircase(n), interval(n, 0.31, 0.72)
+    return [
+        *(("decreasing", law) for law in (flat, stairs, interval(n, 0, 0.37), point(n))),
+        ("increasing", stairs[::-1]),
+        ("monotone", flat),
+        *(("unimodal", law) for law in (flat, normalised(np.minimum(stairs, stairs[::-1])))),
+        ("unimodal", (flat + point(n, n // 2)) / 2),
+        *(("log-concave", law) for law in (flat, middle, point(n, 5), geometric(n))),
+        ("poisson", listed(stats.poisson(10), n)),
+        ("binomial", binomial(n)),
+        *(("geometric", law) for law in (flat, geometric(n))),
+        ("zipf", zipf(n)),
+    ]
+
+
+def targets(n):
+    """Sources, and by how many samples 9 runs of 10 get the verdict at epsilon 0.1, delta 0.05."""
+    to_pass, for_pairs = {100: (5000, 7500), 10**4: (32_000, 48_000), 10**6: (260_000, 300_000)}[n]
+    every = "decreasing", "unimodal", "log-concave"
+    rows = [
+        (uniform, every, "pass", to_pass),
+        (geometric, every, "pass", to_pass),
+        (zipf, every[:2], "pass", to_pass),
+        (binomial, every[1:], "pass", to_pass),
+        (triangular, every[1:], "pass", to_pass),
+        (bump, every, "fail", 220),
+        (box, every[:1], "fail", 400),
+        (two_modes, every[1:], "fail", 500),
+        (thirds, every[2:], "fail", 850),
+        (sawtooth, every, "fail", 1200),
+        (pairs, every, "fail", for_pairs),
+    ]
+    found = []
+    for source, names, verdict, samples in rows:
+        chances = source(n)
+        found += [(source.__name__, name, chances, verdict, samples) for name in names]
+    return found + (_family_targets() if n == 100 else [])
+
+
+def _family_targets():
+    return [
+        ("poisson(10)", "poisson", listed(stats.poisson(10), 100), "pass", 2600),
+        ("nbinom(18, 18/28)", "poisson", listed(stats.nbinom(18, 18 / 28), 100), "fail", 800),
+        ("binom(99, 1/2)", "binomial", binomial(100), "pass", 2900),
+        (
+            "betabinom(99, 90, 90)",
+            "binomial",
+            listed(stats.betabinom(99, 90, 90), 100),
+            "fail",
+            900,
+        ),
+        ("exp(-0.1 i)", "geometric", geometric(100), "pass", 3200),
+        ("nbinom(1.5, 1.5/11)", "geometric", listed(stats.nbinom(1.5, 1.5 / 11), 200), "fail", 950),
+        ("1/(i + 1), n = 10^4", "zipf", zipf(10**4), "pass", 17_000),
+        ("1/(i + 4), n = 10^4", "zipf", zipf(10**4, 4), "fail", 1200),
+    ]

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from evenly.core.arrays import FloatArray, IntArray
+from evenly.questions.comparison.sizes import least
 from evenly.questions.identity.distance import counting_margin, quadratic_bound
 from evenly.questions.identity.statistic import excess_square
 from evenly.questions.shape.fits import Member
@@ -14,6 +15,11 @@ from evenly.tails.tables.noise import LOWER_TAIL
 
 _LIGHTEST_MERGED = 0.02
 """The merged cell may hold values that the fit never saw, so it is scored as at least this."""
+_HEADROOM = 1.5
+"""For luck, and for the error of a fit."""
+_OVERFLOW = 0.01
+"""The Poisson number exceeds the samples to spare less often than this."""
+_CHUNK = 2**15
 _GRADES = 4
 """Chances are sorted into so many grades for each doubling."""
 
@@ -25,28 +31,42 @@ def through_member(
     level: float,
     rng: np.random.Generator,
 ) -> float:
-    """Fits on some samples, and bounds the distance from that fit on the others. It may pass 1."""
-    fitted = min(histogram.samples // 2, round(effort * histogram.samples**0.75))
+    """Fits on some samples, and bounds the distance from that fit on the others."""
+    fitted, mean = _sizes(histogram.samples, effort)
     if fitted < 8:
         return math.inf
     part, rest = histogram.split(fitted, rng)
     member, spare = fit(part), rest.samples
-    # A Poisson number of samples has independent counts, and seldom exceeds those to spare.
-    mean = spare - min(2.5 + math.sqrt(spare) / 100, 7) * math.sqrt(spare)
-    cutoff, predicted = _merging(member.chances, mean, level)
+    cutoff, predicted = _Merging(member.chances).best(mean, level)
     noise = np.sqrt(member.chances * (1 - member.chances).clip(0)).sum() / math.sqrt(2 * math.pi)
     margin = counting_margin(spare, level)
-    if noise * math.sqrt(1 / spare + 0.2 / fitted) + margin < predicted:
+    size = int(rng.poisson(mean))
+    if size > spare or noise * math.sqrt(1 / spare + 0.2 / fitted) + margin < predicted:
         counts = _counts(rest, member)
         beyond = 2 - counts.sum() / spare - member.chances.sum()
         return float(np.abs(counts / spare - member.chances).sum() + beyond) / 2 + margin
-    if (size := int(rng.poisson(mean))) > spare:
-        return math.inf
     kept = member.chances >= cutoff
     counts, chances = _counts(rest.split(size, rng)[0], member)[kept], member.chances[kept]
     merged = max(1 - float(chances.sum()), 0.0)
     counts, chances = np.append(counts, size - counts.sum()), np.append(chances, merged)
-    return _quadratic(counts, chances, mean, level) + merged
+    return _quadratic(counts, chances, mean, (1 - _OVERFLOW) * level) + merged
+
+
+def samples_for(member: Member, effort: float, epsilon: float, level: float) -> int:
+    """About how many samples this law needs, to pass nearly always."""
+    merging = _Merging(member.chances / max(member.chances.sum(), 1e-300))
+
+    def bound(samples: int) -> float:
+        return _HEADROOM * merging.best(max(_sizes(samples, effort)[1], 1), level)[1]
+
+    return least(bound, epsilon)
+
+
+def _sizes(samples: int, effort: float) -> tuple[int, float]:
+    """How many to fit on, and the mean of a Poisson number that seldom exceeds the rest."""
+    fitted = min(samples // 2, round(effort * samples**0.75))
+    spread = math.sqrt(samples - fitted)
+    return fitted, samples - fitted - min(2.5 + spread / 100, 7) * spread
 
 
 def _counts(histogram: Histogram, member: Member) -> IntArray:
@@ -56,29 +76,42 @@ def _counts(histogram: Histogram, member: Member) -> IntArray:
     return counts
 
 
-def _merging(chances: FloatArray, samples: float, level: float) -> tuple[float, float]:
-    """Below what chance to merge values into one cell, and the bound to expect."""
-    grades = np.floor(-_GRADES * np.log2(np.clip(chances, 1e-30, 1))).astype(np.intp)
-    values, masses = np.bincount(grades), np.bincount(grades, chances)
-    powers = np.cumsum(np.cbrt(masses**2 * values)) + _LIGHTEST_MERGED ** (2 / 3)
-    surprise = -math.log(level)
-    cost = powers**1.5 * samples * math.sqrt(LOWER_TAIL / surprise) + 2 * values.cumsum()
-    bounds = [quadratic_bound(2.2 * surprise, each, samples) for each in cost.tolist()]
-    expected = np.array(bounds) + 1 - masses.cumsum()
-    best = int(expected.argmin())
-    return 2 ** (-(best + 1) / _GRADES), float(expected[best])
+class _Merging:
+    """The lightest values cost more than they tell, so they become one cell."""
+
+    def __init__(self, chances: FloatArray) -> None:
+        grades = np.floor(-_GRADES * np.log2(np.clip(chances, 1e-30, 1))).astype(np.intp)
+        values, masses = np.bincount(grades), np.bincount(grades, chances)
+        self._values, self._merged = values.cumsum(), masses[::-1].cumsum()[::-1] - masses
+        self._powers = np.cumsum(np.cbrt(masses**2 * values)) + _LIGHTEST_MERGED ** (2 / 3)
+
+    def best(self, samples: float, level: float) -> tuple[float, float]:
+        """Below what chance to merge, and the bound to expect."""
+        surprise = -math.log(level)
+        costs = self._powers**1.5 * samples * math.sqrt(LOWER_TAIL / surprise) + 2 * self._values
+        bounds = [quadratic_bound(2.2 * surprise, cost, samples) for cost in costs.tolist()]
+        expected = self._merged + bounds
+        best = int(expected.argmin())
+        return 2 ** (-(best + 1) / _GRADES), float(expected[best])
 
 
 def _quadratic(counts: IntArray, chances: FloatArray, samples: float, level: float) -> float:
     """The bound of `identity`, for independent Poisson counts. The last is the merged cell's."""
-    surprise, expected = -math.log(level), samples * chances
-    scored = np.append(expected[:-1], samples * max(chances[-1], _LIGHTEST_MERGED))
-    powers = np.cbrt(scored) ** 2
-    stakes = math.sqrt(surprise / (LOWER_TAIL * powers.sum())) / powers
-    stakes = np.minimum(stakes, 1 / (2 * LOWER_TAIL))
+    surprise = -math.log(level)
+    powers = np.cbrt(np.append(chances[:-1], max(chances[-1], _LIGHTEST_MERGED))) ** 2
+    scale = math.sqrt(surprise / (LOWER_TAIL * powers.sum())) / samples
+    sums = np.zeros(4)
+    for first in range(0, len(counts), _CHUNK):
+        some = slice(first, first + _CHUNK)
+        seen, expected = counts[some], samples * chances[some]
+        stakes = np.minimum(scale / powers[some], 1 / (2 * LOWER_TAIL))
+        sums += [
+            np.sum(stakes * excess_square(seen, expected)),
+            np.sum((stakes * expected) ** 2),
+            np.sum(stakes**2 * expected * (2.0 * seen - expected)),
+            np.sum(1 / (stakes * (1 - LOWER_TAIL * stakes))),
+        ]
+    square, half_variance, cross, cost = sums.tolist()
     # A freakishly even sample counts as one standard deviation below the mean.
-    spread = math.sqrt(2 * np.sum((stakes * expected) ** 2))
-    square = max(float(np.sum(stakes * excess_square(counts, expected))), -spread)
-    cross = float(np.sum(stakes**2 * expected * (2.0 * counts - expected)))
-    cost = float(np.sum(1 / (stakes * (1 - LOWER_TAIL * stakes))))
+    square = max(square, -math.sqrt(2 * half_variance))
     return quadratic_bound(square + LOWER_TAIL * cross + surprise, cost, samples)

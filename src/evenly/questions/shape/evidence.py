@@ -8,7 +8,7 @@ import numpy as np
 from evenly.core.evidence import Evidence
 from evenly.core.settings import Settings
 from evenly.questions.shape import fits
-from evenly.questions.shape.distance import through_member
+from evenly.questions.shape.distance import samples_for, through_member
 from evenly.questions.shape.histogram import Histogram
 from evenly.questions.shape.misfit import misfit
 from evenly.questions.shape.roughness import heaping, roughness
@@ -31,6 +31,9 @@ class ShapeEvidence(Evidence):
     ) -> None:
         self.histogram, self.shape, self.settings = histogram, shape, settings
         self.family = shape.family(histogram.domain.size) if shape.family else None
+        self._effort = _FAMILY_EFFORT if self.family else _SHAPE_EFFORT
+        self._convex_parts = shape.convex_parts(histogram.domain.size)
+        self._level = settings.miss / (2 if self._convex_parts else 1)
         # Each use has a stream of its own, so the order in which figures are read changes nothing.
         self._cells_seed, self._split_seed = rng.integers(2**63, size=2).tolist()
 
@@ -69,12 +72,16 @@ class ShapeEvidence(Evidence):
 
     @property
     def distance_at_most(self) -> float:
-        return min(self.bound, 1.0)
+        return min(self._by_counting, self._by_member, 1.0)
 
-    @property
-    def bound(self) -> float:
-        """Past 1 it still says how far the sample is from showing anything."""
-        return min(self._by_counting, self._by_member)
+    @cached_property
+    def member(self) -> fits.Member:
+        """Fitted to all the samples, so it serves only to describe them."""
+        return self.shape.member(self.histogram)
+
+    @cached_property
+    def samples_to_pass(self) -> int:
+        return samples_for(self.member, self._effort, self.settings.epsilon, self._level)
 
     @property
     def distance_at_least(self) -> float:
@@ -84,21 +91,15 @@ class ShapeEvidence(Evidence):
         gaps = (one.gap - margins.get(one.check, 2) * margin for one in self.witnesses)
         return max([0.0, *gaps])
 
-    @property
-    def _convex_parts(self) -> int:
-        return self.shape.convex_parts(self.histogram.domain.size)
-
     @cached_property
     def _by_counting(self) -> float:
         if not self._convex_parts:
             return math.inf
-        histogram, level = self.histogram, self.settings.miss / 2 / self._convex_parts
+        histogram, level = self.histogram, self._level / self._convex_parts
         observed = self.shape.steps(histogram, fits.exact_edges(histogram)).distance
         return observed + hoeffding_margin(histogram.samples, level)
 
     @cached_property
     def _by_member(self) -> float:
-        level = self.settings.miss / (2 if self._convex_parts else 1)
-        effort = _FAMILY_EFFORT if self.family else _SHAPE_EFFORT
         rng = np.random.default_rng(self._split_seed)
-        return through_member(self.histogram, self.shape.member, effort, level, rng)
+        return through_member(self.histogram, self.shape.member, self._effort, self._level, rng)

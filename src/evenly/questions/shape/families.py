@@ -35,6 +35,10 @@ class Family(ABC):
         """The likeliest parameter."""
 
     @abstractmethod
+    def _log_ratios(self, parameter: float, codes: FloatArray) -> FloatArray:
+        """Of the next code's chance to each code's own."""
+
+    @abstractmethod
     def described(self, parameter: float) -> str: ...
 
     def usual(self, parameter: float) -> float:
@@ -49,9 +53,12 @@ class Family(ABC):
         return np.append(0, np.geomspace(1e-20, self.greatest, 64))
 
     def member(self, histogram: Histogram) -> Member:
-        codes = np.arange(histogram.start, histogram.stop + 1) + float(histogram.origin)
-        chances = -np.diff(self.tail(self.fit(histogram), codes))
-        return Member(histogram.start, np.maximum(chances, 0))
+        parameter = self.fit(histogram)
+        codes = np.arange(histogram.start, histogram.stop, dtype=float) + float(histogram.origin)
+        heights = np.append(0, self._log_ratios(parameter, codes[:-1]).cumsum())
+        weights = np.exp(heights - heights.max())
+        reaching, beyond = self.tail(parameter, [codes[0], codes[-1] + 1])
+        return Member(histogram.start, weights * (max(reaching - beyond, 0) / weights.sum()))
 
 
 class Poisson(Family):
@@ -71,6 +78,9 @@ class Poisson(Family):
     def fit(self, histogram: Histogram) -> float:
         return _mean(histogram, histogram.codes)
 
+    def _log_ratios(self, parameter: float, codes: FloatArray) -> FloatArray:
+        return np.log(parameter / (codes + 1))
+
     def described(self, parameter: float) -> str:
         return f"mean {parameter:,.5g}" if parameter < 1e4 else f"mean {parameter:,.0f}"
 
@@ -86,6 +96,10 @@ class Binomial(Family):
 
     def fit(self, histogram: Histogram) -> float:
         return min(_mean(histogram, histogram.codes) / max(self.size - 1, 1), 1.0)
+
+    def _log_ratios(self, parameter: float, codes: FloatArray) -> FloatArray:
+        odds = parameter / max(1 - parameter, 1e-16)
+        return np.log(odds * (self.size - 1 - codes) / (codes + 1))
 
     def described(self, parameter: float) -> str:
         return f"{words.counted(self.size - 1, 'trial')} with chance {parameter:.4g}"
@@ -113,8 +127,12 @@ class _Decaying(Family):
         mean, trials = _mean(histogram, self._score(histogram.codes)), self.grid()
         for _ in range(7):
             best = int(np.argmin(trials * mean + np.log(self._weight(trials, np.zeros(1)))))
-            trials = np.linspace(*trials.take([best - 1, best + 1], mode="clip"), 33)
+            low, high = trials.take([best - 1, best + 1], mode="clip").tolist()
+            trials = np.linspace(low, high, 33)
         return round(float(trials[16]), 15)
+
+    def _log_ratios(self, parameter: float, codes: FloatArray) -> FloatArray:
+        return parameter * (self._score(codes) - self._score(codes + 1))
 
 
 class Geometric(_Decaying):

@@ -47,7 +47,7 @@ class Steps(NamedTuple):
 
 
 def monotone(histogram: Histogram, edges: IntArray, rising: bool) -> Steps:
-    """An empty bin stands for the values between the samples and the domain's high end."""
+    """An empty bin stands for the values between the samples and where the law is highest."""
     counts, widths = np.diff(histogram.below(edges)), np.diff(edges).astype(float)
     first = histogram.origin + histogram.start
     empty = histogram.domain.size - histogram.origin - histogram.stop if rising else first
@@ -106,7 +106,7 @@ def log_concave(histogram: Histogram) -> Member:
     """The likeliest concave broken line for the log of the chances."""
     start, length = histogram.start, histogram.stop - histogram.start
     if length <= 2:
-        return Member(start, histogram.dense / histogram.samples)
+        return Member(start, histogram.counts / histogram.samples)
     even = np.linspace(start, histogram.stop, _EVEN_BINS + 1).round().astype(np.int64)
     edges = np.union1d(quantile_edges(histogram), even)
     knots = np.union1d(_quantiles(histogram, _KNOTS - 1), [start, histogram.stop - 1]) - start
@@ -139,7 +139,7 @@ def _concave_fit(basis: FloatArray, masses: FloatArray, widths: FloatArray) -> F
             [basis * roots[:, None], heights * roots + (masses - expected) / roots]
         )
         # Beyond its first two rows, the triangle is free of the two unconstrained coefficients.
-        triangle = np.linalg.qr(system, mode="r")
+        triangle = np.asarray(np.linalg.qr(system, mode="r"))
         bends = np.zeros(len(fit) - 2)
         if len(bends):
             bends = nnls(triangle[2:, 2:-1], triangle[2:, -1], maxiter=1000)[0]

@@ -68,13 +68,6 @@ class Histogram:
         return self.places + float(self.origin)
 
     @cached_property
-    def dense(self) -> IntArray:
-        """The count of every place from `start` to `stop`."""
-        counts = np.zeros(self.stop - self.start, np.int64)
-        counts[self.places - self.start] = self.counts
-        return counts
-
-    @cached_property
     def _running(self) -> IntArray:
         running = np.zeros(self.stop - self.start + 1, np.int64)
         running[self.places - (self.start - 1)] = self.counts

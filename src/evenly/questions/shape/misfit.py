@@ -34,7 +34,8 @@ def misfit(histogram: Histogram, family: Family, rng: np.random.Generator) -> Wi
         min(histogram.samples // 4, 2 * math.isqrt(histogram.samples)), rng
     )
     quantiles = _quantiles(family, family.fit(pilot), np.append(_COARSE, _FINE))
-    coarse, fine = (_cuts(family, some) for some in np.split(quantiles, [len(_COARSE)]))
+    coarse, fine = np.split(quantiles, [len(_COARSE)])
+    coarse, fine = _cuts(family, coarse), _cuts(family, np.append(fine, fine.max() + np.arange(3)))
     if len(fine) < 2:
         return None
 
@@ -47,14 +48,14 @@ def misfit(histogram: Histogram, family: Family, rng: np.random.Generator) -> Wi
     parameter = family.fit(histogram)
     if not (least := _least(surprise, family, parameter, 0.05)):
         return None
-    tails, seen = _reaching(histogram, fine) / histogram.samples, fine
+    tails = _reaching(histogram, fine) / histogram.samples
 
     def gap(parameters: FloatArray) -> FloatArray:
-        low, high = _between(family.tail(parameters[..., None], seen))
+        low, high = _between(family.tail(parameters[..., None], fine))
         return np.asarray(np.maximum(low - tails, tails - high).max(axis=-1))
 
     text, observed, expected, values = _worst_cell(histogram, family, parameter, (coarse, fine))
-    shown = _least(gap, family, parameter, 1e-3) if least > 1 else 0.0
+    shown = _least(gap, family, parameter, 1e-3)
     return Witness("fit", -least, text, observed, expected, (values,), shown)
 
 
@@ -90,7 +91,6 @@ def _cell_pvalues(
     past, trials = reaching[1:], reaching[:-1]
     many = past > trials * high
     count, chance = np.where(many, past, trials - past), np.where(many, high, 1 - low)
-    # A count within its range of means has a tail of at least a half at one end of the range.
     tail = np.where(many | (past < trials * low), binomial.at_least(count, trials, chance), 0.5)
     return np.clip(2 * tail, 1e-300, 1)
 
@@ -110,20 +110,19 @@ def _least(floor: Floor, family: Family, guess: float, slack: float) -> float:
     """A lower bound over all parameters, by branch and bound. It holds wherever it stops."""
     rows, settled = family.grid()[None], math.inf
     reached = float(floor(np.array([[guess, guess]]))[0, 0])
+    if reached <= slack:
+        return 0.0
     for _ in range(_MOST_ROUNDS):
-        if reached <= slack:
-            break
         floors, lows, highs = floor(rows).ravel(), rows[:, :-1].ravel(), rows[:, 1:].ravel()
+        least = min(settled, float(floors.min()))
         middles = (lows + highs)[np.argsort(floors, kind="stable")[:3]] / 2
         reached = min(reached, float(floor(np.column_stack([middles, middles])).min()))
         unsettled = floors < reached - slack
         if not 0 < unsettled.sum() <= _MOST_OPEN:
-            return max(min(settled, float(floors.min())), 0.0)
+            break
         settled = float(floors.min(where=~unsettled, initial=settled))
         rows = np.linspace(lows[unsettled], highs[unsettled], _PARTS + 1, axis=1)
-    else:
-        return max(min(settled, float(floors.min())), 0.0)
-    return 0.0
+    return max(least, 0.0)
 
 
 def _worst_cell(

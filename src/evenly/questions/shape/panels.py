@@ -32,10 +32,11 @@ def shape_panels(
         caption += f" The thick lines are the witness: {marked.text}."
     picture = _Picture(histogram, member, kind, stretches)
     panels = [picture.panel("The counts and the fitted law", caption, *whole)]
-    if marked and high - low < _NARROW * reach:
+    panels += [_heaping_panel(histogram, one) for one in witnesses if one.period]
+    if marked and marked.check != "fit" and high - low < _NARROW * reach:
         near = max(2 * low - high, 0), min(2 * high - low, histogram.size)
         panels.append(picture.panel("The witness, close up", marked.text.capitalize() + ".", *near))
-    return panels + [_heaping_panel(histogram, one) for one in witnesses if one.period]
+    return panels
 
 
 def _places(histogram: Histogram, values: range) -> tuple[int, int]:
@@ -92,7 +93,7 @@ class _Picture:
                     ends, [height] * 2, color=ALARM, lw=3.5, solid_capstyle="butt", label=label
                 )
             if logs:
-                axes.set_ylim(seen[seen > 0].min() / 3, 2 * seen.max())
+                axes.set_ylim(seen[seen > 0].min() / 3, 2 * max(seen.max(), fitted.max()))
             sign = "-" if offset > 0 else "+"
             axes.set_xlabel(f"value {sign} {words.label(abs(offset))}" if offset else "value")
             axes.set(xlim=(sides[0], sides[-1]), ylabel="samples for each value")

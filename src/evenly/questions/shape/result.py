@@ -1,6 +1,5 @@
 """The result of a test of shape."""
 
-import math
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
@@ -12,13 +11,9 @@ from evenly.core.batch import Reading
 from evenly.core.profile import Profile
 from evenly.core.verdict import Finding, Verdict
 from evenly.questions.shape.evidence import ShapeEvidence
-from evenly.questions.shape.fits import Member
 from evenly.report import phrases
 from evenly.report.base import Panel, Row
 from evenly.report.result import Result, finding_rows, reading_row
-
-_HEADROOM = 1.3
-"""So that a member passes most times, and not half the time."""
 
 
 class ShapeResult(Result):
@@ -43,8 +38,8 @@ class ShapeResult(Result):
     @cached_property
     def statistic(self) -> float:
         """The sample's distance from the member fitted to it, noise and all."""
-        histogram = self._histogram
-        chances = self._member.chances[histogram.places - self._member.start]
+        histogram, member = self._histogram, self._evidence.member
+        chances = member.chances[histogram.places - member.start]
         return float(np.maximum(histogram.counts / self.samples - chances, 0).sum())
 
     @property
@@ -53,12 +48,11 @@ class ShapeResult(Result):
 
     @property
     def samples_needed(self) -> int | None:
-        """A rough figure: the bound shrinks as the root of the samples once the fit is good."""
+        """A rough figure, for a source that is the fitted member."""
         if self.verdict is not Verdict.INCONCLUSIVE or self._evidence.biased:
             return None
-        bound = self._evidence.bound
-        growth = ((bound if math.isfinite(bound) else 1) / self.settings.epsilon) ** 2
-        return int(float(f"{math.ceil(_HEADROOM * growth * self.samples):.2g}"))
+        needed = max(self._evidence.samples_to_pass, 2 * self.samples)
+        return int(float(f"{needed:.2g}"))
 
     def headline(self) -> str:
         name, family, settings = self.reading.name, self._evidence.family, self.settings
@@ -102,12 +96,9 @@ class ShapeResult(Result):
 
         family, witnesses = self._evidence.family, self._evidence.witnesses
         kind = family.name if family else self.shape
-        return with_distance(shape_panels(self._histogram, self._member, kind, witnesses), self)
+        panels = shape_panels(self._histogram, self._evidence.member, kind, witnesses)
+        return with_distance(panels, self)
 
     @property
     def _found(self) -> tuple[Finding, ...]:
         return tuple(witness.finding() for witness in self._evidence.witnesses)
-
-    @cached_property
-    def _member(self) -> Member:
-        return self._evidence.shape.member(self._histogram)

@@ -1,6 +1,7 @@
 """Values that stand out from their neighbours, as e-values that hold for every unimodal law."""
 
 import math
+from functools import cache
 
 import numpy as np
 
@@ -16,10 +17,13 @@ _SCALES = 20
 _STEEP = 3.5
 """A block is left out if its neighbours differ by so many standard deviations."""
 _CHUNK = 2**12
-_TABLED = 256
+_TABLED = 64
+_FULLEST = 2**44
+"""Past this total, a block's means lose digits. Intervals see any roughness long before."""
 _RANKS = np.arange(2, _BLOCK + 1)[:, None]
 _PERIODS = (2, 3, 5, 7, 10)
 _GROWTHS = (1.1, 1.5, 3.0)
+_ROUNDING = 1e-13
 
 
 def roughness(histogram: Histogram, level: float) -> Witness | None:
@@ -49,7 +53,9 @@ def _rough_at(histogram: Histogram, width: int, level: float) -> Witness | None:
     reach = cuts[-1] + _BLOCK * width
     padded[-1] = totals[-1] if reach > histogram.size else 0
     before, after = padded[:-2], padded[2:]
-    staked = (totals > 1) & ((before - after) ** 2 <= _STEEP**2 * (before + after))
+    staked = (
+        (totals > 1) & (totals < _FULLEST) & ((before - after) ** 2 <= _STEEP**2 * (before + after))
+    )
     if not staked.any():
         return None
     starts, stakes = cuts[:-1][staked], np.cbrt((before + totals + after)[staked]) ** -2
@@ -82,17 +88,26 @@ def _rough_at(histogram: Histogram, width: int, level: float) -> Witness | None:
 def _log_winnings(running: IntArray, stakes: FloatArray) -> FloatArray:
     """Row i - 1 holds the total of each block's first i counts. The last of them is bet on."""
     totals = running[1:]
-    if (most := int(totals.max())) < _TABLED:
-        floors, means = (
-            table.take(totals + (most + 1) * (_RANKS - 2))
-            for table in excess_pairs(np.arange(most + 1), _RANKS)
-        )
+    keys = totals * _BLOCK + (_RANKS - 1)
+    if totals.max() < _TABLED:
+        table = _first_excess_pairs()
     else:
-        floors, means = excess_pairs(totals, _RANKS)
+        distinct, inverse = np.unique(keys, return_inverse=True)
+        table, keys = _keyed_excess_pairs(distinct), inverse.reshape(keys.shape)
+    floors, means = (column.take(keys) for column in table)
     above = np.maximum(totals - running[:-1] - floors, 0)
     stakes = stakes / np.maximum(2 * stakes * means, 1)
     winnings: FloatArray = np.log1p(stakes * (above * (above - 1) - means)).sum(axis=0)
     return winnings
+
+
+@cache
+def _first_excess_pairs() -> tuple[FloatArray, FloatArray]:
+    return _keyed_excess_pairs(np.arange(_TABLED * _BLOCK))
+
+
+def _keyed_excess_pairs(keys: IntArray) -> tuple[FloatArray, FloatArray]:
+    return excess_pairs(keys // _BLOCK, keys % _BLOCK + 1)
 
 
 def excess_pairs(totals: IntArray, ranks: IntArray) -> tuple[FloatArray, FloatArray]:
@@ -117,16 +132,10 @@ def heaping(histogram: Histogram) -> Witness | None:
         fullest = int(totals.argmax())
         for growth in _GROWTHS:
             gain, cost = math.log(growth), math.log1p((growth - 1) / trial)
-            score = totals[fullest] * gain - samples * cost
+            score = totals[fullest] * gain - samples * (cost + _ROUNDING)
             score -= math.log(len(_PERIODS) * len(_GROWTHS) * trial)
             if score > log_evalue:
-                # Wherever the mode is, only the stretch between two such values must be left out.
-                marks = fullest + np.append(histogram.cuts(trial)[0] - trial, histogram.cuts(trial))
-                before, through = histogram.below(marks), histogram.below(marks + 1)
-                on = through - before
-                score -= max(
-                    0, np.max((on[1:] + on[:-1]) * gain - (through[1:] - before[:-1]) * cost)
-                )
+                score -= _best_stretch(histogram, trial, fullest, gain, cost)
             if score > log_evalue:
                 log_evalue, period, residue = float(score), trial, fullest
                 heaped = int(counts[places % trial == fullest].sum())
@@ -146,3 +155,16 @@ def heaping(histogram: Histogram) -> Witness | None:
     )
     gap = share - 1 / period - 2 * int(counts.max()) / samples
     return Witness("heaping", -log_evalue, text, heaped, samples / period, gap=gap, period=period)
+
+
+def _best_stretch(
+    histogram: Histogram, period: int, residue: int, gain: float, cost: float
+) -> float:
+    """The most that is won from one marked value to the next, which is where the mode may lie."""
+    marks = (
+        np.arange(histogram.start // period - 1, histogram.stop // period + 2) * period + residue
+    )
+    before, through = histogram.below(marks), histogram.below(marks + 1)
+    marked = through - before
+    winnings = (marked[1:] + marked[:-1]) * gain - (through[1:] - before[:-1]) * cost
+    return float(winnings.max(initial=0))

@@ -64,18 +64,18 @@ class Slopes:
         """Three equal intervals, of which the middle holds less than the others' geometric mean."""
         histogram, best = self._histogram, (0.0, 0, 0)
         for width, step in self._thirds():
-            cuts = histogram.cuts(step)
             stride = width // step
-            running = np.pad(histogram.below(cuts), stride, "edge")
-            sums = running[stride:] - running[:-stride]
-            left, middle, right = sums[: -2 * stride], sums[stride:-stride], sums[2 * stride :]
-            ends = np.minimum(left, right)
-            at = np.flatnonzero((np.maximum(left, right) > middle + 4) & (ends > 0))
-            counts = np.stack([left[at], middle[at], right[at]]).astype(float)
-            tests = 2 * self._scales * 3 * stride * histogram.samples / counts.sum(axis=0)
-            log_pvalues = log_sag_tail(*counts) + np.log(tests)
-            if len(at) and log_pvalues.min() < best[0]:
-                best = float(log_pvalues.min()), int(cuts[at[log_pvalues.argmin()]]), width
+            for cuts, sums in self._sums(step, stride, 2):
+                left, middle, right = sums[: -2 * stride], sums[stride:-stride], sums[2 * stride :]
+                sagging = (np.maximum(left, right) > middle + 4) & (np.minimum(left, right) > 0)
+                if not len(at := np.flatnonzero(sagging)):
+                    continue
+                counts = np.stack([left[at], middle[at], right[at]]).astype(float)
+                tilings = 2 * self._scales * 3 * stride
+                tests = tilings * (histogram.samples / counts.sum(axis=0))
+                log_pvalues = log_sag_tail(*counts) + np.log(tests)
+                if log_pvalues.min() < best[0]:
+                    best = float(log_pvalues.min()), int(cuts[at[log_pvalues.argmin()]]), width
         log_pvalue, start, width = best
         if not width:
             return None
@@ -90,6 +90,19 @@ class Slopes:
         )
         gap = (before * after - seen**2) / (before + 2 * seen + after) / histogram.samples
         return Witness("sag", log_pvalue, text, seen, needed, stretches, gap)
+
+    def _sums(self, step: int, stride: int, ahead: int) -> Iterator[tuple[IntArray, IntArray]]:
+        """Some cuts at a time, with the counts in intervals of `stride` steps.
+
+        The first interval ends at the first cut, and `ahead` intervals follow the last.
+        """
+        histogram = self._histogram
+        last = -(-histogram.stop // step)
+        for first in range(histogram.start // step, last + 1, _CHUNK):
+            stop = min(first + _CHUNK, last + 1)
+            edges = np.arange(first - stride, stop + ahead * stride) * step
+            running = histogram.below(edges)
+            yield edges[stride : -ahead * stride], running[stride:] - running[:-stride]
 
     def _thirds(self) -> Iterator[tuple[int, int]]:
         yield 1, 1
@@ -108,15 +121,12 @@ class Slopes:
         fewest = math.log(histogram.samples * self._scales) / math.log(_SIDES.sum(axis=1).max())
         for short in self._lengths():
             stride = min(short, 2)
-            cuts = histogram.cuts(short // stride)
-            running = np.pad(histogram.below(cuts), stride, "edge")
-            crowded = running[stride:] - running[:-stride] > fewest + 1
-            cuts = cuts[crowded[stride:] | crowded[:-stride]]
-            cuts = cuts[(cuts > 0) & (cuts < histogram.size)]
-            for first in range(0, len(cuts), _CHUNK):
-                windows, rising = self._uneven(cuts[first : first + _CHUNK], short, stride)
-                rises.append(windows[rising])
-                falls.append(windows[~rising])
+            for cuts, sums in self._sums(short // stride, stride, 1):
+                crowded = np.maximum(sums[stride:], sums[:-stride]) > fewest + 1
+                if len(cuts := cuts[crowded & (cuts > 0) & (cuts < histogram.size)]):
+                    windows, rising = self._uneven(cuts, short, stride)
+                    rises.append(windows[rising])
+                    falls.append(windows[~rising])
         return np.concatenate(rises), np.concatenate(falls)
 
     def _uneven(self, cuts: IntArray, short: int, stride: int) -> tuple[Array, Array]:
