@@ -63,6 +63,12 @@ def test_a_fail_names_its_witness(shape, chances, words):
     assert words in result.findings[0].text
 
 
+@pytest.mark.parametrize(("mean", "outlier"), [(3, 500), (1000, 700)])
+def test_one_impossible_value_fails_a_family(mean, outlier):
+    samples = np.append(np.random.default_rng(0).poisson(mean, 5000), outlier)
+    assert outlier in evenly.shape(samples, "poisson").findings[0].labels
+
+
 def test_findings_are_in_the_users_own_values():
     start = 2**63 + 2
     counts = {start + 2 * at: 300 if at % 5 == 0 else 100 for at in range(100)}
@@ -94,6 +100,14 @@ def test_extreme_counts_give_the_same_keys_and_no_false_alarm(samples):
     assert len({tuple(result.to_dict()) for result in results.values()}) == 1
     assert all(str(result) for result in results.values())
     assert "fail" not in (results["unimodal"].verdict, results["log-concave"].verdict)
+
+
+@pytest.mark.parametrize("shape", ["decreasing", "geometric", "zipf"])
+def test_values_far_into_a_vast_domain_fail_and_can_be_drawn(shape):
+    result = evenly.shape({2**64 - 5000: 1000, 2**64 - 4990: 1000}, shape, 2**64)
+    assert result.verdict == "fail"
+    assert result.to_dict()["findings"]
+    assert evenly.plot(result).axes
 
 
 def test_an_inconclusive_result_says_what_would_do():

@@ -19,6 +19,8 @@ _HEADROOM = 1.5
 """For luck, and for the error of a fit."""
 _OVERFLOW = 0.01
 """The Poisson number exceeds the samples to spare less often than this."""
+_STEADIER = 1.2
+"""Counting varies less from sample to sample, so it is chosen even if a little wider."""
 _CHUNK = 2**15
 _GRADES = 4
 """Chances are sorted into so many grades for each doubling."""
@@ -41,7 +43,8 @@ def through_member(
     noise = np.sqrt(member.chances * (1 - member.chances).clip(0)).sum() / math.sqrt(2 * math.pi)
     margin = counting_margin(spare, level)
     size = int(rng.poisson(mean))
-    if size > spare or noise * math.sqrt(1 / spare + 0.2 / fitted) + margin < predicted:
+    by_counting = noise * math.sqrt(1 / spare + 0.2 / fitted) + margin
+    if size > spare or by_counting < _STEADIER * predicted:
         counts = _counts(rest, member)
         beyond = 2 - counts.sum() / spare - member.chances.sum()
         return float(np.abs(counts / spare - member.chances).sum() + beyond) / 2 + margin

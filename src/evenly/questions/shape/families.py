@@ -143,9 +143,8 @@ class Geometric(_Decaying):
 
     def _weight(self, parameter: FloatArray, codes: FloatArray) -> FloatArray:
         rate = np.maximum(parameter, 1e-100)
-        return (
-            np.exp(-rate * codes) * np.expm1(-rate * (float(self.size) - codes)) / np.expm1(-rate)
-        )
+        remaining = np.expm1(-rate * (float(self.size) - codes)) / np.expm1(-rate)
+        return np.asarray(np.exp(-rate * codes) * remaining)
 
     def usual(self, parameter: float) -> float:
         return float(-np.expm1(-parameter))

@@ -65,7 +65,7 @@ class Histogram:
     @property
     def codes(self) -> FloatArray:
         """How far each place that was seen lies from the start of the domain."""
-        return self.places + float(self.origin)
+        return self.places.astype(np.float64) + float(self.origin)
 
     @cached_property
     def _running(self) -> IntArray:

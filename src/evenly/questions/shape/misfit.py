@@ -17,7 +17,7 @@ from evenly.tails import binomial
 _COARSE = np.array([0.03, 0.12, 0.3, 0.5, 0.7, 0.88, 0.97])
 _TAILS = np.array([1e-9, 1e-6, 1e-4, 1e-3, 0.01])
 _FINE = np.concatenate([_TAILS, np.linspace(0.025, 0.975, 20), 1 - _TAILS])
-_COARSE_SHARE, _FINE_SHARE, _SINGLE_SHARE = 0.6, 0.2, 0.2
+_COARSE_SHARE, _FINE_SHARE, _SINGLE_SHARE, _ENDS_SHARE = 0.6, 0.15, 0.15, 0.1
 _ROUNDING = 1e-13
 _SATURATED = 80.0
 _PARTS, _MOST_OPEN, _MOST_ROUNDS = 6, 100, 30
@@ -38,12 +38,15 @@ def misfit(histogram: Histogram, family: Family, rng: np.random.Generator) -> Wi
     coarse, fine = _cuts(family, coarse), _cuts(family, np.append(fine, fine.max() + np.arange(3)))
     if len(fine) < 2:
         return None
+    ends = histogram.codes[[0, -1]] + [1, 0]
 
     def surprise(parameters: FloatArray) -> FloatArray:
         few, many = (_cell_pvalues(rest, family, cuts, parameters) for cuts in (coarse, fine))
         single = many.min(axis=-1) * many.shape[-1] / _SINGLE_SHARE
         joint = np.minimum(_joint(few) / _COARSE_SHARE, _joint(many) / _FINE_SHARE)
-        return -np.log(np.clip(np.minimum(single, joint), math.exp(-_SATURATED), 1))
+        outlying = _ends_pvalue(histogram, family, ends, parameters) / _ENDS_SHARE
+        pvalue = np.minimum.reduce([single, joint, outlying])
+        return np.asarray(-np.log(np.clip(pvalue, math.exp(-_SATURATED), 1)))
 
     parameter = family.fit(histogram)
     if not (least := _least(surprise, family, parameter, 0.05)):
@@ -54,7 +57,8 @@ def misfit(histogram: Histogram, family: Family, rng: np.random.Generator) -> Wi
         low, high = _between(family.tail(parameters[..., None], fine))
         return np.asarray(np.maximum(low - tails, tails - high).max(axis=-1))
 
-    text, observed, expected, values = _worst_cell(histogram, family, parameter, (coarse, fine))
+    partitions = coarse, fine, _cuts(family, ends)
+    text, observed, expected, values = _worst_cell(histogram, family, parameter, partitions)
     shown = _least(gap, family, parameter, 1e-3)
     return Witness("fit", -least, text, observed, expected, (values,), shown)
 
@@ -92,7 +96,17 @@ def _cell_pvalues(
     many = past > trials * high
     count, chance = np.where(many, past, trials - past), np.where(many, high, 1 - low)
     tail = np.where(many | (past < trials * low), binomial.at_least(count, trials, chance), 0.5)
-    return np.clip(2 * tail, 1e-300, 1)
+    return np.asarray(np.clip(2 * tail, 1e-300, 1))
+
+
+def _ends_pvalue(
+    histogram: Histogram, family: Family, ends: FloatArray, parameters: FloatArray
+) -> FloatArray:
+    """Of a sample before the first code, or from the second on. Cells see little in one outlier."""
+    low, high = _between(family.tail(parameters[..., None], ends))
+    return np.asarray(
+        2.0 * histogram.samples * np.minimum(1 - low[..., 0] + _ROUNDING, high[..., 1])
+    )
 
 
 def _between(values: FloatArray) -> tuple[FloatArray, FloatArray]:
@@ -131,7 +145,7 @@ def _worst_cell(
     samples = histogram.samples
     cells = np.array([c for cuts in partitions for c in pairwise([*cuts, float(family.size)])])
     counts = -np.diff(_reaching(histogram, cells)).ravel()
-    chances = np.clip(-np.diff(family.tail(parameter, cells)).ravel(), 0, 1)
+    chances = np.abs(np.diff(family.tail(parameter, cells))).ravel()
     deviances = binomial.deviance(counts, samples, chances)
     worst = int(deviances.argmax())
     count, chance, (start, stop) = int(counts[worst]), float(chances[worst]), cells[worst].tolist()

@@ -40,8 +40,9 @@ def shape_panels(
 
 
 def _places(histogram: Histogram, values: range) -> tuple[int, int]:
-    start = histogram.domain.values.index(values[0]) - histogram.origin
-    return start, start + len(values)
+    first, last = (histogram.domain.values.index(values[at]) - histogram.origin for at in (0, -1))
+    start = min(max(first, 0), histogram.size - 1)
+    return start, min(max(last, start) + 1, histogram.size)
 
 
 class _Picture:

@@ -22,7 +22,7 @@ _FULLEST = 2**44
 """Past this total, a block's means lose digits. Intervals see any roughness long before."""
 _RANKS = np.arange(2, _BLOCK + 1)[:, None]
 _PERIODS = (2, 3, 5, 7, 10)
-_GROWTHS = (1.1, 1.5, 3.0)
+_GROWTHS = (1.1, 1.3, 1.7, 3.0)
 _ROUNDING = 1e-13
 
 

@@ -38,8 +38,8 @@ class Witness:
 def span(values: range) -> str:
     """Such as "600 to 649"."""
     first, last = words.label(values[0]), words.label(values[-1])
-    return first if len(values) == 1 else f"{first} to {last}"
+    return f"{first} to {last}" if values[1:] else first
 
 
 def named(values: range) -> str:
-    return f"{'value' if len(values) == 1 else 'values'} {span(values)}"
+    return f"{'values' if values[1:] else 'value'} {span(values)}"
