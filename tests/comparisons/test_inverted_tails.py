@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import evenly
 from evenly.questions.closeness.profile import JointProfile
 from evenly.questions.closeness.statistic import ClosenessTest
 from evenly.questions.identity.statistic import IdentityTest, Reference
@@ -30,7 +31,7 @@ def test_the_tail_is_that_of_random_tables(samples, other, monkeypatch):
     def tails():
         rows = drawn[(shares * DRAWS).astype(int)]
         tables = (Table(test.law, sizes, row, np.ones(len(row), int)) for row in rows)
-        return np.array([fourier.fourier_tail(each, test.score, test.spread) for each in tables])
+        return np.array([fourier.fourier_tail(each, test.score, 0, test.spread) for each in tables])
 
     found = tails()
     assert (abs(found - shares) < 4 * np.sqrt(shares / DRAWS)).all()
@@ -45,4 +46,31 @@ def test_the_tail_is_that_of_random_tables(samples, other, monkeypatch):
 def test_a_statistic_on_a_lattice_is_not_inverted():
     chances = np.full(200, 1 / 200)
     test = IdentityTest(np.random.default_rng(0).multinomial(500, chances), Reference(chances))
-    assert fourier.fourier_tail(test.table, test.score, test.spread) is None
+    assert fourier.fourier_tail(test.table, test.score, 0, test.spread) is None
+
+
+@pytest.mark.parametrize("paired", [False, True])
+def test_a_thinly_spread_difference_fails_however_far_out_it_lies(paired):
+    """No single value shows it, and the grid of frequencies is periodic in the statistic."""
+    rng = np.random.default_rng(0)
+    chances = rng.dirichlet(np.full(3000, 8))
+    signs, other = rng.choice([-1, 1], 3000), rng.multinomial(10**6, chances)
+    for change in np.linspace(0.08, 0.16, 5):
+        source = chances * (1 + change * signs)
+        counts = evenly.Counts(rng.multinomial(10**5, source / source.sum()))
+        if paired:
+            result = evenly.closeness(counts, evenly.Counts(other), delta=1e-6)
+        else:
+            result = evenly.identity(counts, chances, delta=1e-6)
+        assert result.verdict == "fail"
+        assert result.pvalue < (1e-6 if change < 0.12 else 1e-20)
+
+
+def test_counts_on_a_grid_give_the_tail_that_all_counts_do(monkeypatch):
+    rng = np.random.default_rng(0)
+    chances = rng.dirichlet(np.full(1000, 8))
+    test = IdentityTest(rng.multinomial(60_000, chances), Reference(chances))
+    on_grid = fourier.fourier_tail(test.table, test.score, 0, test.spread)
+    monkeypatch.setattr(fourier, "_MOST_COUNTS", 1000)
+    exact = fourier.fourier_tail(test.table, test.score, 0, test.spread)
+    assert on_grid == pytest.approx(exact, abs=fourier.FOURIER_ERROR / 2)

@@ -12,7 +12,7 @@ from evenly.core.words import SMALLEST_PVALUE
 from evenly.tails.tables.chain import chained_tail, chi_square_tail, is_tight
 from evenly.tails.tables.chernoff import chernoff_tail
 from evenly.tails.tables.enumeration import exact_tail
-from evenly.tails.tables.fourier import FOURIER_ERROR, fourier_tail
+from evenly.tails.tables.fourier import FARTHEST_EXCESS, FOURIER_ERROR, fourier_tail
 from evenly.tails.tables.laws import Law, Table
 from evenly.tails.tables.simulation import Simulation, affordable_draws
 
@@ -157,8 +157,9 @@ class TableTest(ABC):
         return rough if rough >= _PLAINLY_LIKELY else 0.0
 
     def _inverted_tail(self) -> float | None:
-        tail = fourier_tail(self.table, self.score, self.spread)
-        if tail is None or tail > 10 * FOURIER_ERROR:
+        excess, spread = self._long_statistic
+        tail = fourier_tail(self.table, self.score, excess, spread)
+        if tail is None or (tail > 10 * FOURIER_ERROR and excess <= FARTHEST_EXCESS * spread):
             return tail
         return min(tail, chernoff_tail(self.table, self.score, self.spread))
 

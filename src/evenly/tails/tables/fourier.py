@@ -14,6 +14,8 @@ from evenly.tails.tables.laws import CellScore, Law, Table
 
 FOURIER_ERROR = 2e-6
 """What the counts and the frequencies that are left out may cost. It is added to the tail."""
+FARTHEST_EXCESS = 12.0
+"""In standard deviations. Further out the result still lies above the tail, but may be near 1."""
 
 _SAFETY = 1.002
 _FEWEST_MEANS = 24
@@ -21,6 +23,8 @@ _FEWEST_MEANS = 24
 _LARGEST_TOTAL = 10**12
 _PERIOD, _TOTAL_PERIOD = 12.0, 5.6
 """In standard deviations, of the statistic and of the total."""
+_LOWEST = 7.0
+"""The statistic all but never lies so many standard deviations below its mean."""
 _GRIDS = ((13, 5), (32, 14))
 """The statistic's frequencies, and the total's on each side of 0. Most tables need the first."""
 _MOST_COUNTS = 128
@@ -29,8 +33,11 @@ _TERMS_AT_ONCE = 32_000
 """Of one matrix product. BLAS would give a larger one to threads, which only slow it."""
 
 
-def fourier_tail(table: Table, score: CellScore, spread: float) -> float | None:
-    """None if the table does not suit. `spread` is about the statistic's standard deviation."""
+def fourier_tail(table: Table, score: CellScore, excess: float, spread: float) -> float | None:
+    """None if the table does not suit.
+
+    The statistic is about `excess` above its mean, and its standard deviation about `spread`.
+    """
     law = table.law
     sizes, places = np.unique(table.sizes, return_inverse=True)
     cells, means = np.bincount(places, table.cells), sizes * law.rate
@@ -39,9 +46,12 @@ def fourier_tail(table: Table, score: CellScore, spread: float) -> float | None:
     lows, widths = _ranges(law, sizes, math.log(4 * cells.sum() / FOURIER_ERROR))
     if np.minimum(widths, _MOST_COUNTS).sum() > _MOST_NODES:
         return None
-    step, statistic = 2 * math.pi / (_PERIOD * spread), table.statistic(score)
+    # What lies over a period below the statistic wraps around, and counts as lying above it.
+    period = max(_PERIOD, min(excess / spread, FARTHEST_EXCESS) + _LOWEST)
+    step, statistic = 2 * math.pi / (period * spread), table.statistic(score)
     total_step = 2 * math.pi / (_TOTAL_PERIOD * math.sqrt(law.total * law.dispersion))
-    for frequencies, each_side in _GRIDS:
+    for fewest, each_side in _GRIDS:
+        frequencies = math.ceil(fewest * period / _PERIOD)
         halves = np.arange(frequencies) + 0.5
         angles = total_step * np.arange(-each_side, each_side + 1)
         phases = np.add.outer(halves * step * statistic, angles * (law.total - cells @ lows))
@@ -96,7 +106,13 @@ def _masses(law: Law, counts: FloatArray, sizes: Array) -> FloatArray:
     """The chances of evenly spaced counts, with a row for each free cell."""
     masses = np.ones(counts.shape)
     stride = counts[0, 1] - counts[0, 0]
-    ratios = law.next_ratio(counts[:, :-1] + (stride - 1) / 2, sizes) ** stride
+    if stride == 1:
+        ratios = law.next_ratio(counts[:, :-1], sizes)
+    else:
+        # Gauss's rule on the steps between. The middle one alone would shift every cell's mean.
+        middles, reach = counts[:, :-1] + (stride - 1) / 2, math.sqrt((stride**2 - 1) / 12)
+        ratios = law.next_ratio(middles - reach, sizes) * law.next_ratio(middles + reach, sizes)
+        ratios **= stride / 2
     np.cumprod(ratios, axis=1, out=masses[:, 1:])
     masses /= masses.sum(axis=1, keepdims=True)
     return masses
