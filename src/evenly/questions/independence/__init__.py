@@ -1,0 +1,1 @@
+"""Are two columns independent? docs/proofs/independence.md has the arguments."""
