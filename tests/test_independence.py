@@ -12,7 +12,9 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import evenly
+from evenly.core.batch import Batch
 from evenly.inputs.coerce import as_source
+from evenly.inputs.source import BatchSource
 from evenly.questions.independence import reading
 from evenly.questions.independence.deviates import Fourfolds, chained_deviates
 from evenly.questions.independence.distance import gap_in_views
@@ -35,7 +37,9 @@ def zipf(rng, values, size):
     return rng.choice(values, size, p=weights / weights.sum())
 
 
-@pytest.mark.parametrize("margins", [((9, 14), (12, 11)), ((5, 4, 3), (6, 4, 2)), ((7, 6), (5, 4, 3, 1))])
+@pytest.mark.parametrize(
+    "margins", [((9, 14), (12, 11)), ((5, 4, 3), (6, 4, 2)), ((7, 6), (5, 4, 3, 1))]
+)
 def test_small_tables_match_enumeration(margins):
     tables = np.array(list(tables_with(*margins)))
     chances = stats.random_table(*margins).pmf(tables)
@@ -123,7 +127,10 @@ def test_a_trend_shows():
     assert sum(result.verdict == "fail" for result in results) >= 18
     assert results[0].correlation == pytest.approx(stats.spearmanr(draws[0]).statistic)
     days = np.datetime64("2024-01-01") + np.arange(300)
-    assert "falls" in evenly.independence(days, draws[0, :300, 0] - np.arange(300) / 99).findings[0].text
+    assert (
+        "falls"
+        in evenly.independence(days, draws[0, :300, 0] - np.arange(300) / 99).findings[0].text
+    )
 
 
 def test_a_curve_without_correlation_fails():
@@ -175,6 +182,9 @@ def test_every_route_gives_one_result(kind, missing, tmp_path, monkeypatch):
     files = evenly.read(tmp_path / "rows.csv"), evenly.read(sorted(tmp_path.glob("*.parquet")))
     for route in (frame.reverse(), frame.lazy(), duckdb.from_arrow(frame.to_arrow()), *files):
         assert evenly.independence(route, **options).to_dict() == expected
+    if missing == "value":
+        batches = BatchSource([Batch(tuple(map(list, part))) for part in frame.iter_slices(100)])
+        assert evenly.independence(batches).to_dict() == expected
     counts = frame.group_by("arm", "value").len()
     assert evenly.independence(counts, count_column="len", **options).to_dict() == expected
     swapped = evenly.independence(frame["value"], frame["arm"], missing=missing)
@@ -182,7 +192,9 @@ def test_every_route_gives_one_result(kind, missing, tmp_path, monkeypatch):
 
 
 def test_each_unit_counts_once():
-    frame = pd.DataFrame({"user": [1, 2, 3, 4] * 50, "a": list("xxyy") * 50, "b": list("ppqq") * 50})
+    frame = pd.DataFrame(
+        {"user": [1, 2, 3, 4] * 50, "a": list("xxyy") * 50, "b": list("ppqq") * 50}
+    )
     result = evenly.independence(frame, column=["a", "b"], unit="user")
     assert (result.samples, result.pvalue) == (4, pytest.approx(1 / 3))
 
@@ -211,12 +223,14 @@ def test_bad_input_is_refused(columns, options, message):
 def test_the_command_reports_and_draws(tmp_path):
     from click.testing import CliRunner
 
-    from evenly.cli.main import cli
+    from evenly.cli.main import main
 
     (tmp_path / "rows.csv").write_text("arm,country,n\na,US,90\na,FR,10\nb,US,10\nb,FR,90\n")
     arguments = ["--column", "arm", "--column", "country", "--count-column", "n"]
     page = tmp_path / "page.html"
-    run = CliRunner().invoke(cli, ["independence", str(tmp_path / "rows.csv"), *arguments, "--report", str(page)])
+    run = CliRunner().invoke(
+        main, ["independence", str(tmp_path / "rows.csv"), *arguments, "--report", str(page)]
+    )
     assert run.exit_code == 1
     assert "column 'arm' and column 'country' are not independent" in run.output
     assert "Which values go together" in page.read_text()

@@ -18,6 +18,7 @@ from evenly.planning.power import power
 from evenly.questions.closeness.function import closeness
 from evenly.questions.identity.function import identity
 from evenly.questions.identity.weights import Benford, Weights
+from evenly.questions.independence.function import independence
 from evenly.questions.shape.function import shape
 from evenly.questions.uniformity.function import uniformity
 from evenly.report.plot import plot, save_report
@@ -47,6 +48,7 @@ __all__ = [
     "closeness",
     "count",
     "identity",
+    "independence",
     "pair_distribution",
     "plan",
     "plot",

@@ -23,6 +23,7 @@ from evenly.planning.plan import plan
 from evenly.planning.power import power
 from evenly.questions.closeness.function import closeness
 from evenly.questions.identity.function import identity
+from evenly.questions.independence.function import independence
 from evenly.questions.shape.function import shape
 from evenly.questions.shape.shapes import SHAPES
 from evenly.questions.uniformity.function import uniformity
@@ -66,6 +67,14 @@ def _compare(first: str, second: str | None, **given: Any) -> object:
     reading = options.take_reading(given, domain)
     one, other = read(first, **reading), None if second is None else read(second, **reading)
     return closeness(one, other, domain, **given)
+
+
+@click.command("independence", cls=Reporting)
+@click.argument("files", nargs=-1, required=True)
+@options.together(options.budget, options.compared_scope, options.reading)
+def _independence(files: tuple[str, ...], **given: Any) -> object:
+    """Test whether two columns of FILES are independent. Name each with --column."""
+    return independence(read(files, **options.take_reading(given)), **given)
 
 
 @click.command("shape", cls=Reporting)
@@ -167,4 +176,4 @@ def _count(files: tuple[str, ...], output: str, **given: Any) -> _Saved:
     return _Saved(output, counts.samples, len(counts), source.reading)
 
 
-COMMANDS = (_test, _compare, _shape, _watch, _plan, _power, _count)
+COMMANDS = (_test, _compare, _independence, _shape, _watch, _plan, _power, _count)

@@ -32,7 +32,9 @@ def odd_cells(joint: Joint) -> list[Block]:
     kept = (counts > 1) | (joint.expected > 1)
     rows, columns, counts = rows[kept], columns[kept], counts[kept]
     heavy = _heaviest(first), _heaviest(second)
-    edges = [np.union1d([*at, *at + 1], [0, len(m)]) for at, m in zip(heavy, joint.margins, strict=True)]
+    edges = [
+        np.union1d([at, at + 1], [0, len(m)]) for at, m in zip(heavy, joint.margins, strict=True)
+    ]
     table = joint.binned(*edges)[np.ix_(*map(np.searchsorted, edges, heavy))]
     empty = np.nonzero(table == 0)
     rows, columns = np.append(rows, heavy[0][empty[0]]), np.append(columns, heavy[1][empty[1]])
@@ -43,7 +45,9 @@ def odd_cells(joint: Joint) -> list[Block]:
 
 def odd_intervals(joint: Joint) -> list[Block]:
     (rows, row_weights), (columns, column_weights) = map(_spans, joint.margins)
-    edges = [np.union1d(s, [0, len(m)]) for s, m in zip((rows, columns), joint.margins, strict=True)]
+    edges = [
+        np.union1d(s, [0, len(m)]) for s, m in zip((rows, columns), joint.margins, strict=True)
+    ]
     sums = np.pad(joint.binned(*edges).cumsum(axis=0).cumsum(axis=1), [(1, 0), (1, 0)])
     (top, bottom), (left, right) = edges[0].searchsorted(rows), edges[1].searchsorted(columns)
     strips = sums[bottom] - sums[top]
@@ -76,7 +80,9 @@ def _spans(margin: Margin) -> tuple[IntArray, FloatArray]:
 def _oddest(joint: Joint, counts: IntArray, spans: IntArray, weights: Array) -> list[Block]:
     """The strongest first. Only those with the best bounds get exact tails."""
     first, second = (margin.below for margin in joint.margins)
-    sizes = np.array([counts, first[spans[1]] - first[spans[0]], second[spans[3]] - second[spans[2]]])
+    sizes = np.array(
+        [counts, first[spans[1]] - first[spans[0]], second[spans[3]] - second[spans[2]]]
+    )
     surprises = Fourfolds(sizes[0], sizes[1], sizes[2], joint.samples).deviances() + np.log(weights)
     best = np.argsort(-surprises, kind="stable")[:_SUSPECTS]
     suspects = Fourfolds(sizes[0, best], sizes[1, best], sizes[2, best], joint.samples)
@@ -84,6 +90,11 @@ def _oddest(joint: Joint, counts: IntArray, spans: IntArray, weights: Array) -> 
     # In a 2 by 2 table all four tie, and the rarest pair that goes together tells the most.
     order = np.lexsort([-spans[0, best], suspects.means[0], suspects.excess < 0, logs.round(6)])
     return [
-        Block(math.exp(logs[at]), ((a, b), (c, d)), int(counts[best[at]]), suspects.means[0, at].item())
+        Block(
+            math.exp(logs[at]),
+            ((a, b), (c, d)),
+            int(counts[best[at]]),
+            suspects.means[0, at].item(),
+        )
         for at, (a, b, c, d) in zip(order, spans[:, best[order]].T.tolist(), strict=True)
     ]

@@ -40,7 +40,9 @@ class Fourfolds:
 
             def ratio(steps: Array | float) -> Array:
                 moved = np.maximum(cells + _SIGNS * sides * steps, 0)
-                logs = _deviances(moved, means, excess + sides * steps) + stirling(moved).sum(axis=0)
+                logs = _deviances(moved, means, excess + sides * steps) + stirling(moved).sum(
+                    axis=0
+                )
                 return np.exp(np.minimum(-logs - own[wide], 0.1))
 
             half = (np.sqrt(excess**2 + 60 * variances[wide]) - abs(excess)) / 2

@@ -134,12 +134,16 @@ class IndependenceEvidence(Evidence):
         """The deviates along polynomials in the ranks, in each column that has an order."""
         deviates = self._deviates[0]
         for margin, edges in zip(self.joint.margins, self._edges, strict=True):
-            deviates = (_basis(margin, edges, degree) @ deviates if margin.is_ordered else deviates).T
+            deviates = (
+                _basis(margin, edges, degree) @ deviates if margin.is_ordered else deviates
+            ).T
         return self._seeded(_squares_tail(deviates))
 
     @property
     def rules_out_epsilon(self) -> bool:
-        return self._counted < self.settings.epsilon or self.distance_at_most < self.settings.epsilon
+        return (
+            self._counted < self.settings.epsilon or self.distance_at_most < self.settings.epsilon
+        )
 
     @property
     def by_views(self) -> bool:

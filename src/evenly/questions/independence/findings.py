@@ -21,7 +21,11 @@ def findings_of(evidence: IndependenceEvidence) -> tuple[Finding, ...]:
     found = []
     correlation = rank_correlation(joint)
     if "trend" in failed and correlation is not None:
-        way = "the columns rise together" if correlation > 0 else "one column falls as the other rises"
+        way = (
+            "the columns rise together"
+            if correlation > 0
+            else "one column falls as the other rises"
+        )
         text = f"{way}: their rank correlation is {correlation:.2g}"
         found.append(Finding("trend", text, failed.pop("trend"), correlation, 0.0))
     checks = {"cells": evidence.cells, "intervals": evidence.intervals}

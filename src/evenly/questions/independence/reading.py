@@ -36,7 +36,7 @@ def joint_of(source: Source) -> Joint:
     pieces: list[_Piece] = []
     waiting = 0
     for piece in _pieces(source):
-        if waiting > _WAITING_ROWS + 2 * len(pieces[0].counts if pieces else ()):
+        if pieces and waiting > _WAITING_ROWS + 2 * len(pieces[0].counts):
             pieces, waiting = [_merged(pieces)], 0
         pieces.append(piece)
         waiting += len(piece.counts)
@@ -106,7 +106,9 @@ def _margin(columns: list[Any], counts: IntArray) -> tuple[Margin, IntArray]:
     if all(map(_are_floats, columns)):
         values, indices = np.unique(np.concatenate(columns), return_inverse=True)
         totals, size = totals_of(indices, counts, len(values)), len(values)
-        return Margin(totals, lambda at: canonical(values[at]), size, are_continuous(values)), indices
+        return Margin(
+            totals, lambda at: canonical(values[at]), size, are_continuous(values)
+        ), indices
     keyer = Keyer()
     numbers, distinct = number_labels(keyer, [(column,) for column in columns])
     kinds, starts = list(distinct), np.cumsum([0, *map(len, distinct.values())])

@@ -25,7 +25,9 @@ class IndependenceResult(Result):
     _evidence: IndependenceEvidence
     method = "permutation"
 
-    def __init__(self, joint: Joint, settings: Settings, scope: str | None, reading: Reading) -> None:
+    def __init__(
+        self, joint: Joint, settings: Settings, scope: str | None, reading: Reading
+    ) -> None:
         self._joint, self.reading, self.samples = joint, reading, joint.samples
         self._names = [f"column {words.label(name)}" for name in reading.columns]
         if len(self._names) != 2:
@@ -103,7 +105,11 @@ class IndependenceResult(Result):
             yield from phrases.bound_rows(self.distance_at_most, None, self._covered, share)
         if needed := self.samples_needed:
             yield "needs", f"roughly {words.number(needed)} rows in all, or a larger epsilon"
-            if self.scope == "whole" and self._evidence.is_ordered and len(first) + len(second) > 40:
+            if (
+                self.scope == "whole"
+                and self._evidence.is_ordered
+                and len(first) + len(second) > 40
+            ):
                 yield "next", 'scope="views" (--scope views) passes sooner, on intervals alone'
         elif self.verdict is Verdict.INCONCLUSIVE:
             yield "needs", phrases.larger_epsilon(self.settings)

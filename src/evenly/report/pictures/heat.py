@@ -34,7 +34,7 @@ def table_panel(title: str, names: tuple[str, str], check: Check, delta: float) 
     band = Band.of(check.trials, check.chance_table, check.cells, delta if whole else delta / 2)
     single = _most_extreme(band.scores(check.observed), steps)
     if whole:
-        return _heat_panel(title, names, labels, steps, single, _caption(delta))
+        return heat_panel(title, names, labels, steps, single, _caption(delta))
     # A block's total is a sum of independent coin flips, whose tails the binomial's bound.
     trials, cells = check.trials * steps[0], single.size
     counts, expected = (
@@ -46,10 +46,10 @@ def table_panel(title: str, names: tuple[str, str], check: Check, delta: float) 
         f"{_caption(delta)} Each square is the total of {steps[0]} by {steps[1]} cells, or one of "
         "them that stands out more."
     )
-    return _heat_panel(title, names, labels, steps, scores, caption)
+    return heat_panel(title, names, labels, steps, scores, caption)
 
 
-def _heat_panel(
+def heat_panel(
     title: str,
     names: tuple[str, str],
     labels: tuple[Sequence[Hashable], Sequence[Hashable]],
@@ -82,7 +82,7 @@ def bits_panel(shares: FloatArray, scores: FloatArray, delta: float) -> Panel:
         names, steps = ("first bit of the row", "bits after it"), _steps(grid.shape)
         shown, caption = _most_extreme(grid, steps), _caption(delta)
         caption += f" Each row shows the extremes of {steps[0]} rows." if steps[0] > 1 else ""
-        return _heat_panel("Single bits", names, (starts, range(width)), steps, shown, caption)
+        return heat_panel("Single bits", names, (starts, range(width)), steps, shown, caption)
 
     def draw(axes: Axes) -> None:
         _shade(axes, np.where(np.arange(grid.size).reshape(grid.shape) < len(scores), grid, np.nan))
