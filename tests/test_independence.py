@@ -62,7 +62,7 @@ def test_false_alarms_of_ordered_values_sum_to_at_most_delta():
 @given(st.lists(st.integers(0, 30) | st.integers(3000, 3400), min_size=4, max_size=4))
 @settings(deadline=None, derandomize=True, max_examples=60)
 def test_tails_match_scipy(cells):
-    a, b, c, d = cells
+    a, b, c, _ = cells
     law = stats.hypergeom(sum(cells) + 1, a + b, a + c)
     ours = Fourfolds(*np.array([[a], [a + b], [a + c]]), sum(cells) + 1)
     theirs = law.cdf(a) if ours.excess[0] < 0 else law.sf(a - 1)
@@ -168,7 +168,7 @@ def test_every_route_gives_one_result(kind, missing, tmp_path, monkeypatch):
     arms = np.array(["a", "bb", "7", None])[(x > 0) + rng.integers(3, size=600)]
     values = {
         "labels": [f"v{int(each * 3)}" for each in x],
-        "floats": x.round(2),
+        "floats": x.round(2) + 0,  # As text, -0.0 is another label than 0.0.
         "dates": np.datetime64("2024-01-01") + (x * 30).astype(int),
     }
     frame = pl.DataFrame({"arm": arms.tolist(), "value": values[kind]})
@@ -187,6 +187,7 @@ def test_every_route_gives_one_result(kind, missing, tmp_path, monkeypatch):
         assert evenly.independence(batches).to_dict() == expected
     counts = frame.group_by("arm", "value").len()
     assert evenly.independence(counts, count_column="len", **options).to_dict() == expected
+    assert evenly.independence(frame, missing=missing).to_dict() == expected
     swapped = evenly.independence(frame["value"], frame["arm"], missing=missing)
     assert swapped.pvalue == expected["pvalue"]
 

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from evenly.core.arrays import IntArray
+from evenly.core.arrays import FloatArray, IntArray
+from evenly.counting.numbering import number_keys
 from evenly.questions.closeness.distance import ClosenessDistance
 from evenly.questions.closeness.profile import JointProfile
 from evenly.questions.independence.table import Joint, expected_in, totals_of
@@ -30,9 +31,9 @@ def by_pairing(joint: Joint, level: float) -> float:
     rows, columns = joint.shuffled(_MOST_PAIRED, joint.generator(3))
     third, width = len(rows) // 3, len(joint.margins[1])
     keys = rows[: 2 * third] * width + np.append(columns[:third], columns[-third:])
-    _, cells, pooled = np.unique(keys, return_inverse=True, return_counts=True)
-    ours = np.bincount(cells[:third], minlength=len(pooled))
-    return ClosenessDistance(JointProfile.of_rows(ours, pooled - ours), None).at_most(level)
+    cells, examples = number_keys(keys)
+    counts = (np.bincount(half, minlength=len(examples)) for half in (cells[:third], cells[third:]))
+    return ClosenessDistance(JointProfile.of_rows(*counts), None).at_most(level)
 
 
 def gap_in_views(joint: Joint) -> float:
@@ -52,17 +53,30 @@ def gap_in_views(joint: Joint) -> float:
     return float(abs(gaps).sum(axis=1 if first else 0).max() + slack)
 
 
-def at_least(
-    cells: tuple[IntArray, ...], counts: IntArray, level: float, rng: np.random.Generator
-) -> float:
+def at_least(joint: Joint, level: float) -> float:
     """A third of the rows pick the cells that are too full, and the rest measure their gap."""
-
-    def excess(part: IntArray) -> np.ndarray:
-        rows, columns = (totals_of(each, part, each.max() + 1)[each] for each in cells)
-        return np.asarray(part - rows / max(part.sum(), 1) * columns)
-
-    picking = rng.binomial(counts, 1 / 3)
-    if (rest := int((counts - picking).sum())) < 2:
+    picking = joint.generator(4).binomial(joint.counts, 1 / 3)
+    measuring = joint.counts - picking
+    if (rest := int(measuring.sum())) < 2:
         return 0.0
-    gap = excess(counts - picking)[excess(picking) > 0].sum() / (rest - 1)
-    return max(0.0, float(gap) - _margin(rest, level))
+    gaps = []
+    for runs in (None, 4, 16):
+        rows, columns = (
+            _runs(indices, picking, runs) if runs and margin.is_ordered else indices
+            for margin, indices in zip(joint.margins, joint.cells, strict=True)
+        )
+        picked, measured = (_excess(rows, columns, part) for part in (picking, measuring))
+        gaps.append(float(measured[picked > 0].sum()) / (rest - 1))
+    return max(0.0, max(gaps) - _margin(rest, level / len(gaps)))
+
+
+def _runs(indices: IntArray, counts: IntArray, runs: int) -> IntArray:
+    totals = totals_of(indices, counts, indices.max() + 1)
+    return (totals.cumsum() / (totals.sum() + 1) * runs).astype(np.int64)[indices]
+
+
+def _excess(rows: IntArray, columns: IntArray, counts: IntArray) -> FloatArray:
+    """Of each distinct cell, over what its margins imply."""
+    cells, examples = number_keys(rows * (columns.max() + 1) + columns)
+    first, second = (totals_of(at, counts, at.max() + 1)[at[examples]] for at in (rows, columns))
+    return totals_of(cells, counts, len(examples)) - first / max(counts.sum(), 1) * second

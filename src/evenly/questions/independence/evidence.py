@@ -1,4 +1,4 @@
-"""The checks of a table. Which of them run, and their shares of delta, rest on its margins alone."""
+"""The checks of a table. Its margins alone say which of them run, and their shares of delta."""
 
 import math
 from collections.abc import Callable
@@ -14,10 +14,11 @@ from evenly.core.words import SMALLEST_PVALUE
 from evenly.questions.independence import distance, shuffles
 from evenly.questions.independence.blocks import Block, odd_cells, odd_intervals
 from evenly.questions.independence.deviates import chained_deviates
-from evenly.questions.independence.table import Joint, Margin
+from evenly.questions.independence.table import Joint, Margin, expected_in
 from evenly.tails.tables.lumps import with_margin
 
-_MOST_CELLS = 1 << 20
+_MOST_CELLS, _QUICK_CELLS = 1 << 20, 2000
+_RUNS = 16
 _MOST_SIMULATED_ROWS, _MOST_SIMULATED_RANKS = 2000, 100
 _OWN_SHARE = 1e-3
 """No table may hold more than this of a seeded p-value of its own."""
@@ -28,6 +29,7 @@ class _Check(NamedTuple):
     weight: float
     tail: Callable[[], float]
     least: float = 0.0
+    """The least tail that it can give, if it is slow enough to be worth skipping."""
 
 
 class IndependenceEvidence(Evidence):
@@ -50,7 +52,7 @@ class IndependenceEvidence(Evidence):
         """Of each kind of check, allowing for all the others."""
         found: dict[str, float] = {}
         for name, weight, tail, least in self._checks:
-            if self.corrected(least, weight) < min(found.values(), default=math.inf):
+            if not least or self.corrected(least, weight) < min(found.values()):
                 found[name] = min(found.get(name, 1.0), self.corrected(tail(), weight))
         return found
 
@@ -122,18 +124,30 @@ class IndependenceEvidence(Evidence):
         columns = _joined(second, math.isqrt(cells), room)
         return _joined(first, max(cells // (len(columns) - 1), 2), 0), columns
 
-    @cached_property
-    def _deviates(self) -> tuple[FloatArray, FloatArray]:
-        return chained_deviates(self.joint.binned(*self._edges), self.joint.generator(0))
-
     def _chain(self) -> float:
-        spread, least = self._deviates
+        table = self.joint.binned(*self._edges)
+        if table.size > _QUICK_CELLS:
+            expected, degrees = expected_in(table), (len(table) - 1) * (table.shape[1] - 1)
+            if np.sum((table - expected) ** 2 / expected) < degrees + math.sqrt(2 * degrees):
+                return 1.0
+        spread, least = chained_deviates(table, self.joint.generator(0))
         return min(_squares_tail(least), self._seeded(_squares_tail(spread)))
+
+    @cached_property
+    def _coarse_edges(self) -> list[IntArray]:
+        return [
+            margin.edges(_RUNS) if margin.is_ordered and len(edges) > 2 * _RUNS else edges
+            for margin, edges in zip(self.joint.margins, self._edges, strict=True)
+        ]
+
+    @cached_property
+    def _coarse_deviates(self) -> FloatArray:
+        return chained_deviates(self.joint.binned(*self._coarse_edges), self.joint.generator(0))[0]
 
     def _components(self, degree: int) -> float:
         """The deviates along polynomials in the ranks, in each column that has an order."""
-        deviates = self._deviates[0]
-        for margin, edges in zip(self.joint.margins, self._edges, strict=True):
+        deviates = self._coarse_deviates
+        for margin, edges in zip(self.joint.margins, self._coarse_edges, strict=True):
             deviates = (
                 _basis(margin, edges, degree) @ deviates if margin.is_ordered else deviates
             ).T
@@ -177,13 +191,7 @@ class IndependenceEvidence(Evidence):
 
     @cached_property
     def distance_at_least(self) -> float:
-        if not self.biased:
-            return 0.0
-        joint = self.joint
-        tables = [joint.binned(*(each.edges(bins) for each in joint.margins)) for bins in (4, 16)]
-        ways = [(joint.cells, joint.counts), *((each.nonzero(), each[each > 0]) for each in tables)]
-        level, rng = self.settings.delta / len(ways), joint.generator(4)
-        return max(distance.at_least(cells, counts, level, rng) for cells, counts in ways)
+        return distance.at_least(self.joint, self.settings.delta) if self.biased else 0.0
 
 
 def _is_backward(joint: Joint) -> bool:
@@ -200,7 +208,7 @@ def _is_backward(joint: Joint) -> bool:
 def _joined(margin: Margin, bins: int, room: int) -> IntArray:
     if len(margin) <= max(bins, room) and not (margin.is_ordered and margin.totals.max() == 1):
         return margin.edges(len(margin))
-    return margin.edges(min(bins, 16 if margin.is_ordered else 32))
+    return margin.edges(min(bins, _RUNS if margin.is_ordered else 2 * _RUNS))
 
 
 def _least(blocks: list[Block]) -> float:

@@ -43,7 +43,8 @@ def findings_of(evidence: IndependenceEvidence) -> tuple[Finding, ...]:
         name, blocks = min(failed, key=failed.__getitem__), evidence.cells + evidence.intervals
         if blocks:
             example = _named(evidence, name, min(blocks, key=lambda block: block.pvalue))
-            text = f"the table as a whole is beyond chance; most of all, {example.text}"
+            whole = "the table as a whole is beyond chance; most of all, "
+            text = example.text if example.pvalue <= delta else whole + example.text
             found.append(replace(example, text=text, pvalue=failed[name]))
     return tuple(sorted(found, key=lambda finding: finding.pvalue))
 
@@ -71,7 +72,7 @@ def _named(evidence: IndependenceEvidence, check: str, block: Block) -> Finding:
     sides = [*zip(evidence.joint.margins, block.spans, strict=True)]
     sides = sides[::-1] if evidence.is_transposed else sides
     first, second = (span_name(*side) for side in sides)
-    how = "go together" if block.observed > block.expected else "avoid each other"
+    how = "go together" if block.observed >= block.expected else "avoid each other"
     text = (
         f"{first} in the first column and {second} in the second {how}: "
         f"{words.counted(block.observed, 'row')}, against {words.number(block.expected)} expected"

@@ -1,12 +1,13 @@
 """Are two columns independent?"""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from evenly.core.errors import InputError
 from evenly.core.settings import DELTA, EPSILON, Settings
 from evenly.inputs.coerce import as_source
+from evenly.inputs.frames import column_names
 from evenly.inputs.roles import wanted_roles
 from evenly.inputs.source import Source
 from evenly.questions.closeness.views import check_scope
@@ -46,7 +47,7 @@ def independence(
         missing: "refuse" (the default), "value" (one more label, None) or "drop".
         mixed: "refuse", or "drop" to leave out the units that are seen with two pairs of values.
 
-    >>> print(independence({("a", "x"): 90, ("a", "y"): 10, ("b", "x"): 10, ("b", "y"): 90}).verdict)
+    >>> print(independence(["a", "b"] * 20, ["x", "y"] * 20).verdict)
     fail
     """
     settings = Settings.checked(epsilon, delta, power, tolerance)
@@ -57,8 +58,10 @@ def independence(
         if any(wanted):
             raise InputError("column, count_column and unit need one frame, not two columns")
         first, names = {"first": _column(first), "second": _column(second)}, ("first", "second")
+    elif not names and not isinstance(first, Mapping):
+        names = tuple(name for name in column_names(first) or () if name not in wanted.all)
     if len(names) not in (0, 2):
-        raise InputError(f"{TWO_COLUMNS}, not {len(names)}")
+        raise InputError(f"{TWO_COLUMNS}. Found {len(names)}")
     if names and unit is None and missing == "value" and not isinstance(first, Source):
         # Only a grouped source keeps missing cells without a Python object for each row.
         source = as_source(first, [names[1]], count_column, by=[names[0]], missing=missing)

@@ -32,8 +32,9 @@ def joint_panel(joint: Joint, names: list[str], delta: float) -> Panel:
     sizes = np.array([deviate(min(math.exp(log), 0.5)) for log in cells.log_tails()])
     scores = np.sign(cells.excess) * sizes / deviate(delta / (2 * table.size + 2))
     caption = (
-        "Rows in each cell, against what the two margins imply. Cells marked + or \N{MINUS SIGN} are "
-        f"beyond chance: independent columns have none in at least {style.confidence(delta)} of samples."
+        "Rows in each cell, against what the two margins imply. Cells marked + or \N{MINUS SIGN} "
+        "are beyond chance: independent columns have none in at least "
+        f"{style.confidence(delta)} of samples."
     )
     first, second = map(_labels, joint.margins, edges)
     titles, shades = (names[0], names[1]), scores.reshape(table.shape)

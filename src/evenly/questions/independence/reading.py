@@ -74,7 +74,7 @@ def _two(columns: Sequence[Any]) -> Sequence[Any]:
     if len(columns) == 2:
         return columns
     if len(columns) > 2:
-        raise InputError(f"{TWO_COLUMNS}. There are {len(columns)}")
+        raise InputError(f"{TWO_COLUMNS}. Found {len(columns)}")
     if getattr(columns[0], "shape", ())[1:] == (2,):
         return list(np.ascontiguousarray(columns[0].T))
     pairs: list[Any] = as_list(columns[0])
