@@ -24,7 +24,7 @@ def as_samples_or_tables(given: Sequence[Any], count_column: Any, **rules: Any) 
             "one sample is a table of several columns, and the other is not: name the column to "
             "test with column= (--column), in the table alone"
         )
-    sources = []
+    sources: list[Source] = []
     for data in opened:
         if isinstance(data, _Opened):
             data.grouping = data.grouping if is_apart else Grouping()
