@@ -120,3 +120,16 @@ def test_what_cannot_be_compared_is_refused(tmp_path):
     (tmp_path / "a.csv").write_text("name,count\nann,3\nbob,5\ncy,3\n")
     with pytest.raises(InputError, match="could hold counts or values"):
         evenly.closeness(evenly.read(tmp_path / "a.csv"), evenly.read(tmp_path / "a.csv"))
+
+
+@pytest.mark.parametrize("shift", [0, 0.1])
+def test_long_columns_with_nulls_give_what_their_counts_give(shift):
+    rng = np.random.default_rng(3)
+    columns = [rng.normal(mean, size=40_000) for mean in (0, shift)]
+    for column, share in zip(columns, (0.03, 0.03 + shift), strict=True):
+        column[rng.random(len(column)) < share] = np.nan
+    whole = evenly.closeness(*(pd.DataFrame({"x": column, "y": 1}) for column in columns))
+    counted = [evenly.count(column, missing="value") for column in columns]
+    assert (
+        whole.parts["x"].to_dict() == evenly.closeness(*counted, delta=0.005, power=0.99).to_dict()
+    )

@@ -23,7 +23,7 @@ from evenly.counting.spill import SpillFile, Stored
 from evenly.counting.store import DEFAULT_MEMORY
 from evenly.counting.summary import KeyedRows
 from evenly.inputs.row_order import RowOrder
-from evenly.inputs.source import Source
+from evenly.inputs.source import BatchSource, Source
 
 MOST_GROUPS = 10_000
 
@@ -96,6 +96,9 @@ class Parts:
         """All the other parts together. Their distinct values are held in memory."""
         return _Part(self, label, reading, is_rest=True)
 
+    def rows_in_memory(self, label: Hashable) -> int:
+        return sum(len(keys) for _, keys, _ in self._pieces(label)) if self._room >= 0 else 0
+
     def present(self, label: Hashable) -> Iterator[KeyedRows]:
         """A part's rows, but for its missing values."""
         for piece in self._pieces(label):
@@ -115,15 +118,16 @@ class Parts:
                 "limit; choose a coarser column for by= (--by). For users or keys, see unit="
             )
         self.samples += samples_in(cells.rows)
-        groups = np.array(numbers, np.min_scalar_type(MOST_GROUPS))[cells.numbers]
         for kind, keys, rows in self._keyer.split(cells.rows.columns):
-            own, counts = groups, cells.rows.counts
-            if rows is not None:
-                own, counts = own[rows], None if counts is None else counts[rows]
-            if len(numbers) > 1:
+            chosen = slice(None) if rows is None else rows
+            counts = None if cells.rows.counts is None else cells.rows.counts[chosen]
+            if len(numbers) == 1:
+                bounds = np.append(np.zeros(numbers[0] + 1, np.int64), len(keys))
+            else:
+                own = np.array(numbers, np.min_scalar_type(MOST_GROUPS))[cells.numbers[chosen]]
                 order = own.argsort(kind="stable")
                 keys, counts = keys.take(order, axis=0), None if counts is None else counts[order]
-            bounds = np.append(0, np.bincount(own).cumsum())
+                bounds = np.append(0, np.bincount(own).cumsum())
             kept_counts = None if counts is None else self._kept(counts)
             self._chunks.append(_Chunk(kind, bounds, self._kept(keys), kept_counts))
 
@@ -158,13 +162,13 @@ class Parts:
         return iter(_summed([*self._totals, *own]))
 
 
-class _Part(Source):
-    reading = Reading()
+class _Part(BatchSource):
     row_order = RowOrder.NONE
 
     def __init__(self, parts: Parts, label: Hashable, reading: Reading, is_rest: bool) -> None:
         self._parts, self._label, self._is_rest = parts, label, is_rest
         self.reading, self.memory = reading, parts.memory
+        self.rows = 0 if is_rest else parts.rows_in_memory(label)
 
     def batches(self, *, numeric: bool = False) -> Iterator[Batch]:
         return self._parts.batches(self._label, self._is_rest, self.reading.name)

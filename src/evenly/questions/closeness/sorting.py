@@ -6,6 +6,7 @@ import numpy as np
 
 from evenly.compiled.threads import in_parallel
 from evenly.core.arrays import Array, IntArray
+from evenly.core.batch import Column
 from evenly.counting.dispatch import has_few_distinct
 from evenly.inputs.source import BatchSource, Source
 from evenly.questions.comparison.moves import MOVED_VALUES
@@ -17,10 +18,12 @@ _PROBE = 1 << 10
 class Sorted(NamedTuple):
     pooled: Array
     first: Array
+    missing: IntArray
+    """How many missing values each sample has besides."""
 
     def counted(self) -> tuple[Array, IntArray]:
         """The values that repeat, and each sample's least ones that do not, with their counts."""
-        pooled, first = self
+        pooled, first, _ = self
         repeats = np.concatenate([[False], pooled[1:] == pooled[:-1], [False]])
         starts, lasts = np.flatnonzero(repeats[1:] != repeats[:-1]).reshape(-1, 2).T
         values, totals = pooled[starts], lasts + 1 - starts
@@ -32,7 +35,7 @@ class Sorted(NamedTuple):
 
     def _least_singles(self, repeats: Array, wanted: IntArray) -> tuple[Array, Array]:
         """With whether each is in the first sample."""
-        pooled, first = self
+        pooled, first, _ = self
         found: tuple[list[Array], list[Array]] = [], []
         for start in range(0, len(pooled), LEAST_ROWS):
             beside = repeats[start : start + LEAST_ROWS + 1]
@@ -46,25 +49,33 @@ class Sorted(NamedTuple):
 
 
 def sorted_together(sources: tuple[Source, Source]) -> Sorted | None:
-    """None unless both are such arrays, in memory."""
+    """None unless both are such arrays, in memory, with perhaps a count of missing values."""
     rows = [source.rows if isinstance(source, BatchSource) else 0 for source in sources]
     if not all(rows) or sum(rows) < LEAST_ROWS:
         return None
-    arrays = []
-    for source in sources:
-        batch = next(source.batches())
-        column, *more = batch.columns
-        if more or batch.counts is not None or len(batch) < source.rows:
-            return None
-        if not isinstance(column, np.ndarray) or column.ndim > 1 or not _is_spread(column):
-            return None
-        arrays.append(column)
-    if arrays[0].dtype.kind != arrays[1].dtype.kind:
+    arrays: tuple[list[Array], list[Array]] = [], []
+    missing = [0, 0]
+    for side, source in enumerate(sources):
+        for batch in source.batches():
+            column, *more = batch.columns
+            if not more and batch.counts is not None and _is_missing(column):
+                missing[side] += int(batch.counts[0])
+                continue
+            if more or batch.counts is not None:
+                return None
+            if not isinstance(column, np.ndarray) or column.ndim > 1 or not _is_spread(column):
+                return None
+            arrays[side].append(column)
+    if not all(arrays) or len({array.dtype.kind for side in arrays for array in side}) > 1:
         return None
-    pooled = np.concatenate(arrays)
-    both = Sorted(pooled, pooled[: len(arrays[0])].copy())
-    in_parallel(lambda values: values.sort(), both)
-    return both
+    pooled = np.concatenate(arrays[0] + arrays[1])
+    first = pooled[: sum(map(len, arrays[0]))].copy()
+    in_parallel(lambda values: values.sort(), (pooled, first))
+    return Sorted(pooled, first, np.array(missing))
+
+
+def _is_missing(column: Column) -> bool:
+    return isinstance(column, list) and len(column) == 1 and column[0] is None
 
 
 def _is_spread(values: Array) -> bool:

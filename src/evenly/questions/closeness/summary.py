@@ -36,7 +36,8 @@ def joint_survey(
     if not isinstance(domain, CodedDomain) and (both := sorted_together((first, second))):
         survey = _of_sorted(both, domain)
         for opening, source in zip(openings, (first, second), strict=True):
-            opening.keep(next(source.batches()))
+            for batch in source.batches():
+                opening.keep(batch)
     else:
         sources = list(map(Opened, (first, second), openings))
         with counted_together(sources, domain) as summarise:
@@ -57,14 +58,20 @@ def _of_counts(summarise: Summariser, domain: Domain | None, scope: str | None) 
 def _of_sorted(both: Sorted, domain: Domain | None) -> JointSurvey:
     """Of the values seen once, only those that a report could name are counted one by one."""
     values, counts = both.counted()
+    batches = [Batch((values,), counts)]
+    unlisted = np.array([len(both.first), len(both.pooled) - len(both.first)]) - counts.sum(axis=1)
+    if both.missing.any():
+        batches.append(Batch(([None],), both.missing[:, None]))
+        counts = np.column_stack([counts, both.missing])
     listed = JointProfile.of_rows(*counts)
-    unlisted = np.array([len(both.first), len(both.pooled) - len(both.first)]) - listed.samples
     rows = np.stack([[1, 0], [0, 1], unlisted])[:, unlisted > 0]
     profile = JointProfile.of_rows(*np.hstack([[listed.first, listed.second, listed.values], rows]))
     check_distinct(profile.distinct, domain, "the two samples have")
-    blocks = [CountBlock(**vars(rows)) for rows in Coding(None).split(Batch((values,), counts))]
-    summarise = partial(summary_of, blocks, len(both.pooled))
-    return JointSurvey(profile, _most_moved(summarise, profile, domain), cells_of_sorted(*both))
+    coding = Coding(None)
+    blocks = [CountBlock(**vars(rows)) for batch in batches for rows in coding.split(batch)]
+    summarise = partial(summary_of, blocks, sum(profile.samples))
+    cells = cells_of_sorted(both.pooled, both.first)
+    return JointSurvey(profile, _most_moved(summarise, profile, domain), cells)
 
 
 def _most_moved(

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from evenly.compiled.threads import in_parallel
 from evenly.core import words
 from evenly.core.batch import Reading
 from evenly.core.errors import InputError
@@ -17,7 +18,7 @@ from evenly.inputs.source import Source
 from evenly.questions.tables.by import TwoSamples
 from evenly.questions.tables.evidence import share_of
 from evenly.questions.tables.result import PartsResult, Subject
-from evenly.report.result import reading_row
+from evenly.report.result import Result, reading_row
 from evenly.summaries.positions import Line, placed
 from evenly.summaries.survey import ProfileSummary
 
@@ -33,12 +34,20 @@ def each_column(test: TwoSamples, first: Source, second: Source, settings: Setti
         tables = _columns(first, ours), _columns(second, theirs)
         pairs = {name: [table.get(name) for table in tables] for name in tables[0] | tables[1]}
         untested = {name: why for name, pair in pairs.items() if (why := _why_untested(*pair))}
-        share, found = share_of(settings, max(len(pairs) - len(untested), 1)), {}
-        for name in [name for name in pairs if name not in untested]:
+        names = [name for name in pairs if name not in untested]
+        share = share_of(settings, max(len(names), 1))
+
+        def outcome(name: Hashable) -> Result | str:
             try:
-                found[name] = test(tables[0][name].source, tables[1][name].source, share)
+                return test(tables[0][name].source, tables[1][name].source, share)
             except InputError as error:
-                untested[name] = str(error)
+                return str(error)
+
+        # Tables that are in memory already have no allowance to keep to.
+        each = in_parallel if first.rows and second.rows else map
+        outcomes = dict(zip(names, each(outcome, names), strict=True))
+    untested |= {name: why for name, why in outcomes.items() if isinstance(why, str)}
+    found = {name: result for name, result in outcomes.items() if not isinstance(result, str)}
     if not found:
         reasons = (f"{words.label(name)}: {why}" for name, why in list(untested.items())[:5])
         raise InputError(

@@ -6,7 +6,10 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from datetime import datetime
 from decimal import Decimal
-from itertools import pairwise
+from types import NoneType
+from typing import Any
+
+import numpy as np
 
 from evenly.core import words
 from evenly.core.errors import InputError
@@ -72,7 +75,8 @@ def refuse_two_styles(seen: Seen, whole: bool) -> None:
     if any(map(all, seen.values())) or (whole and Moment not in map(type, map(meaning, seen))):
         return
     sides = [[label for label in seen if seen[label][side]] for side in (0, 1)]
-    if not all(map(_style, seen)):
+    # As a rule the samples are written alike, and a label of each shows it.
+    if (all(sides) and _style(sides[0][0]) == _style(sides[1][0])) or not all(map(_style, seen)):
         return
     ours, theirs = ({style for label in side if (style := _style(label))} for side in sides)
     if not ours & theirs and dict(ours).keys() & dict(theirs).keys():
@@ -86,6 +90,8 @@ def refuse_two_styles(seen: Seen, whole: bool) -> None:
 
 def _groups(labels: Collection[Hashable], roundings: Roundings) -> list[Group]:
     """Each has several labels with one meaning."""
+    if set(map(type, labels)) <= {int, float, NoneType}:
+        labels = _near(label for label in labels if label is not None)
     meanings = {label: meaning(label) for label in labels}
     groups = _by_meaning(meanings, roundings)
     texts = [label for label in labels if isinstance(label, str)]
@@ -98,15 +104,22 @@ def _groups(labels: Collection[Hashable], roundings: Roundings) -> list[Group]:
 
 def _by_meaning(meanings: Mapping[Hashable, Hashable], roundings: Roundings) -> set[Group]:
     values = set(meanings.values())
-    numbers = sorted(n for n in values if isinstance(n, int | float) and abs(n) < 2**63)
-    # Rounding is slow, and pointless for a float with no other number near it.
-    near = {n for a, b in pairwise(numbers) if b - a < 2e-7 * abs(a) + 1e-10 for n in (a, b)}
+    near = _near(n for n in values if isinstance(n, int | float))
     groups: dict[Hashable, list[Hashable]] = defaultdict(list)
     for label, value in meanings.items():
         if isinstance(value, float) and value in near:
             value = next(filter(values.__contains__, roundings(value)), value)
         groups[value.casefold() if isinstance(value, str) else value].append(label)
     return {tuple(sorted(group, key=sort_key)) for group in groups.values() if len(group) > 1}
+
+
+def _near(numbers: Iterable[Any]) -> set[Any]:
+    """Those with another close by. No other can be a rounding of one, and rounding is slow."""
+    listed = [n for n in numbers if abs(n) < 2**63]
+    sizes = np.array(listed, float)
+    order = sizes.argsort()
+    close = np.flatnonzero(np.diff(sizes[order]) < 2e-7 * np.abs(sizes[order[:-1]]) + 1e-10)
+    return {listed[at] for at in np.append(order[close], order[close + 1]).tolist()}
 
 
 def _differ_in_earnest(group: Group, labels: Collection[Hashable], are_tokens: bool) -> bool:
