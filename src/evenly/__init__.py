@@ -6,12 +6,17 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from evenly.public import *  # noqa: F403
 else:
-    # Names load on first use, so that the command is in charge of Ctrl-C while NumPy loads.
+    from evenly.public import MODULES as _MODULES
+
+    __all__ = list(_MODULES)
+
+    # Each name loads on first use, so that no question waits for the others, and the command is
+    # in charge of Ctrl-C while NumPy loads.
     def __getattr__(name):
-        public = import_module("evenly.public")
-        if name != "__all__" and name not in getattr(public, "__all__", ()):
+        if name not in _MODULES:
             raise AttributeError(f"module 'evenly' has no attribute {name!r}")
-        return globals().setdefault(name, getattr(public, name))
+        module = import_module(f"evenly.{_MODULES[name]}")
+        return globals().setdefault(name, module if name == "textbook" else getattr(module, name))
 
     def __dir__():
-        return import_module("evenly.public").__all__
+        return __all__

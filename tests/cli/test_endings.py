@@ -26,7 +26,7 @@ def test_no_error_passes_for_a_verdict(error, code, monkeypatch):
     def broken(*_, **__):
         raise error
 
-    monkeypatch.setattr("evenly.cli.commands.plan", broken)
+    monkeypatch.setattr("evenly.plan", broken)
     done = CliRunner().invoke(main, "plan --domain 6 --json")
     assert done.exit_code == code
     message = json.loads(done.stdout)["error"]

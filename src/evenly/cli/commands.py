@@ -1,4 +1,7 @@
-"""The commands. Each returns its answer, which its class prints."""
+"""The commands. Each returns its answer, which its class prints.
+
+Questions are reached through `evenly`, which loads only the one that is asked.
+"""
 
 import warnings
 from contextlib import suppress
@@ -8,6 +11,7 @@ from typing import Any
 
 import click
 
+import evenly
 from evenly.cli import options
 from evenly.cli.endings import Answering, remark
 from evenly.cli.report import Reporting, check_output
@@ -18,15 +22,6 @@ from evenly.inputs.counts import count
 from evenly.inputs.counts_file import is_counts_file
 from evenly.inputs.files.file import STANDARD_INPUT
 from evenly.inputs.files.read import read
-from evenly.live.watch import NoPassWarning, watch
-from evenly.planning.plan import plan
-from evenly.planning.power import power
-from evenly.questions.closeness.function import closeness
-from evenly.questions.identity.function import identity
-from evenly.questions.independence.function import independence
-from evenly.questions.shape.function import shape
-from evenly.questions.shape.shapes import SHAPES
-from evenly.questions.uniformity.function import uniformity
 from evenly.report.result import reading_row
 
 
@@ -42,11 +37,11 @@ def _test(
     domain = options.take_domain(given)
     source = read(files, **options.take_reading(given, domain))
     if weights is None:
-        return uniformity(source, domain, allow_even=allow_even, **given)
+        return evenly.uniformity(source, domain, allow_even=allow_even, **given)
     method, scope, tuples = map(given.pop, ("method", "scope", "tuples"))
     if domain or (method, scope, tuples) != ("auto", "whole", 1):
         raise InputError("--weights does not go with --domain, --method, --scope or --tuples")
-    return identity(source, weights, rng=rng, **given)
+    return evenly.identity(source, weights, rng=rng, **given)
 
 
 @click.command("compare", cls=Reporting)
@@ -66,7 +61,7 @@ def _compare(first: str, second: str | None, **given: Any) -> object:
     domain = options.take_domain(given)
     reading = options.take_reading(given, domain)
     one, other = read(first, **reading), None if second is None else read(second, **reading)
-    return closeness(one, other, domain, **given)
+    return evenly.closeness(one, other, domain, **given)
 
 
 @click.command("independence", cls=Reporting)
@@ -74,19 +69,19 @@ def _compare(first: str, second: str | None, **given: Any) -> object:
 @options.together(options.budget, options.compared_scope, options.reading)
 def _independence(files: tuple[str, ...], **given: Any) -> object:
     """Test whether two columns of FILES are independent. Name each with --column."""
-    return independence(read(files, **options.take_reading(given)), **given)
+    return evenly.independence(read(files, **options.take_reading(given)), **given)
 
 
 @click.command("shape", cls=Reporting)
 @click.argument("files", nargs=-1, required=True)
-@click.option("--is", "shape", required=True, metavar="SHAPE", help=f"{', '.join(SHAPES)}.")
+@options.shape
 @click.option("--domain", help="A range of integers, such as 0..999. Poisson needs none.")
 @options.together(options.budget, options.seed)
 @options.reading
 def _shape(files: tuple[str, ...], **given: Any) -> object:
     """Test whether the integers in FILES have a shape, or follow any law of a family."""
     domain = options.take_domain(given)
-    return shape(read(files, **options.take_reading(given, domain)), domain=domain, **given)
+    return evenly.shape(read(files, **options.take_reading(given, domain)), domain=domain, **given)
 
 
 @click.command("watch", cls=Reporting)
@@ -104,9 +99,9 @@ def _watch(files: tuple[str, ...], **given: Any) -> object:
         raise InputError("--unit reads the whole input first, so it is for evenly test")
     domain = options.take_domain(given)
     source = read(files or STANDARD_INPUT, **options.take_reading(given, domain))
-    with warnings.catch_warnings(action="always", category=NoPassWarning):
+    with warnings.catch_warnings(action="always", category=evenly.NoPassWarning):
         warnings.showwarning = lambda message, *_, **__: remark(f"Note: {message}")
-        return watch(source, domain, **given)
+        return evenly.watch(source, domain, **given)
 
 
 @click.command("plan", cls=Answering)
@@ -118,7 +113,7 @@ def _watch(files: tuple[str, ...], **given: Any) -> object:
 def _plan(**given: Any) -> object:
     """How many samples a test needs; or, with --samples, the distance that they can find."""
     domain = options.take_domain(given)
-    return plan(domain, **given)
+    return evenly.plan(domain, **given)
 
 
 @click.command("power", cls=Reporting)
@@ -130,7 +125,7 @@ def _power(domain: str | None, **given: Any) -> object:
     """The testers side by side: the samples that each needs, and its error rates."""
     if domain is None:
         raise InputError("power needs a --domain, such as 10000 or 2^32")
-    return power(domain, **given)
+    return evenly.power(domain, **given)
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,7 @@ def main() -> None:
 def run() -> None:
     """The whole process. Frozen objects are not traced, which spares a quarter of a second."""
     gc.freeze()
+    gc.set_threshold(100_000)  # Most new objects are those of modules, which stay.
     try:
         main()
     finally:

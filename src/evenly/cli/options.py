@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from functools import reduce
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 import numpy as np
@@ -22,10 +22,11 @@ from evenly.domains.parse import header_among_labels, parse_domain
 from evenly.inputs.files.read import read
 from evenly.inputs.files.weights import parse_weight
 from evenly.inputs.missing import MISSING, MIXED
-from evenly.questions.identity.weights import Benford, Weights
-from evenly.questions.laws.names import CALL, distribution_named
 from evenly.questions.uniformity.methods import METHODS
 from evenly.questions.uniformity.plan import SCOPES
+
+if TYPE_CHECKING:
+    from evenly.questions.identity.weights import Weights
 
 Decorator = Callable[[Any], Any]
 _WEIGHT_FORMS = (
@@ -61,7 +62,10 @@ def _rows_in(path: Path) -> Array | None:
     return None if rows.shape[1] == 2 and are_labels else rows
 
 
-def parse_weights(text: str) -> Weights | Array:
+def parse_weights(text: str) -> "Weights | Array":
+    from evenly.questions.identity.weights import Benford, Weights
+    from evenly.questions.laws.names import CALL, distribution_named
+
     if text.strip().lower() == "benford":
         return Benford
     if call := CALL.fullmatch(text.strip()):
@@ -81,6 +85,17 @@ def parse_weights(text: str) -> Weights | Array:
     return Weights.of_pairs([label.strip() for label, _, _ in entries], weights)
 
 
+class _ShapeOption(click.Option):
+    """The shapes are loaded only if the help is shown."""
+
+    def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
+        from evenly.questions.shape.shapes import SHAPES
+
+        self.help = f"{', '.join(SHAPES)}."
+        return super().get_help_record(ctx)
+
+
+shape = click.option("--is", "shape", cls=_ShapeOption, required=True, metavar="SHAPE")
 domain = click.option(
     "--domain",
     help="The possible values: 1000, 2^64, 1..6, red,green, @file, hex:32, uuid4, real:0..1, ...",
