@@ -14,12 +14,12 @@ from scipy.special import ndtri
 from evenly.views.intervals import scores
 from evenly.views.intervals.axis import Axis
 from evenly.views.intervals.cells import Cells
-from evenly.views.intervals.grid import SCORE_SHARE, grid_of, quantile_levels
+from evenly.views.intervals.grid import SCORE_SHARE, grid_of
 from evenly.views.intervals.patterns import findings
 from evenly.views.intervals.views import IntervalViews, samples_needed
 from tests.support.numeric_sources import NOT_NORMAL, redrawn
 
-LEVELS = quantile_levels()
+LEVELS = grid_of(10).levels[1:-1]
 EDGES = ndtri(LEVELS)
 NORMAL = Cells(np.diff(LEVELS, prepend=0, append=1), Axis(EDGES), coarse=True)
 

@@ -1,9 +1,11 @@
 """What a sample shows, and the one rule that turns it into a verdict."""
 
+import math
 from abc import ABC, abstractmethod
 
 from evenly.core.settings import Settings
 from evenly.core.verdict import Verdict
+from evenly.core.words import SMALLEST_PVALUE
 
 
 class Evidence(ABC):
@@ -49,3 +51,8 @@ def decide(evidence: Evidence) -> Verdict:
     if evidence.dependent:
         return Verdict.FAIL
     return Verdict.PASS if evidence.rules_out_epsilon else Verdict.INCONCLUSIVE
+
+
+def pvalue_from_log(log_pvalue: float) -> float:
+    """It is at most 1, and never 0."""
+    return max(math.exp(min(log_pvalue, 0.0)), SMALLEST_PVALUE)

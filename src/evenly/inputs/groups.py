@@ -10,7 +10,7 @@ import numpy as np
 
 from evenly.compiled.policy import announce_input
 from evenly.core import words
-from evenly.core.arrays import Array, IntArray
+from evenly.core.arrays import Array, IntArray, running_totals
 from evenly.core.batch import Batch, Reading
 from evenly.core.errors import InputError
 from evenly.core.labels import sort_key
@@ -127,7 +127,7 @@ class Parts:
                 own = np.array(numbers, np.min_scalar_type(MOST_GROUPS))[cells.numbers[chosen]]
                 order = own.argsort(kind="stable")
                 keys, counts = keys.take(order, axis=0), None if counts is None else counts[order]
-                bounds = np.append(0, np.bincount(own).cumsum())
+                bounds = running_totals(np.bincount(own))
             kept_counts = None if counts is None else self._kept(counts)
             self._chunks.append(_Chunk(kind, bounds, self._kept(keys), kept_counts))
 

@@ -214,7 +214,4 @@ def _contrasts(running: IntArray, edges: IntArray) -> FloatArray:
     """For each edge but the last, how unlike the shares before and after it are, in nats."""
     counts, sizes = running[1:-1], edges[1:-1] - edges[0]
     total, samples = running[-1], edges[-1] - edges[0]
-    before = binomial.deviance(counts, sizes, total / samples)
-    return np.append(
-        0, before + binomial.deviance(total - counts, samples - sizes, total / samples)
-    )
+    return np.append(0, binomial.pooled_deviance(counts, sizes, total, samples))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evenly.core import words
-from evenly.core.arrays import Array, FloatArray, IntArray
+from evenly.core.arrays import Array, FloatArray, IntArray, running_totals
 from evenly.core.batch import Batch
 from evenly.counting.numbering import hash_columns
 from evenly.counting.summary import KeyedRows
@@ -64,7 +64,7 @@ class Slices(Sets):
     ) -> None:
         """`cells_of` gives cells with their counts. `name_of` names a run, from start to stop."""
         self._cells_of, self._name_of = cells_of, name_of
-        below = np.append(0, chances.cumsum())
+        below = running_totals(chances)
         cuts = below.searchsorted(np.arange(_PARTS + 1) / _PARTS - 1e-9).clip(max=len(chances))
         runs = {
             (cuts[start], cuts[start + step])

@@ -8,9 +8,9 @@ import numpy as np
 
 from evenly.core.arrays import Array, FloatArray, IntArray
 from evenly.core.batch import Batch
+from evenly.core.evidence import pvalue_from_log
 from evenly.core.settings import ORDER_SHARE
 from evenly.core.verdict import Finding
-from evenly.core.words import SMALLEST_PVALUE
 from evenly.domains.base import Domain
 from evenly.order import drift
 from evenly.order.echoes import echoes
@@ -109,7 +109,7 @@ class OrderCheck:
             return None
         excused = bool(tolerance) and sign is moved
         excused = excused and not drift.is_beyond(periods, ways[0], tolerance, needed)
-        pvalue = max(math.exp(cost - sign.surprise), SMALLEST_PVALUE)
+        pvalue = pvalue_from_log(cost - sign.surprise)
         text = alternation(ways, len(near)) or sign.text
         finding = Finding(sign.check, text, pvalue, sign.observed, sign.expected)
         return Dependence(finding, sign.trace, excused)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from evenly.core.arrays import FloatArray
+from evenly.core.arrays import Array, FloatArray
 
 _RAREST = 1e-200
 _BELOW_ONE = 1 - 2**-53
@@ -42,6 +42,12 @@ def deviance(k: ArrayLike, n: ArrayLike, p: ArrayLike) -> FloatArray:
     misses = (n - k) * np.log1p(np.maximum(-excess / (n * (1 - p)), -_BELOW_ONE))
     total: FloatArray = np.maximum(hits + misses, 0.0)
     return total
+
+
+def pooled_deviance(k: Array, n: int | Array, hits: int | Array, total: int) -> FloatArray:
+    """Half the likelihood-ratio statistic of a two-by-two table: k of n, within hits of total."""
+    chance = hits / total
+    return deviance(k, n, chance) + deviance(hits - k, total - n, chance)
 
 
 def least_tail(deviance: float) -> float:

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from evenly.core import shares, words
+from evenly.core import shares
+from evenly.core.evidence import pvalue_from_log
 from evenly.core.verdict import Finding
 from evenly.tails import binomial
 from evenly.views.check import Cell, Check, Subject, Totals
@@ -35,9 +36,7 @@ def findings(failed: dict[Check, float], samples: int, level: float) -> tuple[Fi
     by_view = {c: min(p for other, p in failed.items() if other.name == c.name) for c in chosen}
     chosen.sort(key=by_view.__getitem__)
     return tuple(
-        replace(
-            finding_of(check, level), pvalue=max(math.exp(by_view[check]), words.SMALLEST_PVALUE)
-        )
+        replace(finding_of(check, level), pvalue=pvalue_from_log(by_view[check]))
         for check in chosen
     )
 

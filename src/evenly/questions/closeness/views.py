@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from evenly.core import words
-from evenly.core.arrays import Array, IntArray
+from evenly.core.arrays import Array, IntArray, running_totals
 from evenly.core.settings import one_of
 from evenly.questions.closeness.profile import JointProfile, JointSurvey
 from evenly.questions.comparison.table_test import FEW_VALUES
 from evenly.summaries.ranks import RankCells
 from evenly.views.intervals.axis import Axis
-from evenly.views.intervals.cells import Cells, running_totals
+from evenly.views.intervals.cells import Cells
 from evenly.views.intervals.patterns import Pattern, patterns
 from evenly.views.intervals.views import IntervalViews
 

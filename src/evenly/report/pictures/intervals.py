@@ -3,12 +3,11 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from evenly.core.arrays import FloatArray, IntArray
+from evenly.core.arrays import FloatArray, IntArray, running_totals
 from evenly.report.base import Panel
 from evenly.report.pictures import style
 from evenly.report.pictures.band import Band
 from evenly.report.pictures.style import ALARM, BAND, BLUE, LITERAL, MUTED
-from evenly.views.intervals.cells import running_totals
 from evenly.views.intervals.views import IntervalViews
 
 _BARS = 32

@@ -79,7 +79,8 @@ class Axis:
     def positions(self, cuts: IntArray) -> FloatArray | None:
         """Where cuts between cells lie on the number line; None unless all are finite numbers."""
         values: list[Any] = [self._last(cut - 1) for cut in cuts.tolist()]
-        if values and all(isinstance(v, Real | Decimal) and abs(v) < 1e150 for v in values):
+        are_numbers = all(isinstance(value, Real | Decimal) for value in values)
+        if values and are_numbers and all(abs(value) < 1e150 for value in values):
             return np.array(values, float)
         return None
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from evenly.core.arrays import Array, FloatArray, IntArray
+from evenly.core.arrays import Array, FloatArray, IntArray, running_totals
 from evenly.views.intervals.axis import Axis
 from evenly.views.intervals.grid import depth_for, grid_of
 
@@ -65,10 +65,3 @@ class Cells:
             sizes = self.sizes.astype(np.int64 if self.pooled else float, copy=False)
             self._layouts[depth] = Layout(sizes, depth)
         return self._layouts[depth]
-
-
-def running_totals(counts: Array) -> Array:
-    """What lies before each cut, from the first, which is 0, to the last."""
-    totals = np.zeros(len(counts) + 1, counts.dtype)
-    counts.cumsum(out=totals[1:])
-    return totals

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from evenly.core.arrays import Array, FloatArray, IntArray
+from evenly.core.arrays import FloatArray, IntArray
 from evenly.tails import binomial
 from evenly.tails.tables.laws import Hypergeometric
 from evenly.views.check import Check, Subject
@@ -53,11 +53,4 @@ class Pooled(Check):
 
     @cached_property
     def deviances(self) -> FloatArray:
-        return pooled_deviance(self.observed, self.trials, self.sizes, self.total)
-
-
-def pooled_deviance(seen: Array, trials: int, sizes: Array, total: int) -> FloatArray:
-    """Half the likelihood-ratio statistic of each two-by-two table."""
-    chances = sizes / total
-    theirs = binomial.deviance(sizes - seen, total - trials, chances)
-    return binomial.deviance(seen, trials, chances) + theirs
+        return binomial.pooled_deviance(self.observed, self.trials, self.sizes, self.total)

@@ -14,22 +14,11 @@ _SCALES_SHARE, _TAILS_SHARE, _FAR_TAILS_SHARE = 0.3, 0.3, 0.04
 _DEEPEST = 10
 _FARTHEST = 40
 """The lightest tail holds 2^-this."""
-_FINEST_CUTS = 20
 
 
 def depth_for(samples: int) -> int:
     """The narrowest intervals hold 2^-depth of the weight, which is a few samples or more."""
     return min(max(samples.bit_length() - 3, 2), _DEEPEST)
-
-
-def quantile_levels(samples: int | None = None, epsilon: float = 1.0) -> FloatArray:
-    """Where to cut cells: ascending levels strictly between 0 and 1, and finer in the tails.
-
-    `1 - level` is exact, for an inverse survival function. Without `samples` the grid suits any
-    number. With `epsilon` the cells are light enough for a pass at that distance.
-    """
-    depth = _DEEPEST if samples is None else depth_for(samples)
-    return _levels(max(depth + 1, min(math.ceil(math.log2(64 / epsilon)), _FINEST_CUTS)))[1:-1]
 
 
 @cache

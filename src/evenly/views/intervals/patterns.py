@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from evenly.core import shares, words
+from evenly.core.arrays import running_totals
+from evenly.core.evidence import pvalue_from_log
 from evenly.core.verdict import Finding
 from evenly.views.check import Check
-from evenly.views.intervals.cells import running_totals
 from evenly.views.intervals.views import IntervalViews, log_pvalue
 
 _LEVELS = np.linspace(0.05, 0.95, 19)
@@ -53,7 +54,7 @@ def _interval(views: IntervalViews, cutoff: float) -> Pattern:
     check, log_p, part = max(failed, key=lambda each: each[0].explains())
     index = check.worst[0][1]
     start, stop = int(layout.starts[part][index]), int(layout.stops[part][index])
-    return Pattern(_of_interval(views, check, start, stop, _pvalue(log_p)), check.worst[1])
+    return Pattern(_of_interval(views, check, start, stop, pvalue_from_log(log_p)), check.worst[1])
 
 
 def _of_interval(
@@ -95,7 +96,7 @@ def _trends(views: IntervalViews, cutoff: float) -> Iterator[Pattern]:
     shift, (lean, width) = float((ours - theirs).mean()), views.score_deviates
 
     def pattern(row: int, name: str, text: str, observed: float, expected: float) -> Pattern:
-        pvalue = _pvalue(views.score_log_pvalues[row])
+        pvalue = pvalue_from_log(views.score_log_pvalues[row])
         explains = views.score_deviates[row] ** 2 / 2
         return Pattern(Finding(name, text, pvalue, observed, expected), explains)
 
@@ -118,7 +119,3 @@ def _trends(views: IntervalViews, cutoff: float) -> Iterator[Pattern]:
 
 def _rounded(amount: float) -> str:
     return words.number(float(f"{amount:.2g}"))
-
-
-def _pvalue(log_p: float) -> float:
-    return max(math.exp(min(log_p, 0.0)), words.SMALLEST_PVALUE)

@@ -3,19 +3,20 @@
 import math
 from collections.abc import Iterator
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from evenly.core.arrays import Array, FloatArray, IntArray
-from evenly.core.words import SMALLEST_PVALUE
+from evenly.core.arrays import Array, FloatArray, IntArray, running_totals
+from evenly.core.evidence import pvalue_from_log
 from evenly.tails import binomial
 from evenly.tails.distance_bounds import hoeffding_margin
 from evenly.tails.search import deviate
 from evenly.views import distance
 from evenly.views.check import Check, Subject
 from evenly.views.intervals import scores
-from evenly.views.intervals.cells import ROUNDING, Cells, running_totals
-from evenly.views.intervals.checks import Pooled, interval_check, pooled_deviance
+from evenly.views.intervals.cells import ROUNDING, Cells
+from evenly.views.intervals.checks import Pooled, interval_check
 from evenly.views.intervals.grid import SCORE_SHARE
 
 NAMES = ("intervals", "tails", "location", "spread")
@@ -52,7 +53,7 @@ class IntervalViews:
         least = min(0.0, *self.score_log_pvalues)
         for check in self.checks():
             least = min(least, log_pvalue(check, least))
-        return max(math.exp(least), SMALLEST_PVALUE)
+        return pvalue_from_log(least)
 
     @property
     def largest_gap(self) -> float:
@@ -124,7 +125,7 @@ class IntervalViews:
     def _is_clean_at(self, suspects: IntArray, seen: IntArray, nats: float) -> bool:
         if self.cells.pooled:
             total = self.samples + self.others
-            deviances = pooled_deviance(seen, self.samples, self._sizes(suspects), total)
+            deviances = binomial.pooled_deviance(seen, self.samples, self._sizes(suspects), total)
         else:
             deviances = binomial.deviance(seen, self.samples, self.layout.chances[suspects])
         # The normal tail at a deviance d is at least exp(-d) / sqrt(4 pi (d + 1)).
@@ -141,7 +142,7 @@ class IntervalViews:
         starts, stops, chances = layout.starts[part], layout.stops[part], layout.chances[part]
         intervals = name, self.below, starts, stops
         if self.cells.pooled:
-            pool = {"sizes": self._sizes(part), "total": self.samples + self.others}
+            pool: dict[str, Any] = {"sizes": self._sizes(part), "total": self.samples + self.others}
             return interval_check(*intervals, chances, self._span, Pooled, share=share, **pool)
         seen = (self.below[stops] - self.below[starts]) / self.samples
         chances = chances + np.minimum(np.maximum(seen - chances, -ROUNDING), ROUNDING)
