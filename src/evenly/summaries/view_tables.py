@@ -1,6 +1,7 @@
 """The tables that a domain's views read."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -20,9 +21,9 @@ class ViewTables(Summary):
     """A bare size has the views of 0..n-1 for as long as every value is one of those."""
 
     def __init__(self, domain: Domain, views_of: ViewsOf) -> None:
-        self._integers = None if isinstance(domain, CodedDomain) else Integers(range(domain.size))
+        self._integers = None if isinstance(domain, CodedDomain) else _first_integers(domain.size)
         self.views = views_of(self._integers or domain)
-        self.tables: dict[str, IntArray] = {}
+        self.tables: Mapping[str, IntArray] = {}
         self.are_codes = True
         """Whether every value so far has a code. If not, the views and their tables are void."""
 
@@ -37,7 +38,7 @@ class ViewTables(Summary):
     def merge(self, other: Self) -> None:
         self._add(other.tables if other.are_codes and self.are_codes else None)
 
-    def _add(self, more: dict[str, IntArray] | None) -> None:
+    def _add(self, more: Mapping[str, IntArray] | None) -> None:
         # Never in place, since the earlier results of a live test hold the old tables.
         if more is None:
             self.are_codes, self.tables = False, {}
@@ -45,6 +46,11 @@ class ViewTables(Summary):
             self.tables = {name: self.tables[name] + table for name, table in more.items()}
         else:
             self.tables = more
+
+
+@lru_cache(64)
+def _first_integers(size: int) -> Integers:
+    return Integers(range(size))
 
 
 def _as_codes(rows: KeyedRows, integers: Integers) -> Array | None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from evenly.core.words import SMALLEST_PVALUE
 from evenly.tails import few_cells, inversion, poisson
-from evenly.tails.cells import NEGLIGIBLE, Cells, Level, saddle_point, tilted
+from evenly.tails.cells import NEGLIGIBLE, Cells, Level, Tilted, saddle_point, tilted
 from evenly.tails.scores import Score
 
 Levels = tuple[Level, ...]
@@ -29,10 +29,15 @@ def at_most(score: Score, threshold: int, levels: Levels = ()) -> float:
 
 def moments(score: Score, levels: Levels = ()) -> tuple[float, float]:
     """Roughly the sum's mean and standard deviation: where a search should start."""
-    groups = [_cells(score, level, 1e-9)[0] for level in levels or _uniform(score)]
-    point = tilted(groups, np.zeros(2), np.zeros(2))
+    point = untilted(score, levels or _uniform(score))
     (variance, shared), (_, count_variance) = point.covariance
     return float(point.offset[0]), math.sqrt(max(variance - shared**2 / count_variance, 0))
+
+
+@lru_cache(maxsize=64)
+def untilted(score: Score, levels: Levels) -> Tilted:
+    """The cells as they are. The offset is the mean of the two sums."""
+    return tilted([_cells(score, level, 1e-9)[0] for level in levels], np.zeros(2), np.zeros(2))
 
 
 def _uniform(score: Score) -> Levels:

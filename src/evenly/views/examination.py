@@ -1,9 +1,12 @@
 """A domain's views, and what they make of one survey."""
 
 import math
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
+
+import numpy as np
 
 from evenly.core.arrays import Array, IntArray
 from evenly.core.profile import Profile
@@ -14,9 +17,12 @@ from evenly.domains.base import CodedDomain, Domain
 from evenly.tails import binomial
 from evenly.views import distance
 from evenly.views.builtin.extremes import single_values
+from evenly.views.builtin.integers import IntegerViews
+from evenly.views.builtin.values import ValueViews
 from evenly.views.check import Check
-from evenly.views.family import Coverage, Tables, ViewFamily
+from evenly.views.family import Coverage, Tables, ViewFamily, histogram
 from evenly.views.findings import findings
+from evenly.views.screen import Screen
 from evenly.views.spread import Spread
 
 _OTHER_SHARES = 20
@@ -32,7 +38,7 @@ class Views:
     only_subsets: bool = False
     """Whether every check counts sets of whole values, with no pooling and no test of spread."""
 
-    @property
+    @cached_property
     def names(self) -> tuple[str, ...]:
         """The views in words, such as "single bits"."""
         own = ("single values",) if self.single_values else ()
@@ -66,15 +72,51 @@ class Views:
         bound = distance.unrejected(self.coverage, 1, level) + distance.margin(1, miss)
         return math.floor((bound / epsilon) ** 2) + 1
 
-    def count(self, codes: Array, counts: IntArray | None = None) -> Tables:
+    def count(self, codes: Array, counts: IntArray | None = None) -> Mapping[str, IntArray]:
+        match self.families:
+            case IntegerViews() as integers, ValueViews():
+                return _Folded(integers, histogram(codes, self.domain.size, counts))
         tables: Tables = {}
         for family in self.families:
             tables |= family.count(codes, counts)
         return tables
 
+    @cached_property
+    def screen(self) -> Screen | None:
+        """None unless every view is one of numbers or of single values."""
+        plain = all(isinstance(family, IntegerViews | ValueViews) for family in self.families)
+        if not (plain and self.single_values and self.families):
+            return None
+        tables = self.count(np.zeros(1, np.uint64))
+        example = self.examine(Survey(Profile((1,), (1,)), view_counts=tables), 1.0)
+        return Screen(self.domain.size, self.families[0], self.coverage, tables, example.checks)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "screen"}
+
     def examine(self, survey: Survey, level: float) -> "ViewEvidence":
         """`level` is the chance of a false alarm that all the views share."""
         return ViewEvidence(self, survey, level)
+
+
+class _Folded(Mapping[str, IntArray]):
+    """A count of each integer, and the other tables, which are made from it if they are read."""
+
+    def __init__(self, family: IntegerViews, values: IntArray) -> None:
+        self._family, self._values = family, values
+
+    @cached_property
+    def _tables(self) -> Tables:
+        return self._family.fold(self._values) | {"values": self._values}
+
+    def __getitem__(self, name: str) -> IntArray:
+        return self._values if name == "values" else self._tables[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._tables)
+
+    def __len__(self) -> int:
+        return len(self._tables)
 
 
 @dataclass
@@ -95,7 +137,11 @@ class ViewEvidence:
             deviance = _whole_deviance(profile, size)
             if binomial.least_tail(deviance) > self.level / 6:
                 return False
-        return not _dealt_in_turn(profile, size) and bool(self._failed)
+        if not profile.samples or _dealt_in_turn(profile, size):
+            return False
+        if (screen := self.views.screen) and screen.clears(self.survey, self.level):
+            return False
+        return bool(self._failed)
 
     @cached_property
     def pvalue(self) -> float:

@@ -1,7 +1,7 @@
 """A family of views is some tables to count, and the checks that read them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 from evenly.compiled.threads import in_parallel, slices
 from evenly.core.arrays import Array, IntArray
 from evenly.views.check import Check
+from evenly.views.spread import Spread
 
 Tables = dict[str, IntArray]
 
@@ -36,6 +37,20 @@ class ViewFamily(ABC):
     def checks(self, tables: Mapping[str, IntArray], samples: int) -> Iterator[Check]:
         """Simplest first. Which ones there are, and their shares, never depends on the tables."""
 
+    def cells(self, tables: Mapping[str, IntArray]) -> Tables:
+        """What the checks of single cells observe, by view. A family may know a quicker way."""
+        return by_view(self.checks(tables, 1), lambda check: check.observed)
+
+
+def by_view(checks: Iterable[Check], read: Callable[[Check], Any]) -> dict[str, Array]:
+    """A figure for each cell that is tested alone, in one flat array for each view."""
+    parts: dict[str, list[Array]] = {}
+    for check in checks:
+        if check.share and not isinstance(check, Spread):
+            figures = np.broadcast_to(read(check), check.observed.shape)
+            parts.setdefault(check.name, []).append(figures)
+    return {name: np.concatenate(some, axis=None) for name, some in parts.items()}
+
 
 class RowViews(ViewFamily):
     """A family whose counting takes plain rows, each a single sample."""
@@ -50,6 +65,8 @@ class RowViews(ViewFamily):
 
 
 def histogram(cells: Array, size: int, counts: IntArray | None = None) -> IntArray:
+    if cells.dtype == np.uint64:
+        cells = cells.view(np.int64)
     if counts is None:
         return np.bincount(cells.astype(np.intp, copy=False).ravel(), minlength=size)
     table = np.zeros(size, np.int64)

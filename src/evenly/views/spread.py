@@ -24,11 +24,15 @@ class Spread(Check):
     rows: Literal["each", "independent", "permutation"] = "each"
     """Test the rows one at a time, or multiply their factors as their dependence allows."""
 
-    def log_pvalue(self, cutoff: float) -> float:
+    @property
+    def freedom(self) -> float:
         height = len(self.observed)
-        freedom = (self.cells - height) / (height if self.rows == "each" else 1)
+        return (self.cells - height) / (height if self.rows == "each" else 1)
+
+    def log_pvalue(self, cutoff: float) -> float:
+        height, freedom = len(self.observed), self.freedom
         pearson = self._pearson.max() if self.rows == "each" else self._pearson.sum()
-        if pearson <= freedom + _WORTH_TESTING * math.sqrt(2 * freedom):
+        if pearson <= usual_pearson(freedom):
             return 0.0
         power = 0.5 if self.rows == "permutation" else 1
         nats_each = _TUNED_NATS / power / freedom
@@ -62,6 +66,10 @@ class Spread(Check):
     def log_factors(self, weight: float) -> FloatArray:
         """Each row's log Bayes factor for a Dirichlet prior of this total weight on its chances."""
         return dirichlet.log_factor(self.observed, self.chances, self.trials, weight, self.copies)
+
+
+def usual_pearson(freedom: float) -> float:
+    return freedom + _WORTH_TESTING * math.sqrt(2 * freedom)
 
 
 def spread_of(check: Check, rows: Literal["each", "independent", "permutation"] = "each") -> Spread:

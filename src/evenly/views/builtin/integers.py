@@ -1,6 +1,7 @@
 """The views of integers and floats: their ranges, residues and bits."""
 
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ from evenly.views.family import (
     on_threads,
     weighted,
 )
-from evenly.views.numbers.bits import MODULI, WINDOW_BITS, Bits, residues
+from evenly.views.numbers.bits import MODULI, WINDOW_BITS, Bits, residue_rows, residues
 from evenly.views.numbers.ranges import Ranges
 from evenly.views.numbers.wording import NumberWording
 
@@ -30,6 +31,9 @@ _INNER_BYTES = 6
 _END_SIZES = 64 - WINDOW_BITS + 1
 _END_WORDS = 64
 """The words at each end of a wide integer that get every view. The rest get single bits."""
+_MOST_FOLDED = 2**17
+"""The most values that `fold` takes. It keeps two bytes for each, and counts no inner bytes."""
+_LOWER_TRIANGLE = np.tri(64, dtype=np.int64)
 _LANES = 64
 _POWERS = 2 ** np.arange(64, dtype=np.uint64)
 _FIRST_MODULUS, _SECOND_MODULUS = map(np.uint64, MODULI)
@@ -63,6 +67,8 @@ class IntegerViews(ViewFamily):
             weights = None if counts is None else np.ascontiguousarray(counts[rows])
             return np.ascontiguousarray(codes[rows]), weights
 
+        if self.size <= min(4 * len(codes), _MOST_FOLDED):
+            return self.fold(histogram(codes, self.size, counts))
         if worth_compiling(len(codes) * self.bits.width // 8):
             tables = on_threads(lambda rows: self._compiled(*part(rows)), len(codes))
         else:
@@ -84,14 +90,73 @@ class IntegerViews(ViewFamily):
         yield self.bits.pairs(tables["bits"], samples)
         yield from self.bits.windows(tables["windows"], tables["bytes"], samples)
 
+    def cells(self, tables: Mapping[str, IntArray]) -> Tables:
+        cells = {
+            "ranges": self.ranges.cells(tables["windows"][-1]),
+            "ends of the range": self.ranges.end_counts(tables["ends"]).ravel(),
+            "single bits": tables["bits"].diagonal(),
+            "pairs of bits": self.bits.differing(tables["bits"]),
+        }
+        if self.scalings:
+            cells["scaling"] = tables["scaled"]
+        for modulus, row in residue_rows(tables["residues"], self.size).items():
+            cells[f"values modulo {modulus}"] = row
+        for width, rows in self.bits.window_rows(tables["windows"], tables["bytes"]).items():
+            cells[f"windows of {width} bits"] = np.concatenate(list(rows.values()))
+        return cells
+
+    def fold(self, values: IntArray) -> Tables:
+        """The same tables from a count of each value, by sums along its axes."""
+        top, tables = self.bits.top, self._empty_tables(self.bits.width)
+        windows, _, residues, ends, scaled, both_set = tables
+        padded = np.zeros(self.size + max(MODULI), np.int64)
+        padded[: self.size] = values
+
+        def rows_of(length: int) -> IntArray:
+            return padded[: -(-self.size // length) * length].reshape(-1, length)
+
+        np.einsum("ij->j", rows_of(_WINDOW_CELLS), out=windows[0])
+        slices = rows_of(1 << top)
+        np.einsum("ij->i", slices, out=windows[1, : len(slices)])
+        for row, modulus in zip(residues, MODULI, strict=True):
+            np.einsum("ij->j", rows_of(modulus), out=row[:modulus])
+        by_length, low_bits, high_bits, patterns, favoured = self._folding
+        for row, end in zip(ends, (values, values[::-1]), strict=True):
+            np.add.reduceat(end[: 1 << top], by_length, out=row[: top + 1])
+        scaled[:] = favoured @ histogram(patterns, favoured.shape[1], values)
+        square, low = rows_of(low_bits.shape[1]), len(low_bits)
+        both_set[:low, :low] = low_bits * np.einsum("ij->j", square) @ low_bits.T
+        both_set[low:, low:] = high_bits * np.einsum("ij->i", square) @ high_bits.T
+        both_set[low:, :low] = high_bits @ np.einsum("ij,kj->ik", square, low_bits)
+        both_set *= _LOWER_TRIANGLE[: self.bits.width, : self.bits.width]
+        return dict(zip(_TABLES, tables, strict=True))
+
+    @cached_property
+    def _folding(self) -> tuple[Array, ...]:
+        by_length = (1 << np.arange(self.bits.top + 1)) >> 1
+        low = self.bits.width // 2
+        low_bits = _bits_of(np.arange(1 << low), low)
+        high_bits = _bits_of(np.arange(-(-self.size >> low)), self.bits.width - low)
+        # A value's pattern has a bit for each scaling that favours it.
+        favoured = self._favoured(np.arange(self.size, dtype=np.uint64))
+        patterns = (favoured << np.arange(len(favoured))[:, None]).sum(axis=0)
+        by_pattern = _bits_of(np.arange(1 << len(favoured)), len(favoured))
+        return by_length, low_bits, high_bits, patterns.astype(np.uint16), by_pattern
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_folding"}
+
+    def _favoured(self, codes: Array) -> Array:
+        return np.asarray(codes * self._tests[:, :1] < self._tests[:, 1:])
+
+    def _empty_tables(self, bits: int) -> list[IntArray]:
+        shapes = (2, _WINDOW_CELLS), (_INNER_BYTES, 256), (2, max(MODULI)), (2, _END_SIZES)
+        return [np.zeros(shape, np.int64) for shape in (*shapes, len(self._tests), (bits, bits))]
+
     def _compiled(self, codes: Array, counts: IntArray | None) -> tuple[Array, ...]:
         """The tables are made here, since each way to make an array adds to the time to compile."""
         bits, top, last = self.bits.width, np.uint64(self.bits.top), np.uint64(self.size - 1)
-        shapes = [(2, _WINDOW_CELLS), (_INNER_BYTES, 256), (2, max(MODULI)), (2, _END_SIZES)]
-        *tables, both_set = (
-            np.zeros(shape, np.int64)
-            for shape in (*shapes, len(self._tests), (bits + bits % 2,) * 2)
-        )
+        *tables, both_set = self._empty_tables(bits + bits % 2)
         _by_kernel(codes, counts, top, last, self._tests, (*tables, both_set))
         return *tables, both_set[:bits, :bits]
 
@@ -106,11 +171,12 @@ class IntegerViews(ViewFamily):
         octets = np.zeros((_INNER_BYTES, 256), np.int64)
         for row, shift in enumerate(self.bits.byte_shifts):
             octets[row] = histogram(codes >> shift & 255, 256, counts)
-        favoured = codes * self._tests[:, :1] < self._tests[:, 1:]
+        favoured = self._favoured(codes)
         return (
             np.array([histogram(window, _WINDOW_CELLS, counts) for window in windows]),
             octets,
-            np.array([histogram(codes % modulus, max(MODULI), counts) for modulus in MODULI]),
+            # NumPy divides by a constant several times as fast as it takes a remainder.
+            np.array([histogram(codes - codes // m * m, max(MODULI), counts) for m in MODULI]),
             np.array([end(codes), end(self.size - 1 - codes)]),
             favoured.sum(axis=1) if counts is None else favoured @ counts,
             np.tril(weighted(self._both_set, codes, counts)[0]),
@@ -127,6 +193,11 @@ class IntegerViews(ViewFamily):
             both = planes[low : low + 8, None] & planes[: low + 8]
             table[low : low + 8, : low + 8] = np.bitwise_count(both).sum(axis=2, dtype=np.uint32)
         return [table]
+
+
+def _bits_of(numbers: IntArray, width: int) -> IntArray:
+    """A row for each bit."""
+    return numbers >> np.arange(width)[:, None] & 1
 
 
 class WideIntegerViews(ViewFamily):

@@ -49,6 +49,9 @@ class ValueViews(ViewFamily):
             plotted=True,
         )
 
+    def cells(self, tables: Mapping[str, IntArray]) -> Tables:
+        return {}
+
 
 class DieViews(ValueViews):
     """So few integers that their residues and bit windows would only rename single values."""
@@ -68,3 +71,5 @@ class DieViews(ValueViews):
             yield replace(self.bits.singles(is_set @ table, samples), share=1, covers=False)
         yield from self.ranges.cuts(table, samples)
         yield from super().checks(tables, samples)
+
+    cells = ViewFamily.cells

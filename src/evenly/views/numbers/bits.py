@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -15,7 +15,8 @@ from evenly.views.spread import spread_of
 WINDOW_BITS = 12
 MODULI = (100 * 9 * 7, 11 * 13 * 17)
 """The residues that are counted. Each tested modulus divides one of them."""
-_TESTED_MODULI = (3, 5, 6, 7, 9, 10, 11, 13, 17, 100)
+_FOLD_BY_MODULUS = {3: 1, 5: 0, 6: 1, 7: 1, 9: 1, 10: 0, 11: 2, 13: 2, 17: 3, 100: 0}
+"""The moduli that are tested, and which fold in `residue_rows` is by a multiple of each."""
 
 
 class Bits:
@@ -63,11 +64,9 @@ class Bits:
 
     def pairs(self, both_set: IntArray, samples: int) -> Check:
         high, low = _pairs(self.width)
-        set_counts = both_set.diagonal()
-        differing = set_counts[high] + set_counts[low] - 2 * both_set[high, low]
         return Check(
             "pairs of bits",
-            differing[None],
+            self.differing(both_set)[None],
             samples,
             _bit_chances(self.size)[1],
             lambda _, pair: self.wording.differing(int(low[pair]), int(high[pair])),
@@ -75,23 +74,48 @@ class Bits:
             verbs=("differed", "never differed"),
         )
 
+    def differing(self, both_set: IntArray) -> IntArray:
+        high, low = _pairs(self.width)
+        set_counts = both_set.diagonal()
+        differing: IntArray = set_counts[high] + set_counts[low] - 2 * both_set[high, low]
+        return differing
+
     def windows(self, windows: IntArray, octets: IntArray, samples: int) -> Iterator[Check]:
-        """Every 4, 8 and 12 bits that were counted together, short of the top of the range."""
+        for width, rows in self.window_rows(windows, octets).items():
+            check = self._windows(rows, width, samples)
+            yield from (check, spread_of(check))
+
+    def window_rows(self, windows: IntArray, octets: IntArray) -> dict[int, dict[int, IntArray]]:
+        """The counts of each window's patterns, by its width and then its lowest bit."""
         tables = {0: windows[0], self.top: windows[1]}
         tables |= zip(self.byte_shifts, octets, strict=False)
+        return {
+            width: {
+                low: np.einsum("ijk->j", tables[shift].reshape(-1, 2**width, 2 ** (low - shift)))
+                for low, shift in shifts.items()
+            }
+            for width, shifts in self._window_shifts.items()
+        }
+
+    @cached_property
+    def _window_shifts(self) -> dict[int, dict[int, int]]:
+        """Every 4, 8 and 12 bits that were counted together, short of the top of the range.
+
+        By width and lowest bit, it gives the lowest bit of the table that holds them.
+        """
+        counted = {0: WINDOW_BITS, self.top: WINDOW_BITS} | dict.fromkeys(self.byte_shifts, 8)
         # A lower word of a wide code has no ranges to look after its top.
         is_top = self.wording.domain.size <= self.size << self.wording.shift
         reach = self.width - 1 if is_top else self.width
-        for width in (4, 8, WINDOW_BITS):
-            rows = {
-                shift + low: table.reshape(-1, 2**width, 2**low).sum(axis=(0, 2))
-                for shift, table in sorted(tables.items())
-                for low in range(0, len(table).bit_length() - width, 4)
-                if shift + low + width <= reach
+        by_width = {
+            width: {
+                low: shift
+                for shift, bits in sorted(counted.items())
+                for low in range(shift, min(shift + bits, reach) - width + 1, 4)
             }
-            if rows:
-                check = self._windows(rows, width, samples)
-                yield from (check, spread_of(check))
+            for width in (4, 8, WINDOW_BITS)
+        }
+        return {width: shifts for width, shifts in by_width.items() if shifts}
 
     def _windows(self, rows: dict[int, IntArray], width: int, samples: int) -> Check:
         lows = tuple(rows)
@@ -129,24 +153,35 @@ def _bit_chances(size: int) -> tuple[FloatArray, FloatArray]:
     return weights @ ones, (only_first + only_first.T)[_pairs(len(places))]
 
 
+def residue_rows(tables: IntArray, size: int) -> dict[int, IntArray]:
+    """The counts of the residues of each modulus that is tested."""
+    first, second = tables[0], tables[1, : MODULI[1]]
+    # NumPy is slow to sum many short rows, so the long tables are folded in two steps.
+    folds = _fold(first, 100), _fold(first, 126), _fold(second, 143), _fold(second, 187)
+    by_modulus = ((modulus, folds[fold]) for modulus, fold in _FOLD_BY_MODULUS.items())
+    return {modulus: _fold(fold, modulus) for modulus, fold in by_modulus if 3 * modulus <= size}
+
+
+def _fold(table: IntArray, modulus: int) -> IntArray:
+    folded: IntArray = np.einsum("ij->j", table.reshape(-1, modulus))
+    return folded
+
+
 def residues(tables: IntArray, samples: int, size: int, wording: NumberWording) -> Iterator[Check]:
-    for modulus in _TESTED_MODULI:
-        if 3 * modulus <= size:
-            row = 1 if MODULI[0] % modulus else 0
-            observed = tables[row, : MODULI[row]].reshape(-1, modulus).sum(axis=0)
-            each, extra = divmod(size, modulus)
-            check = Check(
-                f"values modulo {modulus}",
-                observed[None],
-                samples,
-                np.where(np.arange(modulus) < extra, (each + 1) / size, each / size),
-                lambda _, residue, modulus=modulus: wording.residue(modulus, residue),  # type: ignore[misc]
-                share=0.4,
-                partition=True,
-            )
-            yield check
-            if modulus >= 10:
-                yield replace(spread_of(check), share=0.2)
+    for modulus, observed in residue_rows(tables, size).items():
+        each, extra = divmod(size, modulus)
+        check = Check(
+            f"values modulo {modulus}",
+            observed[None],
+            samples,
+            np.where(np.arange(modulus) < extra, (each + 1) / size, each / size),
+            lambda _, residue, modulus=modulus: wording.residue(modulus, residue),  # type: ignore[misc]
+            share=0.4,
+            partition=True,
+        )
+        yield check
+        if modulus >= 10:
+            yield replace(spread_of(check), share=0.2)
 
 
 @lru_cache(64)

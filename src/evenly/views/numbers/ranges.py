@@ -16,6 +16,8 @@ from evenly.views.numbers.wording import NumberWording
 from evenly.views.spread import spread_of
 
 _COARSE_CUTS = 16
+Spans = tuple[IntArray, IntArray]
+"""The first slice of each cell, and the one past its last."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class Ranges:
         cuts = list(self._modulos)
         if not cuts:
             return
-        below, stops = self._below(histogram), np.array(cuts)
+        below = self._below(histogram)
         chances = np.array([(cut << self.shift) / self.size for cut in cuts])
 
         def remark(cells: list[Cell]) -> Subject:
@@ -47,7 +49,7 @@ class Ranges:
                     return f"{lean}, with values {modulo.claim()}", ()
             return lean, ()
 
-        yield self._check(below, np.zeros_like(stops), stops, chances, most_named=1, remark=remark)
+        yield self._check(below, *self._modulo_spans, chances, most_named=1, remark=remark)
 
     def scaled(
         self, table: IntArray, histogram: IntArray, samples: int, scalings: list[Reduction]
@@ -71,8 +73,8 @@ class Ranges:
     def cuts(self, histogram: IntArray, samples: int) -> Iterator[Check]:
         """The values below a cut. The fine view places a fault, and the coarse finds it sooner."""
         below = self._below(histogram)
-        for step in sorted({1, -(-self.slices // _COARSE_CUTS)}):
-            yield self._cut_check(below, samples, np.arange(step, self.slices, step))
+        for cuts in self._cuts:
+            yield self._cut_check(below, samples, cuts)
 
     def ends(self, by_bit_length: IntArray, samples: int) -> Check:
         """The first and the last 1, 2, 4... values."""
@@ -82,17 +84,52 @@ class Ranges:
             start = self.size - 2**power if end else 0
             return self.wording.span(start, start + 2**power)
 
-        observed = by_bit_length[:, :sizes].cumsum(axis=1)
+        observed = self.end_counts(by_bit_length)
         chances = 2.0 ** np.arange(sizes) / self.size
         return Check("ends of the range", observed, samples, chances, subject, most_named=1)
 
+    def end_counts(self, by_bit_length: IntArray) -> IntArray:
+        return by_bit_length[:, : self.shift + 1].cumsum(axis=1)
+
     def histograms(self, histogram: IntArray) -> Iterator[Check]:
+        below = self._below(histogram)
+        for dropped in self._dropped_bits:
+            check = self._histogram(below, dropped)
+            yield from (check, spread_of(check))
+
+    def cells(self, histogram: IntArray) -> IntArray:
+        """What `modulo`, `cuts` and `histograms` observe."""
+        below, (starts, stops) = self._below(histogram), self._all_spans
+        return below.take(stops) - below.take(starts)
+
+    @cached_property
+    def _all_spans(self) -> IntArray:
+        by_cuts = map(self._cut_spans, self._cuts)
+        return np.hstack([self._modulo_spans, *by_cuts, *map(self._bins, self._dropped_bits)])
+
+    @property
+    def _modulo_spans(self) -> Spans:
+        stops = np.array(list(self._modulos), int)
+        return np.zeros_like(stops), stops
+
+    @property
+    def _cuts(self) -> list[IntArray]:
+        steps = sorted({1, -(-self.slices // _COARSE_CUTS)})
+        return [np.arange(step, self.slices, step) for step in steps]
+
+    def _cut_spans(self, cuts: IntArray) -> Spans:
+        lower = cuts <= self.size // 2 >> self.shift
+        return np.where(lower, 0, cuts), np.where(lower, cuts, self.slices)
+
+    @property
+    def _dropped_bits(self) -> list[int]:
         """The range in at most 16, 256 and 4,096 slices, as far as those are not single values."""
-        bits, below = (self.slices - 1).bit_length(), self._below(histogram)
-        for kept in (4, 8, 12):
-            if kept < bits + self.shift and kept <= bits:
-                check = self._histogram(below, bits - kept)
-                yield from (check, spread_of(check))
+        bits = (self.slices - 1).bit_length()
+        return [bits - kept for kept in (4, 8, 12) if kept < bits + self.shift and kept <= bits]
+
+    def _bins(self, dropped: int) -> Spans:
+        starts = np.arange(0, self.slices, 1 << dropped)
+        return starts, np.minimum(starts + (1 << dropped), self.slices)
 
     @property
     def _edges(self) -> list[int]:
@@ -104,11 +141,10 @@ class Ranges:
         return row_fits(counts, shape) and beats_plainer_shapes(counts, shape, fair)
 
     def _histogram(self, below: IntArray, dropped: int) -> Check:
-        starts = np.arange(0, self.slices, 1 << dropped)
+        starts, stops = self._bins(dropped)
         width = 1 << self.shift + dropped
         chances = np.full(len(starts), width / self.size)
         chances[-1] = (self.size - (len(starts) - 1) * width) / self.size
-        stops = np.minimum(starts + (1 << dropped), self.slices)
         plotted = 16 < len(starts) <= 256
         return self._check(below, starts, stops, chances, partition=True, plotted=plotted)
 
@@ -130,8 +166,6 @@ class Ranges:
         return np.array([min(cut, self.size - cut) / self.size for cut in cuts])
 
     def _cut_check(self, below: IntArray, samples: int, cuts: IntArray) -> Check:
-        lower = cuts <= self.size // 2 >> self.shift
-
         def remark(cells: list[Cell]) -> Subject | None:
             cut = cuts[cells[0][1]]
             seen, part = below[cut] / samples, (int(cut) << self.shift) / self.size
@@ -139,7 +173,7 @@ class Ranges:
                 return None
             return _lean(seen > part), ()
 
-        starts, stops = np.where(lower, 0, cuts), np.where(lower, cuts, self.slices)
+        starts, stops = self._cut_spans(cuts)
         chances = self._smaller_side[cuts]
         return self._check(below, starts, stops, chances, most_named=1, remark=remark)
 

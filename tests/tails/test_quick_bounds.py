@@ -1,0 +1,64 @@
+"""Each quick bound lies on the safe side of the exact tail, and is of some use."""
+
+import itertools
+import math
+
+import numpy as np
+import pytest
+from scipy.stats import multinomial
+
+from evenly.tails import quick_bounds, score_tails
+from evenly.tails.scores import Deviation, Huber, Pairs
+from evenly.tails.worst_case import worst_miss
+
+SIZES = [(2, 33), (3, 40), (6, 600), (20, 500), (365, 90), (1000, 10**4), (2**32, 10**6)]
+
+
+@pytest.mark.parametrize(("size", "samples"), SIZES)
+@pytest.mark.parametrize("side", [score_tails.ABOVE, score_tails.BELOW])
+def test_four_moments_bound_a_tail_from_below(size, samples, side):
+    score = Pairs(size, samples)
+    mean, spread = score_tails.moments(score)
+    for deviate in (-2, -0.5, 0, 0.3, 0.6, 0.9, 2):
+        total = max(round(mean + side * deviate * spread), 0)
+        least = quick_bounds.least_pairs_tail(score, total, side)
+        assert least <= score_tails.tail(score, total, side, ())
+        assert deviate >= 0 or least > 0.02
+
+
+def test_the_four_moments_are_those_of_the_enumerated_pairs(monkeypatch):
+    counts = np.array([(*c, 40 - sum(c)) for c in itertools.product(range(41), repeat=3)])
+    counts = counts[counts[:, -1] >= 0]
+    chances, pairs = multinomial.pmf(counts, 40, [0.25] * 4), (counts * (counts - 1) // 2).sum(1)
+    mean = chances @ pairs
+    spread = math.sqrt(chances @ (pairs - mean) ** 2)
+    shape = [chances @ ((pairs - mean) / spread) ** power for power in (3, 4)]
+    monkeypatch.setattr(quick_bounds, "_least_beyond", lambda *moments: moments)
+    found = quick_bounds.least_pairs_tail(Pairs(4, 40), 0, score_tails.ABOVE)
+    assert found == pytest.approx([(pairs.min() - mean) / spread, *shape])
+
+
+@pytest.mark.parametrize(("size", "samples"), [*SIZES, (2, 2), (5, 5), (7, 11), (30, 12)])
+def test_the_evenest_sample_is_no_likelier_than_its_bound(size, samples):
+    exact = score_tails.at_most(Pairs(size, samples), 0)
+    assert exact <= quick_bounds.most_chance_of_evenest(size, samples) <= max(20 * exact, 1e-12)
+
+
+@pytest.mark.parametrize(
+    ("score", "distance"),
+    [
+        (Huber(64, 4000), 0.1),
+        (Huber(101, 900), 0.3),
+        (Pairs(1000, 10**4), 0.1),
+        (Pairs(1001, 700), 0.45),
+        (Deviation(500, 10**4), 0.1),
+        (Pairs(2**32, 10**8), 0.1),
+    ],
+)
+def test_no_far_source_scores_low_more_often_than_the_bound(score, distance):
+    mean, spread = score_tails.moments(score)
+    totals = [round(mean + deviate * spread) for deviate in (0, 3)]
+    bounds = [quick_bounds.most_miss(score, total, distance) for total in totals]
+    assert bounds[0] < 0.01
+    for total, bound in zip(totals, bounds, strict=True):
+        assert worst_miss(score, total, distance) <= bound * 1.01
