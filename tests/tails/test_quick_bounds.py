@@ -41,7 +41,9 @@ def test_the_four_moments_are_those_of_the_enumerated_pairs(monkeypatch):
 @pytest.mark.parametrize(("size", "samples"), [*SIZES, (2, 2), (5, 5), (7, 11), (30, 12)])
 def test_the_evenest_sample_is_no_likelier_than_its_bound(size, samples):
     exact = score_tails.at_most(Pairs(size, samples), 0)
-    assert exact <= quick_bounds.most_chance_of_evenest(size, samples) <= max(20 * exact, 1e-12)
+    assert (
+        exact <= quick_bounds.most_chance_of_evenest(Pairs(size, samples)) <= max(20 * exact, 1e-12)
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,18 +1,22 @@
 """All that a test of one sample on a domain reads: its profile, extremes and views."""
 
-from collections.abc import Hashable
+from functools import partial
 from typing import Self
 
 from evenly.core import words
+from evenly.core.deferred import Deferred
 from evenly.core.errors import OutsideDomainError
 from evenly.core.profile import Profile
-from evenly.core.survey import Survey
+from evenly.core.survey import Counted, Survey
 from evenly.counting.coding import Coding
+from evenly.counting.kinds import INTEGERS
 from evenly.counting.summary import CountBlock, Summaries, Summary
 from evenly.domains.base import Domain
 from evenly.summaries.extremes import LEAST_FIRST, Entries, Extremes, first_entries
 from evenly.summaries.unseen import Unseen
 from evenly.summaries.view_tables import ViewTables
+
+_MOST_WAITING = 2**14
 
 
 class ProfileSummary(Summary):
@@ -27,24 +31,57 @@ class ProfileSummary(Summary):
 
 
 class NamedValues(Summaries):
-    """The fullest and emptiest values, those never seen among them."""
+    """The fullest and emptiest values, those never seen among them.
+
+    A lone small block of integers is looked through only if they are asked for.
+    """
 
     def __init__(self, domain: Domain) -> None:
         self._extremes, self._unseen = Extremes(domain.size), Unseen(domain)
+        self._is_new = True
+        self._waiting: list[CountBlock] = []
         super().__init__(self._extremes, self._unseen)
 
+    def add(self, block: CountBlock) -> None:
+        if self._is_new and block.kind == INTEGERS and len(block.keys) <= _MOST_WAITING:
+            # The arrays may be the caller's own.
+            keys, counts = block.keys.copy(), block.counts.copy()
+            self._waiting.append(CountBlock(block.keyer, block.kind, keys, counts, block.singles))
+        else:
+            self._catch_up()
+            super().add(block)
+        self._is_new = False
+
+    def shrink(self) -> None:
+        self._catch_up()
+        super().shrink()
+
+    def merge(self, other: Self) -> None:
+        other._catch_up()
+        super().merge(other)
+
     def survey(self, domain: Domain, profile: Profile, tables: ViewTables) -> Survey:
-        def named(entries: Entries) -> tuple[tuple[Hashable, int], ...]:
+        name = partial(self._named, domain, profile, tables.are_codes)
+        extremes = Deferred(name) if self._waiting else Deferred(None, name())
+        return Survey(profile, extremes, tables.tables)
+
+    def _catch_up(self) -> None:
+        while self._waiting:
+            super().add(self._waiting.pop())
+
+    def _named(self, domain: Domain, profile: Profile, are_codes: bool) -> tuple[Counted, Counted]:
+        def named(entries: Entries) -> Counted:
             return tuple((label(found), count) for found, count in entries)
 
+        self._catch_up()
         label, fullest, emptiest = Coding(domain).label, self._extremes.fullest, []
         if domain.size > profile.samples:
             fullest = [(found, count) for found, count in fullest if count > 1]
         else:
-            has_gaps = tables.are_codes and profile.distinct < domain.size
+            has_gaps = are_codes and profile.distinct < domain.size
             unseen: Entries = [(rank, 0) for rank in self._unseen.first_ranks()] if has_gaps else []
             emptiest = first_entries(unseen + self._extremes.emptiest, LEAST_FIRST)
-        return Survey(profile, named(fullest), named(emptiest), tables.tables)
+        return named(fullest), named(emptiest)
 
 
 def check_distinct(distinct: int, domain: Domain | None, subject: str) -> None:

@@ -44,10 +44,11 @@ def _least_beyond(deviate: float, skewness: float, kurtosis: float) -> float:
     return (1 + point * low) / ((high - point) * (high - low))
 
 
-def most_chance_of_evenest(size: int, samples: int) -> float:
+def most_chance_of_evenest(score: Pairs) -> float:
     """An upper bound on the chance that a uniform source gives the fewest pairs possible."""
+    size, samples = score.domain_size, score.samples
     if samples <= size:
-        return max(math.exp(-math.comb(samples, 2) / size), SMALLEST_PVALUE)
+        return max(math.exp(-min(math.comb(samples, 2), 99 * size) / size), SMALLEST_PVALUE)
     if samples > _MOST_SAMPLES:
         return 1.0
     each, spare = divmod(samples, size)

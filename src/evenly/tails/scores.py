@@ -6,8 +6,10 @@ uses that freedom to be 0 at the two counts nearest the mean, which keeps its su
 
 import math
 from abc import ABC, abstractmethod
+from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
+from operator import mul
 from typing import Any, ClassVar
 
 import numpy as np
@@ -159,9 +161,21 @@ class Huber(Score):
     def statistic(self, profile: Profile) -> float:
         return self.total(profile)
 
+    def total(self, profile: Profile) -> int:
+        """The pairs, less a triangle for each count that lies past a knee."""
+        low, high = self.centre + 1 - self.knee, self.centre + self.knee
+        total = Pairs(self.domain_size, self.samples).total(profile)
+        total -= (self.domain_size - profile.distinct) * math.comb(max(low, 0), 2)
+        for count, values in zip(profile.counts, profile.values, strict=True):
+            if not low <= count <= high:
+                total -= values * math.comb(count - high if count > high else low - count, 2)
+        return total
+
 
 def observed_distance(profile: Profile, domain_size: int) -> float:
     """The total variation distance between the sample's frequencies and the uniform ones."""
     samples = profile.samples
-    surplus = profile.total(lambda count: max(count * domain_size - samples, 0))
+    first = bisect_right(profile.counts, samples // domain_size)
+    counts, values = profile.counts[first:], profile.values[first:]
+    surplus: int = sum(map(mul, counts, values)) * domain_size - sum(values) * samples
     return surplus / (samples * domain_size)

@@ -4,11 +4,11 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 
 from evenly.core.profile import Profile
 from evenly.core.words import SMALLEST_PVALUE
-from evenly.tails import critical_values, distance_bounds, score_tails, scores
+from evenly.tails import critical_values, distance_bounds, quick_bounds, score_tails, scores
 from evenly.tails.scores import Pairs, Score, observed_distance
 from evenly.tails.worst_case import most_heavy_values, worst_miss
 
@@ -23,6 +23,8 @@ METHODS = (*SCORES, "learning")
 
 _OBSERVED_SHARE = 0.01
 """The part of the miss rate spent on the observed distance, which settles large samples at once."""
+_CLEAR = 2
+"""A quick bound stands in for a tail only if it is past the level by this factor."""
 _UNUSUALLY_LOW = 0.16
 """The lower tail at one standard deviation."""
 
@@ -142,11 +144,20 @@ class Evenness:
 
     @cached_property
     def can_reject(self) -> bool:
+        if self.level > _CLEAR * quick_bounds.most_chance_of_evenest(self.score):
+            return True
         return bool(self.level) and self._cut.is_rare(0)
 
     @cached_property
     def _cut(self) -> "_Cut":
-        return _Cut(partial(score_tails.at_most, self.score), self.level, score_tails.BELOW)
+        return _Cut(self._tail_or_less, self.level, score_tails.BELOW)
+
+    def _tail_or_less(self, total: int) -> float:
+        least = quick_bounds.least_pairs_tail(self.score, total, score_tails.BELOW)
+        if least <= _CLEAR * self.level and total:
+            # The test for too many pairs has as a rule found this tail already.
+            least = 0.999 - score_tails.at_least(self.score, total)
+        return least if least > _CLEAR * self.level else score_tails.at_most(self.score, total)
 
 
 @dataclass
@@ -174,15 +185,22 @@ class _Cut:
 
 @lru_cache(maxsize=1024)
 def _upper_cut(score: Score, level: float) -> _Cut:
-    return _Cut(partial(score_tails.at_least, score), level, score_tails.ABOVE)
+    def tail_or_less(total: int) -> float:
+        if isinstance(score, Pairs):
+            least = quick_bounds.least_pairs_tail(score, total, score_tails.ABOVE)
+            if least > _CLEAR * level:
+                return least
+        return score_tails.at_least(score, total)
+
+    return _Cut(tail_or_less, level, score_tails.ABOVE)
 
 
 @lru_cache(maxsize=1024)
 def _far_cut(score: Score, distance: float, miss: float) -> _Cut:
-    # Sums near 0 are slow to invert, and a higher one is the safer.
-    least = int(score_tails.moments(score)[0] / 50)
-    return _Cut(
-        lambda total: worst_miss(score, max(total, least), distance, 1.05 * miss),
-        miss,
-        score_tails.BELOW,
-    )
+    def miss_or_more(total: int) -> float:
+        # Sums near 0 are slow to invert, and a higher one is the safer.
+        total = max(total, int(score_tails.moments(score)[0] / 50))
+        most = quick_bounds.most_miss(score, total, distance)
+        return most if most * _CLEAR < miss else worst_miss(score, total, distance, 1.05 * miss)
+
+    return _Cut(miss_or_more, miss, score_tails.BELOW)
