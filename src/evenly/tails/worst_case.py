@@ -112,7 +112,7 @@ def _next_to_try(heights: dict[int, float], stride: int, most: int) -> int | Non
 
 
 def _singleton_bound(score: Score, total: int, distance: float, most: int) -> float:
-    """Chernoff's bound, since singletons are not convex. docs/guarantees.md has the argument."""
+    """Chernoff's bound, since singletons are not convex. See docs/proofs/uniformity.md."""
     size, samples = float(score.domain_size), float(score.samples)
     # On a dense sample the score counts values, not samples; both fix the number of singletons.
     company = total + (score.samples - score.domain_size if score.centre else 0)
