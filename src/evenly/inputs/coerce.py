@@ -19,6 +19,7 @@ from evenly.engines.frame import Frame, engine_of
 from evenly.inputs import frames
 from evenly.inputs.missing import REFUSE, Rules
 from evenly.inputs.roles import Chooser, Roles, as_batch, wanted_roles
+from evenly.inputs.row_order import RowOrder, row_order_of
 from evenly.inputs.source import BatchSource, DroppingSource, EngineSource, Source
 from evenly.inputs.units import OncePerUnit
 from evenly.inputs.value_counts import as_counts, counts_batch
@@ -56,7 +57,9 @@ def as_source(
     is_plain = missing is None and mixed == "refuse" and not apart
     rules = REFUSE if is_plain else Rules(missing, mixed, apart)
     if not named and type(samples) in (np.ndarray, list) and frames.column_names(samples) is None:
-        return _of_column(samples, domain, rules)
+        values = _of_column(samples, domain, rules)
+        values.row_order = RowOrder.DRAWN
+        return values
     if isinstance(samples, Source):
         source = samples.choosing(wanted, rules) if named or not is_plain else samples
         return source.within(domain.size) if domain else source
@@ -82,7 +85,9 @@ def as_source(
         raise InputError(
             f"column, count_column, unit and by need a frame, not a {type(samples).__name__}"
         )
-    return _of_values(samples, domain, rules)
+    values = _of_values(samples, domain, rules)
+    values.row_order = row_order_of(samples)
+    return values
 
 
 def of_mapping(counts: Any, rules: Rules = REFUSE) -> Source:
@@ -92,7 +97,7 @@ def of_mapping(counts: Any, rules: Rules = REFUSE) -> Source:
 
 def _ready(
     batches: Iterable[Batch], rules: Rules, reading: Reading = BatchSource.reading
-) -> Source:
+) -> BatchSource:
     return (DroppingSource if rules.missing == "drop" else BatchSource)(batches, reading)
 
 
@@ -103,7 +108,7 @@ def _column_batch(values: Any, place: Place, rules: Rules) -> Batch:
     return as_batch(read, place, rules)
 
 
-def _of_values(samples: Any, domain: Domain | None, rules: Rules) -> Source:
+def _of_values(samples: Any, domain: Domain | None, rules: Rules) -> BatchSource:
     if isinstance(samples, str | PathLike):
         raise InputError(
             f"{words.label(samples)} is one piece of text, not samples. Use evenly.read(path) for "
@@ -126,7 +131,7 @@ def _of_values(samples: Any, domain: Domain | None, rules: Rules) -> Source:
     return _ready(_batches_of(samples, rules), rules)
 
 
-def _of_column(values: Any, domain: Domain | None, rules: Rules) -> Source:
+def _of_column(values: Any, domain: Domain | None, rules: Rules) -> BatchSource:
     batch = _column_batch(values, index_place, rules)
     [column] = batch.columns
     if domain and isinstance(column, np.ndarray) and column.shape == (domain.size,):

@@ -3,6 +3,7 @@
 from collections.abc import Set
 from enum import Enum, auto
 
+from evenly.core.errors import InputError
 from evenly.inputs import frames
 
 
@@ -15,10 +16,19 @@ class RowOrder(Enum):
 
 
 def row_order_of(samples: object) -> RowOrder:
-    """Of samples that are in memory."""
-    if type(samples) is list:
-        return RowOrder.DRAWN
+    """Of one column of values."""
     if isinstance(samples, Set):
         return RowOrder.NONE
     in_table = frames.library_of(samples) in ("pandas", "polars", "pyarrow")
-    return RowOrder.STORED if in_table or frames.column_names(samples) else RowOrder.DRAWN
+    return RowOrder.STORED if in_table else RowOrder.DRAWN
+
+
+def engine_lacks_order(option: str) -> InputError:
+    return InputError(
+        f"{option} needs the samples in the order drawn, which an engine does not keep: "
+        "sort the frame and collect it into memory first"
+    )
+
+
+def counts_lack_order(option: str) -> InputError:
+    return InputError(f"{option} needs the samples in the order drawn, which counts lack")

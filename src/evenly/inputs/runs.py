@@ -14,18 +14,16 @@ from evenly.domains import limits
 from evenly.domains.base import CodedDomain, Domain
 from evenly.domains.size import Size
 from evenly.domains.tuples import Tuples
+from evenly.inputs.row_order import counts_lack_order, engine_lacks_order
 from evenly.inputs.source import Source
 
 
 def in_order(source: Source, numeric: bool = False) -> Iterator[Batch]:
     if source.frame:
-        raise InputError(
-            "tuples needs the samples in the order drawn, which an engine does not keep: "
-            "sort the frame and collect it into memory first"
-        )
+        raise engine_lacks_order("tuples")
     for batch in source.checked_batches(numeric=numeric):
         if batch.counts is not None:
-            raise InputError("tuples needs the samples in the order drawn, which counts lack")
+            raise counts_lack_order("tuples")
         yield batch
 
 

@@ -14,7 +14,7 @@ from evenly.counting.rows import MOST_SAMPLES, check_sizes, samples_in, without_
 from evenly.engines.frame import Frame
 from evenly.inputs.missing import Rules, dropped_notes
 from evenly.inputs.roles import Roles
-from evenly.inputs.row_order import RowOrder, row_order_of
+from evenly.inputs.row_order import RowOrder
 
 _PLAIN = Reading()
 
@@ -59,10 +59,6 @@ class Source(ABC):
         """For a file, it is known once a batch has been read. Counts have none, whatever it is."""
         return RowOrder.STORED
 
-    def made_from(self, samples: object) -> "Source":
-        """The same source, knowing what the caller passed, which may settle its `row_order`."""
-        return self
-
     @property
     def file_starts(self) -> list[int]:
         """The row at which each file began, once the batches have been consumed."""
@@ -101,22 +97,13 @@ class BatchSource(Source):
     """Batches that are ready as they are."""
 
     reading = _PLAIN
+    row_order = RowOrder.STORED
 
     def __init__(
         self, ready: Iterable[Batch], reading: Reading = _PLAIN, memory: int | None = None
     ) -> None:
         self._ready, self.reading, self.memory = ready, reading, memory
         self.rows = sum(map(len, ready)) if isinstance(ready, list) else 0
-        self._row_order = RowOrder.STORED
-
-    @property
-    def row_order(self) -> RowOrder:
-        return self._row_order
-
-    def made_from(self, samples: object) -> Source:
-        if samples is not self:
-            self._row_order = row_order_of(samples)
-        return self
 
     def batches(self, *, numeric: bool = False) -> Iterator[Batch]:
         return iter(self._ready)
@@ -131,6 +118,22 @@ class DroppingSource(BatchSource):
             dropped += batch.dropped
             self.reading = replace(self.reading, notes=dropped_notes(dropped))
             yield batch
+
+
+class Relay(Source):
+    """Passes on the samples of another source, and what is known of them."""
+
+    def __init__(self, source: Source) -> None:
+        self._source, self.grouping = source, source.grouping
+        self.memory, self.rows, self.frame = source.memory, source.rows, source.frame
+
+    @property
+    def reading(self) -> Reading:
+        return self._source.reading
+
+    @property
+    def implied_domain(self) -> int | None:
+        return self._source.implied_domain
 
 
 class EngineSource(Source):

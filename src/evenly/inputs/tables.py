@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
-from evenly.core.batch import Batch, Reading
+from evenly.core.batch import Batch
 from evenly.core.errors import InputError
 from evenly.counting.cells import Grouping
 from evenly.engines.frame import engine_of
 from evenly.inputs import frames
 from evenly.inputs.coerce import as_source
-from evenly.inputs.source import Source
+from evenly.inputs.source import Relay, Source
 from evenly.inputs.value_counts import labelled_numbers
 
 
@@ -54,21 +54,14 @@ def _width(data: Any, count_column: Any) -> int:
     return len(names) - (count_column is not None) if names else 0
 
 
-class _Opened(Source):
+class _Opened(Relay):
     """A file shows its columns only when it is read, and a pipe can be read only once."""
 
     def __init__(self, source: Source) -> None:
-        self._source, self.memory, self._rest = source, source.memory, source.batches()
-        self.grouping, self._first = source.grouping, list(islice(self._rest, 1))
+        super().__init__(source)
+        self._rest = source.batches()
+        self._first = list(islice(self._rest, 1))
 
     def batches(self, *, numeric: bool = False) -> Iterator[Batch]:
         first, self._first = self._first, []
         return chain(first, self._rest)
-
-    @property
-    def reading(self) -> Reading:
-        return self._source.reading
-
-    @property
-    def implied_domain(self) -> int | None:
-        return self._source.implied_domain

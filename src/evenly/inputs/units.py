@@ -18,21 +18,16 @@ from evenly.counting.numbering import number_keys
 from evenly.counting.rows import mixed_unit, select
 from evenly.inputs.missing import REFUSE, Rules, dropped_notes
 from evenly.inputs.roles import Roles
-from evenly.inputs.source import Source
+from evenly.inputs.source import Relay, Source
 
 
-class OncePerUnit(Source):
+class OncePerUnit(Relay):
     """The first row of each unit. The source's last column is the unit, and is left out."""
 
     def __init__(self, source: Source, rules: Rules = REFUSE) -> None:
-        self._source, self.grouping = source, source.grouping
+        super().__init__(source)
         self._drops_mixed = rules.mixed == "drop"
         self._notes: tuple[str, ...] = ()
-        self.memory, self.rows = source.memory, source.rows
-
-    @property
-    def implied_domain(self) -> int | None:
-        return self._source.implied_domain
 
     @property
     def reading(self) -> Reading:

@@ -72,7 +72,7 @@ class Monitor:
         run = self._run
         domain = run.hypothesis.values
         source = as_source(samples, column=column, count_column=count_column, domain=domain)
-        batches = batches_of(source.made_from(samples), run.hypothesis.numeric)
+        batches = batches_of(source, run.hypothesis.numeric)
         encoded = list(map(run.hypothesis.encode, batches))
         for batch, rows in zip(batches, encoded, strict=True):
             run.feed(rows, run.order.wants(batch, source))

@@ -4,19 +4,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from evenly.core import words
 from evenly.core.arrays import Array
 from evenly.core.batch import Batch
 from evenly.core.errors import InputError
 from evenly.core.settings import Settings
 from evenly.counting.rows import select
 from evenly.domains.base import CodedDomain
-from evenly.inputs.row_order import RowOrder
+from evenly.inputs.row_order import RowOrder, counts_lack_order
 from evenly.inputs.source import Source
 from evenly.live.hypothesis import Hypothesis
 from evenly.order.check import Dependence, OrderCheck
 from evenly.order.marks import Marker
+from evenly.order.phrases import OPTION
 from evenly.order.sorting import is_sorted
+from evenly.order.stored import check_asked
 
 GROWTH_AT_A_LOOK, GROWTH_AT_AN_END = 1.5, 1.125
 """The checks wait until their samples have grown so much, unless a verdict waits for them."""
@@ -37,15 +38,14 @@ class OrderChoice:
     """Whether each kind of input is checked unasked."""
 
     def __post_init__(self) -> None:
-        if self.asked is not None and not isinstance(self.asked, bool | np.bool_):
-            raise InputError(f"order must be True, False or None, not {words.label(self.asked)}")
+        check_asked(self.asked)
 
 
 class RunningOrder:
     def __init__(self, hypothesis: Hypothesis, choice: OrderChoice) -> None:
         self._codes, self.choice = hypothesis.order_codes(), choice
         if choice.asked and not self._codes:
-            raise InputError("order=True (--order) is not available for this reference")
+            raise InputError(f"{OPTION} is not available for this reference")
         self.samples = self.examined = 0
         """Those that the checks were given, and those of them that they have judged."""
         self.is_sorted: bool | None = None
@@ -68,9 +68,7 @@ class RunningOrder:
         """Whether the order of this batch is checked. It is not encoded, and None is a function."""
         choice = self.choice
         if choice.asked and batch.counts is not None:
-            raise InputError(
-                "order=True (--order) needs the samples in the order drawn, which counts lack"
-            )
+            raise counts_lack_order(OPTION)
         rows = origin.row_order if isinstance(origin, Source) else origin
         if not self._codes or batch.counts is not None:
             return False

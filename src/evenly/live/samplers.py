@@ -90,7 +90,7 @@ def as_sampler(source: Any, numeric: bool, domain: Domain | None = None) -> Samp
     return (
         _OneByOne(source)
         if is_sampler(source)
-        else _Stored(as_source(source, domain=domain).made_from(source), numeric)
+        else _Stored(as_source(source, domain=domain), numeric)
     )
 
 

@@ -2,11 +2,12 @@
 
 HEADLINE = "is not independent"
 """Follows the sample's name."""
+OPTION = "order=True (--order)"
 SHARED_SEED = "as when workers share a seed"
 REARRANGED = "if the rows were rearranged, or need not be random, set order=False (--no-order)"
 REARRANGED_ROW = ("next", REARRANGED)
 CLEAN = "clean: neighbours, triples, equal values, drift and repeated stretches"
-SORTED = "untested, since the rows are sorted; order=True (--order) checks them as they stand"
+SORTED = f"untested, since the rows are sorted; {OPTION} checks them as they stand"
 
 
 def places_back(lag: int) -> str:

@@ -9,14 +9,20 @@ import numpy as np
 
 from evenly.core import words
 from evenly.core.arrays import FloatArray
-from evenly.core.batch import Batch, Reading
+from evenly.core.batch import Batch
 from evenly.core.errors import InputError
 from evenly.core.settings import Settings
 from evenly.domains.base import Domain
-from evenly.inputs.row_order import RowOrder
-from evenly.inputs.source import Source
+from evenly.inputs.row_order import RowOrder, counts_lack_order, engine_lacks_order
+from evenly.inputs.source import Relay, Source
 from evenly.order.check import Dependence, OrderCheck
+from evenly.order.phrases import OPTION
 from evenly.order.sorting import is_sorted
+
+
+def check_asked(order: object) -> None:
+    if order is not None and not isinstance(order, bool | np.bool_):
+        raise InputError(f"order must be True, False or None, not {words.label(order)}")
 
 
 @dataclass(frozen=True)
@@ -26,7 +32,7 @@ class OrderOutcome:
     is_sorted: bool = False
 
 
-class OrderReader(Source):
+class OrderReader(Relay):
     """The same samples, shown to the order checks as they pass.
 
     `asked` is the user's `order`, and `by_default` says whether the question checks it unasked.
@@ -40,34 +46,20 @@ class OrderReader(Source):
         by_default: bool,
         chances: FloatArray | None = None,
     ) -> None:
-        if asked is not None and not isinstance(asked, bool | np.bool_):
-            raise InputError(f"order must be True, False or None, not {words.label(asked)}")
+        super().__init__(source)
+        check_asked(asked)
         if asked and source.frame:
-            raise InputError(
-                "order=True (--order) needs the samples in the order drawn, which an engine does "
-                "not keep: sort the frame and collect it into memory first"
-            )
-        self._source, self._asked = source, bool(asked)
-        self.memory, self.rows, self.frame = source.memory, source.rows, source.frame
+            raise engine_lacks_order(OPTION)
+        self._asked = bool(asked)
         is_wanted = by_default if asked is None else asked
         self._check = OrderCheck(domain, chances) if is_wanted and not source.frame else None
         self._kept: dict[int, list[Batch]] = {}
         """Some rows as they came, by the place where their batch began."""
 
-    @property
-    def reading(self) -> Reading:
-        return self._source.reading
-
-    @property
-    def implied_domain(self) -> int | None:
-        return self._source.implied_domain
-
     def batches(self, *, numeric: bool = False) -> Iterator[Batch]:
         for batch in self._source.batches(numeric=numeric):
             if batch.counts is not None and self._asked:
-                raise InputError(
-                    "order=True (--order) needs the samples in the order drawn, which counts lack"
-                )
+                raise counts_lack_order(OPTION)
             # The count goes first, so that it is the one to refuse a bad value.
             yield batch
             if batch.counts is not None or not self._has_order:

@@ -11,11 +11,11 @@ from itertools import islice
 import numpy as np
 
 from evenly.core.arrays import Array
-from evenly.core.batch import Batch, Column, Reading
+from evenly.core.batch import Batch, Column
 from evenly.counting.kinds import rows_of
 from evenly.counting.labels import labels_in
 from evenly.counting.rows import rows_between
-from evenly.inputs.source import Source
+from evenly.inputs.source import Relay, Source
 from evenly.questions.closeness.statistic import ClosenessTest
 from evenly.questions.comparison.evidence import Distance
 from evenly.tails.distance_bounds import hoeffding_margin
@@ -76,21 +76,17 @@ class Opening:
         return _array(list(islice(labels, places)))
 
 
-class Opened(Source):
+class Opened(Relay):
     """The same source, which leaves its first rows with an Opening as it is read."""
 
     def __init__(self, source: Source, opening: Opening) -> None:
-        self._source, self._opening = source, opening
-        self.memory, self.rows, self.frame = source.memory, source.rows, source.frame
+        super().__init__(source)
+        self._opening = opening
 
     def batches(self, *, numeric: bool = False) -> Iterator[Batch]:
         for batch in self._source.batches(numeric=numeric):
             self._opening.keep(batch)
             yield batch
-
-    @property
-    def reading(self) -> Reading:
-        return self._source.reading
 
 
 def _array(column: Column) -> Array:

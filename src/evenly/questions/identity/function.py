@@ -79,7 +79,7 @@ def identity(
     positions, chances = Positions(prepared), prepared.probabilities
 
     def test(source: Source, settings: Settings) -> _OfOneSample:
-        source = reader = OrderReader(source.made_from(samples), positions, order, False, chances)
+        source = reader = OrderReader(source, positions, order, False, chances)
         if law:
             found = LawIdentityResult(
                 evidence_from(source, law, settings), prepared, source.reading

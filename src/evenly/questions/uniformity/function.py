@@ -88,8 +88,8 @@ def uniformity(
 
     def test(source: Source, settings: Settings) -> UniformityResult | LawResult:
         if isinstance(stated, Interval):
-            return on_interval(source.made_from(samples), stated, settings, order, checks_order)
-        source = reader = OrderReader(source.made_from(samples), stated, order, checks_order)
+            return on_interval(source, stated, settings, order, checks_order)
+        source = reader = OrderReader(source, stated, order, checks_order)
         found, chosen = survey(source, stated, choose_views, tuples)
         found = found if isinstance(stated, CodedDomain) else found.as_written()
         setup = UniformitySetup(chosen, settings, method, scope)
