@@ -114,3 +114,26 @@ def test_a_live_test_names_the_pattern():
     result = monitor.update(evenly.Counts(shifted(6000)))
     assert result.verdict == "fail"
     assert "too high" in result.findings[0].text
+
+
+@pytest.mark.parametrize("size", [400, 5000])
+@pytest.mark.parametrize("label", [lambda i: i / 7, lambda i: date(2000, 1, 1) + timedelta(i)])
+def test_equal_weights_on_a_list_are_checked_in_the_order_of_the_values(size, label):
+    rng = np.random.default_rng(0)
+    listed = [label(i) for i in rng.permutation(size).tolist()]
+    leaning = np.linspace(0.7, 1.3, size)
+    draws = [label(i) for i in rng.choice(size, 2500, p=leaning / size).tolist()]
+    result = evenly.identity(draws, dict.fromkeys(listed, 1))
+    assert result.verdict == "fail"
+    assert result.findings[0].check in ("intervals", "tails")
+    assert result.pvalue == evenly.uniformity(draws, listed, allow_even=True, order=False).pvalue
+
+
+def test_equal_weights_on_a_list_fail_no_more_than_delta_allows():
+    rng, listed = np.random.default_rng(0), [i / 7 for i in range(14)]
+    weights = evenly.Weights(dict.fromkeys(listed, 1))
+    tables = rng.multinomial(200, weights.probabilities, 300).tolist()
+    results = (
+        evenly.identity(dict(zip(listed, each, strict=True)), weights, delta=0.2) for each in tables
+    )
+    assert sum(result.verdict == "fail" for result in results) < 60 + 3 * 7

@@ -1,6 +1,7 @@
 """Interval views of two samples, and the pass that rests on them."""
 
 import json
+from decimal import Decimal
 
 import numpy as np
 import pytest
@@ -154,3 +155,33 @@ def test_one_interval_off_by_epsilon_rarely_passes(rng):
 
     options = {"delta": 0.2, "tolerance": 0.9}
     assert sum(closeness(rng.random(3000), off(3000), **options).passed for _ in range(60)) <= 12
+
+
+@pytest.mark.parametrize(
+    ("label", "amount"),
+    [
+        (lambda codes: 2**60 + codes, "10"),
+        (lambda codes: np.datetime64("2024-01-01") + codes, "10 days"),
+        (lambda codes: (60 * codes).astype("m8[s]"), "10 minutes"),
+    ],
+)
+def test_a_shift_is_measured_without_rounding_and_in_its_own_unit(label, amount):
+    first, second = np.random.default_rng(0).integers(100, size=(2, 100_000))
+    result = closeness(label(first), label(second + 10))
+    assert result.findings[0].text == f"the values moved up by {amount} on average"
+
+
+def test_values_that_round_to_one_float_do_not_pass_as_one_value():
+    first, second = (
+        [Decimal("0.5") + Decimal(i).scaleb(-24) for i in range(start, start + 3000)]
+        for start in (0, 3000)
+    )
+    assert closeness(first, second).verdict == "inconclusive"
+
+
+def test_a_finding_holds_for_the_edge_that_it_prints():
+    prices = np.arange(1, 21) * 10 + 0.01
+    first = np.repeat(prices, 100)
+    second = np.repeat(prices, [80] * 10 + [120] * 10)
+    texts = [finding.text for finding in closeness(first, second).findings]
+    assert any("0.01 went from" in text for text in texts), texts

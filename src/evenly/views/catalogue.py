@@ -18,13 +18,14 @@ from evenly.views.builtin.integers import IntegerViews, WideIntegerViews
 from evenly.views.builtin.orderings import OrderingViews
 from evenly.views.builtin.runs import RunViews
 from evenly.views.builtin.symbols import SymbolViews
-from evenly.views.builtin.values import MOST_FACES, DieViews, ValueViews
+from evenly.views.builtin.values import MOST_FACES, MOST_TABULATED, DieViews, ValueViews
 from evenly.views.custom import CustomViews, View
 from evenly.views.examination import Views
 from evenly.views.family import ViewFamily
+from evenly.views.intervals.listed import ListedViews
+from evenly.views.intervals.places import value_order
+from evenly.views.intervals.views import FEW_ORDERED
 from evenly.views.numbers.wording import NumberWording
-
-_MOST_TABULATED = 4096
 
 
 def views_of(domain: Domain, extra: Iterable[View] = ()) -> Views:
@@ -50,7 +51,7 @@ def _own_views(domain: Domain, _spelling: tuple[object, ...]) -> Views:
         return no_views(domain)
     family = _family(domain)
     families = [family] if family else []
-    if isinstance(family, IntegerViews) and domain.size <= _MOST_TABULATED:
+    if isinstance(family, IntegerViews) and domain.size <= MOST_TABULATED:
         families.append(ValueViews(family.wording.domain, covers=False))
     only_subsets = domain.size <= MOST_FACES and isinstance(family, ValueViews | None)
     return Views(domain, tuple(families), single_values=True, only_subsets=only_subsets)
@@ -64,7 +65,9 @@ def _family(domain: Domain) -> ViewFamily | None:
             return WideIntegerViews(domain)
         case Integers() | Floats():
             return IntegerViews(domain.size, NumberWording(domain))
-        case Labels() if domain.size <= _MOST_TABULATED:
+        case Labels() if domain.size > FEW_ORDERED and (order := value_order(domain.labels)):
+            return ListedViews(domain, order)
+        case Labels() if domain.size <= MOST_TABULATED:
             return ValueViews(domain)
         case SymbolDomain():
             return SymbolViews(domain)

@@ -9,6 +9,7 @@ from evenly.questions.closeness.profile import JointSurvey
 from evenly.questions.closeness.statistic import ClosenessTest
 from evenly.questions.comparison.evidence import ComparisonEvidence
 from evenly.tails.distance_bounds import hoeffding_margin
+from evenly.views.intervals.views import least_pvalue
 
 
 class ClosenessEvidence(ComparisonEvidence):
@@ -22,10 +23,12 @@ class ClosenessEvidence(ComparisonEvidence):
         super().__init__(test, ClosenessDistance(test.profile, domain_size), settings)
         self._survey, self._sizes = survey, survey.profile.samples
         self.by_value, self.by_count = views.by_value(survey), views.by_count(survey.profile)
-        self._table_share = 1 - sum(each.share for each in self._views)
-        # A draw that is in both samples is never seen once, which would look like a lost tail.
-        if self.by_count and self.coupled:
-            self.by_count = None
+        self._table_share = 1 - views.share_by_value(survey)
+        if self.by_count:
+            self._table_share -= self.by_count.share
+            # A draw in both samples is never seen once, which would look like a lost tail.
+            if self.coupled:
+                self.by_count = None
         cells, self._prefers_views = survey.cells, scope == "views"
         self._may_use_views = bool(cells and (scope == "views" if scope else cells.is_continuous))
 
@@ -42,8 +45,8 @@ class ClosenessEvidence(ComparisonEvidence):
 
     @cached_property
     def pvalue(self) -> float:
-        by_views = (each.tested.pvalue / each.share for each in self._views)
-        return min(1.0, self.test.pvalue / self._table_share, *by_views)
+        by_views = [(each.tested, each.share) for each in self._views]
+        return least_pvalue(self.test.pvalue / self._table_share, by_views)
 
     @cached_property
     def coupled(self) -> bool:
@@ -57,7 +60,7 @@ class ClosenessEvidence(ComparisonEvidence):
     @cached_property
     def gaps(self) -> views.IntervalGaps | None:
         cells = self._survey.cells
-        return views.IntervalGaps(cells, self._sizes) if cells else None
+        return views.IntervalGaps(cells, self._survey.profile) if cells else None
 
     @cached_property
     def by_views(self) -> bool:

@@ -19,12 +19,13 @@ from evenly.questions.closeness.coupling import Opened, Opening
 from evenly.questions.closeness.profile import JointProfile, JointSurvey
 from evenly.questions.closeness.sorting import Sorted, sorted_together
 from evenly.questions.closeness.statistic import most_moved_rows
-from evenly.questions.closeness.views import FEW_ORDERED, hardly_repeat
+from evenly.questions.closeness.views import hardly_repeat
 from evenly.questions.comparison.moves import MOVED_VALUES
 from evenly.summaries.extremes import first_rows
 from evenly.summaries.ranks import cells_of_sorted, rank_cells
 from evenly.summaries.spellings.summary import Spellings
 from evenly.summaries.survey import check_distinct
+from evenly.views.intervals.views import FEW_ORDERED
 
 Pair = tuple[int, int]
 

@@ -16,10 +16,8 @@ from evenly.summaries.ranks import RankCells
 from evenly.views.intervals.axis import Axis
 from evenly.views.intervals.cells import Cells
 from evenly.views.intervals.patterns import Pattern, patterns
-from evenly.views.intervals.views import IntervalViews
+from evenly.views.intervals.views import FEW_ORDERED, IntervalViews
 
-FEW_ORDERED = 10
-"""Up to this many values, the test of the whole table sees a trend nearly as well."""
 _BY_VALUE, _BY_COUNT = 0.2, 0.05
 _BY_VALUE_IF_UNREPEATED = 0.85
 """Shares of delta. Values that hardly repeat leave the other checks little to go on."""
@@ -62,15 +60,21 @@ def check_scope(scope: str | None) -> None:
         one_of("scope", scope, ("whole", "views"))
 
 
-def by_value(survey: JointSurvey) -> PairedViews | None:
+def share_by_value(survey: JointSurvey) -> float:
+    """It is set aside even if one side has only missing values, since the deal decides that."""
     cells, profile = survey.cells, survey.profile
-    if not cells or profile.distinct <= FEW_ORDERED:
+    if not cells or profile.distinct <= FEW_ORDERED or len(cells.lows) < 2:
+        return 0.0
+    return _BY_VALUE_IF_UNREPEATED if hardly_repeat(profile) else _BY_VALUE
+
+
+def by_value(survey: JointSurvey) -> PairedViews | None:
+    cells, share = survey.cells, share_by_value(survey)
+    if not cells or not share or not cells.counts.any(axis=1).all():
         return None
-    if len(cells.lows) < 2 or not cells.counts.any(axis=1).all():
-        return None
-    lows = None if cells.is_continuous else _Labels(cells.lows, cells.label)
+    are_exact = not (cells.is_continuous or _merged(cells, survey.profile).any())
+    lows = _Labels(cells.lows, cells.label) if are_exact else None
     axis = Axis(_Labels(cells.highs, cells.label), lows)
-    share = _BY_VALUE_IF_UNREPEATED if hardly_repeat(profile) else _BY_VALUE
     return PairedViews(Cells(cells.counts.sum(axis=0), axis, pooled=True), cells.counts, share)
 
 
@@ -91,15 +95,25 @@ def hardly_repeat(profile: JointProfile) -> bool:
     return 2 * profile.distinct > sum(profile.samples)
 
 
+def _merged(cells: RankCells, profile: JointProfile) -> Array:
+    """The cells at one position whose counts no value has: a float stands for several there."""
+    merged = np.zeros(len(cells.lows), bool)
+    if cells.lows.dtype.kind == "f":
+        tied = (cells.lows == cells.highs) & (cells.counts.sum(axis=0) > 1)
+        first, second = cells.counts[:, tied]
+        merged[tied] = ~np.isin(first + 1j * second, profile.first + 1j * profile.second)
+    return merged
+
+
 class IntervalGaps:
     """How far apart the samples' shares of any interval are. Missing values lie past the end."""
 
-    def __init__(self, cells: RankCells, sizes: tuple[int, int]) -> None:
-        held = np.array(sizes)
+    def __init__(self, cells: RankCells, profile: JointProfile) -> None:
+        held = np.array(profile.samples)
         shares = np.column_stack([cells.counts, held - cells.counts.sum(axis=1)]) / held[:, None]
         gaps = running_totals(shares[1] - shares[0])
         # An interval may end inside a cell of several values, whose own order is not kept.
-        inside = shares * np.append(cells.lows != cells.highs, False)
+        inside = shares * np.append((cells.lows != cells.highs) | _merged(cells, profile), False)
         highest, lowest = gaps[:-1] + inside[1], gaps[:-1] - inside[0]
         self.seen = float(np.ptp(gaps))
         self.seen_from_an_end = float(np.abs(gaps).max())

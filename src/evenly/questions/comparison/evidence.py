@@ -32,7 +32,7 @@ class ComparisonEvidence(Evidence):
 
     @cached_property
     def biased(self) -> bool:
-        return self.test.rejects(self.settings.delta)
+        return self.test.rejects(self._level)
 
     @property
     def rules_out_epsilon(self) -> bool:
@@ -54,4 +54,9 @@ class ComparisonEvidence(Evidence):
     def distance_at_least(self) -> float:
         if not self.biased:
             return 0.0
-        return min(self.distance.at_least(self.settings.delta), self.distance_at_most)
+        return min(self.distance.at_least(self._level), self.distance_at_most)
+
+    @property
+    def _level(self) -> float:
+        """The part of delta that is for the values, with or without a tolerance."""
+        return self.settings.delta

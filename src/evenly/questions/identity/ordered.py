@@ -1,13 +1,9 @@
 """The interval views of listed weights: in the order of the values, and in that of the weights."""
 
 import math
-import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date, datetime, time, timedelta
-from decimal import Decimal
 from functools import cached_property, lru_cache
-from numbers import Real
 from typing import Any, cast
 from weakref import WeakKeyDictionary
 
@@ -15,7 +11,6 @@ import numpy as np
 
 from evenly.core.arrays import FloatArray, IntArray
 from evenly.core.settings import Settings
-from evenly.core.times import FineTime
 from evenly.core.verdict import Finding
 from evenly.domains.labels import Labels
 from evenly.questions.comparison.evidence import ComparisonEvidence
@@ -27,17 +22,14 @@ from evenly.views.intervals.axis import Axis
 from evenly.views.intervals.by_weight import WeightOrder
 from evenly.views.intervals.cells import Cells
 from evenly.views.intervals.patterns import Pattern, patterns
-from evenly.views.intervals.views import NAMES, IntervalViews
+from evenly.views.intervals.places import value_order
+from evenly.views.intervals.views import FEW_ORDERED, NAMES, IntervalViews, least_pvalue
 
-_HANDFUL = 10
-"""Up to so many values, the test of the whole table sees all that the views would."""
 _BY_VALUE_SHARE, _BY_WEIGHT_SHARE = 0.18, 0.06
 _LOWER_BOUND_SHARE = 0.2
 _MOST_REMEMBERED = 2**14
 _RIVALS = 3
 """A trend is named only if it explains more than this many single values do together."""
-_DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,9})?", re.ASCII)
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
 
 
 class _Orders:
@@ -48,7 +40,7 @@ class _Orders:
         self.by_value: Cells | None = None
         self.sorter: IntArray | slice = slice(None)
         if not isinstance(values, range):
-            if (order := _value_order(values)) is None:
+            if (order := value_order(values)) is None:
                 return
             self.sorter, values = np.array(order), [values[at] for at in order]
         self.by_value = Cells(chances[self.sorter], Axis(values, values))
@@ -85,7 +77,7 @@ class OrderedTest:
         self.whole = whole = IdentityTest(counts, weights.reference)
         self.views: dict[IntervalViews, float] = {}
         """Each with its share. The order of the values, if they have one, comes first."""
-        if whole.values <= _HANDFUL or not whole.samples:
+        if whole.values <= FEW_ORDERED or not whole.samples:
             return
         orders = _orders_of(weights)
         if orders.by_value:
@@ -104,8 +96,7 @@ class OrderedTest:
 
     @cached_property
     def pvalue(self) -> float:
-        by_views = (each.pvalue / share for each, share in self.views.items())
-        return min(1.0, self.whole.pvalue / self._table_share, *by_views)
+        return least_pvalue(self.whole.pvalue / self._table_share, self.views.items())
 
     def patterns(self, level: float) -> tuple[Finding, ...]:
         """What the views find, unless single values account for it as well."""
@@ -185,35 +176,16 @@ class OrderedEvidence(ComparisonEvidence):
 
     @cached_property
     def biased(self) -> bool:
-        return self.ordered.rejects(self._budget.whole)
+        return self.ordered.rejects(self._level)
 
     @property
     def pvalue(self) -> float:
         return self._budget.pvalue(self.ordered.pvalue)
 
+    @property
+    def _level(self) -> float:
+        return self._budget.whole
+
 
 def _explained(found: list[Pattern]) -> float:
     return max((pattern.explains for pattern in found), default=0.0)
-
-
-def _value_order(labels: Sequence[Hashable]) -> list[int] | None:
-    """None unless all are numbers, or all are dates or times of one kind."""
-    try:
-        places = list(map(_place, labels))
-        return sorted(range(len(places)), key=places.__getitem__)
-    except (TypeError, ValueError, ArithmeticError):
-        return None
-
-
-def _place(label: Any) -> Any:
-    if isinstance(label, str):
-        if _ISO_DATE.match(label):
-            return datetime.fromisoformat(label)
-        label = Decimal(label) if _DECIMAL.fullmatch(label) else None
-    if isinstance(label, FineTime):
-        return label.coarse
-    if isinstance(label, float | int | Real | Decimal | datetime | time | timedelta):
-        return label
-    if isinstance(label, date):
-        return datetime.combine(label, time())
-    raise TypeError("it has no place on a line")

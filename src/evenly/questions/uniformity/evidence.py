@@ -57,7 +57,7 @@ class UniformityEvidence(Evidence):
     def distance_at_least(self) -> float:
         if not self.biased:
             return 0.0
-        level = self.budget.delta - self.budget.too_even
+        level = self.budget.delta - self.budget.too_even - self.budget.order
         if self.examination is None:
             return distance_bounds.at_least(self._profile, self._size, level)
         whole = distance_bounds.at_least(self._profile, self._size, level / 2)

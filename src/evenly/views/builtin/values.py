@@ -17,6 +17,7 @@ from evenly.views.numbers.ranges import Ranges
 from evenly.views.numbers.wording import NumberWording
 
 MOST_FACES = 16
+MOST_TABULATED = 4096
 
 
 @dataclass

@@ -2,7 +2,9 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from decimal import Decimal
+from functools import cached_property
 from numbers import Real
 from typing import Any
 
@@ -11,6 +13,10 @@ import numpy as np
 from evenly.core import words
 from evenly.core.arrays import Array, FloatArray, IntArray
 from evenly.core.labels import from_numpy
+from evenly.views.intervals.places import NO_PLACE, place
+
+_LARGEST = 1e150
+_UNITS = (("day", 86_400), ("hour", 3600), ("minute", 60), ("second", 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,18 +77,47 @@ class Axis:
         if self.first is not None or not isinstance(value, float):
             return words.label(value)
         beside = {self._last(cut - 2), self._last(cut)} - {None, value}
-        for digits in range(3, 17):
+        # A short value, such as a price, may have many ties, which rounding would put outside.
+        fewest = 6 if float(f"{value:.6g}") == value else 3
+        for digits in range(fewest, 16):
             if all(f"{value:.{digits}g}" != f"{other:.{digits}g}" for other in beside):
-                return f"{float(f'{value:.{digits}g}') + 0:.16g}"
+                return f"{float(f'{value:.{digits}g}') + 0:.15g}"
         return repr(value)
 
     def positions(self, cuts: IntArray) -> FloatArray | None:
         """Where cuts between cells lie on the number line; None unless all are finite numbers."""
         values: list[Any] = [self._last(cut - 1) for cut in cuts.tolist()]
         are_numbers = all(isinstance(value, Real | Decimal) for value in values)
-        if values and are_numbers and all(abs(value) < 1e150 for value in values):
+        if values and are_numbers and all(abs(value) < _LARGEST for value in values):
             return np.array(values, float)
         return None
+
+    def offsets(self, cuts: IntArray) -> FloatArray | None:
+        """The same, less the first, which is taken off before any rounding. Times give seconds."""
+        values = [self._last(cut - 1) for cut in cuts.tolist()]
+        if isinstance(values[0], Real):
+            places = self.positions(cuts)
+            if places is None or isinstance(values[0], float):
+                return None if places is None else places - places[0]
+        try:
+            start = place(values[0])
+            gaps = [place(value) - start for value in values]
+            found = np.array([g.total_seconds() if self._is_time else g for g in gaps], float)
+        except NO_PLACE:
+            return None
+        return found if found[-1] < _LARGEST else None
+
+    def amount(self, offset: float) -> str:
+        """To two digits, and for times in the largest unit that fits."""
+        unit, length = "", 1
+        if self._is_time:
+            unit, length = next((each for each in _UNITS if offset >= each[1]), _UNITS[-1])
+        number = words.number(float(f"{offset / length:.2g}"))
+        return f"{number} {unit}{'' if number == '1' else 's'}" if unit else number
+
+    @cached_property
+    def _is_time(self) -> bool:
+        return isinstance(place(self._last(0)), datetime | timedelta)
 
     def _last(self, cell: int) -> Hashable:
         return _plain(self.last[cell]) if 0 <= cell < len(self.last) else None

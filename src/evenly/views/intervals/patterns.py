@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evenly.core import shares, words
+from evenly.core import shares
 from evenly.core.arrays import running_totals
 from evenly.core.evidence import pvalue_from_log
 from evenly.core.verdict import Finding
@@ -84,7 +84,7 @@ def _trends(views: IntervalViews, cutoff: float) -> Iterator[Pattern]:
     layout, axis, paired = views.layout, views.cells.axis, views.cells.pooled
     if len(layout.sizes) < 2 or min(views.score_log_pvalues) > cutoff:
         return
-    places = axis.positions(layout.cuts[1:-1])
+    places = axis.offsets(layout.cuts[1:-1])
     numeric = places is not None
     if places is None:
         places = (layout.scores[0, 1:] + layout.scores[0, :-1]) / 2
@@ -103,7 +103,7 @@ def _trends(views: IntervalViews, cutoff: float) -> Iterator[Pattern]:
     one_way = shift * lean > 0 and abs(shift) >= 0.8 * np.abs(ours - theirs).mean()
     moved = one_way and views.score_log_pvalues[0] <= cutoff
     if moved:
-        amount = f"{'at least ' if cut_off else ''}{_rounded(abs(shift))}" if numeric else ""
+        amount = f"{'at least ' if cut_off else ''}{axis.amount(abs(shift))}" if numeric else ""
         yield pattern(0, "location", axis.moved(amount, up=lean > 0, paired=paired), shift, 0.0)
     # A sample that has moved far into a tail lies in bins too wide to show its spread.
     blurred = cut_off or views.binned.max() > views.samples / 4
@@ -115,7 +115,3 @@ def _trends(views: IntervalViews, cutoff: float) -> Iterator[Pattern]:
         times = f"{ratio:.3g}" if numeric and not cut_off else ""
         if text := axis.widened(times, wider=width > 0, paired=paired):
             yield pattern(1, "spread", text, ratio, 1.0)
-
-
-def _rounded(amount: float) -> str:
-    return words.number(float(f"{amount:.2g}"))

@@ -1,7 +1,7 @@
 """What the interval views make of one sample's counts in ordered cells."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -21,6 +21,8 @@ from evenly.views.intervals.grid import SCORE_SHARE
 
 NAMES = ("intervals", "tails", "location", "spread")
 COVERED = "the share of every interval"
+FEW_ORDERED = 10
+"""Up to this many values, the test of the whole table sees a trend nearly as well."""
 _SCORE_CORRECTION = math.log(2 / SCORE_SHARE)
 
 
@@ -155,6 +157,15 @@ class IntervalViews:
     @cached_property
     def _gaps(self) -> FloatArray:
         return running_totals(self.counts / self.samples - self.reference)
+
+
+def least_pvalue(others: float, shared: Iterable[tuple[IntervalViews, float]]) -> float:
+    """Of the other checks and of these views, each over its share. The screen skips most views."""
+    least = min(1.0, others)
+    for views, share in shared:
+        if views.rejects(least * share):
+            least = views.pvalue / share
+    return least
 
 
 def log_pvalue(check: Check, cutoff: float = 0.0) -> float:
