@@ -62,8 +62,8 @@ def test_many_equal_weights_cost_large_counts_little():
     chances = np.array([1, 1, 1, 1, 1, 1, 2]) / 8
     counts = 8 * 10**6 * chances + [2500, -1500, 900, -2000, 100, 0, 0]
     expected = stats.chisquare(counts, 8 * 10**6 * chances).pvalue
-    result = evenly.identity(Counts(counts.astype(int)), chances)
-    assert result.pvalue == pytest.approx(expected, rel=0.03)
+    test = IdentityTest(counts.astype(int), Reference(chances))
+    assert test.pvalue == pytest.approx(expected, rel=0.03)
 
 
 def test_large_counts_agree_with_the_asymptotic_pvalue():

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from evenly import InputError, Interval, batched, closeness
+from evenly import InputError, batched, closeness
 from evenly.cli.commands import COMMANDS
 from evenly.core.batch import Batch
 from evenly.inputs.source import BatchSource
@@ -41,12 +41,6 @@ def test_a_listed_domain_keeps_the_order_of_its_values(rng):
     domain = rng.permutation(200) / 4
     result = closeness(rng.integers(150, size=500) / 4, rng.integers(30, 180, 500) / 4, domain)
     assert "moved up" in str(result)
-
-
-def test_a_stated_interval_keeps_its_order(rng):
-    first, second = rng.uniform(-1, 1, (2, 4000))
-    assert closeness(first, second, Interval(-1, 2)).passed
-    assert "moved up" in str(closeness(first, second + 0.3, Interval(-1, 2)))
 
 
 def test_labels_that_lost_their_tail(rng):

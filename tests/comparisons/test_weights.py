@@ -117,7 +117,7 @@ def test_bad_files(tmp_path, name, text, message):
     [
         ({"a": 1, "b": -1}, "'b', -1, is negative"),
         ({"a": 1, "b": float("nan")}, "'b', nan, is not a number"),
-        ({"a": 1, "b": None}, "'b', None, is not a number"),
+        ({"a": 1, "b": None}, r"'b', None \(missing\), is not a number"),
         ({"a": 1, "b": "2"}, "is not a number"),
         (np.array([1, np.inf]), "too large"),
         ([1, 10**400], "too large"),

@@ -20,7 +20,6 @@ from evenly.domains.base import CodedDomain, Domain
 from evenly.domains.floats import Floats
 from evenly.domains.integers import Integers
 from evenly.domains.labels import Labels
-from evenly.domains.reals import Reals
 from evenly.summaries.positions import Line, Placed, are_continuous, common_type, of_array, placed
 
 MOST_SLICES = 2**12
@@ -232,8 +231,6 @@ def _placed_in(domain: Domain | None, block: CountBlock) -> Iterator[tuple[Place
     elif _is_range(domain):
         codes = block.keys if _rises(domain) else np.uint64(domain.size - 1) - block.keys
         yield of_array(codes), counts
-    elif isinstance(domain, Reals):
-        yield of_array(block.keys.astype(np.uint64, copy=False).view(float)), counts
     elif isinstance(domain, Labels):
         labels: list[Hashable] = [domain.labels[code] for code in block.keys.tolist()]
         for rows in Coding(None).split(Batch((labels,), counts)):
