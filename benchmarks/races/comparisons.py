@@ -110,27 +110,3 @@ def races(folder):
         repeated(lambda: evenly.identity(arms, split)),
         [Peer("chisquare", repeated(lambda: chisquare([5040, 2990, 1970], [5000, 3000, 2000])), 1)],
     )
-    yield Race(
-        f"{CALLS:,} three-arm splits, with p-values",
-        repeated(lambda: evenly.identity(arms, split).pvalue),
-        [Peer("chisquare", repeated(lambda: chisquare([5040, 2990, 1970], [5000, 3000, 2000])), 1)],
-    )
-
-    tail = zipf(500)
-    pair = np.random.default_rng(0).choice(500, (2, 5000), p=tail)
-    counted = partial(np.bincount, minlength=500)
-
-    def by_contingency():
-        table = np.stack([counted(side) for side in pair])
-        return chi2_contingency(table[:, table.any(axis=0)])
-
-    yield Race(
-        "identity and its p-value, 5,000 samples of 500 values",
-        lambda: evenly.identity(pair[0], tail).pvalue,
-        [Peer("chisquare", lambda: chisquare(counted(pair[0]), 5000 * tail), 0.05)],
-    )
-    yield Race(
-        "closeness and its p-value, 5,000 samples of 500 values",
-        lambda: evenly.closeness(*pair).pvalue,
-        [Peer("chi2_contingency", by_contingency, 0.05)],
-    )

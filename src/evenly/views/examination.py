@@ -22,6 +22,7 @@ from evenly.views.builtin.values import ValueViews
 from evenly.views.check import Check
 from evenly.views.family import Coverage, Tables, ViewFamily, histogram
 from evenly.views.findings import findings
+from evenly.views.intervals.listed import ListedViews
 from evenly.views.screen import Screen
 from evenly.views.spread import Spread
 
@@ -86,6 +87,8 @@ class Views:
         """None unless every view is one of numbers or of single values."""
         plain = all(isinstance(family, IntegerViews | ValueViews) for family in self.families)
         if not (plain and self.single_values and self.families):
+            return None
+        if isinstance(self.families[0], ListedViews):  # Its intervals depend on the sample size.
             return None
         tables = self.count(np.zeros(1, np.uint64))
         example = self.examine(Survey(Profile((1,), (1,)), view_counts=tables), 1.0)
