@@ -43,7 +43,7 @@ class Fourfolds:
                 logs = _deviances(moved, means, excess + sides * steps) + stirling(moved).sum(
                     axis=0
                 )
-                return np.exp(np.minimum(-logs - own[wide], 0.1))
+                return np.asarray(np.exp(np.minimum(-logs - own[wide], 0.1)))
 
             half = (np.sqrt(excess**2 + 60 * variances[wide]) - abs(excess)) / 2
             nodes = zip(*np.polynomial.legendre.leggauss(16), strict=True)

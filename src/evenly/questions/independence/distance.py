@@ -72,7 +72,8 @@ def at_least(joint: Joint, level: float) -> float:
 
 def _runs(indices: IntArray, counts: IntArray, runs: int) -> IntArray:
     totals = totals_of(indices, counts, indices.max() + 1)
-    return (totals.cumsum() / (totals.sum() + 1) * runs).astype(np.int64)[indices]
+    places: IntArray = (totals.cumsum() / (totals.sum() + 1) * runs).astype(np.int64)
+    return places[indices]
 
 
 def _excess(rows: IntArray, columns: IntArray, counts: IntArray) -> FloatArray:

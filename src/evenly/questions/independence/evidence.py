@@ -36,7 +36,7 @@ class IndependenceEvidence(Evidence):
     def __init__(self, joint: Joint, settings: Settings, scope: str | None) -> None:
         self.settings, self._scope = settings, scope
         self.is_transposed = _is_backward(joint)
-        self.joint = joint.transposed() if self.is_transposed else joint
+        self.joint = joint.transposed if self.is_transposed else joint
         self.is_ordered = any(margin.is_ordered for margin in joint.margins)
 
     @property
@@ -201,7 +201,7 @@ def _is_backward(joint: Joint) -> bool:
         return (len(first), first.placed) < (len(second), second.placed)
     if (differ := first.totals != second.totals).any():
         return bool(first.totals[differ.argmax()] < second.totals[differ.argmax()])
-    ours, theirs = (np.array([*t.cells, t.counts]).tobytes() for t in (joint, joint.transposed()))
+    ours, theirs = (np.array([*t.cells, t.counts]).tobytes() for t in (joint, joint.transposed))
     return ours < theirs
 
 

@@ -26,9 +26,8 @@ def joint_panel(joint: Joint, names: list[str], delta: float) -> Panel:
         for margin in joint.margins
     ]
     table = joint.binned(*edges)
-    cells = Fourfolds(
-        table, *np.broadcast_arrays(table.sum(1)[:, None], table.sum(0)), joint.samples
-    )
+    rows, columns = np.broadcast_arrays(table.sum(axis=1)[:, None], table.sum(axis=0))
+    cells = Fourfolds(table, rows, columns, joint.samples)
     sizes = np.array([deviate(min(math.exp(log), 0.5)) for log in cells.log_tails()])
     scores = np.sign(cells.excess) * sizes / deviate(delta / (2 * table.size + 2))
     caption = (

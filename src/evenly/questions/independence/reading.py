@@ -23,7 +23,7 @@ from evenly.inputs.source import Source
 from evenly.questions.independence.table import Joint, Margin, totals_of
 from evenly.summaries.positions import Line, are_continuous, common_type, placed
 
-_WAITING_ROWS = 1 << 20
+_WAITING_ROWS, _STEP = 1 << 20, 1 << 18
 TWO_COLUMNS = "independence needs two columns: pass both, or name them with column= (--column)"
 
 
@@ -65,6 +65,9 @@ def _pieces(source: Source) -> Iterator[_Piece]:
         if any(_are_floats(each) and not has_few_distinct(each.view("u8")) for each in columns):
             ones = np.ones(len(batch), np.int64)
             yield _Piece(columns, ones if batch.counts is None else batch.counts)
+        elif batch.counts is None and all(map(_are_small, columns)):
+            for start in range(0, len(batch), _STEP):
+                yield _counted([each[start : start + _STEP] for each in columns], None)
         else:
             yield _counted(columns, batch.counts)
 
@@ -95,6 +98,12 @@ def _merged(pieces: list[_Piece]) -> _Piece:
         numbers, distinct = number_labels(keyer, [(piece.columns[side],) for piece in pieces])
         columns.append(Lookup(label_column(keyer, distinct), numbers))
     return _counted(columns, np.concatenate([piece.counts for piece in pieces]))
+
+
+def _are_small(column: Any) -> bool:
+    """Integers that seem to make a small table, which is quicker to count within the cache."""
+    is_integer = isinstance(column, np.ndarray) and column.dtype.kind in "iu" and column.ndim == 1
+    return is_integer and 0 <= column[:999].min() <= column[:999].max() < 32
 
 
 def _are_floats(column: Any) -> bool:

@@ -71,6 +71,7 @@ class Joint:
         """From the product of its own margins."""
         return float(np.maximum(self.counts - self.expected, 0).sum() / self.samples)
 
+    @cached_property
     def transposed(self) -> Self:
         rows, columns = self.cells
         order = np.argsort(columns * len(self.margins[0]) + rows)
