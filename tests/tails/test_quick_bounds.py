@@ -5,11 +5,14 @@ import math
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy.stats import multinomial
 
+from evenly.core.profile import Profile
 from evenly.tails import quick_bounds, score_tails
 from evenly.tails.scores import Deviation, Huber, Pairs
-from evenly.tails.worst_case import worst_miss
+from evenly.tails.worst_case import two_levels, worst_miss
 
 SIZES = [(2, 33), (3, 40), (6, 600), (20, 500), (365, 90), (1000, 10**4), (2**32, 10**6)]
 
@@ -64,3 +67,18 @@ def test_no_far_source_scores_low_more_often_than_the_bound(score, distance):
     assert bounds[0] < 0.01
     for total, bound in zip(totals, bounds, strict=True):
         assert worst_miss(score, total, distance) <= bound * 1.01
+
+
+@pytest.mark.parametrize("score", [Pairs(6, 600), Huber(12, 300), Huber(20, 500), Pairs(64, 90)])
+def test_chernoff_bounds_the_tail_of_one_heavy_value(score):
+    levels = two_levels(score.domain_size, 1, 0.1)
+    for share in (0.3, 1, 3):
+        total = round(share * score_tails.moments(score)[0])
+        bound = score_tails.chernoff_below(score, total, levels)
+        assert score_tails.at_most(score, total, levels) <= bound * 1.02
+
+
+@given(st.lists(st.integers(0, 60), min_size=2, max_size=30).filter(sum))
+def test_the_quick_total_of_huber_is_the_sum_of_its_scores(counts):
+    score, profile = Huber(len(counts), sum(counts)), Profile.of_counts(np.array(counts))
+    assert score.total(profile) == sum(score.of_excess(count - score.centre) for count in counts)

@@ -41,13 +41,14 @@ class Profile:
         """The profile of an array with one count for each value."""
         if len(counts) <= 64:
             return cls.of_mapping(Counter(counts.tolist()))
-        if counts.max() <= 4 * len(counts):
+        if counts.max() <= 4 * len(counts) + 1024:
             values = np.bincount(counts.astype(np.intp, copy=False))
-            shared = np.flatnonzero(values)
+            shared = values.nonzero()[0]
             values = values[shared]
         else:
             shared, values = np.unique(counts, return_counts=True)
-        return cls.of_mapping(dict(zip(shared.tolist(), values.tolist(), strict=True)))
+        first = 0 if shared[0] else 1
+        return cls(tuple(shared[first:].tolist()), tuple(values[first:].tolist()))
 
     def __add__(self, other: "Profile") -> "Profile":
         """The profile of two samples that have no value in common."""

@@ -71,14 +71,34 @@ def _all_on_one_value(score: Score) -> int:
     return int(unseen + score.of_excess(score.samples - score.centre))
 
 
+def chernoff_below(score: Score, threshold: int, levels: Levels) -> float:
+    """An upper bound on `at_most`, which takes no inversion."""
+    if few_cells.applies(score) or score.samples <= 1 or threshold < 0:
+        return 1.0
+    _, log_bound, dropped = _saddle(score, levels, threshold, BELOW)
+    return max(math.exp(min(log_bound, 0)) + dropped, SMALLEST_PVALUE)
+
+
 def _inverted(score: Score, levels: Levels, threshold: int, side: int) -> tuple[float, float]:
     """The tail, and the factor by which it may be off: infinite for a mere upper bound."""
+    point, log_bound, dropped = _saddle(score, levels, threshold, side)
+    if point is None or log_bound < math.log(SMALLEST_PVALUE):
+        return 0.0, 1.0
+    share, margin = inversion.tail_share(point, side, score.grain, threshold)
+    return share * math.exp(min(log_bound, 50)) + dropped, margin
+
+
+@lru_cache(maxsize=8)
+def _saddle(
+    score: Score, levels: Levels, threshold: int, side: int
+) -> tuple[Tilted | None, float, float]:
+    """The tilted cells, the log of Chernoff's bound, and the chance of the counts left out."""
     target = np.array([float(threshold), float(score.samples % score.domain_size)])
     # Aim half a step inside, since no finite tilt reaches the end of the range.
     aim = target - [side * score.grain / 2, 0]
     ceiling = threshold + 3 * score.grain if side == BELOW else None
     log_total = poisson.log_pmf_at_mean(score.samples)
-    dropped = 1e-10
+    point, dropped = None, 1e-10
     while True:  # Keep just the counts that matter at this probability: rarer ones spoil the tilt.
         found = [_cells(score, level, dropped, ceiling) for level in levels]
         groups, log_bound = [cells for cells, _ in found], sum(mass for _, mass in found)
@@ -90,10 +110,7 @@ def _inverted(score: Score, levels: Levels, threshold: int, side: int) -> tuple[
         if dropped <= max(1e-6 * bound, NEGLIGIBLE):
             break
         dropped = max(1e-10 * dropped, 1e-7 * bound, NEGLIGIBLE)
-    if log_bound - log_total < math.log(SMALLEST_PVALUE):
-        return 0.0, 1.0
-    share, margin = inversion.tail_share(point, side, score.grain, threshold)
-    return share * math.exp(min(log_bound - log_total, 50)) + dropped, margin
+    return point, log_bound - log_total, dropped
 
 
 def _cells(

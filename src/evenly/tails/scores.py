@@ -164,12 +164,18 @@ class Huber(Score):
     def total(self, profile: Profile) -> int:
         """The pairs, less a triangle for each count that lies past a knee."""
         low, high = self.centre + 1 - self.knee, self.centre + self.knee
-        total = Pairs(self.domain_size, self.samples).total(profile)
+        counts, values = profile.counts, profile.values
+        total = profile.pairs - self._fewest_pairs
         total -= (self.domain_size - profile.distinct) * math.comb(max(low, 0), 2)
-        for count, values in zip(profile.counts, profile.values, strict=True):
-            if not low <= count <= high:
-                total -= values * math.comb(count - high if count > high else low - count, 2)
+        for place in range(bisect_right(counts, low - 2)):
+            total -= values[place] * math.comb(low - counts[place], 2)
+        for place in range(bisect_right(counts, high + 1), len(counts)):
+            total -= values[place] * math.comb(counts[place] - high, 2)
         return total
+
+    @cached_property
+    def _fewest_pairs(self) -> int:
+        return Pairs(self.domain_size, self.samples).fewest
 
 
 def observed_distance(profile: Profile, domain_size: int) -> float:

@@ -69,11 +69,23 @@ def _climb(
     heavy: int | None = even_split(score.domain_size, distance)[0].values
     stride = max(min(score.domain_size // 2, most) // 8, 1)
     misses: dict[int, float] = {}
+
+    def miss_with(heavy: int) -> float:
+        levels = two_levels(score.domain_size, heavy, distance)
+        # One heavy value is slow to invert, and its chance matters only at or beside the peak.
+        if heavy == 1 and misses and _peak(misses) > stride + 2:
+            bound = 2 * score_tails.chernoff_below(score, total, levels)
+            if math.log(bound) < max(misses.values()):
+                return bound
+        return score_tails.at_most(score, total, levels)
+
     while heavy is not None:
-        miss = score_tails.at_most(score, total, two_levels(score.domain_size, heavy, distance))
+        miss = miss_with(heavy)
         if miss > enough or miss == 1:
             return heavy, miss
         misses[heavy] = math.log(miss)
+        if 1 in misses and _peak(misses) <= stride + 2:
+            misses[1] = math.log(miss_with(1))
         # Nothing can be climbed on the floor, and on few values the peak need not be single.
         lost = max(misses.values()) < _LOG_FLOOR
         probes = [1, 2 * stride, 4 * stride, most] if lost else []
@@ -81,13 +93,17 @@ def _climb(
             probes.append(1)
         untried = (probe for probe in probes if probe <= most and probe not in misses)
         heavy = next(untried, None) or _next_to_try(misses, stride, most)
-    best = max(misses, key=misses.__getitem__)
+    best = _peak(misses)
     return best, min(math.exp(misses[best]) * (_SEARCH_MARGIN if stride > 1 else 1), 1.0)
+
+
+def _peak(heights: dict[int, float]) -> int:
+    return max(heights, key=heights.__getitem__)
 
 
 def _next_to_try(heights: dict[int, float], stride: int, most: int) -> int | None:
     """Climbs to the single peak: by strides until it is bracketed, then by parabolas."""
-    best = max(heights, key=heights.__getitem__)
+    best = _peak(heights)
     left = max((heavy for heavy in heights if heavy < best), default=None)
     right = min((heavy for heavy in heights if heavy > best), default=None)
     if left is None and best > 1:
