@@ -97,9 +97,9 @@ def test_the_screen_the_pvalue_and_the_findings_agree(rows, pooled, scale):
     views = IntervalViews(cells, ours)
     for level in (0.5, 0.01, 1e-9, min(views.pvalue * 1.001, 0.9)):
         assert views.rejects(level) == (views.pvalue <= level) == bool(findings(views, level))
-    assert (
-        views.distance_at_least(0.01) <= views.largest_gap + 1e-9 <= views.gap_at_most(0.01) + 1e-9
-    )
+    if not pooled:
+        least, most = views.distance_at_least(0.01), views.gap_at_most(0.01)
+        assert least <= views.largest_gap + 1e-9 <= most + 1e-9
 
 
 @pytest.mark.parametrize("name", NOT_NORMAL)

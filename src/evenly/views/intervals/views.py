@@ -57,26 +57,21 @@ class IntervalViews:
             least = min(least, log_pvalue(check, least))
         return pvalue_from_log(least)
 
-    @property
+    @cached_property
     def largest_gap(self) -> float:
         """Between the shares seen and the reference's, over all runs of whole cells."""
-        return float(np.ptp(self._gaps))
+        return float(np.ptp(running_totals(self.counts / self.samples - self.reference)))
 
     def gap_at_most(self, miss: float) -> float:
-        """Bounds the source's largest gap over all intervals, but with probability `miss`."""
-        shares = self.reference
-        if self.cells.pooled:
-            shares = np.maximum(shares, self.counts / self.samples)
-        blur = float(shares.max(where=self.cells.coarse, initial=0))
+        """Bounds one source's largest gap over all intervals, but with probability `miss`."""
+        assert not self.cells.pooled
+        blur = float(self.cells.sizes.max(where=self.cells.coarse, initial=0))
         return min(1.0, self.largest_gap + 2 * blur + hoeffding_margin(1, miss) / self._noise**0.5)
 
     def distance_at_least(self, level: float) -> float:
-        """Bounds the total variation distance from below, but with probability `level`."""
-        if not self.cells.pooled:
-            return distance.at_least([self._check("", 1, slice(None))], self.samples, level)
-        # The cells depend on the data, so each whole distribution function needs its band.
-        band = sum(hoeffding_margin(size, level / 4) for size in (self.samples, self.others))
-        return max(0.0, float(np.abs(self._gaps).max()) - band, self.largest_gap - 2 * band)
+        """Bounds one source's total variation distance from below, but with probability `level`."""
+        assert not self.cells.pooled
+        return distance.at_least([self._check("", 1, slice(None))], self.samples, level)
 
     @property
     def reference(self) -> FloatArray:
@@ -153,10 +148,6 @@ class IntervalViews:
     def _span(self, start: int, stop: int) -> Subject:
         cuts = self.layout.cuts
         return self.cells.axis.span(int(cuts[start]), int(cuts[stop]), len(self.cells)), ()
-
-    @cached_property
-    def _gaps(self) -> FloatArray:
-        return running_totals(self.counts / self.samples - self.reference)
 
 
 def least_pvalue(others: float, shared: Iterable[tuple[IntervalViews, float]]) -> float:
