@@ -12,7 +12,7 @@ from uuid import UUID
 
 import numpy as np
 
-from evenly.core.times import FineTime, numpy_time, plain_time
+from evenly.core.times import FineTime, coarse_of, numpy_time, plain_time
 
 # Python refuses to convert more digits than this.
 _MOST_DIGITS = 4300
@@ -78,7 +78,7 @@ def sort_key(label: object) -> tuple[int, Any]:
         return 3, tuple(map(sort_key, label))
     if isinstance(label, frozenset):
         return 4, sorted(map(sort_key, label))
-    coarse = label.coarse if isinstance(label, FineTime) else label
+    coarse = coarse_of(label)
     if isinstance(coarse, timedelta):
         return 6, (coarse, getattr(label, "nanoseconds", 0))
     return 5, ("date" if isinstance(coarse, date) else type(coarse).__name__, str(label))

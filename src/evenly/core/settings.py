@@ -8,6 +8,8 @@ from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any, Self
 
+import numpy as np
+
 from evenly.core import words
 from evenly.core.errors import InputError
 
@@ -64,3 +66,9 @@ def one_of(name: str, value: str, choices: Collection[str]) -> str:
     if isinstance(value, str) and value in choices:
         return value
     raise InputError(f"{name} must be one of {', '.join(choices)}, not {words.label(value)}")
+
+
+def random_generator(rng: Any) -> "np.random.Generator":
+    """From the user's seed or generator."""
+    is_ready = isinstance(rng, np.random.Generator)
+    return np.random.default_rng(rng if is_ready else whole("rng", rng, 0))

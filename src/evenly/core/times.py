@@ -40,6 +40,11 @@ class FineTime:
         return f"{text[:end]}{self.nanoseconds:03}{text[end:]}"
 
 
+def coarse_of(label: Any) -> Any:
+    """A time without its nanoseconds. Any other label stays as it is."""
+    return label.coarse if isinstance(label, FineTime) else label
+
+
 def unusable_time(kind: str, place: str = "the input") -> InputError:
     return InputError(f"{place} has {_FAULTS[kind]}; give such values as text")
 

@@ -46,6 +46,11 @@ def size(value: float) -> str:
     return f"2^{math.log2(value):.1f}".removesuffix(".0")
 
 
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves names and labels as they are."""
+    return text[:1].upper() + text[1:]
+
+
 def counted(count: int, noun: str) -> str:
     """A count with its noun: 1 pair, 2 pairs."""
     return f"{number(count)} {noun}{'' if count == 1 else 's'}"

@@ -16,7 +16,7 @@ import numpy as np
 from evenly.core.arrays import Array, IntArray
 from evenly.core.batch import Column
 from evenly.core.labels import canonical, sort_key
-from evenly.core.times import FineTime, microseconds_of
+from evenly.core.times import FineTime, coarse_of, microseconds_of
 from evenly.counting.lookup import Listed, Lookup
 from evenly.counting.rows import take
 from evenly.counting.text import Text, parse_digits, spelling_integers
@@ -298,7 +298,7 @@ def _time_array(labels: list[Any], dtype: np.dtype[Any]) -> Array:
 
 
 def _time_family(label: date | timedelta | FineTime) -> Family:
-    coarse = label.coarse if isinstance(label, FineTime) else label
+    coarse = coarse_of(label)
     if isinstance(coarse, timedelta) and abs(coarse) <= _LONGEST_DURATION:
         whole, fine = _TIMES["m"]
     elif type(coarse) is date or (type(coarse) is datetime and coarse.tzinfo is None):

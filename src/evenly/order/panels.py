@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
+from evenly.core import words
 from evenly.order.check import Dependence
 from evenly.order.signs import Trace
 from evenly.report.base import Panel
@@ -16,7 +17,7 @@ _GRID_KEY = "Independent draws would leave every cell near 1."
 
 def order_panel(dependence: Dependence) -> Panel:
     trace, text = dependence.trace, dependence.finding.text
-    caption = f"{text[0].upper()}{text[1:]}."
+    caption = f"{words.capitalised(text)}."
     if trace.x is None:
         return Panel(trace.title, f"{caption} {_GRID_KEY}", partial(_grid, trace), 3.8, True)
     return Panel(trace.title, caption, partial(_line, trace), alarming=not dependence.excused)

@@ -7,7 +7,7 @@ import numpy as np
 
 from evenly.core import words
 from evenly.core.errors import InputError
-from evenly.core.settings import DELTA, EPSILON, Settings, whole
+from evenly.core.settings import DELTA, EPSILON, Settings, random_generator, whole
 from evenly.domains.coerce import as_finite_domain
 from evenly.planning.error_rates import ErrorRates, fewest_possible
 from evenly.planning.power_result import MethodPower, PowerTable
@@ -55,8 +55,8 @@ def power(
         raise InputError("power compares the testers on at most 2^128 values; plan has no limit")
     if not most_heavy_values(size, settings.epsilon):
         raise InputError(f"no source on {words.counted(size, 'value')} is {epsilon:g} from uniform")
-    seed = rng if isinstance(rng, np.random.Generator) else whole("rng", rng, 0)
-    setup, generator = UniformitySetup(no_views(stated), settings), np.random.default_rng(seed)
+    generator = random_generator(rng)
+    setup = UniformitySetup(no_views(stated), settings)
     rows = {
         method: _row(replace(setup, asked_method=method), samples, runs, generator)
         for method in METHODS

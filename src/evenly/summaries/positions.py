@@ -16,7 +16,7 @@ import numpy as np
 
 from evenly.core.arrays import Array, IntArray
 from evenly.core.labels import canonical
-from evenly.core.times import FineTime, in_utc, time_labels
+from evenly.core.times import coarse_of, in_utc, time_labels
 from evenly.counting.kinds import SCALARS, Family
 from evenly.counting.summary import KeyedRows
 
@@ -48,7 +48,7 @@ class Line(Enum):
             return float(position) if may_be_rounded else canonical(position)
         [label] = time_labels(np.array([position]))
         if self is Line.TIMES_OF_DAY:
-            moment: datetime = datetime.min + _coarse(label)
+            moment: datetime = datetime.min + coarse_of(label)
             return moment.time()
         return in_utc(label) if self is Line.ZONED_MOMENTS else canonical(label)
 
@@ -171,7 +171,7 @@ def _of_objects(labels: list[Hashable]) -> Iterator[Placed]:
     found: dict[Line, dict[int, Any]] = {}
     for row, label in enumerate(labels):
         if label is not None:
-            line, position = _of_object(_coarse(label))
+            line, position = _of_object(coarse_of(label))
             if line is Line.NONE:
                 yield _NOWHERE
                 return
@@ -190,7 +190,3 @@ def _of_object(label: Any) -> tuple[Line, Any]:
     if isinstance(label, time):
         return Line.TIMES_OF_DAY, datetime.combine(date.min, label, None) - datetime.min
     return Line.NONE, None
-
-
-def _coarse(label: Any) -> Any:
-    return label.coarse if isinstance(label, FineTime) else label

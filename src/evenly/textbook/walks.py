@@ -14,7 +14,7 @@ import numpy as np
 from evenly.core import words
 from evenly.core.arrays import IntArray
 from evenly.core.errors import InputError
-from evenly.core.settings import DELTA, EPSILON, Settings, whole
+from evenly.core.settings import DELTA, EPSILON, Settings, random_generator
 from evenly.core.verdict import Verdict
 from evenly.counting.dispatch import profile_of
 from evenly.questions.uniformity.sizes import SettledSizes
@@ -152,8 +152,8 @@ def expansion(
         raise InputError(f"gap must be from 1e-9 to 1, not {words.label(gap)}")
     if settings.epsilon > 0.5:
         raise InputError(f"epsilon must be at most 0.5, as the sets are, not {epsilon:g}")
-    seed = rng if isinstance(rng, np.random.Generator) else whole("rng", rng, 0)
-    graph, generator = as_graph(neighbours, size, degree), np.random.default_rng(seed)
+    generator = random_generator(rng)
+    graph = as_graph(neighbours, size, degree)
     walks = Walks.planned(graph.size, float(gap), settings.epsilon, settings.delta)
     if (due := walks.starts * walks.each * walks.steps // 2) > _MOST_QUERIES:
         raise InputError(

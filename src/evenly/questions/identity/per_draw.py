@@ -10,7 +10,7 @@ from evenly.core.arrays import Array, FloatArray, IntArray
 from evenly.core.batch import Batch
 from evenly.core.errors import InputError
 from evenly.core.profile import Profile
-from evenly.core.settings import Settings, whole
+from evenly.core.settings import Settings, random_generator
 from evenly.core.shares import percent
 from evenly.core.verdict import Finding
 from evenly.domains.integers import Integers
@@ -71,9 +71,7 @@ class _Draws:
         starts, self.chances = steps = np.concatenate(parts, axis=1)
         if rng is None:
             rng = generator(self.values, steps.astype(np.float32).view(np.int32).ravel())
-        elif not isinstance(rng, np.random.Generator):
-            rng = np.random.default_rng(whole("rng", rng, 0))
-        within = rng.random(len(rows))
+        within = random_generator(rng).random(len(rows))
         self.points: FloatArray = np.minimum(starts + within * self.chances, 1)
 
 

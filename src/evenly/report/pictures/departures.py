@@ -43,7 +43,7 @@ def cells_panel(check: Check, delta: float) -> Panel:
         "The counts in this view that are furthest from what was expected. A uniform source "
         f"keeps them all inside the band in at least {style.confidence(delta)} of samples."
     )
-    title = f"{check.name[:1].upper()}{check.name[1:]}: the extremes"
+    title = f"{words.capitalised(check.name)}: the extremes"
     return departures_panel(
         title, caption, "standard deviations from the expected count", rows, limit
     )

@@ -5,6 +5,7 @@ from decimal import Context, Decimal
 
 import numpy as np
 
+from evenly.core import words
 from evenly.core.verdict import Finding
 from evenly.report.base import Panel
 from evenly.report.pictures.band import Band
@@ -78,7 +79,7 @@ def _most_telling(checks: list[Check], delta: float) -> Panel:
 def _table(check: Check, delta: float) -> Panel:
     if check.name == "ranges":
         return _ranges(check, delta)
-    title = _TITLES.get(check.name, check.name[:1].upper() + check.name[1:])
+    title = _TITLES.get(check.name, words.capitalised(check.name))
     # A user's view may have the name of a map, but its cells have no positions.
     if check.name in _MAPS and len(check.subject(0, 0)[1]) > 1:
         return table_panel(title, _MAPS[check.name], check, delta)
