@@ -14,8 +14,6 @@ from evenly.domains.size import Size
 from evenly.domains.tokens import EncodedBytes, Tokens
 from evenly.domains.uuids import RandomUuids
 from evenly.live.storage.own_labels import OwnLabels
-from evenly.questions.identity.distributions import Listing
-from evenly.questions.identity.statistic import Reference
 from evenly.questions.identity.weights import Weights
 
 _DOMAINS: dict[str, Any] = {
@@ -66,8 +64,7 @@ def domain_from(description: tuple[Any, ...]) -> Any:
 
 
 def facts_of_weights(weights: Weights, labels: OwnLabels) -> dict[str, Any]:
-    listing = weights._listing
-    listed = (listing.listed.start, listing.listed.stop) if isinstance(listing, Listing) else None
+    listed = (weights.listed.start, weights.listed.stop) if weights.listed else None
     return {
         "chances": weights.probabilities,
         "total": weights.total,
@@ -77,12 +74,8 @@ def facts_of_weights(weights: Weights, labels: OwnLabels) -> dict[str, Any]:
 
 
 def weights_from(facts: dict[str, Any], domain: Any) -> Weights:
-    """They are not normalised again, which could change their last bits."""
-    weights, chances, listed = Weights.__new__(Weights), facts["chances"], facts["listed"]
-    weights.domain, weights.probabilities, weights.total = domain, chances, facts["total"]
-    weights.reference, weights.are_equal = Reference(chances, facts["lumped"]), False
-    weights._listing = Listing(domain.values, range(*listed), chances) if listed else None
-    return weights
+    listed = range(*facts["listed"]) if facts["listed"] else None
+    return Weights.restored(domain, facts["chances"], facts["total"], facts["lumped"], listed)
 
 
 def _items(pool: Integers | Labels) -> Any:

@@ -104,6 +104,23 @@ class Weights:
         prepared._prepare(labels, weights)
         return prepared
 
+    @classmethod
+    def restored(
+        cls, domain: Any, chances: FloatArray, total: float, lumped: float, listed: range | None
+    ) -> Self:
+        """From a stored monitor. Normalising them again could change their last bits."""
+        weights = cls.__new__(cls)
+        weights.domain, weights.probabilities, weights.total = domain, chances, total
+        weights.reference, weights.are_equal = Reference(chances, lumped), False
+        if listed:
+            weights._listing = distributions.Listing(domain.values, listed, chances)
+        return weights
+
+    @property
+    def listed(self) -> range | None:
+        """Of a discrete distribution: the values that have a position each."""
+        return self._listing.listed if isinstance(self._listing, distributions.Listing) else None
+
     def __len__(self) -> int:
         return len(self.probabilities)
 
