@@ -30,8 +30,16 @@ MOST_GROUPS = 10_000
 _FEW_ROWS = 64
 _BATCH_ROWS = 1 << 18
 
-Piece = tuple[Kind, Array, IntArray | None]
-"""Keys of one kind, and their counts unless each came once."""
+
+class Piece(NamedTuple):
+    kind: Kind
+    keys: Array
+    counts: IntArray | None
+    """None if each key came once."""
+
+    @property
+    def weights(self) -> IntArray:
+        return np.ones(len(self.keys), np.int64) if self.counts is None else self.counts
 
 
 def cells_in(source: Source, numeric: bool = False) -> Iterator[Cells]:
@@ -105,7 +113,7 @@ class Parts:
             kind, keys, counts = piece
             if kind.family is Family.OBJECT:
                 there = np.array([found is not None for found in self._keyer.labels(kind, keys)])
-                keys, counts = keys[there], _weights(piece)[there]
+                keys, counts = keys[there], piece.weights[there]
             if len(keys):
                 yield KeyedRows(self._keyer, kind, keys, counts)
 
@@ -134,7 +142,7 @@ class Parts:
     def batches(self, label: Hashable, is_rest: bool, name: str) -> Iterator[Batch]:
         pieces = self._without(label) if is_rest else self._pieces(label)
         if self._source.grouping.drops_missing:
-            pieces = ((rows.kind, rows.keys, rows.counts) for rows in self.present(label))
+            pieces = (Piece(rows.kind, rows.keys, rows.counts) for rows in self.present(label))
         for some in _gathered(pieces):
             # A batch of each kind keeps numbers in arrays, but a few rows are quicker as one.
             is_short = sum(len(keys) for _, keys, _ in some) <= _FEW_ROWS
@@ -152,13 +160,12 @@ class Parts:
     def _pieces(self, label: Hashable) -> Iterator[Piece]:
         number = self._numbers[label]
         for kind, bounds, keys, counts in self._chunks:
-            if number + 1 < len(bounds) and (start := bounds[number]) < (
-                stop := bounds[number + 1]
-            ):
-                yield kind, keys(start, stop), counts(start, stop) if counts else None
+            if number + 1 < len(bounds) and bounds[number] < bounds[number + 1]:
+                start, stop = bounds[number], bounds[number + 1]
+                yield Piece(kind, keys(start, stop), counts(start, stop) if counts else None)
 
     def _without(self, label: Hashable) -> Iterator[Piece]:
-        own = [(piece[0], piece[1], -_weights(piece)) for piece in self._pieces(label)]
+        own = [piece._replace(counts=-piece.weights) for piece in self._pieces(label)]
         return iter(_summed([*self._totals, *own]))
 
 
@@ -179,7 +186,7 @@ def _gathered(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
     waiting, rows = [], 0
     for piece in pieces:
         waiting.append(piece)
-        if (rows := rows + len(piece[1])) >= _BATCH_ROWS:
+        if (rows := rows + len(piece.keys)) >= _BATCH_ROWS:
             yield _by_kind(waiting)
             waiting, rows = [], 0
     if waiting:
@@ -189,9 +196,9 @@ def _gathered(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
 def _by_kind(pieces: Iterable[Piece]) -> list[Piece]:
     kinds: dict[Kind, list[Piece]] = defaultdict(list)
     for piece in pieces:
-        kinds[piece[0]].append(piece)
+        kinds[piece.kind].append(piece)
     return [
-        (kind, np.concatenate([keys for _, keys, _ in some]), _counts_of(some))
+        Piece(kind, np.concatenate([keys for _, keys, _ in some]), _counts_of(some))
         if len(some) > 1
         else some[0]
         for kind, some in kinds.items()
@@ -202,18 +209,15 @@ def _summed(pieces: Iterable[Piece]) -> list[Piece]:
     """Each key once, unless its counts cancel."""
     found: list[Piece] = []
     for piece in _by_kind(pieces):
-        numbers, examples = number_keys(piece[1])
+        numbers, examples = number_keys(piece.keys)
         counts = np.zeros(len(examples), np.int64)
-        np.add.at(counts, numbers, _weights(piece))
+        np.add.at(counts, numbers, piece.weights)
         if counts.any():
-            found.append((piece[0], piece[1][examples[counts != 0]], counts[counts != 0]))
+            found.append(Piece(piece.kind, piece.keys[examples[counts != 0]], counts[counts != 0]))
     return found
 
 
-def _weights(piece: Piece) -> IntArray:
-    _, keys, counts = piece
-    return np.ones(len(keys), np.int64) if counts is None else counts
-
-
 def _counts_of(pieces: list[Piece]) -> IntArray | None:
-    return pieces[0][2] if len(pieces) == 1 else np.concatenate(list(map(_weights, pieces)))
+    if len(pieces) == 1:
+        return pieces[0].counts
+    return np.concatenate([piece.weights for piece in pieces])
