@@ -15,6 +15,7 @@ from evenly.domains.symbols import SymbolDomain
 from evenly.domains.tuples import Tuples
 from evenly.views.builtin.draws import DrawViews
 from evenly.views.builtin.integers import IntegerViews, WideIntegerViews
+from evenly.views.builtin.listed import ListedViews
 from evenly.views.builtin.orderings import OrderingViews
 from evenly.views.builtin.runs import RunViews
 from evenly.views.builtin.symbols import SymbolViews
@@ -22,7 +23,6 @@ from evenly.views.builtin.values import MOST_FACES, MOST_TABULATED, DieViews, Va
 from evenly.views.custom import CustomViews, View
 from evenly.views.examination import Views
 from evenly.views.family import ViewFamily
-from evenly.views.intervals.listed import ListedViews
 from evenly.views.intervals.places import value_order
 from evenly.views.intervals.views import FEW_ORDERED
 from evenly.views.numbers.wording import NumberWording

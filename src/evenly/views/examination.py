@@ -18,11 +18,11 @@ from evenly.tails import binomial
 from evenly.views import distance
 from evenly.views.builtin.extremes import single_values
 from evenly.views.builtin.integers import IntegerViews
+from evenly.views.builtin.listed import ListedViews
 from evenly.views.builtin.values import ValueViews
 from evenly.views.check import Check
 from evenly.views.family import Coverage, Tables, ViewFamily, histogram
 from evenly.views.findings import findings
-from evenly.views.intervals.listed import ListedViews
 from evenly.views.screen import Screen
 from evenly.views.spread import Spread
 
