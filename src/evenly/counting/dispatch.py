@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from evenly.compiled.threads import in_parallel
 from evenly.core.arrays import Array, IntArray
 from evenly.core.profile import Profile
 from evenly.counting.dense import count_dense
@@ -13,6 +14,7 @@ from evenly.counting.sparse import count_sparse
 
 _PROBE = 1 << 14
 _GROUPS = 7
+_SORTED_STEP = 1 << 17
 
 
 def profile_of(codes: Array) -> Profile:
@@ -50,6 +52,24 @@ def joined(pieces: Iterable[KeyCounts]) -> KeyCounts:
     if len(keys) == 1:
         return KeyCounts(keys[0], counts[0], singles[0])
     return KeyCounts(np.concatenate(keys), np.concatenate(counts), sum(singles))
+
+
+def count_few(keys: Array) -> KeyCounts:
+    """For integers of few distinct values: each thread sorts steps that fit its cache."""
+
+    def count(start: int) -> KeyCounts:
+        ordered = np.sort(keys[start : start + _SORTED_STEP])
+        starts = _run_starts(ordered)
+        return KeyCounts(ordered[starts], np.diff(starts, append=len(ordered)))
+
+    distinct, counts, _ = joined(in_parallel(count, range(0, len(keys), _SORTED_STEP)))
+    order = distinct.argsort(kind="stable")
+    starts = _run_starts(distinct[order])
+    return KeyCounts(distinct[order[starts]], np.add.reduceat(counts[order], starts))
+
+
+def _run_starts(ordered: Array) -> IntArray:
+    return np.append(0, np.flatnonzero(ordered[1:] != ordered[:-1]) + 1)
 
 
 def has_few_distinct(keys: Array) -> bool:

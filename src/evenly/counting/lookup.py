@@ -1,6 +1,6 @@
 """A column as indices into its values, which is also how missing cells travel."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +12,7 @@ from evenly.domains.columns import as_list
 
 @dataclass(frozen=True)
 class Lookup:
-    """It stands for a column only between a reader and the grouped count."""
+    """It stands for a column only between a reader and the grouped count, or in a `Listed`."""
 
     values: Column
     """They may repeat, and some may be in no row."""
@@ -36,12 +36,17 @@ class Lookup:
         values = as_list(self.values)
         if getattr(self.values, "ndim", 1) == 2:
             values = list(map(tuple, values))
-        listed = Listed(np.fromiter([*values, None], object, len(values) + 1)[self.indices])
-        listed.lookup = self
-        return listed
+        objects = np.fromiter([*values, None], object, len(values) + 1)
+        return Listed.of(objects[self.indices], self)
 
 
 class Listed(list[Hashable]):
     """An ordinary column, with the form of it from which keys are made far sooner."""
 
     lookup: Lookup
+
+    @classmethod
+    def of(cls, rows: Iterable[Hashable], lookup: Lookup) -> "Listed":
+        listed = cls(rows)
+        listed.lookup = lookup
+        return listed

@@ -13,8 +13,9 @@ from evenly.core.arrays import Array, IntArray
 from evenly.core.batch import Batch, Column
 from evenly.counting import kernels
 from evenly.counting.dense import count_dense
-from evenly.counting.dispatch import count_keys, has_few_distinct, joined
-from evenly.counting.key_counts import KeyCounts, as_unsigned
+from evenly.counting.dispatch import count_few, count_keys, has_few_distinct, joined
+from evenly.counting.key_counts import KeyCounts, as_span, as_unsigned
+from evenly.counting.lookup import Listed
 from evenly.counting.numbering import number_keys
 from evenly.counting.rows import select, take
 from evenly.domains.columns import as_list, bytes_of, distinct, holds_times, numbers_of
@@ -46,7 +47,7 @@ def merge_repeats(batch: Batch, gaps: bool = False) -> Batch:
 
 def _count_array(column: Array, gaps: bool) -> tuple[Array, IntArray] | None:
     if holds_times(column) and has_few_distinct(ticks := column.view(np.uint64)):
-        keys, counts, _ = joined(count_keys(ticks))
+        keys, counts, _ = count_few(ticks)
         return keys.astype(np.uint64).view(column.dtype), counts
     if column.dtype.kind in "iu":
         dense = count_dense(column, gaps=gaps)
@@ -94,6 +95,9 @@ def _repeats_often(*columns: Column) -> bool:
 
 
 def _count_list(column: list[Hashable]) -> tuple[Column, IntArray] | None:
+    if isinstance(column, Listed) and column.lookup.indices.min() >= 0:
+        indices, counts, _ = joined(count_keys(column.lookup.indices))
+        return take(column.lookup.values, indices), counts
     if not _repeats_often(column):
         return None
     counter = Counter(column)
@@ -105,7 +109,9 @@ def _count_arrow(column: "pa.Array") -> tuple[Column, IntArray] | None:
 
     if pa.types.is_dictionary(column.type):
         indices, counts, _ = joined(count_keys(np.from_dlpack(column.indices)))
-        return take(column.dictionary, indices), counts
+        # Taking would load Arrow's kernels.
+        is_whole = as_span(indices) == slice(0, len(column.dictionary))
+        return column.dictionary if is_whole else take(column.dictionary, indices), counts
     if not _repeats_often(column):
         return None
     if counted := _count_text_by_kernel(column):

@@ -1,8 +1,9 @@
 """What the domains need from a column, whichever form it has."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from io import BytesIO
-from itertools import repeat
+from itertools import count, repeat
 from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
@@ -62,12 +63,9 @@ def distinct(column: Column) -> tuple[list[Any], Array]:
     """
     if isinstance(column, list):
         try:
-            index = dict.fromkeys(column, 0)
+            return numbered(column)
         except TypeError:
             return _distinct_containers(column)
-        values = list(index)
-        index.update(zip(values, range(len(values)), strict=True))
-        return values, np.fromiter(map(index.__getitem__, column), np.intp, len(column))
     if not isinstance(column, np.ndarray):
         encoded = column.dictionary_encode()
         return as_list(encoded.dictionary), np.from_dlpack(encoded.indices)
@@ -78,6 +76,13 @@ def distinct(column: Column) -> tuple[list[Any], Array]:
     numbers = column.view(np.int64) if holds_times(column) else column
     unique, inverse = np.unique(numbers, return_inverse=True)
     return as_list(unique.view(column.dtype)), inverse
+
+
+def numbered(values: list[Any]) -> tuple[list[Any], Array]:
+    """The distinct values in order of first appearance, and each row's index into them."""
+    index: dict[Any, int] = defaultdict(count().__next__)
+    rows = np.fromiter(map(index.__getitem__, values), np.intp, len(values))
+    return list(index), rows
 
 
 def _distinct_containers(column: list[Any]) -> tuple[list[Any], Array]:

@@ -11,7 +11,8 @@ import numpy as np
 from evenly.core import times
 from evenly.core.batch import Column, Place
 from evenly.counting.kinds import rows_of
-from evenly.domains.columns import distinct, numbers_of
+from evenly.counting.lookup import Lookup
+from evenly.domains.columns import arrow_numbers, numbers_of
 from evenly.inputs.values import array_column, list_column, refuse_missing
 
 if TYPE_CHECKING:
@@ -105,8 +106,10 @@ def _time_column(column: "pa.Array", place: Place) -> Column:
 
 
 def _each_distinct(column: Column, convert: Callable[[Any], Hashable]) -> list[Hashable]:
-    values, rows = distinct(column)
-    return list(np.fromiter(map(convert, values), object, len(values))[rows])
+    ticks = np.asarray(column)
+    encoded = arrow_numbers(ticks.view(np.int64)).dictionary_encode()
+    values = times.time_labels(numbers_of(encoded.dictionary, np.int64).view(ticks.dtype))
+    return Lookup(list(map(convert, values)), np.from_dlpack(encoded.indices)).tolist()
 
 
 def _is_list(kind: "pa.DataType") -> bool:

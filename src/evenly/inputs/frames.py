@@ -15,6 +15,7 @@ from evenly.inputs.arrow import arrow_column
 from evenly.inputs.missing import REFUSE, Rules, among, around_missing
 from evenly.inputs.roles import Roles, as_batch
 from evenly.inputs.values import (
+    LONG,
     MissingValueError,
     array_column,
     list_column,
@@ -119,9 +120,23 @@ def column_of(data: Any, place: Place) -> Column:
     return list_column(data.to_list() if library == "polars" else list(data), place)
 
 
+def _object_text(values: Array) -> Column | None:
+    """Arrow reads objects soonest, but imports pandas to do so. None unless all are strings."""
+    if values.dtype != object or len(values) < LONG or not isinstance(values[0], str):
+        return None
+    import pyarrow as pa
+
+    with suppress(pa.ArrowException, UnicodeError):
+        text = pa.array(values)
+        if isinstance(text, pa.StringArray) and not text.null_count:
+            return text
+    return None
+
+
 def _pandas_column(series: Any, place: Place) -> Column:
     if isinstance(series.dtype, np.dtype):
-        return array_column(series.to_numpy(), place)
+        text = _object_text(values := series.to_numpy())
+        return array_column(values, place) if text is None else text
     import pyarrow as pa
 
     try:

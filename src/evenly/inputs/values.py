@@ -16,15 +16,17 @@ from evenly.core.batch import Column, Place
 from evenly.core.errors import InputError, OutsideDomainError
 from evenly.core.labels import canonical, from_numpy
 from evenly.counting.kinds import rows_of
+from evenly.counting.lookup import Listed, Lookup
 from evenly.counting.text import Text
-from evenly.domains.columns import first_row, holds_times
+from evenly.domains.columns import first_row, holds_times, numbered
 from evenly.domains.whole_numbers import integer_array
 from evenly.inputs.missing import ADVICE
 
 ROW_TYPES = (list, tuple, np.ndarray)
 
 # Fewer strings than this are not worth importing Arrow for.
-_LONG = 20_000
+LONG = 20_000
+_PROBE = 8192
 _NEVER_MISSING = {int, str, bytes, bool}
 _MISSING_TYPES = {"NoneType", "NAType", "NaTType", "MaskedConstant"}
 
@@ -36,8 +38,10 @@ class MissingValueError(OutsideDomainError):
 def list_column(values: list[Any], place: Place) -> Column:
     if values and (column := _uniform_column(values)) is not None:
         return array_column(column, place) if isinstance(column, np.ndarray) else column
+    if len(values) >= LONG and type(values[0]) is tuple and (listed := _few_tuples(values)):
+        return listed
     types = set(map(type, values))
-    if types == {bytes} and len(values) >= _LONG:
+    if types == {bytes} and len(values) >= LONG:
         return Text.of_bytes(values).to_arrow(binary=True)
     if len(types) == 1 and types <= {np.datetime64, np.timedelta64} and _share_a_unit(values):
         return array_column(np.array(values), place)
@@ -67,7 +71,7 @@ def array_column(values: Array, place: Place) -> Column:
     if _holds_uuids(values):
         values = values.view("V16")
     kind = values.dtype.kind
-    if kind in "fcmM":
+    if kind in "fc" or (kind in "mM" and _may_hold_nat(values)):
         refuse_missing(np.isnan(values), place)
     if kind in "mM":
         return _time_column(values, place)
@@ -75,7 +79,7 @@ def array_column(values: Array, place: Place) -> Column:
         return values.astype(np.uint8)
     if kind in "iuf" and values.itemsize <= 8:
         return np.ascontiguousarray(values, values.dtype.newbyteorder("="))
-    if kind in "SUV" and values.ndim == 1 and len(values) >= _LONG:
+    if kind in "SUV" and values.ndim == 1 and len(values) >= LONG:
         return _fixed_width_column(values)
     return list_column(rows_of(values), place)
 
@@ -146,7 +150,7 @@ def _uniform_column(values: list[Any]) -> Column | None:
     first = values[0]
     if isinstance(first, int | np.integer):
         return integer_array(values)
-    if isinstance(first, str) and len(values) >= _LONG:
+    if isinstance(first, str) and len(values) >= LONG:
         return _text(values)
     if isinstance(first, float) and set(map(type, values)) <= {float, np.float64}:
         return np.array(values)
@@ -160,6 +164,21 @@ def _uniform_column(values: list[Any]) -> Column | None:
     return None
 
 
+def _few_tuples(values: list[Any]) -> Listed | None:
+    """Tuples of plain cells that repeat often are numbered first, and checked once each."""
+
+    def are_plain(rows: list[Any]) -> bool:
+        cells = chain.from_iterable(rows)
+        return set(map(type, rows)) == {tuple} and set(map(type, cells)) <= _NEVER_MISSING
+
+    if are_plain(probe := values[:_PROBE]) and 2 * len(set(probe)) < len(probe):
+        with suppress(TypeError):
+            distinct, rows = numbered(values)
+            if are_plain(distinct):
+                return Listed.of(values, Lookup(distinct, rows))
+    return None
+
+
 def _text(values: list[Any]) -> Column | None:
     text = Text.of_strings(values)
     return text.to_arrow() if text else None
@@ -168,6 +187,11 @@ def _text(values: list[Any]) -> Column | None:
 def _share_a_unit(values: list[Any]) -> bool:
     """np.array would move all to the finest unit, where a far date wraps round."""
     return len(set(map(attrgetter("dtype"), values))) == 1
+
+
+def _may_hold_nat(values: Array) -> bool:
+    """NaT is the least integer, which is found several times sooner than by np.isnan."""
+    return not values.dtype.isnative or bool(values.view(np.int64).min(initial=0) == -(2**63))
 
 
 def _time_column(values: Array, place: Place) -> Column:

@@ -27,6 +27,7 @@ _JSON_TYPES = {
     frozenset({float}): pa.float64(),
     frozenset({int, float}): pa.float64(),
 }
+_QUOTE = ord('"')
 _PLAIN_NUMBER = r"^[+-]?[0-9]+(\.[0-9]*)?([eE]-[0-9]+)?$"
 
 
@@ -88,8 +89,8 @@ def _table(
 ) -> Batch | None:
     from pyarrow import csv
 
-    quoted = b'"' in block.data
-    if separator == " " or (quoted and not _is_plainly_quoted(block, separator)):
+    is_plain = b'"' not in block.data or _quotes_fill_cells(block, separator)
+    if separator == " " or not (is_plain or _is_plainly_quoted(block, separator)):
         return None
     names = list(map(str, range(shape.width)))
     chosen = [names[index] for index in shape.columns.all]
@@ -120,6 +121,20 @@ def _table(
 def _has(block: Block, pattern: str) -> bool:
     text = _strings(block.data, [0, len(block.data)]).view(pa.binary())
     return bool(pc.match_substring_regex(text, pattern).true_count)
+
+
+def _quotes_fill_cells(block: Block, separator: str) -> bool:
+    """Whether each pair of quotes starts and ends a cell, or meets another as an escape does.
+
+    It settles the usual case far sooner than the pattern below. A pair that spans lines is left
+    for the count of rows to find.
+    """
+    data = np.frombuffer(block.data, np.uint8)
+    quotes = np.flatnonzero(data == _QUOTE)
+    # Before the first byte comes the last, which is a line feed.
+    beside = np.concatenate([data[quotes[::2] - 1], data[quotes[1::2] + 1]])
+    fits = (beside == ord(separator)) | (beside == NEWLINE) | (beside == _QUOTE)
+    return len(quotes) % 2 == 0 and bool(fits.all())
 
 
 def _is_plainly_quoted(block: Block, separator: str) -> bool:

@@ -149,6 +149,9 @@ class File:
             )
 
     def chunks(self, stream: Any) -> Iterator[bytes]:
+        # Once glibc has freed a block this large, it reuses smaller ones, and stops asking the
+        # system for fresh pages at each chunk. That would take a quarter of the time.
+        bytes(6 * CHUNK_BYTES)
         done = 0
         while chunk := _arrivals(stream) if self.size is None else stream.read(CHUNK_BYTES):
             done += len(chunk)
