@@ -1,0 +1,66 @@
+"""Long columns take short cuts, which must agree with the plain way."""
+
+from collections import Counter
+from datetime import UTC
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import evenly
+from evenly.counting.dispatch import count_few
+from evenly.inputs.files import fast_rows
+from evenly.inputs.files.lines import Block
+
+ROWS = 30_000
+CODES = np.random.default_rng(0).integers(40, size=ROWS)
+
+
+def test_few_keys_are_counted_across_steps():
+    keys = np.random.default_rng(1).integers(500, size=400_000, dtype=np.uint64) << 55
+    found, (distinct, counts) = count_few(keys), np.unique(keys, return_counts=True)
+    assert (found.keys.tolist(), found.counts.tolist()) == (distinct.tolist(), counts.tolist())
+
+
+def test_zoned_times_are_counted_in_utc():
+    times = pd.Series(pd.to_datetime(CODES, unit="h", utc=True)).dt.tz_convert("Asia/Tokyo")
+    assert evenly.count(times) == Counter(time.to_pydatetime().astimezone(UTC) for time in times)
+
+
+@pytest.mark.parametrize("order", "<>")
+def test_nat_is_found_in_either_byte_order(order):
+    days = np.array(["2020-01-01", "NaT"], f"{order}M8[s]")
+    with pytest.raises(evenly.InputError, match="index 1 has a missing value"):
+        evenly.count(days)
+
+
+@pytest.mark.parametrize("last", ["k1", b"k1", 7, 0.5, "\ud800", ("k1", "k2")])
+def test_an_object_column_keeps_each_type(last):
+    values = [*(f"k{code}" for code in CODES), last]
+    assert evenly.count(pd.Series(values, dtype=object)) == Counter(values)
+
+
+@pytest.mark.parametrize("last", [("k1", 1), ["k1", 1], ("k1", 1.0), ("k1", "1")])
+def test_tuples_are_equal_in_any_spelling(last):
+    rows = [(f"k{code}", code % 3) for code in CODES.tolist()]
+    assert evenly.count([*rows, last]) == Counter([*rows, ("k1", 1)])
+
+
+@pytest.mark.parametrize("gap", [None, float("nan")])
+def test_a_late_missing_value_is_placed(gap):
+    names = [f"k{code}" for code in CODES]
+    for values in (
+        pd.Series([*names, gap], dtype=object),
+        [(name, "x") for name in (*names, gap)],
+    ):
+        with pytest.raises(evenly.InputError, match=f"index {ROWS} has a missing value"):
+            evenly.count(values)
+
+
+@settings(derandomize=True, max_examples=300)
+@given(st.lists(st.sampled_from(['"', '""', ",", " ", "a", '"a"', '","']), max_size=8))
+def test_the_quick_check_of_quotes_accepts_nothing_more(pieces):
+    block = Block("".join(pieces).encode() + b"\n", 1, 1)
+    assert fast_rows._is_plainly_quoted(block, ",") or not fast_rows._quotes_fill_cells(block, ",")
