@@ -10,6 +10,9 @@ from evenly.core.batch import Batch
 class Domain(ABC):
     """A set of equally likely values. Domains are immutable and hashable."""
 
+    takes_rounded = False
+    """Whether the values are amounts, which may have lost digits, and cannot be IDs."""
+
     @property
     @abstractmethod
     def size(self) -> int: ...

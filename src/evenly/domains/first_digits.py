@@ -26,6 +26,7 @@ class FirstDigits(Integers):
     """A number's code is its first significant digit, less one. Its sign is ignored."""
 
     values: range = range(1, 10)
+    takes_rounded = True
 
     @property
     def is_interval(self) -> bool:

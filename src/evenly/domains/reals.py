@@ -16,6 +16,8 @@ from evenly.domains.base import CodedDomain
 from evenly.domains.columns import first_row, single_column, value_at
 from evenly.domains.floats import as_floats
 
+_FORMATS = [*(f".{n}f" for n in range(4, 17)), *(f".{n}g" for n in range(6, 17))]
+
 
 @dataclass(frozen=True)
 class Reals(CodedDomain):
@@ -23,7 +25,7 @@ class Reals(CodedDomain):
 
     low: float
     high: float
-    numeric = True
+    numeric = takes_rounded = True
 
     @property
     def size(self) -> int:
@@ -53,11 +55,18 @@ class Reals(CodedDomain):
         return np.asarray(np.isfinite(values) & (values >= self.low) & (values <= self.high))
 
     def _rounded_ends(self, given: Array) -> list[float]:
-        """A narrower float may round an end outward, and printing it may move it again."""
+        """A narrower float may round an end outward, and so may printing."""
         kind: Any = np.float16 if given.dtype == np.float16 else np.float32
         with np.errstate(over="ignore"):
             ends = [end for end in map(kind, (self.low, self.high)) if np.isfinite(end)]
-        return [*map(float, ends), *(float(str(end)) for end in ends)]
+        printed = [
+            float(format(end, form))
+            for end in (self.low, self.high, *map(float, ends))
+            for form in _FORMATS
+            if math.isfinite(end)
+        ]
+        # An end that is printed as 0 has lost all its digits.
+        return [*map(float, ends), *(float(str(end)) for end in ends), *filter(None, printed)]
 
     def _fault(self, value: float) -> str:
         if math.isnan(value):

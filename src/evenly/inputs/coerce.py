@@ -62,7 +62,7 @@ def as_source(
         return values
     if isinstance(samples, Source):
         source = samples.choosing(wanted, rules) if named or not is_plain else samples
-        return source.within(domain.size) if domain else source
+        return source.within(domain) if domain else source
     if isinstance(samples, Mapping) and not named:
         return of_mapping(samples, rules)
     if not named and (counts := as_counts(samples, domain, rules)) is not None:

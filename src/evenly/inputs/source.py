@@ -11,6 +11,7 @@ from evenly.core.batch import Batch, Reading
 from evenly.core.errors import InputError
 from evenly.counting.cells import Grouping
 from evenly.counting.rows import MOST_SAMPLES, check_sizes, samples_in, without_zeros
+from evenly.domains.base import Domain
 from evenly.engines.frame import Frame
 from evenly.inputs.missing import Rules, dropped_notes
 from evenly.inputs.roles import Roles
@@ -69,8 +70,8 @@ class Source(ABC):
         """Samples that are in memory already are never spilled. None means the default."""
         return self.memory or (sys.maxsize if self.rows else None)
 
-    def within(self, domain_size: int) -> "Source":
-        """The same samples, knowing the size of the domain, which may settle how they are read."""
+    def within(self, domain: Domain) -> "Source":
+        """The same samples, knowing the domain, which may settle how they are read."""
         return self
 
     def choosing(self, wanted: Roles[Any], rules: Rules) -> "Source":

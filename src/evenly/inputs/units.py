@@ -16,6 +16,7 @@ from evenly.counting.kinds import Keyer
 from evenly.counting.labels import labels_in, number_labels
 from evenly.counting.numbering import number_keys
 from evenly.counting.rows import mixed_unit, select
+from evenly.domains.base import Domain
 from evenly.inputs.missing import REFUSE, Rules, dropped_notes
 from evenly.inputs.roles import Roles
 from evenly.inputs.source import Relay, Source
@@ -26,13 +27,17 @@ class OncePerUnit(Relay):
 
     def __init__(self, source: Source, rules: Rules = REFUSE) -> None:
         super().__init__(source)
-        self._drops_mixed = rules.mixed == "drop"
+        self._rules = rules
         self._notes: tuple[str, ...] = ()
 
     @property
     def reading(self) -> Reading:
         reading = self._source.reading
         return replace(reading, notes=reading.notes + self._notes)
+
+    def within(self, domain: Domain) -> Source:
+        told = self._source.within(domain)
+        return self if told is self._source else OncePerUnit(told, self._rules)
 
     def choosing(self, wanted: Roles[Any], rules: Rules) -> Source:
         chosen = self._source.choosing(wanted, rules)
@@ -52,9 +57,9 @@ class OncePerUnit(Relay):
                 new = self._new_rows(known, waiting)
                 known, waiting, settled = known + new, [], rows
                 units += sum(map(len, new))
-                if not self._drops_mixed:
+                if self._rules.mixed != "drop":
                     yield from self._values(new, rows, units)
-        if self._drops_mixed:
+        if self._rules.mixed == "drop":
             numbers = self._units(known)
             values = np.bincount(numbers)
             kept = _rows_at(known, np.flatnonzero(values[numbers] == 1))
@@ -70,7 +75,7 @@ class OncePerUnit(Relay):
         batches = known + waiting
         units = self._units(batches)
         values = _numbers(batches, range(self.grouping.by, len(batches[0].columns) - 1))
-        if self._drops_mixed:
+        if self._rules.mixed == "drop":
             units = _paired(units, values)
         firsts = np.full(units.max() + 1, len(units))
         np.minimum.at(firsts, units, np.arange(len(units)))

@@ -29,6 +29,8 @@ class PassPlan:
     cells: int = 0
     """The most that a covered view has."""
     notes: tuple[str, ...] = ()
+    law: str = ""
+    """The name of a law whose values are too many to list."""
 
 
 class Checkpoint:

@@ -36,7 +36,7 @@ class OnLaw(Weighted):
         noise = _USUAL_GAP + hoeffding_margin(1, settings.miss * FIRST_MISS_SHARE)
         room = settings.epsilon - law.finest.blur
         samples = int((noise / room) ** 2) + 1 if room > 0 else 2 * LONGEST_RUN
-        self.plan = PassPlan(None, samples, NAMES, COVERED, 2, (f"the weights are {law.name}",))
+        self.plan = PassPlan(None, samples, NAMES, COVERED, 2, law=law.name)
 
     def encode(self, batch: Batch) -> Batch:
         """Each row's position, its code and the width of its type."""
@@ -65,9 +65,10 @@ class OnLaw(Weighted):
 
     def checkpoint(self, look: PlannedLook) -> Checkpoint:
         settings, evidence = self._settings, self._evidence()
-        views, notes = evidence.views, self.plan.notes[:1]
+        views = evidence.views
+        notes: tuple[str, ...] = ()
         if evidence.rounding and self.profile.distinct >= ENOUGH_TO_TELL:
-            notes += (f"the values are {evidence.rounding}",)
+            notes = (f"the values are {evidence.rounding}",)
         self.plan = replace(self.plan, notes=notes)
         delta, share = settings.delta, (1 - self.martingale_share) * look.alarm_share
         at_most = views.gap_at_most(settings.miss * look.miss_share)

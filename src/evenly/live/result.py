@@ -180,13 +180,14 @@ class SequentialResult(Result):
         return with_distance(panels, self)
 
     def headline(self) -> str:
+        domain, law = self.domain, self._plan.law
         if self._dependence:
             said = order_phrases.HEADLINE
         elif self.verdict is Verdict.INCONCLUSIVE:
-            doubt = f"may be {self.settings.epsilon:g} from {phrases.reference(self.domain)}"
+            doubt = f"may be {self.settings.epsilon:g} from {phrases.reference(domain, law)}"
             said = f"shows {phrases.no_bias(self.settings)} so far, but {doubt}"
         else:
-            said = phrases.decided(self.verdict, self.domain, self.settings, bool(self._covered))
+            said = phrases.decided(self.verdict, domain, self.settings, bool(self._covered), law)
         if self.changed_at:
             said += f", since about sample {words.number(self.changed_at)}"
         return f"{self.reading.name} {said} ({words.pvalue(self.pvalue)})"
@@ -226,9 +227,10 @@ class SequentialResult(Result):
                 yield from phrases.TOO_EVEN_ROWS
             case Verdict.PASS:
                 yield from self._bound_rows()
+                lacks_whole = bool(self._covered) and not self._plan.law
                 if self.order != "clean":
-                    yield phrases.untested_row(bool(self._covered))
-                elif self._covered:
+                    yield phrases.untested_row(lacks_whole)
+                elif lacks_whole:
                     yield "not tested", "whole values, beyond their collisions"
             case Verdict.INCONCLUSIVE:
                 yield from self._bound_rows()

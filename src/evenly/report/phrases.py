@@ -18,20 +18,22 @@ TOO_EVEN_ROWS = (
 )
 
 
-def decided(verdict: Verdict, domain: Domain | None, settings: Settings, by_views: bool) -> str:
+def decided(
+    verdict: Verdict, domain: Domain | None, settings: Settings, by_views: bool, law: str = ""
+) -> str:
     """Follows the sample's name, for any verdict but inconclusive. No domain means weights."""
     if verdict is Verdict.TOO_EVEN:
         return f"is more even than independent draws from {domain}"
     if verdict is Verdict.PASS:
         where = ", in each view covered" if by_views else ""
-        return f"is within {settings.epsilon:g} of {reference(domain)}{where}"
+        return f"is within {settings.epsilon:g} of {reference(domain, law)}{where}"
     if settings.tolerance:
-        return f"is more than {settings.tolerance:g} from {reference(domain)}"
-    return f"{'is not' if domain else 'does not follow'} {reference(domain)}"
+        return f"is more than {settings.tolerance:g} from {reference(domain, law)}"
+    return f"{'is not' if domain else 'does not follow'} {reference(domain, law)}"
 
 
-def reference(domain: Domain | None) -> str:
-    return f"uniform on {domain}" if domain else "the weights"
+def reference(domain: Domain | None, law: str = "") -> str:
+    return f"uniform on {domain}" if domain else law or "the weights"
 
 
 def no_bias(settings: Settings) -> str:

@@ -12,7 +12,8 @@ from evenly.inputs.values import fault_of_count
 PADDING = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\ufeff"
 """Files joined with cat have byte-order marks in their middle."""
 
-is_number = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?").fullmatch
+NUMBER = r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?"
+is_number = re.compile(NUMBER).fullmatch
 _MISSING = r"(?i:-?nan|n/?a|<na>|null|none|nil|\\n|[-?]|#(n/a|[a-z/0]+[!?]))"
 means_missing = re.compile(_MISSING).fullmatch
 _SURELY_MISSING = r"-?NaN|-?nan|NaT|N/A|n/a|<NA>|NULL|null|\\N|#N/A"

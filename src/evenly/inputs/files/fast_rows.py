@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from evenly.core.batch import Batch, Column, Place
 from evenly.counting.lookup import Lookup
 from evenly.domains.columns import arrow_numbers, bytes_of, numbers_of
-from evenly.inputs.files.cells import PADDING, missing_pattern
+from evenly.inputs.files.cells import NUMBER, PADDING, missing_pattern
 from evenly.inputs.files.header import TableShape
 from evenly.inputs.files.lines import NEWLINE, Block
 from evenly.inputs.files.rows import SAFE_DIGITS
@@ -29,6 +29,7 @@ _JSON_TYPES = {
 }
 _QUOTE = ord('"')
 _PLAIN_NUMBER = r"^[+-]?[0-9]+(\.[0-9]*)?([eE]-[0-9]+)?$"
+_AMOUNT = f"^{NUMBER}$"
 
 
 def parse(
@@ -217,4 +218,5 @@ def _column(shape: TableShape, index: int, cells: pa.Array) -> Column | None:
         ):
             return numbers_of(cells.cast(pa.int64()), np.int64)
         return None if is_count else cells
-    return None if is_count or pc.match_substring_regex(cells, _PLAIN_NUMBER).false_count else cells
+    pattern = _AMOUNT if index in shape.amounts else _PLAIN_NUMBER
+    return None if is_count or pc.match_substring_regex(cells, pattern).false_count else cells

@@ -43,6 +43,8 @@ class TableShape:
     """The chosen columns whose first rows hold numbers, with little else."""
     top: Row | None = None
     """The first row of data."""
+    amounts: tuple[int, ...] = ()
+    """The columns whose numbers may have been rounded."""
 
 
 def usual_width(rows: Sequence[Row]) -> tuple[int, int]:
@@ -70,7 +72,8 @@ def shape_of(file: File, head: list[Row]) -> TableShape:
         names = None if all(map(is_number, cells)) else cells
         table = [row for row in table[1:] if row.cells != names]
     numbers = frozenset(i for i in columns.all if _is_mostly_numbers(_cells_in(table, i)))
-    return TableShape(line, columns, len(cells), needed, names, numbers, next(iter(table), None))
+    top, amounts = next(iter(table), None), columns.values if file.options.takes_rounded else ()
+    return TableShape(line, columns, len(cells), needed, names, numbers, top, amounts)
 
 
 def _top_of_table(file: File, head: list[Row]) -> tuple[int, bool]:

@@ -44,6 +44,8 @@ class Options:
     domain_size: int | None = None
     """Of the domain that the samples are tested on, which may settle a doubt."""
     rules: Rules = REFUSE
+    takes_rounded: bool = False
+    """Whether that domain's values are amounts, and so no IDs."""
 
 
 def parse_separator(text: str) -> str:

@@ -84,6 +84,8 @@ def _column(file: File, shape: TableShape, rows: list[Row], index: int) -> list[
         integers = file.numeric and index in shape.columns.values
         for at, cell in enumerate(column):
             if not (cell.isdecimal() and cell.isascii()):
+                if index in shape.amounts and cells.is_number(cell):
+                    continue
                 column[at] = cells.among_numbers(cell, file.line(rows[at].line), integers)
                 if not file.text_among_numbers and not cells.is_number(cell):
                     file.text_among_numbers = (

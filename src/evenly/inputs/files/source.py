@@ -12,6 +12,7 @@ from typing import Any
 from evenly.core import words
 from evenly.core.batch import Batch, Reading
 from evenly.core.errors import InputError
+from evenly.domains.base import Domain
 from evenly.inputs.counts import Counts
 from evenly.inputs.files import formats
 from evenly.inputs.files.file import STANDARD_INPUT, File
@@ -101,11 +102,12 @@ class Files(Source):
                     raise file.no_values()
                 file.skipped["empty file"] += 1
 
-    def within(self, domain_size: int) -> "Files":
-        """The same files, knowing the size of the domain, which may settle what JSON holds."""
-        if "json" not in self.formats.values():
+    def within(self, domain: Domain) -> "Files":
+        """The same files, knowing the domain, which may settle what JSON or a number holds."""
+        if "json" not in self.formats.values() and not domain.takes_rounded:
             return self
-        return replace(self, options=replace(self.options, domain_size=domain_size))
+        options = replace(self.options, domain_size=domain.size, takes_rounded=domain.takes_rounded)
+        return replace(self, options=options)
 
     @property
     def row_order(self) -> RowOrder:

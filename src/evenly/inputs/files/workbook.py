@@ -39,6 +39,12 @@ class _Unusable(str):
     """A cell that does no harm unless its column is chosen. Its text says what is wrong."""
 
 
+class _Rounded(_Unusable):
+    """The same, unless its column holds amounts."""
+
+    digits: str
+
+
 def batches(file: File) -> Iterator[Batch]:
     with file.seekable() as stream:
         try:
@@ -111,9 +117,11 @@ def _text(value: object) -> str:
     if isinstance(value, CellError):
         return _Unusable(f"the spreadsheet error {value.value}")
     if isinstance(value, float | int) and abs(value) >= _EXACT_BELOW:
-        return _Unusable(
+        cell = _Rounded(
             "a number of more than 15 digits, which spreadsheets round; store such IDs as text"
         )
+        cell.digits = str(value)
+        return cell
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     if isinstance(value, bool):
@@ -126,7 +134,10 @@ def _sheet_batches(file: File, filled: Iterator[Row]) -> Iterator[Batch]:
     # To the header rule, a cell that cannot be used is still a number.
     shape = shape_of(
         file,
-        [Row(line, ["0" if type(c) is _Unusable else c for c in cells]) for line, cells in head],
+        [
+            Row(line, ["0" if isinstance(c, _Unusable) else c for c in cells])
+            for line, cells in head
+        ],
     )
     data = (row for row in chain(head, filled) if row.line >= shape.first_line)
     samples = 0
@@ -134,7 +145,9 @@ def _sheet_batches(file: File, filled: Iterator[Row]) -> Iterator[Batch]:
     while some := list(islice(data, _BATCH_ROWS)):
         for line, cells in some:
             for index in shape.columns.all:
-                if type(cells[index]) is _Unusable:
+                if isinstance(cell := cells[index], _Rounded) and index in shape.amounts:
+                    cells[index] = cell.digits
+                elif isinstance(cell, _Unusable):
                     raise InputError(f"{file.line(line)} holds {cells[index]}")
         batch = rows.batch_of(file, shape, some, None)
         samples += samples_in(batch)

@@ -3,14 +3,13 @@
 from dataclasses import replace
 from functools import cached_property
 
-import numpy as np
-
 from evenly.core import words
 from evenly.core.evidence import Evidence
 from evenly.core.settings import ORDER_SHARE, Settings
 from evenly.core.verdict import Finding
 from evenly.inputs.source import Source
 from evenly.questions.laws.law import Law
+from evenly.questions.laws.rounding import Rounding
 from evenly.questions.laws.summary import Binned, binned
 from evenly.questions.laws.ties import Ties
 from evenly.tails.search import deviate
@@ -25,13 +24,14 @@ class LawEvidence(Evidence):
 
     def __init__(self, law: Law, found: Binned, settings: Settings) -> None:
         self.law, self.found, self.settings = law, found, settings
-        self.precision = found.precision
         self.type = law.type_of(found.precision)
-        self.partition = law.by_type[self.type]
+        self._rounding = rounding = Rounding.of(law, found.precision)
+        self._slight = slight = rounding if rounding and rounding.is_slight else None
+        self.partition = slight.partition() if slight else law.by_type[self.type]
         self.views = views.IntervalViews(
             self.partition.cells, self.partition.gather(found.counts, law.cuts)
         )
-        self._ties = Ties(law, found)
+        self._ties = Ties(law, found, slight)
 
     @cached_property
     def biased(self) -> bool:
@@ -65,23 +65,28 @@ class LawEvidence(Evidence):
         is_tied = self._ties_pvalue <= level
         if not (is_tied or (found and self._rounding_shows)):
             return tuple(found)
-        is_first = bool(self.rounding) and self.views.largest_gap < self._rounding_allowance
+        is_first = self._is_too_coarse and self.views.largest_gap < self._rounding_allowance
         return (self._tied(is_tied), *found) if is_first else (*found, self._tied(is_tied))
 
     @property
     def rounding(self) -> str:
-        return "" if self.type == "int64" else self.precision.rounding
+        """Such as "rounded to 2 decimals", if they are."""
+        return str(self._rounding or "")
+
+    @property
+    def _is_too_coarse(self) -> bool:
+        return bool(self.rounding) and not self._slight
 
     def _tied(self, is_tied: bool) -> Finding:
         profile = self.found.profile
         said = [str(self._ties)] if is_tied else []
-        if self.rounding:
+        if self._is_too_coarse:
             said.insert(0, f"the values are {self.rounding}, and the law's are not")
             said.append("keep all their digits, or give the weight of each rounded value")
         else:
             said.append("their precision does not explain it")
         pvalue = self._ties_pvalue if is_tied else self.pvalue
-        check = "rounding" if self.rounding else "ties"
+        check = "rounding" if self._is_too_coarse else "ties"
         return Finding(check, "; ".join(said), pvalue, profile.samples - profile.distinct, 0.0)
 
     @property
@@ -91,13 +96,11 @@ class LawEvidence(Evidence):
     @cached_property
     def _step_chance(self) -> float:
         """About the most that the law gives to one step of the rounding."""
-        cuts, reached = self.partition.cuts, self.partition.chances.cumsum()
-        step = 10.0**-self.precision.decimals
-        return float((np.interp(cuts + step, cuts, reached[:-1]) - reached[:-1]).max(initial=0))
+        return float(self._rounding.step_chances.max()) if self._rounding else 0.0
 
     @property
     def _rounding_shows(self) -> bool:
-        return bool(self.rounding) and self._step_chance * self.views.samples >= 1
+        return self._is_too_coarse and self._step_chance * self.views.samples >= 1
 
     @property
     def _rounding_allowance(self) -> float:

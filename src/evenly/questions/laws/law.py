@@ -85,8 +85,23 @@ class Law:
         fits = (precision.singles or precision.short) and precision.decimals != 0
         return "float32" if fits and self.suits_float32 else "float64"
 
-    def chances_near(self, values: Array, kind: str) -> FloatArray:
-        """At least the chance of each value, as a number of this type."""
+    @property
+    def ends(self) -> tuple[float, float]:
+        assert isinstance(self.domain, Reals)
+        return self.domain.low, self.domain.high
+
+    def tails(self, points: Array) -> FloatArray:
+        """As a curve gives them. A stored law has only its cells to go by."""
+        if self.curve:
+            return checked_tails(self.curve, points)
+        cuts, chances = self.finest.cuts, self.finest.chances
+        below, above = chances.cumsum()[:-1], chances[::-1].cumsum()[-2::-1]
+        return np.array(
+            [np.interp(points, cuts, below, 0), np.interp(points, cuts, above, right=0)]
+        )
+
+    def chances_near(self, values: Array, kind: str, rounded_by: Array | float) -> FloatArray:
+        """At least the chance of each value, as a number of this type that was then rounded."""
         assert self.curve
         if kind == "int64":
             low, high = values - 1, values
@@ -94,7 +109,7 @@ class Law:
             with np.errstate(over="ignore"):
                 step = np.abs(np.spacing(values.astype(kind))).astype(float)
             step = np.maximum(_NARROWEST * step, _UNDERFLOW) if kind == "float64" else 2 * step
-            low, high = values - step, values + step
+            low, high = values - step - rounded_by, values + step + rounded_by
         return np.asarray(self.curve.tails(high)[0] - self.curve.tails(low)[0])
 
 
@@ -110,7 +125,9 @@ def _in_doubles(curve: Curve, cuts: Array, tails: FloatArray) -> Partition:
     low, high = curve.ends
     keys = ranks(np.r_[low, cuts, high])
     narrow = keys[1:] - _NARROWEST < keys[:-1]
-    kept = ~(narrow[:-1] | narrow[1:]) & (np.abs(cuts) > _UNDERFLOW) & _not_too_deep(curve, tails)
+    kept = (
+        ~(narrow[:-1] | narrow[1:]) & (np.abs(cuts) > _UNDERFLOW) & not_too_deep(curve.ends, tails)
+    )
     cuts, tails = cuts[kept], tails[:, kept]
     points = np.zeros(len(cuts) + 1, bool)
     if len(cuts):
@@ -124,8 +141,8 @@ def _in_doubles(curve: Curve, cuts: Array, tails: FloatArray) -> Partition:
     return cells
 
 
-def _not_too_deep(curve: Curve, tails: FloatArray) -> Array:
-    least = np.where(np.isfinite(curve.ends), _SHALLOW, DEEPEST)
+def not_too_deep(ends: tuple[float, float], tails: FloatArray) -> Array:
+    least = np.where(np.isfinite(ends), _SHALLOW, DEEPEST)
     return np.asarray((tails >= least[:, None]).all(axis=0))
 
 
@@ -148,7 +165,7 @@ def _in_narrower(curve: Curve, cuts: Array, kind: Any) -> Partition:
     inside = (middles > low) & (middles < high)
     tops, nexts, middles = tops[inside], nexts[inside], middles[inside]
     tails = checked_tails(curve, middles)
-    kept = _not_too_deep(curve, tails)
+    kept = not_too_deep(curve.ends, tails)
     points = np.r_[first, nexts[kept]] >= np.r_[tops[kept], last]
     if not kept.any():
         points[:] = True

@@ -7,14 +7,15 @@ from typing import Self
 
 import numpy as np
 
-from evenly.core import words
 from evenly.core.arrays import Array
 from evenly.core.batch import Batch
 
 ENOUGH_TO_TELL = 10
 """Fewer distinct values may all be short by chance."""
-_MOST_DECIMALS = 10
+MOST_DECIMALS = 10
+MOST_DIGITS = 11
 _DIGITS_OF_A_SINGLE = 9
+_SPARE_IN_A_SINGLE = 6
 _PROBE = 32
 
 
@@ -26,37 +27,41 @@ class Precision:
     """Of the widest array of floats. Any other column counts as 64."""
     singles: bool = True
     """Whether each is exactly a float32."""
-    short: bool = True
-    """Whether each has no more digits than it takes to print a float32."""
     decimals: int = 0
     """The most that any has, up to one more than is looked for."""
+    digits: int = 1
+    """The same for significant digits."""
 
     def with_bits(self, bits: int) -> Self:
         return replace(self, bits=max(self.bits, bits))
 
     def with_values(self, values: Array) -> Self:
-        decimals = self.decimals
-        while decimals <= _MOST_DECIMALS and not _all(partial(_is_rounded, decimals), values):
-            decimals += 1
+        decimals = _fewest(_is_rounded, values, self.decimals, MOST_DECIMALS)
+        digits = _fewest(_is_short, values, self.digits, MOST_DIGITS)
         singles = self.singles and _all(_is_single, values)
-        short = self.short and _all(_is_short, values)
-        return replace(self, singles=singles, short=short, decimals=decimals)
+        return replace(self, singles=singles, decimals=decimals, digits=digits)
 
     def __or__(self, other: Self) -> Self:
         return type(self)(
             max(self.bits, other.bits),
             self.singles and other.singles,
-            self.short and other.short,
             max(self.decimals, other.decimals),
+            max(self.digits, other.digits),
         )
 
     @property
-    def rounding(self) -> str:
-        """Such as "rounded to 2 decimals", if they are."""
-        if self.decimals > _MOST_DECIMALS:
-            return ""
-        places = words.counted(self.decimals, "decimal") if self.decimals else "whole numbers"
-        return f"rounded to {places}"
+    def short(self) -> bool:
+        """Whether each has no more digits than it takes to print a float32."""
+        return self.digits <= _DIGITS_OF_A_SINGLE
+
+    @property
+    def is_rounded(self) -> bool:
+        return self.decimals <= MOST_DECIMALS or self.digits <= MOST_DIGITS
+
+
+def exponents(values: Array) -> Array:
+    """The power of ten of each first digit. The least values get one that is safe to scale by."""
+    return np.asarray(np.floor(np.log10(np.maximum(np.abs(values), 1e-290))))
 
 
 def bits_of(batch: Batch) -> int:
@@ -64,6 +69,11 @@ def bits_of(batch: Batch) -> int:
     return (
         8 * column.itemsize if isinstance(column, np.ndarray) and column.dtype.kind == "f" else 64
     )
+
+
+def _fewest(holds: Callable[[int, Array], Array], values: Array, least: int, most: int) -> int:
+    """One more than the most, if that is not enough."""
+    return next((n for n in range(least, most + 1) if _all(partial(holds, n), values)), most + 1)
 
 
 def _all(holds: Callable[[Array], Array], values: Array) -> bool:
@@ -75,15 +85,16 @@ def _is_single(values: Array) -> Array:
     return np.asarray(values.astype(np.float32) == values)
 
 
-def _is_short(values: Array) -> Array:
-    scaled = values * 10 ** (_DIGITS_OF_A_SINGLE - 1 - np.floor(np.log10(np.abs(values))))
-    return np.asarray((np.abs(scaled - np.rint(scaled)) < 1e-5) | (values == 0))
+def _is_short(digits: int, values: Array) -> Array:
+    """Any float32 is one of 9 digits, so it counts only if it has some to spare."""
+    decimals = digits - 1 - exponents(values)
+    return _is_rounded(decimals, values, digits <= _SPARE_IN_A_SINGLE) | (np.abs(values) < 1e-290)
 
 
-def _is_rounded(decimals: int, values: Array) -> Array:
-    """A float counts only if it has digits to spare. A double may have been shifted since."""
-    steps = np.rint(values * 10.0**decimals)
-    rounded, size = steps / 10.0**decimals, np.abs(steps)
-    as_single = (rounded.astype(np.float32) == values) & (size < 2**20)
+def _is_rounded(decimals: int | Array, values: Array, singles: bool = True) -> Array:
+    """A double counts only if it has digits to spare. It may have been shifted since."""
+    steps = np.rint(values * (scale := 10.0**decimals))
+    rounded, size = steps / scale, np.abs(steps)
+    as_single = singles and rounded.astype(np.float32) == values
     as_double = (np.abs(rounded - values) <= 2**-44 * np.abs(values)) & (size < 2**37)
     return np.asarray(as_double | as_single)

@@ -8,18 +8,22 @@ import numpy as np
 from evenly.core import words
 from evenly.core.arrays import Array, FloatArray, IntArray
 from evenly.questions.laws.law import Law
+from evenly.questions.laws.rounding import Rounding
 from evenly.questions.laws.summary import Binned
 from evenly.tails import binomial
 
 
 class Ties:
-    def __init__(self, law: Law, found: Binned) -> None:
+    def __init__(self, law: Law, found: Binned, allowed_for: Rounding | None) -> None:
         self._law, self._found, self._type = law, found, law.type_of(found.precision)
         # Real samplers are coarser than their floats: many start from 24 or 32 random bits.
         if self._type == "int64" or (found.precision.short and not found.precision.singles):
             self._allowed = 2.0**-18
         else:
             self._allowed = 2.0**-30 if self._type == "float64" else 2.0**-22
+        self._rounding = allowed_for
+        if allowed_for:
+            self._allowed = max(self._allowed, 4 * allowed_for.usual_chance)
 
     @cached_property
     def unexplained(self) -> tuple[Array, IntArray]:
@@ -27,7 +31,8 @@ class Ties:
         tied, times = self._found.tied, self._found.times
         if not len(times) or self._log_tails(times).min() >= 0:
             return tied[:0], times[:0]
-        light = self._law.chances_near(tied, self._type) <= self._allowed
+        steps = self._rounding.steps(tied) if self._rounding else 0.0
+        light = self._law.chances_near(tied, self._type, steps) <= self._allowed
         return tied[light], times[light]
 
     @cached_property

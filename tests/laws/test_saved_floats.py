@@ -1,0 +1,84 @@
+"""Correct floats, as programs print them."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import evenly
+from evenly import identity
+from evenly.questions.laws.precision import Precision
+from evenly.questions.laws.rounding import Rounding
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def printed(values, form):
+    return np.array([float(format(value, form)) for value in values.tolist()])
+
+
+@pytest.mark.parametrize(
+    ("law", "form"),
+    [
+        (stats.norm(), ".4f"),
+        (stats.uniform(), ".4f"),
+        (stats.gamma(0.3), ".6f"),
+        (stats.beta(0.3, 0.3), ".8f"),
+        (stats.beta(0.2, 0.2), ".6g"),
+        (stats.norm(100, 15), ".6g"),
+        (stats.cauchy(), ".10g"),
+        (stats.uniform(0, 2**30), ".0f"),
+        (stats.norm(1000, 5), ".6f"),
+        (stats.norm(50_000, 10_000), ".0f"),
+        (stats.pareto(2, scale=1 / 3), ".5f"),
+    ],
+)
+def test_slightly_rounded_values_pass_and_are_told_so(law, form, rng):
+    result = identity(printed(law.rvs(40_000, random_state=rng), form), law, delta=0.001)
+    assert (result.passed, "they are rounded to" in str(result)) == (True, True)
+
+
+@pytest.mark.parametrize("form", [".4f", ".4g"])
+def test_rounded_cells_have_the_chances_of_their_values(form):
+    law, values = stats.beta(0.5, 2), np.unique(printed(np.geomspace(1e-5, 1, 200_000), form))
+    if form == ".4g":
+        values = values[values >= 1e-4]
+    precision = Precision(64).with_values(values)
+    cells = Rounding(evenly.Weights(law).law, precision).partition()
+    inside = (cells.cuts > values[0]) & (cells.cuts < 1)
+    above = values.searchsorted(cells.cuts[inside], "right")
+    reached = law.cdf((values[above - 1] + values[above]) / 2)
+    assert cells.chances.cumsum()[:-1][inside] == pytest.approx(reached, abs=1e-12)
+
+
+@pytest.mark.parametrize("law", [stats.cauchy(), stats.norm(150, 0.3)])
+def test_rounded_values_may_be_kept_as_float32(law, rng):
+    values = law.rvs(200_000, random_state=rng).round(4).astype(np.float32)
+    assert identity(values, law, delta=0.001).passed
+
+
+def test_rounding_hides_no_fault(rng):
+    values = rng.normal(size=5000).round(4)
+    assert "too high" in identity((values + 0.2).round(4), stats.norm()).findings[0].text
+    assert identity(np.r_[values, [0.1234] * 12], stats.norm()).verdict == "fail"
+
+
+def test_a_live_test_takes_rounded_values_and_names_its_law(rng):
+    result = evenly.watch(lambda: round(rng.random(), 4), weights=stats.uniform())
+    assert result.passed
+    assert "of uniform()" in result.headline()
+    assert "collisions" not in str(result)
+
+
+@pytest.mark.parametrize("rows", [3000, 40_000])
+@pytest.mark.parametrize(("form", "scale"), [("%g", 1e6), ("%.18e", 1e16), ("%.5E", 1e9)])
+def test_amounts_are_read_with_any_exponent(form, scale, rows, rng, tmp_path):
+    path, law = tmp_path / "amounts.csv", stats.loguniform(scale, 100 * scale)
+    np.savetxt(path, law.rvs(rows, random_state=rng), form, header="amount", comments="")
+    assert identity(evenly.read(path), law, delta=0.001).passed
+    assert identity(evenly.read(path), evenly.Benford, delta=0.001).verdict != "fail"
+    assert evenly.uniformity(evenly.read(path), evenly.Interval(0, 1e19)).verdict == "fail"
+    with pytest.raises(evenly.InputError, match="has been rounded"):
+        evenly.uniformity(evenly.read(path), range(2**63))
