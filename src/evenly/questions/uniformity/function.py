@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from evenly.core.errors import InputError
 from evenly.core.settings import DELTA, EPSILON, Settings, whole
@@ -14,14 +14,16 @@ from evenly.inputs.coerce import as_source
 from evenly.inputs.source import Source
 from evenly.order.stored import OrderReader
 from evenly.questions.first_line import refuse_header
-from evenly.questions.tables.by import each_group, refuse_order
-from evenly.questions.tables.result import PartsResult
-from evenly.questions.uniformity.against_law import LawResult, on_interval
 from evenly.questions.uniformity.plan import UniformitySetup, check_choices
 from evenly.questions.uniformity.result import UniformityResult
 from evenly.questions.uniformity.summary import survey
 from evenly.views.catalogue import no_views, views_of
 from evenly.views.custom import View
+
+# Groups and intervals are loaded where they are used, which keeps the command quick to start.
+if TYPE_CHECKING:
+    from evenly.questions.tables.result import PartsResult
+    from evenly.questions.uniformity.against_law import LawResult
 
 
 def uniformity(
@@ -44,7 +46,7 @@ def uniformity(
     by: Hashable | Sequence[Hashable] | None = None,
     missing: str | None = None,
     mixed: str = "refuse",
-) -> UniformityResult | LawResult | PartsResult:
+) -> "UniformityResult | LawResult | PartsResult":
     """Test whether independent samples come from the uniform distribution on a domain.
 
     Args:
@@ -86,8 +88,10 @@ def uniformity(
     if isinstance(stated, Interval) and (own_views or method != "auto" or tuples > 1):
         raise InputError("views, method and tuples do not go with an interval of real numbers")
 
-    def test(source: Source, settings: Settings) -> UniformityResult | LawResult:
+    def test(source: Source, settings: Settings) -> "UniformityResult | LawResult":
         if isinstance(stated, Interval):
+            from evenly.questions.uniformity.against_law import on_interval
+
             return on_interval(source, stated, settings, order, checks_order)
         source = reader = OrderReader(source, stated, order, checks_order)
         found, chosen = survey(source, stated, choose_views, tuples)
@@ -100,6 +104,8 @@ def uniformity(
 
     if not source.grouping:
         return test(source, settings)
+    from evenly.questions.tables.by import each_group, refuse_order
+
     refuse_order(order or tuples > 1)
     claims = f"the samples are uniform on {stated}", f"the samples are not uniform on {stated}"
     return each_group(test, source, settings, stated, claims)
