@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 _SHORT = 256
 _PROBE = 4096
+_SHARE = 1 << 18
 _TABLE_SIZES = (1 << 13, 1 << 16, 1 << 19)
 
 
@@ -116,7 +117,8 @@ def _count_arrow(column: "pa.Array") -> tuple[Column, IntArray] | None:
         return None
     if counted := _count_text_by_kernel(column):
         return take(column, counted.keys), counted.counts
-    found = column.value_counts()
+    shares = in_parallel(lambda rows: column[rows].value_counts(), slices(len(column), _SHARE))
+    found = pa.concat_arrays(shares)
     return found.field("values"), numbers_of(found.field("counts"), np.int64)
 
 

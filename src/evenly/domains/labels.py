@@ -10,6 +10,7 @@ from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 
@@ -69,7 +70,10 @@ class Labels(CodedDomain):
             return np.empty(0, dtype)
         cells = cells_of(batch)
         values, rows = distinct(cells[0]) if len(cells) == 1 else _distinct_keys(cells)
-        codes = np.array([self._position(value) for value in values], dtype).take(rows)
+        found = np.fromiter(map(self._matchers[1].positions.get, values, repeat(-1)), np.int64)
+        for index in np.flatnonzero(found < 0).tolist():
+            found[index] = self._position(values[index])
+        codes = found.astype(dtype).take(rows)
         if codes.max() == self.size:
             row = first_row(codes == self.size)
             value = words.label(values[rows[row]])

@@ -12,6 +12,7 @@ from evenly.core import times
 from evenly.core.batch import Column, Place
 from evenly.counting.kinds import rows_of
 from evenly.counting.lookup import Lookup
+from evenly.counting.text import Text
 from evenly.domains.columns import arrow_numbers, numbers_of
 from evenly.inputs.values import array_column, list_column, refuse_missing
 
@@ -60,6 +61,8 @@ def _with_wide_offsets(column: "pa.Array") -> "pa.Array":
     """Text and bytes in the one layout that can be joined and taken from at any size."""
     import pyarrow as pa
 
+    if column.type == pa.string() and not column.null_count and len(column):
+        return Text.of_arrow(column).to_arrow()  # A cast would load Arrow's kernels.
     if column.type in (pa.string(), pa.string_view()):
         return column.cast(pa.large_string())
     is_bytes = "binary" in str(column.type).partition("<")[0]

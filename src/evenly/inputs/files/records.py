@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 from typing import Any
 
 from evenly.core import words
@@ -20,6 +20,7 @@ from evenly.inputs.roles import Roles, as_batch
 Picker = Callable[[list[Any], Place], Batch]
 
 _KEYS_FROM = 1000
+_FIRST_LINES = 4 * _KEYS_FROM
 _DEEPEST = 32
 _LARGE_BLOCK = 1 << 16
 _FEWEST_ROWS_OF_A_SERIES = 32
@@ -98,7 +99,8 @@ def jsonl_batches(file: File) -> Iterator[Batch]:
 
         return block, fast_rows.parse_objects(fields, block, file.line, file.options.rules)
 
-    for block, batch in (lines.map_ahead if file.stored_bytes else map)(parse, lines.blocks(file)):
+    blocks = _with_short_start(lines.blocks(file))
+    for block, batch in (lines.map_ahead if file.stored_bytes else map)(parse, blocks):
         if batch is None:
             numbers, items = _parse_block(file, block)
             file.skipped["empty row"] += block.line_count - len(items)
@@ -114,6 +116,18 @@ def jsonl_batches(file: File) -> Iterator[Batch]:
         raise file.refusal(
             f"{file.name} is one JSON list, not a value a line", "pass --format json"
         )
+
+
+def _with_short_start(blocks: Iterator[Block]) -> Iterator[Block]:
+    """Python parses the first block, to learn the keys and their types."""
+    for first in islice(blocks, 1):
+        if first.line_count > 2 * _FIRST_LINES:
+            [rest] = lines.starting_at(first.first_line + _FIRST_LINES, iter([first]))
+            yield Block(first.data[: -len(rest.data)], first.first_line, _FIRST_LINES)
+            yield rest
+        else:
+            yield first
+    yield from blocks
 
 
 def _fields(file: File, first: list[Any]) -> Roles[tuple[str, set[type]]] | None:
