@@ -7,7 +7,7 @@ A worker sends only stretches of its values, and further passes narrow those tha
 import math
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -42,6 +42,7 @@ class RankCells:
     """Whether any value has a fraction, or a time of day."""
 
 
+@lru_cache(8)
 def cut_ranks(samples: int) -> IntArray:
     """From 1: the ends of equal slices, and of ever shorter ones towards each end."""
     slices = min(MOST_SLICES, 1 << (8 * math.isqrt(samples)).bit_length())
@@ -131,7 +132,7 @@ class _Stretches:
 
     def cut_at(self, brackets: _Brackets) -> Self | None:
         """None if a cut is not yet known, or falls within a stretch."""
-        if (brackets.least != brackets.most).any():
+        if brackets.least is not brackets.most and (brackets.least != brackets.most).any():
             return None
         cuts = _distinct(brackets.least)
         ends = _ends(self.lows, cuts)

@@ -42,12 +42,15 @@ class JointProfile:
         order = np.lexsort((second, first))
         first, second = first[order].astype(np.int64), second[order].astype(np.int64)
         # Starting from (0, 0) leaves such rows out.
-        starts = np.flatnonzero(np.diff(first, prepend=0) | np.diff(second, prepend=0))
+        changes = first | second
+        changes[1:] = (first[1:] ^ first[:-1]) | (second[1:] ^ second[:-1])
+        starts = changes.nonzero()[0]
         values = np.ones(len(order), np.int64) if values is None else values[order]
         return cls(first[starts], second[starts], np.add.reduceat(values, starts))
 
     def swapped(self) -> "JointProfile":
-        return JointProfile.of_rows(self.second, self.first, self.values)
+        order = np.lexsort((self.first, self.second))
+        return JointProfile(self.second[order], self.first[order], self.values[order])
 
     @cached_property
     def samples(self) -> tuple[int, int]:

@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from dataclasses import replace
 from functools import partial
 from heapq import nsmallest
+from itertools import islice
 from typing import Self
 
 import numpy as np
@@ -128,13 +129,17 @@ class _LeastLabels(Summary):
         least = min(map(max, self.labels))
         rows = np.flatnonzero((ours >= least) | (theirs >= least))
         ours, theirs = ours[rows], theirs[rows]
-        for pair in self.labels:
-            if len(same := rows[(ours == pair[0]) & (theirs == pair[1])]):
-                self._keep(pair, block.labels(first_rows(block, same)))
+        if not len(rows):
+            return
+        found = [first_rows(block, rows[(ours == a) & (theirs == b)]) for a, b in self.labels]
+        labels = iter(block.labels(np.concatenate(found)))
+        for pair, same in zip(self.labels, found, strict=True):
+            self._keep(pair, list(islice(labels, len(same))))
 
     def merge(self, other: Self) -> None:
         for pair, labels in other.labels.items():
             self._keep(pair, labels)
 
     def _keep(self, pair: Pair, labels: list[Hashable]) -> None:
-        self.labels[pair] = nsmallest(MOVED_VALUES, self.labels[pair] + labels, key=sort_key)
+        labels = self.labels[pair] + labels
+        self.labels[pair] = nsmallest(MOVED_VALUES, labels, sort_key) if labels[1:] else labels

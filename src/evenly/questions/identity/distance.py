@@ -62,12 +62,12 @@ class IdentityDistance:
         levels = _levels(reference, samples, level)
         if self._by_counting(levels.counting) < room:
             return True
-        if not levels.pairs:
+        if levels.quadratic:
             return self.at_most(level) < epsilon
+        if reference.farthest < epsilon or not levels.pairs:
+            return reference.farthest < epsilon
         room -= reference.unevenness
-        return reference.farthest < epsilon or (
-            room > 0 and self._pairs.rules_out(self._profile, room, levels.pairs)
-        )
+        return room > 0 and self._pairs.rules_out(self._profile, room, levels.pairs)
 
     def at_most(self, level: float) -> float:
         reference, samples, sums = self._reference, self._samples, self._evidence.sums

@@ -104,7 +104,7 @@ class IdentityTest(TableTest):
         """The positions that have no weight and yet were seen."""
         return self.reference.impossible[self.counts[self.reference.impossible] > 0]
 
-    @property
+    @cached_property
     def method(self) -> str:
         if not self.few:
             return "valiant"

@@ -34,7 +34,10 @@ def exact_tail(table: Table, score: CellScore) -> float | None:
     Scores are convex in the count, and never negative.
     """
     law, sizes = table.law, table.one_by_one()[0].tolist()
-    cells = [_Cell(size, *law.likely_range(size)) for size in sizes]
+    cells = [_Cell(size, *law.likely_range(size)) for size in sizes[:1]]
+    if len(sizes) > 2 and cells[0].width ** 2 > _MOST_FILLINGS:  # It is the narrowest.
+        return None
+    cells += [_Cell(size, *law.likely_range(size)) for size in sizes[1:]]
     halves = cells[::2], cells[1::2]
     # No filling of a half's first cell is dropped, so this much is known before any is listed.
     if any(math.prod(cell.width for cell in half[:2]) > _MOST_FILLINGS for half in halves):
@@ -48,10 +51,9 @@ def exact_tail(table: Table, score: CellScore) -> float | None:
         if not (left and right and len(right.totals)):
             return 1.0
         missing, lacking = law.total - left.totals, limit - left.scores
-        below = beyond(right, missing, np.full_like(lacking, -1)) - beyond(right, missing, lacking)
-        if (
-            tail := 1 - float(np.sum(left.masses * below)) / math.exp(whole)
-        ) > _LEAST_BY_DIFFERENCE:
+        every, above = beyond(right, missing, np.array([np.full_like(lacking, -1), lacking]))
+        tail = 1 - float((left.masses * (every - above)).sum()) / math.exp(whole)
+        if tail > _LEAST_BY_DIFFERENCE:
             return min(1.0, tail + _ROUNDING)
     left = _fillings(law, halves[0], score)
     if left is None or (right := _fillings(law, halves[1], score)) is None:
@@ -62,9 +64,10 @@ def exact_tail(table: Table, score: CellScore) -> float | None:
 
 def _in_one_cell(right: _Fillings, totals: FloatArray, scores: FloatArray) -> FloatArray:
     """The chance of each total with at least its score. One cell has one filling for a total."""
-    places = (totals - right.totals[0]).clip(-1, len(right.totals)).astype(np.intp)
-    reached = np.append(right.scores, -np.inf)[places] >= scores
-    return np.where(reached, np.append(right.masses, 0)[places], 0)
+    places = (totals - right.totals[0]).astype(np.intp)
+    reached = right.totals.take(places, mode="clip") == totals
+    reached = reached & (right.scores.take(places, mode="clip") >= scores)
+    return np.where(reached, right.masses.take(places, mode="clip"), 0)
 
 
 def _in_many_cells(right: _Fillings, totals: FloatArray, scores: FloatArray) -> FloatArray:
@@ -87,7 +90,8 @@ def _fillings(
             return None
         counts = np.arange(cell.low, cell.high + 1.0)
         scores = score(counts, np.asarray(cell.size))
-        counts, scores = counts[scores < limit], scores[scores < limit]
+        kept = scores < limit
+        counts, scores = counts[kept], scores[kept]
         masses = np.exp(law.log_mass(counts, cell.size))
         if so_far:
             counts = np.add.outer(so_far.totals, counts)
