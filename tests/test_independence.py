@@ -235,3 +235,23 @@ def test_the_command_reports_and_draws(tmp_path):
     assert run.exit_code == 1
     assert "column 'arm' and column 'country' are not independent" in run.output
     assert "Which values go together" in page.read_text()
+
+
+def test_a_ring_is_not_called_a_trend():
+    angles = np.random.default_rng(0).uniform(0, 2 * np.pi, 5000)
+    findings = evenly.independence(np.cos(angles), np.sin(angles)).findings
+    assert findings
+    assert "trend" not in [finding.check for finding in findings]
+
+
+def test_a_fail_on_distinct_labels_has_a_finding():
+    names = [f"user{number}" for number in range(5000)]
+    result = evenly.independence(names, names)
+    assert (result.verdict, len(result.findings)) == ("fail", 1)
+
+
+def test_a_crosstab_is_not_taken_for_two_columns():
+    table = pd.crosstab(pd.Series(list("ab") * 50), pd.Series(list("xy") * 50))
+    with pytest.raises(evenly.InputError, match="stack"):
+        evenly.independence(table)
+    assert evenly.independence(table.stack()).to_dict()["samples"] == 100

@@ -59,6 +59,14 @@ def test_rounded_values_may_be_kept_as_float32(law, rng):
     assert identity(values, law, delta=0.001).passed
 
 
+def test_float16_is_known_where_its_type_is_lost(rng):
+    values = rng.normal(size=6000).astype(np.float16)
+    table = {"value": values, "group": np.arange(6000) % 2}
+    assert identity(values.tolist(), stats.norm()).passed
+    assert identity(table, stats.norm(), column="value", by="group").passed
+    assert identity(values.astype(np.float32), stats.norm()).verdict == "fail"
+
+
 def test_rounding_hides_no_fault(rng):
     values = rng.normal(size=5000).round(4)
     assert "too high" in identity((values + 0.2).round(4), stats.norm()).findings[0].text

@@ -13,6 +13,8 @@ from evenly.questions.independence.evidence import IndependenceEvidence
 from evenly.questions.independence.table import Joint, Margin
 
 _MOST_BLOCKS = 3
+_PLAIN_TREND = 4
+"""The square of a correlation, in units of its variance under independence."""
 
 
 def findings_of(evidence: IndependenceEvidence) -> tuple[Finding, ...]:
@@ -20,7 +22,8 @@ def findings_of(evidence: IndependenceEvidence) -> tuple[Finding, ...]:
     failed = {name: pvalue for name, pvalue in evidence.pvalues.items() if pvalue <= delta}
     found = []
     correlation = rank_correlation(joint)
-    if "trend" in failed and correlation is not None:
+    # Strong dependence of any kind can fail that check, even with no correlation.
+    if "trend" in failed and correlation and correlation**2 * joint.samples >= _PLAIN_TREND:
         way = (
             "the columns rise together"
             if correlation > 0
@@ -46,6 +49,9 @@ def findings_of(evidence: IndependenceEvidence) -> tuple[Finding, ...]:
             whole = "the table as a whole is beyond chance; most of all, "
             text = example.text if example.pvalue <= delta else whole + example.text
             found.append(replace(example, text=text, pvalue=failed[name]))
+        elif not found:
+            text = "the table as a whole is beyond chance, though no one pair of values is"
+            found.append(Finding(name, text, failed[name], joint.distance, 0.0))
     return tuple(sorted(found, key=lambda finding: finding.pvalue))
 
 

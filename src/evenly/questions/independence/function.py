@@ -60,6 +60,11 @@ def independence(
         first, names = {"first": _column(first), "second": _column(second)}, ("first", "second")
     elif not names and not isinstance(first, Mapping):
         names = tuple(name for name in column_names(first) or () if name not in wanted.all)
+    if second is None and not any(wanted) and _is_pivoted(first):
+        raise InputError(
+            "the frame looks like a table of counts, as from crosstab: pass table.stack() to test "
+            "it as one, or name two columns of values with column="
+        )
     if len(names) not in (0, 2):
         raise InputError(f"{TWO_COLUMNS}. Found {len(names)}")
     if names and unit is None and missing == "value" and not isinstance(first, Source):
@@ -73,6 +78,12 @@ def independence(
     elif source.grouping:
         reading = replace(reading, how="", columns=names)
     return IndependenceResult(joint, settings, scope, reading)
+
+
+def _is_pivoted(frame: Any) -> bool:
+    """Of pandas, whose pivots name both axes."""
+    axes = getattr(frame, "axes", ())
+    return len(axes) == 2 and all(axis.name is not None for axis in axes)
 
 
 def _column(values: Any) -> Any:

@@ -25,6 +25,8 @@ _UNDERFLOW = 2.0**-1000
 _MOST_BLUR = 0.01
 _MOST_CELLS = 2**18
 _SHARED_CELLS = 128
+_ROUND_DECIMALS = 2
+"""Halves and quarters are more likely rounded values than float16."""
 
 
 class Law:
@@ -62,7 +64,7 @@ class Law:
 
         Where a narrow type's rounding changes, that of a wider one makes no difference.
         """
-        if not self.suits_float32:
+        if not self.suits("float32"):
             return self.finest.thinned(_SHARED_CELLS)
         halves, singles = (self.by_type[k].thinned(_SHARED_CELLS) for k in ("float16", "float32"))
         return halves if 2 * halves.size >= singles.size else singles
@@ -71,19 +73,20 @@ class Law:
     def cuts(self) -> Array:
         return np.unique(np.concatenate([cells.cuts for cells in self.by_type.values()]))
 
-    @cached_property
-    def suits_float32(self) -> bool:
-        """If not, only its type can show a sample to be float32: a constant would pass for one."""
-        singles = self.by_type.get("float32")
-        return bool(singles and singles.size > 3 and singles.chances[1:-1].max() <= 0.5)
+    def suits(self, kind: str) -> bool:
+        """If not, only its type can show a sample to be of it: a constant would pass for one."""
+        cells = self.by_type.get(kind)
+        return bool(cells and cells.size > 3 and cells.chances[1:-1].max() <= 0.5)
 
     def type_of(self, precision: Precision) -> str:
         if not isinstance(self.domain, Reals):
             return "int64"
         if precision.bits in (16, 32):
             return f"float{precision.bits}"
+        if precision.halves and precision.decimals > _ROUND_DECIMALS and self.suits("float16"):
+            return "float16"
         fits = (precision.singles or precision.short) and precision.decimals != 0
-        return "float32" if fits and self.suits_float32 else "float64"
+        return "float32" if fits and self.suits("float32") else "float64"
 
     @property
     def ends(self) -> tuple[float, float]:

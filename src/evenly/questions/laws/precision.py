@@ -27,6 +27,8 @@ class Precision:
     """Of the widest array of floats. Any other column counts as 64."""
     singles: bool = True
     """Whether each is exactly a float32."""
+    halves: bool = True
+    """The same for float16."""
     decimals: int = 0
     """The most that any has, up to one more than is looked for."""
     digits: int = 1
@@ -38,13 +40,15 @@ class Precision:
     def with_values(self, values: Array) -> Self:
         decimals = _fewest(_is_rounded, values, self.decimals, MOST_DECIMALS)
         digits = _fewest(_is_short, values, self.digits, MOST_DIGITS)
-        singles = self.singles and _all(_is_single, values)
-        return replace(self, singles=singles, decimals=decimals, digits=digits)
+        singles = self.singles and _all(partial(_is_of_type, np.float32), values)
+        halves = self.halves and singles and _all(partial(_is_of_type, np.float16), values)
+        return replace(self, singles=singles, halves=halves, decimals=decimals, digits=digits)
 
     def __or__(self, other: Self) -> Self:
         return type(self)(
             max(self.bits, other.bits),
             self.singles and other.singles,
+            self.halves and other.halves,
             max(self.decimals, other.decimals),
             max(self.digits, other.digits),
         )
@@ -81,8 +85,8 @@ def _all(holds: Callable[[Array], Array], values: Array) -> bool:
         return bool(holds(values[:_PROBE]).all() and holds(values).all())
 
 
-def _is_single(values: Array) -> Array:
-    return np.asarray(values.astype(np.float32) == values)
+def _is_of_type(kind: type, values: Array) -> Array:
+    return np.asarray(values.astype(kind) == values)
 
 
 def _is_short(digits: int, values: Array) -> Array:
