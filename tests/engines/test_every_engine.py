@@ -50,7 +50,7 @@ def test_uniformity(frame_of, case):
     values, domain = UNIFORMITY[case]
     frame = frame_of({"other": range(len(values)), HOSTILE: values})
     found = evenly.uniformity(frame, domain, column=HOSTILE)
-    same(found, evenly.uniformity(values.to_pylist(), domain))
+    same(found, evenly.uniformity(values.to_pylist(), domain, order=False))
 
 
 def test_draws_in_any_order_with_counts_and_a_view_of_ones_own(frame_of):

@@ -97,7 +97,7 @@ def test_two_spellings_are_refused():
 def test_more_values_than_a_block_holds(as_frame):
     values = np.random.default_rng(0).integers(0, 2 * BLOCK_ROWS, 3 * BLOCK_ROWS)
     found = evenly.uniformity(as_frame(pl.DataFrame({"x": values})), 2 * BLOCK_ROWS)
-    expected = evenly.uniformity(values, 2 * BLOCK_ROWS)
+    expected = evenly.uniformity(values, 2 * BLOCK_ROWS, order=False)
     assert found.survey.profile.distinct > BLOCK_ROWS
     assert (found.to_dict(), found.survey.emptiest) == (
         expected.to_dict(),
