@@ -36,7 +36,7 @@ def orderings(items):
 
 
 COMPILED = [
-    *map(integers, (100, 25_000, 3 * 10**9, 2**53, 2**64)),
+    *map(integers, (100, 5000, 25_000, 3 * 10**9, 2**53, 2**64)),
     tokens("AB", 1),
     tokens("hex", 32),
     tokens("base62", 300),
@@ -62,9 +62,10 @@ def test_kernels_agree_with_numpy(monkeypatch, domain, draw, weighted):
     codes = draw(rng, 5000)
     counts = rng.integers(1, 9, len(codes)) if weighted else None
     tables = []
+    monkeypatch.setattr(builtin.integers, "_MOST_FOLDED", 0)
     for compiled in (False, True):
         for module in (builtin.integers, builtin.symbols, builtin.orderings):
-            monkeypatch.setattr(module, "worth_compiling", lambda _, answer=compiled: answer)
+            monkeypatch.setattr(module, "worth_compiling", lambda *_, answer=compiled: answer)
         tables.append(views_of(domain).count(codes, counts))
     assert_same(*tables)
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -9,10 +10,13 @@ from evenly.core.arrays import Array, FloatArray
 from evenly.tails.cells import Tilted
 
 _LOG_ALIASING = math.log(1e-9)
+_RATES = np.outer([-1, 1], 0.5 ** np.arange(9))
 _CHEAP_GRID = 40_000
 _LUMPY_GRID = 400_000
 _LARGEST_GRID = 1_500_000
 _UNTHREADED_PRODUCT = 30_000
+_MOST_MULTIPLIED = 1024
+"""The product of this many cells' transforms loses only three digits, and needs no logarithm."""
 
 _SMOOTHING_MARGIN = 1.01
 """Covers the lattice effects that a sum over low frequencies alone cannot see."""
@@ -24,7 +28,7 @@ def tail_share(point: Tilted, side: int, grain: int, threshold: float) -> tuple[
     It is given as a share of Chernoff's bound, with the factor by which it may be off. That is
     infinite if the grid would be too large.
     """
-    outcomes = np.hstack([cells.outcomes for cells in point.groups])
+    outcomes = np.concatenate([cells.outcomes for cells in point.groups], axis=1)
     whole_scores, whole_counts = (outcomes == outcomes.round()).all(axis=1)
     grid = _Grid.around(point, side, threshold)
     score_band, count_band = grid.first_bands()
@@ -58,6 +62,7 @@ def tail_share(point: Tilted, side: int, grain: int, threshold: float) -> tuple[
             return max(float(share), 0), 1 if exact or grid.cells >= 30 else _SMOOTHING_MARGIN
 
 
+@lru_cache(maxsize=16)
 def _taper(band: int) -> FloatArray:
     """Smooth cut-offs, the widest first. They agree wherever the density is smooth."""
     widths = band * np.array([[1], [0.88], [0.76], [0.66]])
@@ -87,7 +92,7 @@ class _Grid:
 
     def first_bands(self) -> tuple[int, int]:
         """The bands that a chi-square variable would need; with few cells it decays slowly."""
-        (score_variance, shared), (_, count_variance) = self.point.covariance
+        (score_variance, shared), (_, count_variance) = self.point.covariance.tolist()
         stretch = min(math.sqrt(math.expm1(50 / self.cells)), 12)
         score_frequency = stretch * math.sqrt(self.cells / 2) * 1.4
         score_frequency /= math.sqrt(max(score_variance - self.slope * shared, 0) + 0.1)
@@ -103,25 +108,28 @@ class _Grid:
         score_frequencies = score_step * np.arange(score_band + 1)
         count_frequencies = count_step * np.arange(-count_band, count_band + 1)
         score_offset, count_offset = self.point.offset
-        exponent = 1j * np.add.outer(
-            score_frequencies * (score_offset - self.slope * count_offset),
-            count_frequencies * count_offset,
-        )
-        for cells in self.point.groups:
-            scores, excesses = cells.outcomes - (cells.outcomes @ cells.chances)[:, None]
-            by_score = _turns_less_one(score_step * (scores - self.slope * excesses), score_band)
-            by_count = _turns_less_one(count_step * excesses, count_band)
-            by_count = np.concatenate([by_count[:0:-1].conj(), by_count]) * cells.chances
-            less_one = _row_products(by_score, by_count) + by_count.sum(axis=1)
-            less_one += (by_score * cells.chances).sum(axis=1)[:, None]
-            exponent += cells.number * _log1p(less_one)
         decay = self.side * (self.point.tilt[0] + 1j * score_frequencies)
         decay[0] += 1e-30
         steps = -(-self.reach // grain)
         tail = grain * np.expm1(-decay * grain * steps) / np.expm1(-decay * grain)
         tail[1:] *= 2  # Negative score frequencies give the conjugate terms.
         weights = tail / (float(self.score_period) * self.count_period)
-        return np.asarray(np.exp(exponent) * weights[:, None])
+        weights *= np.exp(1j * score_frequencies * (score_offset - self.slope * count_offset))
+        terms: Array = weights[:, None] * np.exp(1j * count_frequencies * count_offset)
+        exponent: Array | float = 0.0
+        for cells in self.point.groups:
+            scores, excesses = cells.outcomes - (cells.outcomes @ cells.chances)[:, None]
+            by_score = _turns_less_one(score_step * (scores - self.slope * excesses), score_band)
+            by_count = _turns_less_one(count_step * excesses, count_band)
+            by_count = np.concatenate([by_count[:0:-1].conj(), by_count]) * cells.chances
+            if self.cells <= _MOST_MULTIPLIED:
+                each = _row_products(by_score + 1, by_count + cells.chances)
+                _multiply_by_power(terms, each, int(cells.number))
+                continue
+            less_one = _row_products(by_score, by_count) + by_count.sum(axis=1)
+            less_one += (by_score * cells.chances).sum(axis=1)[:, None]
+            exponent = exponent + cells.number * _log1p(less_one)
+        return terms if self.cells <= _MOST_MULTIPLIED else terms * np.exp(exponent)
 
     @property
     def cells(self) -> float:
@@ -131,7 +139,7 @@ class _Grid:
 def _reaches(point: Tilted, direction: FloatArray) -> tuple[int, int]:
     """How far below and above the target a sum can plausibly fall, by Chernoff's bound."""
     deviation = math.sqrt(max(float(direction @ point.covariance @ direction), 0) + 0.25)
-    rates = np.outer([-1, 1], 6.4 / deviation * 0.5 ** np.arange(9))
+    rates = 6.4 / deviation * _RATES
     log_moments = rates * (direction @ point.offset)
     for cells in point.groups:
         values = direction @ cells.outcomes
@@ -146,8 +154,9 @@ def _turns_less_one(angles: FloatArray, most: int) -> Array:
     rows = np.zeros((most + 1, len(angles)), complex)
     jump, done = np.expm1(1j * angles), 1
     while done <= most:
-        known = rows[: min(done, most + 1 - done)]
-        rows[done : done + len(known)] = known * (1 + jump) + jump
+        new = rows[done : 2 * done]
+        np.multiply(rows[: len(new)], 1 + jump, out=new)
+        new += jump
         jump, done = jump * (2 + jump), 2 * done
     return rows
 
@@ -155,6 +164,8 @@ def _turns_less_one(angles: FloatArray, most: int) -> Array:
 def _row_products(left: Array, right: Array) -> Array:
     """left @ right.T, in tiles too small for BLAS's threads, which stall on a busy machine."""
     depth = left.shape[1]
+    if len(left) * len(right) * depth <= _UNTHREADED_PRODUCT:
+        return np.asarray(left @ right.T)
     side = max(math.isqrt(_UNTHREADED_PRODUCT // depth), 2)
 
     def tiles(rows: Array) -> Array:
@@ -164,6 +175,15 @@ def _row_products(left: Array, right: Array) -> Array:
 
     products = (tiles(left)[:, None] @ tiles(right).mT).swapaxes(1, 2)
     return np.asarray(products.reshape(len(products) * side, -1)[: len(left), : len(right)])
+
+
+def _multiply_by_power(product: Array, base: Array, power: int) -> None:
+    """In place, by squaring, which overwrites the base."""
+    while power:
+        if power & 1:
+            product *= base
+        if power := power >> 1:
+            base *= base
 
 
 def _log1p(numbers: Array) -> Array:

@@ -16,6 +16,8 @@ def log_pmf(counts: FloatArray, rate: float) -> FloatArray:
         return np.where(counts == 0, 0.0, -np.inf)
     small = np.minimum(counts, 31)
     direct = small * math.log(rate) - rate - _SMALL_LOG_FACTORIALS[small.astype(np.intp)]
+    if counts.max(initial=0) < 32:
+        return np.asarray(direct)
     large = np.maximum(counts, 32)
     # Stirling's series, arranged so that nothing large cancels.
     surprise = large * np.log1p(np.maximum((large - rate) / rate, 2**-53 - 1)) - (large - rate)
@@ -24,7 +26,9 @@ def log_pmf(counts: FloatArray, rate: float) -> FloatArray:
 
 
 def log_pmf_at_mean(rate: int) -> float:
-    return float(log_pmf(np.array([float(rate)]), rate)[0])
+    if rate < 32:
+        return float(log_pmf(np.array([float(rate)]), rate)[0])
+    return -math.log(2 * math.pi * rate) / 2 - (1 - 1 / (30 * rate**2)) / (12 * rate)
 
 
 def likely_range(rate: float, log_chance: float) -> tuple[int, int]:

@@ -34,6 +34,8 @@ _END_WORDS = 64
 _MOST_FOLDED = 2**17
 """The most values that `fold` takes. It keeps two bytes for each, and counts no inner bytes."""
 _LOWER_TRIANGLE = np.tri(64, dtype=np.int64)
+_EFFORT = 0.25
+"""For two bits of a code."""
 _LANES = 64
 _POWERS = 2 ** np.arange(64, dtype=np.uint64)
 _FIRST_MODULUS, _SECOND_MODULUS = map(np.uint64, MODULI)
@@ -69,7 +71,7 @@ class IntegerViews(ViewFamily):
 
         if self.size <= min(4 * len(codes), _MOST_FOLDED):
             return self.fold(histogram(codes, self.size, counts))
-        if worth_compiling(len(codes) * self.bits.width // 8):
+        if worth_compiling(len(codes) * self.bits.width // 2, _EFFORT):
             tables = on_threads(lambda rows: self._compiled(*part(rows)), len(codes))
         else:
             tables = in_blocks(lambda rows: self._by_numpy(*part(rows)), len(codes), 64)
@@ -188,10 +190,10 @@ class IntegerViews(ViewFamily):
         octets[:, 0, : len(codes)] = codes.view(np.uint8).reshape(-1, 8).T
         masked = octets[: -(-self.bits.width // 8)] & _POWERS[:8, None].astype(np.uint8)
         planes = np.concatenate(np.packbits(masked, axis=2))[: self.bits.width].view(np.uint64)
-        table = np.zeros((self.bits.width, self.bits.width), np.int64)
+        table, total = np.zeros((self.bits.width,) * 2, np.int64), np.min_scalar_type(len(codes))
         for low in range(0, self.bits.width, 8):
             both = planes[low : low + 8, None] & planes[: low + 8]
-            table[low : low + 8, : low + 8] = np.bitwise_count(both).sum(axis=2, dtype=np.uint32)
+            table[low : low + 8, : low + 8] = np.bitwise_count(both).sum(axis=2, dtype=total)
         return [table]
 
 

@@ -100,7 +100,7 @@ class Ranges:
     def cells(self, histogram: IntArray) -> IntArray:
         """What `modulo`, `cuts` and `histograms` observe."""
         below, (starts, stops) = self._below(histogram), self._all_spans
-        return below.take(stops) - below.take(starts)
+        return np.asarray(below.take(stops) - below.take(starts))
 
     @cached_property
     def _all_spans(self) -> IntArray:
