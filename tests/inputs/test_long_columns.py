@@ -2,6 +2,7 @@
 
 from collections import Counter
 from datetime import UTC
+from threading import Event
 
 import numpy as np
 import pandas as pd
@@ -10,8 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import evenly
+from evenly.core.batch import Batch
 from evenly.counting.dispatch import count_few
 from evenly.inputs.files import fast_rows
+from evenly.inputs.files.head_start import with_head_start
 from evenly.inputs.files.lines import Block
 
 ROWS = 30_000
@@ -64,3 +67,33 @@ def test_a_late_missing_value_is_placed(gap):
 def test_the_quick_check_of_quotes_accepts_nothing_more(pieces):
     block = Block("".join(pieces).encode() + b"\n", 1, 1)
     assert fast_rows._is_plainly_quoted(block, ",") or not fast_rows._quotes_fill_cells(block, ",")
+
+
+def test_reading_ahead_keeps_the_order_and_its_room():
+    made, is_full = [], Event()
+
+    def batches():
+        for number in range(6):
+            made.append(number)
+            if number == 2:
+                is_full.set()
+            yield Batch((np.full(10, number, np.uint8),))
+        raise evenly.InputError("cut short")
+
+    ahead = with_head_start(batches(), room=20)
+    seen = [next(ahead)]
+    assert is_full.wait(60)
+    seen.append(next(ahead))
+    assert made == [0, 1, 2]
+    with pytest.raises(evenly.InputError, match="cut short"):
+        seen.extend(ahead)
+    assert [batch.columns[0][0] for batch in seen] == list(range(6))
+
+
+def test_long_json_lines_keep_every_row_and_its_number(tmp_path):
+    lines = [f'{{"v": "k{code}"}}\n' for code in CODES]
+    (path := tmp_path / "rows.jsonl").write_text("".join(lines))
+    assert evenly.count(evenly.read(path)) == Counter(f"k{code}" for code in CODES)
+    path.write_text("".join([*lines[:9000], '{"v": null}\n', *lines]))
+    with pytest.raises(evenly.InputError, match="line 9001 "):
+        evenly.count(evenly.read(path))

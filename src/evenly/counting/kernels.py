@@ -74,22 +74,27 @@ def gather(keys: Array, bounds: IntArray, cursors: IntArray, out: Array) -> None
         cursors[part] += len(source)
 
 
-@kernel
 def count_parts(keys: Array, bounds: IntArray, least: int) -> IntArray:
     """The counts of the keys seen `least` times or more, which move to the front."""
-    counts, found = np.empty(1024, np.int64), 0
-    # Made once: fresh memory for each part would cost more than the work.
-    longest, filtering = 8, True
-    for index in range(len(bounds) - 1):
-        length = bounds[index + 1] - bounds[index]
-        if length <= _LONGEST_FILTERED:
-            longest = max(longest, length)
+    lengths = np.diff(bounds)
+    longest = int(lengths.max(where=lengths <= _LONGEST_FILTERED, initial=8))
+    # Made once, as fresh memory for each part would cost more than the work; and made here, as
+    # each of NumPy's functions in a kernel adds to the time that it takes to compile.
     scratch, spare = np.empty(3 * longest + 16, np.uint32), np.empty(longest, keys.dtype)
+    counts: IntArray = _count_parts(keys, bounds, least, (scratch, scratch.view(np.uint8)), spare)
+    return counts
+
+
+@kernel
+def _count_parts(
+    keys: Array, bounds: IntArray, least: int, scratch: tuple[Array, Array], spare: Array
+) -> IntArray:
+    counts, found, filtering = np.empty(1024, np.int64), 0, True
     for index in range(len(bounds) - 1):
         part = keys[bounds[index] : bounds[index + 1]]
         suspects = _possible_repeats(part, least == 1, scratch, spare) if filtering else part
         # The parts are alike, so a filter that kept many keys is not tried again.
-        filtering = filtering and (4 * len(suspects) <= len(part) or len(part) > longest)
+        filtering = filtering and (4 * len(suspects) <= len(part) or len(part) > len(spare))
         singles = len(part) - len(suspects) if least == 1 else 0
         table, table_counts = _count_in_table(suspects)
         kept = uint64(0)
@@ -110,7 +115,9 @@ def count_parts(keys: Array, bounds: IntArray, least: int) -> IntArray:
 
 
 @kernel
-def _possible_repeats(keys: Array, keep_singles: bool, scratch: Array, suspects: Array) -> Array:
+def _possible_repeats(
+    keys: Array, keep_singles: bool, scratch: tuple[Array, Array], suspects: Array
+) -> Array:
     """Every key that repeats, and a few others. If asked, the rest move to the front.
 
     A Bloom filter marks the keys that may have been seen before.
@@ -118,9 +125,10 @@ def _possible_repeats(keys: Array, keep_singles: bool, scratch: Array, suspects:
     if len(keys) > len(suspects):  # So large a part has a heavy key.
         return keys
     size = _power_of_two(len(keys) // 2)
-    scratch[: 2 * size] = 0
-    bloom, marks = scratch[:size], scratch[size : 2 * size].view(np.uint8)
-    hashes = scratch[2 * size :]
+    words, same_as_bytes = scratch
+    for i in range(uint64(2 * size)):
+        words[i] = 0
+    bloom, marks, hashes = words[:size], same_as_bytes[4 * size : 8 * size], words[2 * size :]
     word_mask, mark_mask = uint64(len(bloom) - 1), uint64(len(marks) - 1)
     for i in range(len(keys)):  # In a loop of their own, the hashes take vector instructions.
         hashes[i] = uint64(keys[i]) * _FILTER_MULTIPLIER >> _HALF
@@ -147,9 +155,11 @@ def _possible_repeats(keys: Array, keep_singles: bool, scratch: Array, suspects:
 @kernel
 def _count_in_table(keys: Array) -> tuple[Array, IntArray]:
     """Open addressing. The table follows the distinct keys, so one heavy key keeps it small."""
-    size = min(_power_of_two(2 * len(keys)), _FIRST_TABLE)
+    size = _power_of_two(2 * len(keys)) if 2 * len(keys) < _FIRST_TABLE else _FIRST_TABLE
     while True:
-        table, counts = np.empty(size, keys.dtype), np.zeros(size, np.int64)
+        table, counts = np.empty(size, keys.dtype), np.empty(size, np.int64)
+        for i in range(len(counts)):  # np.zeros is slow to compile.
+            counts[i] = 0
         mask, room = uint64(size - 1), size * 5 // 8
         for i in range(len(keys)):
             key = keys[i]

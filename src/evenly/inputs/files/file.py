@@ -27,7 +27,7 @@ from evenly.inputs.roles import Chooser, Roles
 STANDARD_INPUT = "-"
 CHUNK_BYTES = 4 << 20
 MOST_BYTES_AT_ONCE = 256 << 20
-_LARGE_INPUT = 40 << 20
+LARGE_INPUT = 40 << 20
 _GATHER_SECONDS = 0.02
 
 
@@ -92,7 +92,7 @@ class File:
 
     def announce(self, size: int) -> None:
         """Say how many bytes will need the kernels, so that the first batches can have them."""
-        if size >= _LARGE_INPUT:
+        if size >= LARGE_INPUT:
             announce_input(size, effort=1)
 
     def line(self, number: int) -> str:

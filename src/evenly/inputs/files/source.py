@@ -12,10 +12,12 @@ from typing import Any
 from evenly.core import words
 from evenly.core.batch import Batch, Reading
 from evenly.core.errors import InputError
+from evenly.counting.store import DEFAULT_MEMORY
 from evenly.domains.base import Domain
 from evenly.inputs.counts import Counts
 from evenly.inputs.files import formats
-from evenly.inputs.files.file import STANDARD_INPUT, File
+from evenly.inputs.files.file import LARGE_INPUT, STANDARD_INPUT, File
+from evenly.inputs.files.head_start import with_head_start
 from evenly.inputs.files.options import Options
 from evenly.inputs.files.totals import without_totals
 from evenly.inputs.missing import Rules, dropped_notes
@@ -36,6 +38,7 @@ _READERS = {
     "parquet": ("parquet", "batches"),
     "xlsx": ("workbook", "batches"),
 }
+_BINARY = {"parquet", "npy", *formats.RAW}
 _MOST_NAMED = 3
 
 
@@ -88,6 +91,8 @@ class Files(Source):
                 batches = saved.choosing(Roles(()), self.options.rules).batches()
             else:
                 batches = _batches(file)
+                if file.format in _BINARY and file.stored_bytes >= LARGE_INPUT:
+                    batches = with_head_start(batches, (self.memory or DEFAULT_MEMORY) // 8)
             empty = True
             for batch in batches:
                 file.dropped += batch.dropped
