@@ -254,4 +254,4 @@ def test_a_crosstab_is_not_taken_for_two_columns():
     table = pd.crosstab(pd.Series(list("ab") * 50), pd.Series(list("xy") * 50))
     with pytest.raises(evenly.InputError, match="stack"):
         evenly.independence(table)
-    assert evenly.independence(table.stack()).to_dict()["samples"] == 100
+    assert evenly.independence(evenly.Counts(table.stack())).samples == 100

@@ -90,3 +90,12 @@ def test_amounts_are_read_with_any_exponent(form, scale, rows, rng, tmp_path):
     assert evenly.uniformity(evenly.read(path), evenly.Interval(0, 1e19)).verdict == "fail"
     with pytest.raises(evenly.InputError, match="has been rounded"):
         evenly.uniformity(evenly.read(path), range(2**63))
+
+
+def test_whole_tables_may_hold_rounded_amounts(rng, tmp_path):
+    paths = tmp_path / "january.csv", tmp_path / "july.csv"
+    for path in paths:
+        table = rng.lognormal([0, 15], 1, (6000, 2))
+        np.savetxt(path, table, "%g", ",", header="rate,amount", comments="")
+    result = evenly.closeness(*map(evenly.read, paths))
+    assert (result.passed, set(result.parts)) == (True, {"rate", "amount"})

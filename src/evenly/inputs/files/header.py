@@ -72,7 +72,10 @@ def shape_of(file: File, head: list[Row]) -> TableShape:
         names = None if all(map(is_number, cells)) else cells
         table = [row for row in table[1:] if row.cells != names]
     numbers = frozenset(i for i in columns.all if _is_mostly_numbers(_cells_in(table, i)))
-    top, amounts = next(iter(table), None), columns.values if file.options.takes_rounded else ()
+    # In a whole table, one column of amounts must not keep the others from being tested.
+    is_whole = file.options.rules.apart and len(columns.values) > 1
+    amounts = columns.values if file.options.takes_rounded or is_whole else ()
+    top = next(iter(table), None)
     return TableShape(line, columns, len(cells), needed, names, numbers, top, amounts)
 
 

@@ -62,8 +62,8 @@ def independence(
         names = tuple(name for name in column_names(first) or () if name not in wanted.all)
     if second is None and not any(wanted) and _is_pivoted(first):
         raise InputError(
-            "the frame looks like a table of counts, as from crosstab: pass table.stack() to test "
-            "it as one, or name two columns of values with column="
+            "the frame looks like a table of counts, as from crosstab: pass "
+            "evenly.Counts(table.stack()), or name two columns of values with column="
         )
     if len(names) not in (0, 2):
         raise InputError(f"{TWO_COLUMNS}. Found {len(names)}")
