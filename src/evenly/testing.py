@@ -87,7 +87,7 @@ def assert_uniform(
         scope: "whole", but "views" for a sampler whose whole values would take too many samples:
             over 10^7 for orderings, draws and tokens, or else more than `max_samples` allows.
         max_samples: The most to draw: by default 10^8, or fewer if memory calls for it.
-        options: `order` and `power`; and for samples, the other options of `evenly.uniformity`.
+        options: `order`, `missing` and `power`; for samples, any of `evenly.uniformity`'s.
 
     >>> import random
     >>> assert_uniform(lambda: random.randint(1, 6), range(1, 7)).passed
@@ -102,7 +102,7 @@ def assert_uniform(
     run = start_run(domain, None, settings, scope or "whole", allow_even, views, order=order)
     if scope is None and _takes_too_long(run, max_samples):
         run = start_run(domain, None, settings, "views", allow_even, views, order=order)
-    return _passed_by_drawing(run, source, max_samples)
+    return _passed_by_drawing(run, source, max_samples, options.get("missing"))
 
 
 @_assertion
@@ -120,15 +120,14 @@ def assert_matches(
     settings = _settings([source], epsilon, delta, tolerance, options)
     if not is_sampler(source):
         return _passed(identity(source, weights, **_keywords(settings), **options))
-    return _passed_by_drawing(
-        start_run(None, weights, settings, order=options.get("order")), source, max_samples
-    )
+    run = start_run(None, weights, settings, order=options.get("order"))
+    return _passed_by_drawing(run, source, max_samples, options.get("missing"))
 
 
 @_assertion
 def assert_same(
     first: Any,
-    second: Any,
+    second: Any = None,
     domain: Any = None,
     *,
     epsilon: float | None = None,
@@ -143,6 +142,8 @@ def assert_same(
     if not is_sampler(first) and not is_sampler(second):
         options |= {"scope": scope}
         return _passed(closeness(first, second, domain, **_keywords(settings), **options))
+    if second is None:
+        raise InputError("a sampler needs a second source to be compared with")
     stated = None if domain is None else as_domain(domain)
     limit = MAX_SAMPLES // 2 if max_samples is None else whole("max_samples", max_samples, 1)
     numeric = Coding(stated).numeric
@@ -164,7 +165,7 @@ def _settings(
     options: dict[str, Any],
 ) -> Settings:
     live = list(map(is_sampler, sources))
-    fit = {"power", "order"} if len(sources) == 1 else {"power"}
+    fit = {"power", "order", "missing"} if len(sources) == 1 else {"power"}
     if any(live) and (unfit := sorted(options.keys() - fit)):
         raise InputError(f"{unfit[0]}= is not an option for a sampler")
     if epsilon is None:
@@ -191,11 +192,11 @@ def _takes_too_long(run: SequentialRun, max_samples: int | None) -> bool:
     return 2 * plan.samples > _limit(run, max_samples)()
 
 
-def _passed_by_drawing(run: SequentialRun, source: Any, max_samples: int | None) -> Result:
-    limit, sampler = (
-        _limit(run, max_samples),
-        as_sampler(source, run.hypothesis.numeric, run.hypothesis.values),
-    )
+def _passed_by_drawing(
+    run: SequentialRun, source: Any, max_samples: int | None, missing: str | None
+) -> Result:
+    limit = _limit(run, max_samples)
+    sampler = as_sampler(source, run.hypothesis.numeric, run.hypothesis.values, missing)
 
     def worth_drawing() -> int:
         most = limit()

@@ -13,7 +13,7 @@ from evenly import Monitor
 from evenly.core.batch import Batch
 from evenly.core.settings import Settings
 from evenly.live.change import ChangeDetector
-from evenly.live.sets import weighted_slices
+from evenly.live.sets import TalliedSlices
 from evenly.live.start import start_run
 from tests.support.changes import delay
 
@@ -136,7 +136,8 @@ def test_a_tolerance_excuses_a_change_until_a_period_is_beyond_it(rng):
 
 
 def detector(chance, tolerance=0.0):
-    sets = [weighted_slices(np.array([chance, 1 - chance]), int)]
+    chances = np.array([chance, 1 - chance])
+    sets = [TalliedSlices(chances, lambda batch: [(batch.columns[0], batch.counts)], None)]
     return ChangeDetector(sets, Settings(delta=0.5, tolerance=tolerance), 1.0)
 
 

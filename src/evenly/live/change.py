@@ -22,7 +22,11 @@ _FEWEST_SAMPLES = 16
 _SETS_A_SAMPLE = 8
 """With many sets, a reading waits for enough samples to repay it."""
 _SHORT_STRETCH, _LONG_STRETCH = 2**14, 2**18
+_STRETCHES = 128
+"""Between those limits, a stretch is the run's age over this."""
 _FEW_SETS = 512
+_FULL_READINGS = 4
+"""With more sets, the older starts are tested only once in so many readings."""
 _THINNING = 1.5
 """A start is dropped once the ages of its two neighbours are within this ratio."""
 _ROUNDING = 1e-12
@@ -70,8 +74,7 @@ class ChangeDetector:
         """It is 1 until some period is shown to be beyond the tolerance."""
         self.distance_at_least = 0.0
         """In that period."""
-        self.stretch = _SHORT_STRETCH
-        """The most samples in order that should come between two readings."""
+        self._least_stretch = _SHORT_STRETCH
         self._samples, self._wait, self._started = samples, _FEWEST_SAMPLES, 0
         self._starts: list[int] = []
         self._costs: list[float] = []
@@ -82,6 +85,11 @@ class ChangeDetector:
         if samples:
             self._start(self._totals(), samples)
 
+    @property
+    def stretch(self) -> int:
+        """The most samples in order that should come between two readings."""
+        return min(max(self._least_stretch, self._samples // _STRETCHES), _LONG_STRETCH)
+
     def add(self, batch: Batch, samples: int) -> None:
         """Take the rows that the hypothesis has just been given, and how many samples they are."""
         for sets in self.sets:
@@ -91,9 +99,10 @@ class ChangeDetector:
             self._start(np.zeros_like(self._totals()), 0)
         if self._samples >= self._starts[-1] + self._wait:
             totals = self._totals()
-            self._test(
-                totals - self._before, (self._samples - np.array(self._starts)).astype(float)
-            )
+            ages = (self._samples - np.array(self._starts)).astype(float)
+            is_brief = len(totals) > _FEW_SETS and self._started % _FULL_READINGS
+            old = np.count_nonzero(ages > _FULL_READINGS * ages[-1]) if is_brief else 0
+            self._test(totals - self._before[old:], ages[old:], self._costs[old:])
             self._start(totals, self._samples)
 
     def describe(self) -> Change | None:
@@ -155,14 +164,14 @@ class ChangeDetector:
         self._most = chances + margin
         self._wait = max(_FEWEST_SAMPLES, len(chances) // _SETS_A_SAMPLE)
         if len(chances) > _FEW_SETS or any(sets.warm_up > _SHORT_STRETCH for sets in self.sets):
-            self.stretch = _LONG_STRETCH
+            self._least_stretch = _LONG_STRETCH
 
-    def _test(self, since: IntArray, ages: FloatArray) -> None:
+    def _test(self, since: IntArray, ages: FloatArray, costs: list[float]) -> None:
         if not since.size:
             return
         delta = self._settings.delta
         cost = math.log(2 * since.shape[1]) - math.log(delta) - math.log(self._share)
-        thresholds = np.array(self._costs) + cost
+        thresholds = np.array(costs) + cost
         shares = since / ages[:, None]
         allowed = np.minimum(np.maximum(shares, self._least), self._most)
         # Pearson's statistic is above the deviance, and far quicker.

@@ -1,6 +1,6 @@
 """Which sets of a domain's values are watched for a change."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import partial
 
 import numpy as np
@@ -20,6 +20,7 @@ from evenly.live.sets import (
     Sets,
     ViewCells,
     even_slices,
+    weighted_slices,
 )
 from evenly.views.builtin.integers import IntegerViews
 from evenly.views.builtin.values import ValueViews
@@ -32,12 +33,17 @@ _FEW = 64
 def sets_of(domain: Domain, counts: RunningSurvey) -> Iterator[Sets]:
     size = domain.size
     if isinstance(domain, CodedDomain):
-        in_a_row = isinstance(domain, Integers | Floats | Labels) and size <= 2**64
-        if in_a_row or size <= MOST_SINGLES:
+
+        def label_of(rank: int) -> Hashable:
+            return domain.decode(domain.unrank(rank))
+
+        if size <= MOST_SINGLES:
+            yield weighted_slices(np.full(size, 1 / size), counts.by_rank, label_of)
+        elif isinstance(domain, Integers | Floats | Labels) and size <= 2**64:
             yield even_slices(
                 size,
                 lambda batch: [(domain.rank(np.asarray(batch.columns[0])), batch.counts)],
-                lambda rank: domain.decode(domain.unrank(rank)),
+                label_of,
             )
         if not all(isinstance(family, ValueViews) for family in counts.views.families):
             yield ViewCells(partial(_checks, counts), lambda: counts.profile.samples)

@@ -1,6 +1,7 @@
 """Draws from a sampler until there is a reason to stop."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from evenly.core import progress, words
@@ -11,8 +12,11 @@ from evenly.live.hypothesis import Hypothesis
 from evenly.live.run import SequentialRun
 from evenly.live.samplers import Sampler
 from evenly.live.schedule import LONGEST_RUN
+from evenly.order.excerpts import WHOLE_BITS
 
 WATCH_MEMORY = 2 << 30
+_LONGEST_DOUBT = 16
+"""Times the samples that the pass took."""
 
 
 @dataclass(frozen=True)
@@ -47,10 +51,12 @@ def draw(
     run: SequentialRun, sampler: Sampler, limit: Callable[[], int], until_fail: bool = False
 ) -> str:
     """Returns why it stopped. It never asks for a sample beyond the look that decides."""
-    open_verdicts = (Verdict.INCONCLUSIVE, Verdict.PASS) if until_fail else (Verdict.INCONCLUSIVE,)
     counting, judged, in_order = False, None, False
+    patience = _Patience(run, sampler)
     try:
-        while run.verdict in open_verdicts:
+        while run.verdict is Verdict.INCONCLUSIVE or (
+            run.verdict is Verdict.PASS and (until_fail or (in_order and patience.lasts()))
+        ):
             if (left := limit() - run.samples) <= 0:
                 stopped = "limit"
                 break
@@ -74,6 +80,35 @@ def draw(
         stopped = "interrupt"
     run.settle(is_last=True)
     return stopped
+
+
+class _Patience:
+    """Whether to draw on past a pass, for the order's sake. To wait adds to neither error."""
+
+    def __init__(self, run: SequentialRun, sampler: Sampler) -> None:
+        self._run, self._sampler = run, sampler
+        self._until: int | None = None
+
+    def lasts(self) -> bool:
+        run = self._run
+        if self._until is None:
+            self._until = self._foreseen()
+        if run.samples <= self._until and run.order.samples > run.order.examined:
+            run.settle(is_last=run.samples == self._until)
+        longest = min(_LONGEST_DOUBT * (run.evidence.decided_at or 0), 1 << WHOLE_BITS)
+        in_doubt = run.order.is_doubtful and not run.evidence.dependence and run.samples < longest
+        return run.verdict is Verdict.PASS and (in_doubt or run.samples < self._until)
+
+    def _foreseen(self) -> int:
+        """The end of the stored rows that are in hand, if they show a dependence."""
+        run, settings = self._run, self._run.settings
+        # A bad value that lies ahead is no reason to refuse those that were read.
+        with suppress(InputError):
+            if (rest := self._sampler.in_hand) and run.order.check.foresee(
+                rest, settings.delta, settings.tolerance
+            ):
+                return run.samples + len(rest)
+        return 0
 
 
 def _report(run: SequentialRun) -> None:

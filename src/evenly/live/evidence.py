@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any, Self
 
 from evenly.core import words
 from evenly.core.evidence import Evidence, decide
@@ -43,6 +44,13 @@ class RunningEvidence(Evidence):
     """What the sample's course showed when it failed, if the fault began late."""
     dependence: Dependence | None = None
     """What the order checks found, even if the tolerance excuses it."""
+
+    def but(self, **changes: Any) -> Self:
+        """As `dataclasses.replace`, which would take a tenth of a small update's time."""
+        changed = object.__new__(type(self))
+        vars(changed).update(vars(self), **changes)
+        vars(changed).pop("distance_at_most", None)
+        return changed
 
     @property
     def dependent(self) -> bool:  # type: ignore[override]

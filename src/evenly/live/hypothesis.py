@@ -13,6 +13,7 @@ from evenly.live.schedule import PlannedLook
 from evenly.live.sets import Sets
 from evenly.views.custom import View
 from evenly.views.examination import ViewEvidence
+from evenly.views.intervals.views import IntervalViews
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,8 @@ class Hypothesis(ABC):
     plan: PassPlan
     examination: ViewEvidence | None = None
     """The views as last examined, for a plot."""
+    intervals: tuple[int, list[IntervalViews]] | None = None
+    """Likewise against weights: the number of samples, and their views."""
     own_views: tuple[View, ...] = ()
     stride = 1
     """Checkpoints fall on multiples of this."""
@@ -107,9 +110,13 @@ class Hypothesis(ABC):
     def watched_sets(self) -> list[Sets]:
         """The sets of values in whose shares a late change is sought."""
 
-    def order_codes(self) -> tuple[Domain, FloatArray | None] | None:
+    @abstractmethod
+    def order_codes(self) -> tuple[Domain, FloatArray | None]:
         """For the order checks: the domain of the encoded rows, and its chances if unequal."""
-        return None
+
+    @abstractmethod
+    def examine(self) -> object:
+        """Brings `examination` or `intervals` up to date."""
 
     @abstractmethod
     def log_evidence(self) -> float:

@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
 from typing import Any, Self
 
 from evenly.core.batch import Reading
 from evenly.core.settings import DELTA, EPSILON, Settings
 from evenly.inputs.coerce import as_source
+from evenly.inputs.missing import dropped_notes
 from evenly.live.result import SequentialResult
 from evenly.live.samplers import batches_of
 from evenly.live.start import start_run
@@ -64,18 +66,21 @@ class Monitor:
         *,
         column: Hashable | Sequence[Hashable] | None = None,
         count_column: Hashable | None = None,
+        missing: str | None = None,
     ) -> SequentialResult:
         """Add new samples, in the order drawn, or their counts; and return the result so far.
 
         A batch with a value outside the domain is refused whole, and the monitor carries on.
+        `missing` is as for `uniformity`, and the report counts all that were ever dropped.
         """
         run = self._run
         domain = run.hypothesis.values
-        source = as_source(samples, column=column, count_column=count_column, domain=domain)
-        batches = batches_of(source, run.hypothesis.numeric)
+        source = as_source(samples, column, count_column, domain=domain, missing=missing)
+        batches, dropped = batches_of(source, run.hypothesis.numeric)
         encoded = list(map(run.hypothesis.encode, batches))
         for batch, rows in zip(batches, encoded, strict=True):
             run.feed(rows, run.order.wants(batch, source))
+        run.dropped += dropped
         run.settle()
         result = self.result
         refuse_header(result, run.hypothesis.values, run.hypothesis.missed_first)
@@ -83,7 +88,8 @@ class Monitor:
 
     @property
     def result(self) -> SequentialResult:
-        return SequentialResult(self._run, _READING)
+        notes = dropped_notes(self._run.dropped)
+        return SequentialResult(self._run, replace(_READING, notes=notes) if notes else _READING)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write all that is needed to go on. An earlier file stays whole until this one is."""

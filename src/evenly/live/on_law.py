@@ -58,13 +58,13 @@ class OnLaw(Weighted):
         return [
             Slices(
                 self.shared.chances,
-                lambda batch: [(np.asarray(batch.columns[0]), batch.counts)],
+                self.by_position,
                 lambda start, stop: SetName(axis.span(start, stop, size)),
             )
         ]
 
     def checkpoint(self, look: PlannedLook) -> Checkpoint:
-        settings, evidence = self._settings, self._evidence()
+        settings, evidence = self._settings, self.examine()
         views = evidence.views
         notes: tuple[str, ...] = ()
         if evidence.rounding and self.profile.distinct >= ENOUGH_TO_TELL:
@@ -78,7 +78,7 @@ class OnLaw(Weighted):
         return checkpoint
 
     def findings(self, uneven: bool) -> tuple[Finding, ...]:
-        evidence = self._evidence()
+        evidence = self.examine()
         if (found := evidence.findings(self._settings.delta)) or not uneven:
             return found
         return evidence.findings(0.5) or (self._as_a_whole(evidence),)
@@ -88,8 +88,10 @@ class OnLaw(Weighted):
         text += f"; the values are {evidence.rounding}" if evidence.rounding else ""
         return Finding("all values", text, 1.0, evidence.views.largest_gap, 0.0)
 
-    def _evidence(self) -> LawEvidence:
-        return LawEvidence(self.law, self.found, self._settings)
+    def examine(self) -> LawEvidence:
+        evidence = LawEvidence(self.law, self.found, self._settings)
+        self.intervals = self.profile.samples, [evidence.views]
+        return evidence
 
 
 @dataclass(eq=False)

@@ -1,32 +1,33 @@
 """Which of a run's batches the order checks read, and when the checks are made."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from evenly.core.arrays import Array
 from evenly.core.batch import Batch
-from evenly.core.errors import InputError
 from evenly.core.settings import Settings
 from evenly.counting.rows import select
 from evenly.domains.base import CodedDomain
 from evenly.inputs.row_order import RowOrder, counts_lack_order
 from evenly.inputs.source import Source
 from evenly.live.hypothesis import Hypothesis
+from evenly.live.spots import SPOTS_SHARE, Spots
 from evenly.order.check import Dependence, OrderCheck
 from evenly.order.marks import Marker
 from evenly.order.phrases import OPTION
 from evenly.order.sorting import is_sorted
 from evenly.order.stored import check_asked
 
-GROWTH_AT_A_LOOK, GROWTH_AT_AN_END = 1.5, 1.125
-"""The checks wait until their samples have grown so much, unless a verdict waits for them."""
-
+_SLOW, _BRISK, _SOON = 4, 2, 1.25
+"""By how much the samples grow between checks: if many, if few, and in doubt or at an end."""
+_FEW = 2048
 _FEWEST_EXAMINED = 32
 _PLAINLY_SORTED = 64
 """Rows. Fewer may well be sorted by chance."""
 _SPOTS = 256
-_SHORT, _MOST_WAITING = 1024, 32
+_WAITING_BYTES, _WAITING_BATCHES = 1 << 19, 64
 
 
 @dataclass(frozen=True)
@@ -44,25 +45,27 @@ class OrderChoice:
 class RunningOrder:
     def __init__(self, hypothesis: Hypothesis, choice: OrderChoice) -> None:
         self._codes, self.choice = hypothesis.order_codes(), choice
-        if choice.asked and not self._codes:
-            raise InputError(f"{OPTION} is not available for this reference")
         self.samples = self.examined = 0
         """Those that the checks were given, and those of them that they have judged."""
         self.is_sorted: bool | None = None
-        """Whether every stored batch has been sorted. None until one is long enough to tell."""
+        """Whether the first stored batch that was long enough to tell was sorted."""
         self.is_over = False
+        self.spots: Spots | None = None
         self._check: OrderCheck | None = None
         self._waiting: list[Array] = []
         """The codes of short batches, which are cheaper to hand on together."""
+        self._waiting_bytes = 0
 
     @property
     def check(self) -> OrderCheck:
-        assert self._codes
         self._check = self._check or OrderCheck(*self._codes)
         if self._waiting:
             self._check.add(Batch((np.concatenate(self._waiting),)), encoded=True)
-            self._waiting = []
+            self._waiting, self._waiting_bytes = [], 0
         return self._check
+
+    def watch_for_change(self) -> None:
+        self.spots = Spots(partial(OrderCheck, *self._codes))
 
     def wants(self, batch: Batch, origin: Source | RowOrder | None) -> bool:
         """Whether the order of this batch is checked. It is not encoded, and None is a function."""
@@ -70,7 +73,7 @@ class RunningOrder:
         if choice.asked and batch.counts is not None:
             raise counts_lack_order(OPTION)
         rows = origin.row_order if isinstance(origin, Source) else origin
-        if not self._codes or batch.counts is not None:
+        if batch.counts is not None:
             return False
         if choice.asked is not None:
             return bool(choice.asked) and rows in (None, RowOrder.DRAWN, RowOrder.STORED)
@@ -78,8 +81,8 @@ class RunningOrder:
             return choice.for_samplers
         if not choice.for_stored or rows is not RowOrder.DRAWN:
             return False
-        may_be_sorted = isinstance(origin, Source) and self.is_sorted is not False
-        if may_be_sorted and len(batch) >= _PLAINLY_SORTED:
+        # One batch settles it for all. Picking out the unsorted ones would bias what is read.
+        if isinstance(origin, Source) and self.is_sorted is None and len(batch) >= _PLAINLY_SORTED:
             self.is_sorted = _looks_sorted(batch, Marker(*self._codes))
         return not self.is_sorted
 
@@ -87,23 +90,46 @@ class RunningOrder:
         self.samples += len(encoded)
         if self.is_over:
             return
-        is_coded = self._codes and isinstance(self._codes[0], CodedDomain)
-        if is_coded and len(encoded) <= _SHORT and len(self._waiting) < _MOST_WAITING:
-            self._waiting.append(np.array(encoded.columns[0]))
-        else:
-            self.check.add(encoded, encoded=True)
+        if self.spots:
+            self.spots.add(encoded, self.samples - len(encoded))
+        domain, codes = self._codes[0], encoded.columns[0]
+        if isinstance(domain, CodedDomain) and len(self._waiting) < _WAITING_BATCHES:
+            codes = np.asarray(codes)
+            narrow = np.min_scalar_type(domain.size - 1) if codes.ndim == 1 else codes.dtype
+            if (held := self._waiting_bytes + codes.size * narrow.itemsize) <= _WAITING_BYTES:
+                self._waiting.append(codes.astype(narrow))
+                self._waiting_bytes = held
+                return
+        self.check.add(encoded, encoded=True)
 
-    def is_due(self, growth: float) -> bool:
+    @property
+    def is_doubtful(self) -> bool:
+        return not self.is_over and self._check is not None and self._check.is_doubtful
+
+    def _is_due(self, ends_batch: bool) -> bool:
+        """The checks wait for their samples to grow, unless a verdict waits for them."""
+        growth: float = _BRISK if self.examined < _FEW else _SLOW
+        if ends_batch or self.is_doubtful:
+            growth = _SOON
         return self.samples >= max(growth * self.examined, _FEWEST_EXAMINED)
 
-    def examine(self, settings: Settings, allowance: float) -> Dependence | None:
-        if self.is_over or self.samples == self.examined:
+    def examine(
+        self, settings: Settings, allowance: float, at_once: bool, ends_batch: bool
+    ) -> Dependence | None:
+        """Unless it must be `at_once`, the whole run is examined only when that is due."""
+        if self.is_over:
             return None
-        self.examined = self.samples
-        if not (found := self.check.examine(settings.delta * allowance, settings.tolerance)):
+        found, share = None, allowance * (1 - SPOTS_SHARE)
+        if self.samples > self.examined and (at_once or self._is_due(ends_batch)):
+            self.examined = self.samples
+            found = self.check.examine(settings.delta * share, settings.tolerance)
+        spots = None if found and not found.excused else self.spots
+        if late := spots and spots.examine(settings.delta * allowance):
+            found, share = late, allowance
+        if not found:
             return None
         self.is_over = not found.excused
-        pvalue = min(found.finding.pvalue / allowance, settings.delta)
+        pvalue = min(found.finding.pvalue / share, settings.delta)
         return replace(found, finding=replace(found.finding, pvalue=pvalue))
 
 

@@ -15,6 +15,7 @@ from evenly.live.evidence import RunningEvidence
 from evenly.live.run import SequentialRun
 from evenly.order import phrases as order_phrases
 from evenly.order.check import Dependence
+from evenly.order.result import fault_rows, order_rows
 from evenly.questions.uniformity.effective_size import EffectiveSize
 from evenly.questions.uniformity.phrases import collisions_row
 from evenly.questions.uniformity.plan import FEASIBLE_SAMPLES
@@ -44,6 +45,7 @@ class SequentialResult(Result):
         self._size = self.domain.size if self.domain else None
         self.reading, self.samples = reading, self.profile.samples
         self.examination = run.hypothesis.examination
+        self._intervals = run.hypothesis.intervals
         self.decided_at = run.evidence.decided_at
         """The number of samples at which the verdict was reached, or None."""
         self.order = "untested"
@@ -52,7 +54,7 @@ class SequentialResult(Result):
             self.order = "dependent"
         elif run.order.samples == self.samples > 0 and not run.order.is_over:
             self.order = "clean"
-        self._is_sorted = run.order.is_sorted
+        self._is_sorted = bool(run.order.is_sorted)
         self._change = None if self._dependence else run.evidence.change
         self.changed_at = self._change and self._change.began
         """About how many samples came before a fault that began late, or None."""
@@ -158,7 +160,6 @@ class SequentialResult(Result):
     def panels(self) -> list[Panel]:
         from evenly.live.panels import change_panel, evidence_panel
         from evenly.order.panels import order_panel
-        from evenly.questions.uniformity.panels import sample_panels
         from evenly.report.pictures.distance import with_distance
 
         if self._dependence:
@@ -168,16 +169,27 @@ class SequentialResult(Result):
             panels.insert(0, change_panel(self._change))
         if self._evidence.dependence:
             panels.append(order_panel(self._evidence.dependence))
-        if self._size and self.samples > 1:
-            # The views were counted at the last checkpoint or finding, which may be some way back.
-            survey = self.examination.survey if self.examination else Survey(self.profile)
-            samples = words.counted(survey.profile.samples, "sample")
-            when = f"After {samples}, as if that size had been fixed beforehand."
-            for panel in sample_panels(self, survey, self._size, self.examination):
-                panels.append(replace(panel, caption=f"{when} {panel.caption}"))
+        drawn, samples = self._sample_panels()
+        size = words.counted(samples, "sample")
+        when = f"After {size}, as if that size had been fixed beforehand."
+        panels += [replace(panel, caption=f"{when} {panel.caption}") for panel in drawn]
         if self.findings:
             panels.sort(key=lambda panel: not panel.alarming)
         return with_distance(panels, self)
+
+    def _sample_panels(self) -> tuple[list[Panel], int]:
+        """The views were counted at the last checkpoint or finding, which may be some way back."""
+        from evenly.questions.uniformity.panels import sample_panels
+        from evenly.report.pictures.intervals import intervals_panel
+
+        if self._intervals:
+            samples, views = self._intervals
+            return [intervals_panel(each, self.settings.delta) for each in views[:1]], samples
+        if not self._size or self.samples < 2:
+            return [], 0
+        survey = self.examination.survey if self.examination else Survey(self.profile)
+        panels = sample_panels(self, survey, self._size, self.examination)
+        return list(panels), survey.profile.samples
 
     def headline(self) -> str:
         domain, law = self.domain, self._plan.law
@@ -200,20 +212,11 @@ class SequentialResult(Result):
         if self.decided_at and self.decided_at < self.samples:
             yield "decided", f"after {words.counted(self.decided_at, 'sample')}"
         if self._dependence:
-            yield "finding", self._dependence.finding.text
-            yield "not tested", "the values' shares, since their test needs independent samples"
-            yield order_phrases.REARRANGED_ROW
+            yield from fault_rows(self._dependence)
         else:
             yield from self._value_rows()
-            yield from self._order_rows()
-
-    def _order_rows(self) -> Iterator[Row]:
-        if found := self._evidence.dependence:
-            yield "tolerated" if found.excused else "order", found.finding.text
-        elif self._is_sorted:
-            yield "order", order_phrases.SORTED
-        elif self.order == "clean" and self.passed:
-            yield "order", order_phrases.CLEAN
+            is_clean = self.order == "clean" and self.passed
+            yield from order_rows(self._evidence.dependence, self._is_sorted, is_clean)
 
     def _value_rows(self) -> Iterator[Row]:
         for finding in self.findings:

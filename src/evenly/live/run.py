@@ -17,7 +17,7 @@ from evenly.counting.rows import rows_between, select, total
 from evenly.live.change import CHANGE_SHARE, ChangeDetector
 from evenly.live.evidence import RunningEvidence
 from evenly.live.hypothesis import Hypothesis
-from evenly.live.order import GROWTH_AT_A_LOOK, GROWTH_AT_AN_END, OrderChoice, RunningOrder
+from evenly.live.order import OrderChoice, RunningOrder
 from evenly.live.schedule import LONGEST_RUN, PlannedLook, schedule_for
 from evenly.tails.tables.laws import generator
 
@@ -36,6 +36,8 @@ class SequentialRun:
         self.allowance = 1.0
         """The part of their shares of delta that the checks of change and order may spend."""
         self.samples = 0
+        self.dropped = 0
+        """The missing values that a monitor has left out."""
         self._judged = 0
 
     @property
@@ -50,12 +52,13 @@ class SequentialRun:
 
     def resume(self, **facts: Any) -> None:
         """Go on from stored evidence, whose counts the hypothesis has been given."""
-        self.evidence = replace(self.evidence, profile=self.hypothesis.profile, **facts)
+        self.evidence = self.evidence.but(profile=self.hypothesis.profile, **facts)
         self.samples = self._judged = self.evidence.profile.samples
         self.order.is_over |= self.evidence.too_even
 
     def watch_for_change(self) -> None:
         """From now on."""
+        self.order.watch_for_change()
         if self.verdict is not Verdict.FAIL:
             sets, share = self.hypothesis.watched_sets(), CHANGE_SHARE * self.allowance
             self.change = ChangeDetector(
@@ -64,8 +67,8 @@ class SequentialRun:
 
     def reclaim_allowance(self) -> None:
         """For a run that has so far given all of delta to the values: what it has not yet spent."""
-        was = replace(self.evidence, martingale_share=self.hypothesis.martingale_share)
-        self.evidence = replace(self.evidence, least_pvalue=was.pvalue)
+        was = self.evidence.but(martingale_share=self.hypothesis.martingale_share)
+        self.evidence = self.evidence.but(least_pvalue=was.pvalue)
         ahead = sum(look.alarm_share for look in self.schedule.looks if look.samples > self.samples)
         self.allowance = max(min(ahead, math.exp(min(was.log_evidence, 0))), words.SMALLEST_PVALUE)
 
@@ -91,16 +94,15 @@ class SequentialRun:
         """Ends a batch. Reading the martingale or the order between looks costs no error."""
         if self._judged < self.samples:
             self._judge(None)
-        if is_last or self.order.is_due(GROWTH_AT_AN_END):
-            now = self._with_order(self.evidence)
-            if decide(now) is not self.verdict:
-                now = replace(now, decided_at=self.samples)
-            self.evidence = now
+        now = self._with_order(self.evidence, at_once=is_last, ends_batch=True)
+        if now is not self.evidence and decide(now) is not self.verdict:
+            now = now.but(decided_at=self.samples)
+        self.evidence = now
         shows_bias = self.evidence.biased and self.verdict is not Verdict.TOO_EVEN
         if shows_bias and not self.evidence.dependent and self._worth_describing():
-            self.evidence = replace(self.evidence, described_at=self.samples)
+            self.evidence = self.evidence.but(described_at=self.samples)
             if findings := self.hypothesis.findings(self.evidence.uneven):
-                self.evidence = replace(self.evidence, findings=findings, found_at=self.samples)
+                self.evidence = self.evidence.but(findings=findings, found_at=self.samples)
 
     def _worth_describing(self) -> bool:
         """Findings take a pass over the counts, so with many values they wait for more samples."""
@@ -132,13 +134,13 @@ class SequentialRun:
         if self.change:
             self.change.add(batch, samples)
         self.samples += samples
-        self.evidence = replace(self.evidence, profile=self.hypothesis.profile)
+        self.evidence = self.evidence.but(profile=self.hypothesis.profile)
 
     def _judge(self, look: PlannedLook | None) -> None:
         """A batch that ends between looks leaves no trace, unless it shows a bias."""
-        was, now = self.verdict, replace(self.evidence, log_evidence=self.hypothesis.log_evidence())
+        was, now = self.verdict, self.evidence.but(log_evidence=self.hypothesis.log_evidence())
         if look:
-            now = replace(now, history=(*now.history, (self.samples, now.log_evidence)))
+            now = now.but(history=(*now.history, (self.samples, now.log_evidence)))
         if look or (now.uneven and not now.biased):
             now = _with_pvalue(now, now.martingale_pvalue, now.uneven)
         if look and look.alarm_share:
@@ -147,15 +149,15 @@ class SequentialRun:
             )
         if self.change and self.change.pvalue < 1:
             now = _with_pvalue(now, self.change.pvalue, shows_bias=True)
-            now = replace(now, distance_at_least=self.change.distance_at_least)
+            now = now.but(distance_at_least=self.change.distance_at_least)
         if was is not Verdict.FAIL and decide(now) is Verdict.FAIL:
             now = self._described(now)
             # A late fault makes neighbours alike too, but "it changed" is the better account.
             self.order.is_over |= was is Verdict.PASS and now.change is not None
-        if decide(now) is not was or (look and self.order.is_due(GROWTH_AT_A_LOOK)):
-            now = self._with_order(now)
+        if decide(now) is not was or look:
+            now = self._with_order(now, at_once=decide(now) is not was)
         if decide(now) is not was:
-            now = replace(now, decided_at=self.samples)
+            now = now.but(decided_at=self.samples)
         self.evidence, self._judged = now, self.samples
 
     def _described(self, now: RunningEvidence) -> RunningEvidence:
@@ -165,11 +167,13 @@ class SequentialRun:
         if not findings and not change:
             findings = self.hypothesis.findings(True)
         # The batch may go on, and the findings should then cover it all.
-        return replace(now, change=change, findings=findings, found_at=self.samples, described_at=0)
+        return now.but(change=change, findings=findings, found_at=self.samples, described_at=0)
 
-    def _with_order(self, now: RunningEvidence) -> RunningEvidence:
-        if found := self.order.examine(self.settings, self.allowance):
-            now = replace(now, dependence=found)
+    def _with_order(
+        self, now: RunningEvidence, at_once: bool, ends_batch: bool = False
+    ) -> RunningEvidence:
+        if found := self.order.examine(self.settings, self.allowance, at_once, ends_batch):
+            now = now.but(dependence=found)
             if now.dependent:
                 now = _with_pvalue(now, found.finding.pvalue, shows_bias=False)
                 self.change = self.change if now.too_even else None
@@ -180,21 +184,21 @@ class SequentialRun:
     def _at_checkpoint(self, now: RunningEvidence, look: PlannedLook) -> RunningEvidence:
         """Each costly bound is worked out only if it could change the verdict."""
         checkpoint = self.hypothesis.checkpoint(look)
-        now = replace(now, checkpoint=checkpoint)
+        now = now.but(checkpoint=checkpoint)
         now = _with_pvalue(now, checkpoint.pvalue, checkpoint.pvalue < 1)
         if now.biased and decide(now) is not Verdict.FAIL:
-            now = replace(now, distance_at_least=checkpoint.distance_at_least())
+            now = now.but(distance_at_least=checkpoint.distance_at_least())
         if (finding := checkpoint.too_even) and decide(now) is not Verdict.FAIL:
             now = _with_pvalue(now, finding.pvalue, shows_bias=False)
-            now = replace(now, too_even=True, findings=(finding,), found_at=self.samples)
+            now = now.but(too_even=True, findings=(finding,), found_at=self.samples)
         if decide(now) is Verdict.INCONCLUSIVE and look.may_pass and checkpoint.rules_out_epsilon():
-            now = replace(now, passed_by=checkpoint)
+            now = now.but(passed_by=checkpoint)
         return now
 
 
 def _with_pvalue(evidence: RunningEvidence, pvalue: float, shows_bias: bool) -> RunningEvidence:
     least = min(evidence.least_pvalue, pvalue)
-    return replace(evidence, least_pvalue=least, biased=evidence.biased or shows_bias)
+    return evidence.but(least_pvalue=least, biased=evidence.biased or shows_bias)
 
 
 def random_share(counts: IntArray, size: int, rng: np.random.Generator) -> IntArray:

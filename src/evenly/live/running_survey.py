@@ -28,6 +28,12 @@ _EMPTY = (Kind(Family.TEXT), Kind(Family.BYTES))
 """Their keys have no bytes, and a store needs one."""
 
 
+def in_a_row(counts: RunningCounts, size: int) -> IntArray:
+    row, seen = np.zeros(size, np.int64), counts.counted()
+    row[seen.keys] = seen.counts
+    return row
+
+
 class RunningSurvey:
     def __init__(self, domain: Domain, views_of: ViewsOf) -> None:
         self._domain, self._coding = domain, Coding(domain)
@@ -94,6 +100,10 @@ class RunningSurvey:
             for block in self.blocks()
             for found, count in zip(rows_of(block.column()), block.counts.tolist(), strict=True)
         ]
+
+    def by_rank(self) -> IntArray:
+        """The counts of a small domain that has codes."""
+        return in_a_row(self._counts[None], self._codes)
 
     def survey(self) -> Survey:
         """It names no value, which no test needs, and so takes no pass over the counts."""

@@ -16,6 +16,7 @@ from evenly.counting.blocks import count_labels
 from evenly.counting.rows import rows_between, samples_in
 from evenly.domains.base import Domain
 from evenly.inputs.coerce import as_source
+from evenly.inputs.missing import dropped_notes
 from evenly.inputs.row_order import RowOrder
 from evenly.inputs.source import BatchSource, Source
 from evenly.inputs.values import list_column
@@ -23,6 +24,7 @@ from evenly.live.hints import refuse_if_it_needs_arguments
 
 _MOST_CALLS = 1 << 14
 _LARGEST_BATCH = 1 << 18
+_MOST_MISSING = 100_000
 _MUTABLE = (list, np.ndarray, set, bytearray)
 
 
@@ -49,17 +51,22 @@ def is_sampler(source: object) -> bool:
     return isinstance(source, Sampler | Batched | Iterable) or callable(source)
 
 
-def batches_of(source: Source, numeric: bool) -> list[Batch]:
-    """All the rows. Counts come as one batch, since a part of them is no random sample."""
-    batches = list(source.checked_batches(numeric=numeric, may_be_empty=True))
+def batches_of(source: Source, numeric: bool) -> tuple[list[Batch], int]:
+    """All the rows, and how many were dropped.
+
+    Counts come as one batch, since a part of them is no random sample.
+    """
+    read = list(source.batches(numeric=numeric))
+    dropped = source.frame.dropped.rows if source.frame else sum(batch.dropped for batch in read)
+    batches = list(BatchSource(read, source.reading).checked_batches(may_be_empty=True))
     if len(batches) > 1 and any(batch.counts is not None for batch in batches):
         labels, counts = count_labels(BatchSource(batches).checked_batches(), source.memory)
-        return [Batch((labels,), counts, lambda _: "one of the counts")]
-    return batches
+        batches = [Batch((labels,), counts, lambda _: "one of the counts")]
+    return batches, dropped
 
 
 class Sampler(ABC):
-    drawn = 0
+    drawn = dropped = 0
     memory: int | None = None
     """What the user allows the counts, if that was said."""
     example: Any = None
@@ -75,23 +82,33 @@ class Sampler(ABC):
 
     @property
     def reading(self) -> Reading:
-        return Reading("the source")
+        return Reading("the source", notes=dropped_notes(self.dropped))
+
+    @property
+    def in_hand(self) -> Batch | None:
+        """The stored rows that have been read, and not yet taken."""
+        return None
 
     def _place(self) -> Callable[[int], str]:
         start = self.drawn
         return lambda row: index_place(start + row)
 
 
-def as_sampler(source: Any, numeric: bool, domain: Domain | None = None) -> Sampler:
+def as_sampler(
+    source: Any, numeric: bool, domain: Domain | None = None, missing: str | None = None
+) -> Sampler:
     if isinstance(source, Sampler):
         return source
     if isinstance(source, Batched):
-        return _ByBatch(source.draw, numeric)
-    return (
-        _OneByOne(source)
-        if is_sampler(source)
-        else _Stored(as_source(source, domain=domain), numeric)
-    )
+        return _ByBatch(source.draw, numeric, missing)
+    if not is_sampler(source):
+        return _Stored(as_source(source, domain=domain, missing=missing), numeric)
+    sampler = _OneByOne(source)
+    if missing is None:
+        return sampler
+    lenient = _ByBatch(sampler.values, numeric, missing)
+    lenient.origin = sampler.origin
+    return lenient
 
 
 class _OneByOne(Sampler):
@@ -104,6 +121,13 @@ class _OneByOne(Sampler):
         self.origin = RowOrder.DRAWN if self._call is None else None
 
     def take(self, most: int) -> Batch | None:
+        if not (values := self.values(most)):
+            return None
+        place = self._place()
+        self.drawn += len(values)
+        return Batch((list_column(values, place),), None, place)
+
+    def values(self, most: int) -> list[Any]:
         if self._interrupted:
             raise KeyboardInterrupt
         values: list[Any] = []
@@ -116,11 +140,7 @@ class _OneByOne(Sampler):
             if not values:
                 raise
             self._interrupted = True
-        if not values:
-            return None
-        place = self._place()
-        self.drawn += len(values)
-        return Batch((list_column(values, place),), None, place)
+        return values
 
     def _draw_first(self, values: list[Any]) -> None:
         try:
@@ -170,16 +190,21 @@ class _Sliced(Sampler):
 
 
 class _ByBatch(_Sliced):
-    def __init__(self, draw: Callable[[int], Any], numeric: bool) -> None:
-        self._draw, self._numeric = draw, numeric
+    def __init__(self, draw: Callable[[int], Any], numeric: bool, missing: str | None) -> None:
+        self._draw, self._numeric, self._missing = draw, numeric, missing
         self._waiting: list[Batch] = []
 
     def _next_batch(self, wanted: int) -> Batch | None:
-        if not self._waiting:
-            drawn = as_source(self._draw(min(wanted, _LARGEST_BATCH)))
-            self._waiting = batches_of(drawn, self._numeric)
-        if not self._waiting:
-            return None
+        in_a_row = 0
+        while not self._waiting:
+            drawn = as_source(self._draw(min(wanted, _LARGEST_BATCH)), missing=self._missing)
+            self._waiting, dropped = batches_of(drawn, self._numeric)
+            self.dropped, in_a_row = self.dropped + dropped, in_a_row + dropped
+            if not self._waiting and not dropped:
+                return None
+            if not self._waiting and in_a_row >= _MOST_MISSING:
+                raise InputError(f"the last {words.number(in_a_row)} values were all missing")
+            wanted = max(wanted, in_a_row)
         batch = self._waiting.pop(0)
         if batch.counts is None:
             batch = replace(batch, place=self._place())
@@ -196,6 +221,10 @@ class _Stored(_Sliced):
     @property
     def reading(self) -> Reading:
         return self._source.reading
+
+    @property
+    def in_hand(self) -> Batch | None:
+        return self._batch and rows_between(self._batch, self._used, len(self._batch))
 
     def _next_batch(self, wanted: int) -> Batch | None:
         # The reader's own progress would take turns with the watch's.

@@ -1,7 +1,7 @@
 """Sets of values whose chances are known, and how many samples have fallen in each."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -59,11 +59,11 @@ class Slices(Sets):
     def __init__(
         self,
         chances: FloatArray,
-        cells_of: Callable[[Batch], Iterable[tuple[Array, IntArray | None]]],
+        counts: Callable[[], IntArray],
         name_of: Callable[[int, int], SetName],
     ) -> None:
-        """`cells_of` gives cells with their counts. `name_of` names a run, from start to stop."""
-        self._cells_of, self._name_of = cells_of, name_of
+        """`counts` gives each cell's so far. `name_of` names a run, from start to stop."""
+        self._counts, self._name_of = counts, name_of
         below = running_totals(chances)
         cuts = below.searchsorted(np.arange(_PARTS + 1) / _PARTS - 1e-9).clip(max=len(chances))
         runs = {
@@ -76,14 +76,9 @@ class Slices(Sets):
             [*((a, a + 1) for a in range(len(chances))), *longer]
         ).T
         self.chances = np.append(chances, [chances[a:b].sum() for a, b in longer])
-        self._counts = np.zeros(len(chances) + 1, np.int64)
-
-    def add(self, batch: Batch) -> None:
-        for cells, counts in self._cells_of(batch):
-            self._counts[1:] += histogram(cells, len(self._counts) - 1, counts)
 
     def totals(self) -> IntArray:
-        below = self._counts.cumsum()
+        below = running_totals(self._counts())
         totals: IntArray = below[self._stops] - below[self._starts]
         return totals
 
@@ -91,34 +86,49 @@ class Slices(Sets):
         return self._name_of(int(self._starts[index]), int(self._stops[index]))
 
 
+class TalliedSlices(Slices):
+    """For a range too long for its counts to be read often: they are kept again, by cell."""
+
+    def __init__(
+        self,
+        chances: FloatArray,
+        cells_of: Callable[[Batch], Iterable[tuple[Array, IntArray | None]]],
+        name_of: Callable[[int, int], SetName],
+    ) -> None:
+        self._cells_of, self._tally = cells_of, np.zeros(len(chances), np.int64)
+        super().__init__(chances, lambda: self._tally, name_of)
+
+    def add(self, batch: Batch) -> None:
+        for cells, counts in self._cells_of(batch):
+            self._tally += histogram(cells, len(self._tally), counts)
+
+
 def even_slices(
     size: int,
     ranks_of: Callable[[Batch], Iterable[tuple[Array, IntArray | None]]],
     label_of: Callable[[int], Hashable],
 ) -> Slices:
-    """Of equally likely ranks, at most 2^64."""
-    width = 1 if size <= MOST_SINGLES else -(-size // _PARTS)
-    chances = np.array([min(width, size - start) / size for start in range(0, size, width)])
-
-    def cells_of(batch: Batch) -> Iterator[tuple[Array, IntArray | None]]:
-        for ranks, counts in ranks_of(batch):
-            yield (ranks if width == 1 else ranks // np.uint64(width)), counts
-
-    return Slices(
-        chances, cells_of, lambda a, b: _span(label_of, a * width, min(b * width, size) - 1)
+    """Of many equally likely ranks, at most 2^64."""
+    width = -(-size // _PARTS)
+    return TalliedSlices(
+        np.array([min(width, size - start) / size for start in range(0, size, width)]),
+        lambda batch: [(ranks // np.uint64(width), counts) for ranks, counts in ranks_of(batch)],
+        lambda a, b: _span(label_of, a * width, min(b * width, size) - 1),
     )
 
 
-def weighted_slices(chances: FloatArray, label_of: Callable[[int], Hashable]) -> Slices:
-    """Of batches that hold positions. Among many values, a heavy one keeps a cell to itself."""
-    starts = np.arange(len(chances))
-    if len(chances) > MOST_SINGLES:
-        parts = (chances.cumsum() * (MOST_SINGLES // 4)).astype(np.int64)
-        crossing = np.flatnonzero(np.diff(parts, prepend=0))
-        starts = np.union1d(0, np.append(crossing, crossing[crossing < len(chances) - 1] + 1))
+def weighted_slices(
+    chances: FloatArray, counts: Callable[[], IntArray], label_of: Callable[[int], Hashable]
+) -> Slices:
+    """Among many values, batches must hold positions, and a heavy one keeps a cell to itself."""
+    if len(chances) <= MOST_SINGLES:
+        return Slices(chances, counts, lambda a, b: _span(label_of, a, b - 1))
+    parts = (chances.cumsum() * (MOST_SINGLES // 4)).astype(np.int64)
+    crossing = np.flatnonzero(np.diff(parts, prepend=0))
+    starts = np.union1d(0, np.append(crossing, crossing[crossing < len(chances) - 1] + 1))
     edges = np.append(starts, len(chances))
     cells = np.arange(len(starts), dtype=np.int16).repeat(np.diff(edges))
-    return Slices(
+    return TalliedSlices(
         np.add.reduceat(chances, starts),
         lambda batch: [(cells.take(np.asarray(batch.columns[0])), batch.counts)],
         lambda a, b: _span(label_of, int(edges[a]), int(edges[b]) - 1),

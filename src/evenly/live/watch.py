@@ -35,6 +35,7 @@ def watch(
     allow_even: bool = False,
     views: View | Iterable[View] = (),
     order: bool | None = None,
+    missing: str | None = None,
     until_fail: bool = False,
     max_samples: int | None = None,
 ) -> SequentialResult:
@@ -59,7 +60,7 @@ def watch(
     most = None if max_samples is None else whole("max_samples", max_samples, 1)
     stored = sampler if isinstance(sampler, Source) else None
     run = start_run(domain, weights, settings, scope, allow_even, views, stored, order=order)
-    source = as_sampler(sampler, run.hypothesis.numeric, run.hypothesis.values)
+    source = as_sampler(sampler, run.hypothesis.numeric, run.hypothesis.values, missing)
     limit = Limit(run.hypothesis, most, source.memory or WATCH_MEMORY)
     if until_fail:
         run.watch_for_change()

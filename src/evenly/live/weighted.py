@@ -16,6 +16,7 @@ from evenly.counting.running import RunningCounts
 from evenly.live import anchors
 from evenly.live.hypothesis import Checkpoint, Hypothesis, PassPlan
 from evenly.live.martingale import WeightedMartingale
+from evenly.live.running_survey import in_a_row
 from evenly.live.schedule import PlannedLook
 from evenly.live.sets import Sets, weighted_slices
 from evenly.questions.identity.distance import IdentityDistance
@@ -56,7 +57,7 @@ class Weighted(Hypothesis):
         self._martingale.add(positions, batch.counts)
 
     def watched_sets(self) -> list[Sets]:
-        return [weighted_slices(self.weights.probabilities, self.weights.label)]
+        return [weighted_slices(self.weights.probabilities, self.by_position, self.weights.label)]
 
     def order_codes(self) -> tuple[Positions, FloatArray]:
         return Positions(self.weights), self.weights.probabilities
@@ -68,6 +69,7 @@ class Weighted(Hypothesis):
         delta = self._settings.delta
         miss, level = self._settings.miss * look.miss_share, delta * look.alarm_share
         checkpoint = self.bounds(self.by_position(), miss, level)
+        self._show(checkpoint.test)
         share = _FIXED_TEST_SHARE * look.alarm_share
         if checkpoint.test.rejects(delta * share):
             checkpoint.pvalue = min(checkpoint.test.pvalue / share, delta)
@@ -88,7 +90,7 @@ class Weighted(Hypothesis):
 
     def findings(self, uneven: bool) -> tuple[Finding, ...]:
         counts, chances = self.by_position(), self.weights.probabilities
-        if found := OrderedTest(counts, self.weights).patterns(self._settings.delta):
+        if found := self._show(OrderedTest(counts, self.weights)).patterns(self._settings.delta):
             return found
         check = Check(
             "all values", counts[None], self.profile.samples, chances, lambda *_: ("", ())
@@ -107,14 +109,19 @@ class Weighted(Hypothesis):
     def missed_first(self, label: Hashable) -> bool:
         return self.weights.missed_first(self.by_position())
 
+    def examine(self) -> object:
+        return self._show(OrderedTest(self.by_position(), self.weights))
+
+    def _show(self, test: OrderedTest) -> OrderedTest:
+        self.intervals = self.profile.samples, list(test.views)
+        return test
+
     def _finding(self, position: int, count: int) -> Finding:
         label, chance = self.weights.label(position), float(self.weights.probabilities[position])
         return value_finding(label, count, self.profile.samples, chance, 1.0)
 
     def by_position(self) -> IntArray:
-        counts, seen = np.zeros(len(self.weights), np.int64), self._counts.counted()
-        counts[seen.keys] = seen.counts
-        return counts
+        return in_a_row(self._counts, len(self.weights))
 
 
 @dataclass(eq=False)

@@ -1,7 +1,7 @@
 """The one state behind every check of order. docs/proofs/order.md has the arguments."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -55,11 +55,14 @@ class OrderCheck:
     """
 
     def __init__(self, domain: Domain, chances: FloatArray | None = None) -> None:
+        self._arguments = domain, chances
         self._marker = Marker(domain, chances)
         self._window = window_for(self._marker)
         self.stretches = Excerpt(HEAD, BLOCK, is_stretch)
         self._probes = Excerpt(0, probe_length(self._window), is_probe)
         self.samples = 0
+        self.is_doubtful = False
+        """Whether something stood out when it was last examined, shown or not."""
 
     def add(self, batch: Batch, encoded: bool = False) -> list[Batch]:
         """The next rows in order, perhaps as codes. It returns those that fell in the stretches."""
@@ -87,24 +90,21 @@ class OrderCheck:
         def places() -> IntArray:
             return np.append(self.stretches.places(), others.places())
 
-        def strongest(*signs: Sign | None) -> Sign | None:
-            shown = [sign for sign in signs if sign and sign.surprise >= needed]
-            most = max((sign.surprise for sign in shown), default=0)
-            return next((sign for sign in shown if sign.surprise >= _NEARLY * most), None)
-
         ways = self._marker.cells(np.concatenate([near, probes]) if len(probes) else near)
         edges = drift.period_edges(self.samples)
         bounds = [self.stretches.count_before(edges)]
         if len(probes):
             bounds.append(others.count_before(edges))
         periods = drift.by_period(ways[0], bounds)
-        moved = strongest(drift.drift(periods, edges, ways[0]))
-        sign = _most_telling(
-            moved,
-            strongest(*neighbours(ways, len(near))),
-            strongest(echoes(near, self._marker)),
-            strongest(repeats(near, probes, self._window, places)),
-        )
+        signs: list[Sequence[Sign | None]] = [
+            [drift.drift(periods, edges, ways[0])],
+            list(neighbours(ways, len(near))),
+            [echoes(near, self._marker)],
+            [repeats(near, probes, self._window, places)],
+        ]
+        self.is_doubtful = any(map(any, signs))
+        moved, *rest = (_strongest(some, needed) for some in signs)
+        sign = _most_telling(moved, *rest)
         if sign is None:
             return None
         excused = bool(tolerance) and sign is moved
@@ -113,6 +113,14 @@ class OrderCheck:
         text = alternation(ways, len(near)) or sign.text
         finding = Finding(sign.check, text, pvalue, sign.observed, sign.expected)
         return Dependence(finding, sign.trace, excused)
+
+    def foresee(self, batch: Batch, delta: float, tolerance: float) -> bool:
+        """Whether these rows, were they added, would show a dependence."""
+        ahead = OrderCheck(*self._arguments)
+        ahead.restore(self.arrays())
+        ahead.add(batch)
+        found = ahead.examine(delta, tolerance)
+        return found is not None and not found.excused
 
     def arrays(self) -> dict[str, Array]:
         """All that `restore` needs, in a check made with the same arguments."""
@@ -141,6 +149,12 @@ class OrderCheck:
             due = excerpt.count_before(np.array([self.samples]))[0]
             if marks.dtype.kind != "u" or marks.shape != (due,):
                 raise ValueError("the samples kept for the order checks do not match their number")
+
+
+def _strongest(signs: Sequence[Sign | None], needed: float) -> Sign | None:
+    shown = [sign for sign in signs if sign and sign.surprise >= needed]
+    most = max((sign.surprise for sign in shown), default=0)
+    return next((sign for sign in shown if sign.surprise >= _NEARLY * most), None)
 
 
 def _most_telling(

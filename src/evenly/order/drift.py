@@ -12,6 +12,7 @@ from evenly.order.marks import Cells
 from evenly.order.signs import (
     Sign,
     Trace,
+    any_length,
     expected_in,
     inverse_shares,
     log_evalue,
@@ -19,6 +20,7 @@ from evenly.order.signs import (
     suspects,
 )
 
+DRIFT = "order: drift"
 _EDGES = np.array(
     [*range(0, 128, 16), *(n << shift for shift in range(4, 60) for n in range(8, 16))]
 )
@@ -66,8 +68,10 @@ def is_beyond(table: FloatArray, cells: Cells, tolerance: float, surprise: float
     starts, stops = np.triu_indices(len(totals), 1)
     runs = totals[stops] - totals[starts]
     sizes = np.maximum(runs.sum(axis=1), 1)
-    # Hoeffding's bound, for every set of cells in every run.
-    tries = table.shape[1] * math.log(2) + math.log(len(runs))
+    # Hoeffding's bound, for every set of cells in every run. The last period may end at any size.
+    edge = math.log(len(_EDGES))
+    ends = np.where(stops < len(table), edge, any_length(int(sizes.max())))
+    tries = (table.shape[1] + 1) * math.log(2) + edge + ends
     margins = np.sqrt((surprise + tries) / (2 * sizes))
     shares = runs / sizes[:, None]
     if cells.exact:
@@ -88,7 +92,7 @@ def _step(split: FloatArray, place: int, table: FloatArray, edges: IntArray, cel
         f"to {percent(late, early)} along the sample, before and after index {words.number(place)}"
     )
     surprise = log_evalue(split, cells.chances) - math.log(2 * len(_EDGES))
-    return Sign("order: drift", surprise, text, late, early, _trace(table, edges, cells, cell))
+    return Sign(DRIFT, surprise, text, late, early, _trace(table, edges, cells, cell))
 
 
 def _wandering(table: FloatArray, edges: IntArray, cells: Cells) -> Sign:
@@ -102,7 +106,7 @@ def _wandering(table: FloatArray, edges: IntArray, cells: Cells) -> Sign:
     )
     surprise = log_evalue(table, cells.chances) - math.log(2)
     trace = _trace(table, edges, cells, cell)
-    return Sign("order: drift", surprise, text, float(share), float(usual), trace)
+    return Sign(DRIFT, surprise, text, float(share), float(usual), trace)
 
 
 def _trace(table: FloatArray, edges: IntArray, cells: Cells, cell: int) -> Trace:

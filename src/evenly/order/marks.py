@@ -8,6 +8,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
+from string import ascii_uppercase
 
 import numpy as np
 
@@ -27,6 +28,7 @@ _ODD = 0x9E3779B97F4A7C15
 _MIDDLE_BITS = np.uint64(2**60 - CELLS)
 _LEAST_CHANCE = 1e-6
 _GLANCE = 256
+_NARROW = 128
 
 
 @dataclass(frozen=True)
@@ -73,8 +75,8 @@ class Marker:
     def cells(self, marks: Array) -> list[Cells]:
         if self.are_rows:
             return [
-                _guessed(marks >> 60, CELLS, "one way for a value to begin"),
-                _guessed(marks & CELLS - 1, CELLS, "one way for a value to end"),
+                _guessed(marks >> 60, "a value with beginning"),
+                _guessed(marks & CELLS - 1, "a value with ending"),
             ]
         if self.size <= CELLS:
             return [self._each_value(marks)]
@@ -83,7 +85,7 @@ class Marker:
         # The labels are not 0 to n - 1. The cells stay the same, but say nothing to a reader.
         within = _remainder(marks, self.size) if self.size < 2**64 else marks
         return [
-            Cells(cells.of, cells.chances, lambda _: "one group of values", exact=False)
+            Cells(cells.of, cells.chances, _lettered("a value in group"), exact=False)
             for cells in (self._slices(within), self._remainders(marks))
         ]
 
@@ -129,12 +131,14 @@ class Marker:
 
     def _slices(self, marks: Array) -> Cells:
         """Stretches of the range that are about equally likely."""
-        if self.chances is not None:
-            middles = self.chances.cumsum() - self.chances / 2
+        if self.chances is not None or self.size < _NARROW:
+            # Slices of one width would leave a narrow range with as few as nine.
+            each = np.full(self.size, 1 / self.size) if self.chances is None else self.chances
+            middles = each.cumsum() - each / 2
             cuts = middles.searchsorted(np.arange(1, CELLS) / CELLS).tolist()
             starts = sorted({0, *cuts, self.size})
             table = np.arange(len(starts) - 1, dtype=np.uint8).repeat(np.diff(starts))
-            cells, chances = table.take(marks), np.add.reduceat(self.chances, starts[:-1])
+            cells, chances = table.take(marks), np.add.reduceat(each, starts[:-1])
         else:
             size = min(self.size, 2**64)
             width = -(-size // CELLS)
@@ -167,8 +171,13 @@ class Marker:
         return words.label(self._coded.decode(code) if self._coded else code)
 
 
-def _guessed(cells: Array, count: int, name: str) -> Cells:
-    return Cells(cells.astype(np.uint8), np.full(count, 1 / count), lambda _: name, False)
+def _guessed(cells: Array, name: str) -> Cells:
+    return Cells(cells.astype(np.uint8), np.full(CELLS, 1 / CELLS), _lettered(name), False)
+
+
+def _lettered(name: str) -> Callable[[int], str]:
+    """For cells that mean nothing to a reader, but must be told apart."""
+    return lambda cell: f"{name} {ascii_uppercase[cell]}"
 
 
 def _floored(chances: FloatArray) -> FloatArray:

@@ -5,7 +5,6 @@ HEADLINE = "is not independent"
 OPTION = "order=True (--order)"
 SHARED_SEED = "as when workers share a seed"
 REARRANGED = "if the rows were rearranged, or need not be random, set order=False (--no-order)"
-REARRANGED_ROW = ("next", REARRANGED)
 CLEAN = "clean: neighbours, triples, equal values, drift and repeated stretches"
 SORTED = f"untested, since the rows are sorted; {OPTION} checks them as they stand"
 

@@ -14,6 +14,23 @@ from evenly.report.base import Panel, Row
 from evenly.report.result import Result, finding_rows, reading_row
 
 
+def fault_rows(fault: Dependence) -> Iterator[Row]:
+    """They take the place of all that would be said of the values."""
+    yield from finding_rows((fault.finding,))
+    yield "not tested", "the values' shares, since their test needs independent samples"
+    yield "next", phrases.REARRANGED
+
+
+def order_rows(found: Dependence | None, is_sorted: bool, is_clean: bool) -> Iterator[Row]:
+    """Where the verdict is not due to the order."""
+    if found:
+        yield "tolerated" if found.excused else "order", found.finding.text
+    elif is_sorted:
+        yield "order", phrases.SORTED
+    elif is_clean:
+        yield "order", phrases.CLEAN
+
+
 class WithOrder(Result):
     """It goes first among the bases, ahead of the result for the values."""
 
@@ -70,24 +87,16 @@ class WithOrder(Result):
     def rows(self) -> Iterator[Row]:
         if fault := self._fault:
             yield reading_row(self.reading, self.samples)
-            yield from finding_rows((fault.finding,))
-            yield "not tested", "the values' shares, since their test needs independent samples"
-            yield phrases.REARRANGED_ROW
+            yield from fault_rows(fault)
             return
         for heading, text in super().rows():
             if self._outcome.is_tested and heading == "not tested" and text.startswith("order"):
                 text = text.partition("; ")[2]
             if text:
                 yield heading, text
-        yield from self._order_rows()
-
-    def _order_rows(self) -> Iterator[Row]:
-        if found := self._outcome.dependence:
-            yield "tolerated" if found.excused else "order", found.finding.text
-        elif self._outcome.is_sorted:
-            yield "order", phrases.SORTED
-        elif self._outcome.is_tested and self.passed:
-            yield "order", phrases.CLEAN
+        outcome = self._outcome
+        is_clean = outcome.is_tested and self.passed
+        yield from order_rows(outcome.dependence, outcome.is_sorted, is_clean)
 
     def panels(self) -> list[Panel]:
         if not (found := self._outcome.dependence):

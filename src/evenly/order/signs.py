@@ -9,7 +9,7 @@ from evenly.core.arrays import Array, FloatArray
 from evenly.tails.dirichlet import log_factor
 
 _CONCENTRATIONS: FloatArray = np.geomspace(1, 4**9, 10, dtype=np.float64)
-_SCREEN = 4.0
+_SCREEN, _PEARSON_SCREEN = 4, 3
 """Within so many deviations of chance no bound could reject, so none is worked out."""
 
 
@@ -45,7 +45,8 @@ def stands_out(gap: Array, variance: float | Array) -> Array:
 
 def suspects(pearson: FloatArray, freedom: int) -> list[int]:
     """Which of these values of Pearson's statistic are worth an e-value."""
-    return list((pearson > freedom + _SCREEN * math.sqrt(2 * freedom) + 12).nonzero()[0].tolist())
+    usual = freedom + _PEARSON_SCREEN * math.sqrt(2 * freedom) + 12
+    return list((pearson > usual).nonzero()[0].tolist())
 
 
 def inverse_shares(counts: FloatArray) -> tuple[FloatArray, int]:

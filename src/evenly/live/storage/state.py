@@ -55,6 +55,7 @@ def state_of(run: SequentialRun, labels: OwnLabels) -> State:
         "checkpoint": facts_of_checkpoint(evidence.checkpoint),
         "passed_by": evidence.passed_by and facts_of_checkpoint(evidence.passed_by),
         "order": facts_of_order(run),
+        "dropped": run.dropped,
         **facts_of_change(run, labels),
     }
     if isinstance(hypothesis, OnLaw):
@@ -105,6 +106,7 @@ def run_from(state: State, labels: OwnLabels, views: Sequence[View]) -> Sequenti
                 raise InputError(
                     f"the view {name} puts the stored values in other cells than it did"
                 )
+    if state["samples"]:
         hypothesis.examine()
     findings = [{k: labels.from_json(v) for k, v in each.items()} for each in state["findings"]]
     run.resume(
@@ -114,6 +116,7 @@ def run_from(state: State, labels: OwnLabels, views: Sequence[View]) -> Sequenti
         checkpoint=StoredCheckpoint(**state["checkpoint"]),
         passed_by=state["passed_by"] and StoredCheckpoint(**state["passed_by"]),
     )
+    run.dropped = state.get("dropped", 0)
     if "order" in state:
         resume_order(run, state["order"])
     resume_change(run, state, labels)
