@@ -9,7 +9,7 @@ from evenly.core.arrays import Array, FloatArray
 from evenly.tails.dirichlet import log_factor
 
 _CONCENTRATIONS: FloatArray = np.geomspace(1, 4**9, 10, dtype=np.float64)
-_SCREEN, _PEARSON_SCREEN = 4, 3
+_SCREEN, _PEARSON_SCREEN = 4.0, 3.0
 """Within so many deviations of chance no bound could reject, so none is worked out."""
 
 
