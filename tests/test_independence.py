@@ -255,3 +255,10 @@ def test_a_crosstab_is_not_taken_for_two_columns():
     with pytest.raises(evenly.InputError, match="stack"):
         evenly.independence(table)
     assert evenly.independence(evenly.Counts(table.stack())).samples == 100
+
+
+def test_one_odd_cell_among_many_is_named():
+    rng = np.random.default_rng(0)
+    first, second = rng.integers(300, size=(2, 500_000))
+    first[:40], second[:40] = 7, 211
+    assert evenly.independence(first, second).findings[0].labels == (7, 211)

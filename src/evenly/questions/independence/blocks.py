@@ -10,7 +10,7 @@ from evenly.questions.independence.deviates import Fourfolds
 from evenly.questions.independence.table import Joint, Margin
 from evenly.views.intervals.grid import depth_for, grid_of
 
-_SUSPECTS = 16
+_SUSPECTS, _SCREENED = 16, 1 << 14
 _HEAVIEST = 256
 """Of each column's values, as many may be named beside an interval, or for an empty cell."""
 
@@ -29,7 +29,9 @@ def odd_cells(joint: Joint) -> list[Block]:
     first, second = joint.margins
     # A row that is alone in a margin as well as in its cell is never a surprise.
     (rows, columns), counts = joint.cells, joint.counts
-    kept = (counts > 1) | (joint.expected > 1)
+    kept = np.flatnonzero((counts > 1) | (joint.expected > 1))
+    if len(kept) > _SCREENED:
+        kept = _likely_suspects(joint, kept)
     rows, columns, counts = rows[kept], columns[kept], counts[kept]
     heavy = _heaviest(first), _heaviest(second)
     edges = [
@@ -54,6 +56,15 @@ def odd_intervals(joint: Joint) -> list[Block]:
     counts = (strips[:, right] - strips[:, left]).ravel()
     spans = np.vstack([rows.repeat(columns.shape[1], axis=1), np.tile(columns, rows.shape[1])])
     return _oddest(joint, counts, spans, np.outer(row_weights, column_weights).ravel())
+
+
+def _likely_suspects(joint: Joint, cells: IntArray) -> IntArray:
+    """By Poisson's deviance, which is quick. Leaving a cell out can only raise the p-value."""
+    counts, expected = joint.counts[cells], joint.expected[cells]
+    deviances = counts * np.log(counts / expected) - counts + expected
+    for margin, indices in zip(joint.margins, joint.cells, strict=True):
+        deviances /= (1 - margin.totals / (joint.samples + 1))[indices[cells]]
+    return cells[deviances >= np.partition(deviances, -_SCREENED)[-_SCREENED]]
 
 
 def _heaviest(margin: Margin) -> IntArray:
