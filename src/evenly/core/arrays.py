@@ -1,4 +1,4 @@
-"""Names for the array types, and running totals."""
+"""Names for the array types, and exact totals of counts."""
 
 from typing import Any
 
@@ -15,3 +15,15 @@ def running_totals(counts: Array) -> Array:
     totals = np.zeros(len(counts) + 1, counts.dtype)
     counts.cumsum(out=totals[1:])
     return totals
+
+
+def histogram(cells: Array, size: int, counts: IntArray | None = None) -> IntArray:
+    """The total count of each cell, from 0 to `size - 1`."""
+    if cells.dtype == np.uint64:
+        cells = cells.view(np.int64)
+    if counts is None:
+        return np.bincount(cells.astype(np.intp, copy=False).ravel(), minlength=size)
+    table = np.zeros(size, np.int64)
+    # bincount would pass the counts through floats.
+    np.add.at(table, cells, counts)
+    return table

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from evenly.compiled.threads import in_parallel
-from evenly.core.arrays import Array, IntArray
+from evenly.core.arrays import Array, IntArray, histogram
 from evenly.core.profile import Profile
 from evenly.counting.dense import count_dense
 from evenly.counting.key_counts import KeyCounts
@@ -38,8 +38,7 @@ def count_keys(
         yield dense
     elif weights is not None:
         numbers, examples = number_keys(keys)
-        counts = np.zeros(len(examples), np.int64)
-        np.add.at(counts, numbers, weights)
+        counts = histogram(numbers, len(examples), weights)
         yield KeyCounts(keys.take(examples, axis=0), counts)
     elif keys.ndim == 1:
         yield from count_sparse(keys, singles)

@@ -10,7 +10,7 @@ import numpy as np
 
 from evenly.compiled.policy import announce_input
 from evenly.core import words
-from evenly.core.arrays import Array, IntArray, running_totals
+from evenly.core.arrays import Array, IntArray, histogram, running_totals
 from evenly.core.batch import Batch, Reading
 from evenly.core.errors import InputError
 from evenly.core.labels import sort_key
@@ -210,8 +210,7 @@ def _summed(pieces: Iterable[Piece]) -> list[Piece]:
     found: list[Piece] = []
     for piece in _by_kind(pieces):
         numbers, examples = number_keys(piece.keys)
-        counts = np.zeros(len(examples), np.int64)
-        np.add.at(counts, numbers, piece.weights)
+        counts = histogram(numbers, len(examples), piece.weights)
         if counts.any():
             found.append(Piece(piece.kind, piece.keys[examples[counts != 0]], counts[counts != 0]))
     return found

@@ -7,12 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evenly.core import words
-from evenly.core.arrays import Array, FloatArray, IntArray, running_totals
+from evenly.core.arrays import Array, FloatArray, IntArray, histogram, running_totals
 from evenly.core.batch import Batch
 from evenly.counting.numbering import hash_columns
 from evenly.counting.summary import KeyedRows
 from evenly.views.check import Check
-from evenly.views.family import histogram
 
 MOST_SINGLES = 4096
 """Up to this many values, each is a set of its own."""

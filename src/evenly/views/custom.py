@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 
 from evenly.core import words
-from evenly.core.arrays import Array, FloatArray, IntArray
+from evenly.core.arrays import Array, FloatArray, IntArray, histogram
 from evenly.core.errors import InputError
 from evenly.domains.base import CodedDomain
 from evenly.domains.floats import Floats
 from evenly.domains.integers import Integers
 from evenly.views.check import Check, Subject
-from evenly.views.family import Coverage, Tables, ViewFamily, histogram
+from evenly.views.family import Coverage, Tables, ViewFamily
 from evenly.views.spread import spread_of
 
 

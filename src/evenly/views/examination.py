@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from evenly.core.arrays import Array, IntArray
+from evenly.core.arrays import Array, IntArray, histogram
 from evenly.core.profile import Profile
 from evenly.core.survey import EXTREME_VALUES, Survey
 from evenly.core.verdict import Finding
@@ -21,7 +21,7 @@ from evenly.views.builtin.integers import IntegerViews
 from evenly.views.builtin.listed import ListedViews
 from evenly.views.builtin.values import ValueViews
 from evenly.views.check import Check
-from evenly.views.family import Coverage, Tables, ViewFamily, histogram
+from evenly.views.family import Coverage, Tables, ViewFamily
 from evenly.views.findings import findings
 from evenly.views.screen import Screen
 from evenly.views.spread import Spread

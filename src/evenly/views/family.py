@@ -64,17 +64,6 @@ class RowViews(ViewFamily):
         return dict(zip(self.tables, weighted(self._count, codes, counts), strict=True))
 
 
-def histogram(cells: Array, size: int, counts: IntArray | None = None) -> IntArray:
-    if cells.dtype == np.uint64:
-        cells = cells.view(np.int64)
-    if counts is None:
-        return np.bincount(cells.astype(np.intp, copy=False).ravel(), minlength=size)
-    table = np.zeros(size, np.int64)
-    # bincount would pass the counts through floats.
-    np.add.at(table, cells, counts)
-    return table
-
-
 def weighted(count: Callable[[Array], list[Any]], codes: Array, counts: Array | None) -> list[Any]:
     """Apply a counter of plain rows to rows with counts, one binary digit of the counts a time."""
     if counts is None:

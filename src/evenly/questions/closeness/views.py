@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from evenly.core import words
-from evenly.core.arrays import Array, IntArray, running_totals
+from evenly.core.arrays import Array, IntArray, histogram, running_totals
 from evenly.core.settings import one_of
 from evenly.questions.closeness.profile import JointProfile, JointSurvey
 from evenly.questions.comparison.table_test import FEW_VALUES
@@ -84,9 +84,8 @@ def by_count(profile: JointProfile) -> PairedViews | None:
     times, places = np.unique(profile.pooled, return_inverse=True)
     if len(times) < 2:
         return None
-    counts = np.zeros((2, len(times)), np.int64)
-    for side, seen in zip(counts, (profile.first, profile.second), strict=True):
-        np.add.at(side, places, seen * profile.values)
+    sides = profile.first, profile.second
+    counts = np.array([histogram(places, len(times), seen * profile.values) for seen in sides])
     cells = Cells(counts.sum(axis=0), _ByCount(times, times), pooled=True)
     return PairedViews(cells, counts, _BY_COUNT)
 

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from evenly.core.arrays import FloatArray, IntArray
+from evenly.core.arrays import FloatArray, IntArray, histogram
 from evenly.counting.numbering import number_keys
 from evenly.questions.closeness.distance import ClosenessDistance
 from evenly.questions.closeness.profile import JointProfile
-from evenly.questions.independence.table import Joint, expected_in, totals_of
+from evenly.questions.independence.table import Joint, expected_in
 
 COUNTING_SHARE = 0.9
 _MOST_PAIRED = 3 << 21
@@ -71,7 +71,7 @@ def at_least(joint: Joint, level: float) -> float:
 
 
 def _runs(indices: IntArray, counts: IntArray, runs: int) -> IntArray:
-    totals = totals_of(indices, counts, indices.max() + 1)
+    totals = histogram(indices, indices.max() + 1, counts)
     places: IntArray = (totals.cumsum() / (totals.sum() + 1) * runs).astype(np.int64)
     return places[indices]
 
@@ -79,5 +79,5 @@ def _runs(indices: IntArray, counts: IntArray, runs: int) -> IntArray:
 def _excess(rows: IntArray, columns: IntArray, counts: IntArray) -> FloatArray:
     """Of each distinct cell, over what its margins imply."""
     cells, examples = number_keys(rows * (columns.max() + 1) + columns)
-    first, second = (totals_of(at, counts, at.max() + 1)[at[examples]] for at in (rows, columns))
-    return totals_of(cells, counts, len(examples)) - first / max(counts.sum(), 1) * second
+    first, second = (histogram(at, at.max() + 1, counts)[at[examples]] for at in (rows, columns))
+    return histogram(cells, len(examples), counts) - first / max(counts.sum(), 1) * second

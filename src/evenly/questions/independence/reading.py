@@ -7,7 +7,7 @@ import numpy as np
 
 from evenly.compiled.policy import announce_input
 from evenly.core import words
-from evenly.core.arrays import Array, IntArray
+from evenly.core.arrays import Array, IntArray, histogram
 from evenly.core.errors import InputError
 from evenly.core.labels import canonical, sort_key
 from evenly.counting.cells import joint_counts
@@ -20,7 +20,7 @@ from evenly.counting.summary import KeyedRows
 from evenly.domains.columns import as_list
 from evenly.inputs.groups import cells_in
 from evenly.inputs.source import Source
-from evenly.questions.independence.table import Joint, Margin, totals_of
+from evenly.questions.independence.table import Joint, Margin
 from evenly.summaries.positions import Line, are_continuous, common_type, placed
 
 _WAITING_ROWS, _STEP = 1 << 20, 1 << 18
@@ -114,14 +114,14 @@ def _margin(columns: list[Any], counts: IntArray) -> tuple[Margin, IntArray]:
     """Also each row's index into it."""
     if all(map(_are_floats, columns)):
         values, indices = np.unique(np.concatenate(columns), return_inverse=True)
-        totals, size = totals_of(indices, counts, len(values)), len(values)
+        totals, size = histogram(indices, len(values), counts), len(values)
         return Margin(
             totals, lambda at: canonical(values[at]), size, are_continuous(values)
         ), indices
     keyer = Keyer()
     numbers, distinct = number_labels(keyer, [(column,) for column in columns])
     kinds, starts = list(distinct), np.cumsum([0, *map(len, distinct.values())])
-    totals = totals_of(numbers, counts, starts[-1])
+    totals = histogram(numbers, starts[-1], counts)
     line, positions, on_line = _positions(keyer, distinct, starts)
     # Ties are broken by the labels themselves, as their numbers depend on the route.
     order = np.concatenate(

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from evenly.core.arrays import FloatArray, IntArray
+from evenly.core.arrays import FloatArray, IntArray, histogram, running_totals
 from evenly.tails.tables.laws import generator
 
 
@@ -31,7 +31,7 @@ class Margin:
     @cached_property
     def below(self) -> IntArray:
         """The rows before each value, and then all of them."""
-        return np.append(0, self.totals.cumsum())
+        return running_totals(self.totals)
 
     def edges(self, bins: int) -> IntArray:
         """Cuts the values into runs of about equal weight. A heavy value is a run by itself."""
@@ -82,9 +82,8 @@ class Joint:
             np.arange(len(edges) - 1).repeat(np.diff(edges))[indices]
             for edges, indices in zip((row_edges, column_edges), self.cells, strict=True)
         )
-        table = np.zeros((len(row_edges) - 1, len(column_edges) - 1), np.int64)
-        np.add.at(table.ravel(), rows * table.shape[1] + columns, self.counts)
-        return table
+        height, width = len(row_edges) - 1, len(column_edges) - 1
+        return histogram(rows * width + columns, height * width, self.counts).reshape(height, width)
 
     def generator(self, purpose: int) -> np.random.Generator:
         return generator(self._seed, np.array([purpose]))
@@ -101,12 +100,6 @@ class Joint:
             places = np.sort(rng.choice(self.samples, most, replace=False))
             cells = rng.permutation(self.counts.cumsum().searchsorted(places, "right"))
         return self.cells[0][cells], self.cells[1][cells]
-
-
-def totals_of(indices: IntArray, counts: IntArray, size: int) -> IntArray:
-    totals = np.zeros(size, np.int64)
-    np.add.at(totals, indices, counts)
-    return totals
 
 
 def expected_in(table: IntArray) -> FloatArray:

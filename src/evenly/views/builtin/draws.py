@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from evenly.core import words
-from evenly.core.arrays import Array, IntArray
+from evenly.core.arrays import Array, IntArray, histogram
 from evenly.domains.orderings import Draws
 from evenly.views.builtin.orderings import hypergeometric_variance, item_span
 from evenly.views.check import Check, Subject, Totals
-from evenly.views.family import Coverage, RowViews, histogram, in_blocks
+from evenly.views.family import Coverage, RowViews, in_blocks
 from evenly.views.spread import spread_of
 
 _MOST_PAIRED_BALLS = 1024

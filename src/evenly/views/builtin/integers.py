@@ -8,7 +8,7 @@ import numpy as np
 
 from evenly.compiled.jit import aligned_zeros, count_ones, kernel
 from evenly.compiled.policy import worth_compiling
-from evenly.core.arrays import Array, IntArray
+from evenly.core.arrays import Array, IntArray, histogram
 from evenly.domains.integers import Integers
 from evenly.views.causes import likely_reductions
 from evenly.views.check import Check
@@ -16,7 +16,6 @@ from evenly.views.family import (
     Coverage,
     Tables,
     ViewFamily,
-    histogram,
     in_blocks,
     on_threads,
     weighted,

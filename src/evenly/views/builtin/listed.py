@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from evenly.core.arrays import Array, IntArray
+from evenly.core.arrays import Array, IntArray, histogram
 from evenly.domains.labels import Labels
 from evenly.views.builtin.values import MOST_TABULATED, ValueViews
 from evenly.views.check import Check
-from evenly.views.family import Tables, histogram
+from evenly.views.family import Tables
 from evenly.views.intervals.axis import Axis
 from evenly.views.intervals.cells import Cells
 from evenly.views.intervals.views import IntervalViews

@@ -9,11 +9,11 @@ import numpy as np
 from evenly.compiled.jit import aligned_zeros, kernel
 from evenly.compiled.policy import worth_compiling
 from evenly.core import words
-from evenly.core.arrays import Array, FloatArray, IntArray
+from evenly.core.arrays import Array, FloatArray, IntArray, histogram
 from evenly.domains.orderings import Permutations
 from evenly.views import causes
 from evenly.views.check import Cell, Check, Subject, Totals
-from evenly.views.family import Coverage, RowViews, histogram, in_blocks, on_threads
+from evenly.views.family import Coverage, RowViews, in_blocks, on_threads
 from evenly.views.spread import spread_of
 
 _MOST_FIXED = 12

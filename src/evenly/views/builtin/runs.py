@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from evenly.core.arrays import Array, IntArray
+from evenly.core.arrays import Array, IntArray, histogram
 from evenly.domains.floats import Floats
 from evenly.domains.integers import Integers
 from evenly.domains.orderings import Draws, Permutations
 from evenly.domains.symbols import SymbolDomain
 from evenly.domains.tuples import Tuples
 from evenly.views.check import Check, Subject
-from evenly.views.family import Tables, ViewFamily, histogram
+from evenly.views.family import Tables, ViewFamily
 from evenly.views.numbers.wording import NumberWording
 from evenly.views.spread import spread_of
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evenly.core import words
-from evenly.core.arrays import Array, IntArray
+from evenly.core.arrays import Array, IntArray, histogram
 from evenly.domains.base import CodedDomain
 from evenly.domains.floats import Floats
 from evenly.domains.integers import Integers
 from evenly.views.check import Check, Subject
-from evenly.views.family import Coverage, Tables, ViewFamily, histogram
+from evenly.views.family import Coverage, Tables, ViewFamily
 from evenly.views.numbers.bits import Bits
 from evenly.views.numbers.ranges import Ranges
 from evenly.views.numbers.wording import NumberWording
