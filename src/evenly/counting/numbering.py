@@ -11,6 +11,8 @@ from evenly.counting import kernels
 from evenly.counting.dense import is_narrow
 from evenly.counting.key_counts import as_unsigned
 
+GOLDEN = 0x9E3779B97F4A7C15
+"""2^64 over the golden ratio. Multiplying by it spreads nearby keys over the top bits."""
 _STEP = 1 << 14
 _EFFORT = 5
 _WIDEST_BY_COLUMN = 1 << 13
@@ -74,7 +76,7 @@ def hash_rows(rows: Array) -> Array:
     else:
         for start in range(0, count, _STEP):
             step = slice(start, start + _STEP)
-            hashes[step] = hash_columns([last[step], *words[step].T], 0x9E3779B97F4A7C15)
+            hashes[step] = hash_columns([last[step], *words[step].T], GOLDEN)
     return hashes
 
 

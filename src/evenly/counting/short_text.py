@@ -9,6 +9,7 @@ from evenly.compiled.jit import kernel
 from evenly.compiled.policy import worth_compiling
 from evenly.core.arrays import Array
 from evenly.counting.key_counts import as_unsigned
+from evenly.counting.numbering import GOLDEN
 from evenly.counting.rows import take
 from evenly.domains.columns import arrow_numbers, bytes_of
 
@@ -19,7 +20,7 @@ _SLOTS = 1 << 16
 _MOST_DISTINCT = _SLOTS // 4
 _LONGEST_IN_A_VIEW = 12
 _LONGEST = 15
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
+_MIXER = np.uint64(GOLDEN)
 
 
 def dictionary_encoded(column: "pa.Array") -> "pa.DictionaryArray":

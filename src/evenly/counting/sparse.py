@@ -11,8 +11,8 @@ from evenly.compiled.threads import in_parallel, slices, thread_count
 from evenly.core.arrays import Array, IntArray
 from evenly.counting import kernels
 from evenly.counting.key_counts import KeyCounts, as_unsigned
+from evenly.counting.numbering import GOLDEN
 
-_MULTIPLIER = 0x9E3779B97F4A7C15
 _PART = 30_000
 _LARGEST_PART = 250_000
 # Writing to more parts at once than this overflows the first cache.
@@ -40,7 +40,7 @@ def count_sparse(keys: Array, singles: bool) -> Iterator[KeyCounts]:
     )
 
 
-def partition(keys: Array, bits: int = _PART_BITS, multiplier: int = _MULTIPLIER) -> Parted:
+def partition(keys: Array, bits: int = _PART_BITS, multiplier: int = GOLDEN) -> Parted:
     """A copy of the keys, grouped by the top bits of key * multiplier."""
     route = np.uint64(multiplier), np.uint64(64 - bits)
     shares = [as_unsigned(keys)[rows] for rows in slices(len(keys))]

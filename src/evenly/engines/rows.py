@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from evenly.core.arrays import Array, IntArray
 from evenly.core.errors import InputError, OutsideDomainError
-from evenly.counting.numbering import hash_columns
+from evenly.counting.numbering import GOLDEN, hash_columns
 from evenly.counting.text import Text
 from evenly.domains.columns import arrow_numbers, distinct, numbers_of
 from evenly.engines.keys import Piece, Tag, tagged
@@ -86,7 +86,7 @@ def hashed(keys: Array) -> IntArray:
     """Routes that spread the keys evenly."""
     padded = np.zeros((len(keys), -(-keys.shape[1] // 8) * 8), np.uint8)
     padded[:, : keys.shape[1]] = keys
-    return hash_columns(list(padded.view("<u8").T), 0x9E3779B97F4A7C15).view(np.int64)
+    return hash_columns(list(padded.view("<u8").T), GOLDEN).view(np.int64)
 
 
 def pieces_of(column: pa.ChunkedArray) -> Iterator[tuple[Array, IntArray]]:

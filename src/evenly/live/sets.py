@@ -9,7 +9,7 @@ import numpy as np
 from evenly.core import words
 from evenly.core.arrays import Array, FloatArray, IntArray, histogram, running_totals
 from evenly.core.batch import Batch
-from evenly.counting.numbering import hash_columns
+from evenly.counting.numbering import GOLDEN, hash_columns
 from evenly.counting.summary import KeyedRows
 from evenly.views.check import Check
 
@@ -19,7 +19,6 @@ MOST_SINGLES = 4096
 _PARTS = 64
 _SOME_SAMPLES = 1009
 _MOST_SLOTS = 2**14
-_MIXER = 0x9E3779B97F4A7C15
 _HASH_CLASH = 2.0**-40
 """Far above the chance that another value's 64-bit hash is among those remembered."""
 
@@ -195,10 +194,10 @@ def _hashes(rows: KeyedRows) -> Array:
         data = np.ascontiguousarray(keys).view(np.uint8)
         padded = np.zeros((len(data), data.shape[1] // 8 + 1), np.uint64)
         padded.view(np.uint8)[:, : data.shape[1]] = data
-        keys = hash_columns(list(padded.T), _MIXER)
+        keys = hash_columns(list(padded.T), GOLDEN)
     hashes = keys.astype(np.uint64)
     hashes += np.uint64(hash(rows.kind) % 2**64)
-    hashes *= np.uint64(_MIXER)
+    hashes *= np.uint64(GOLDEN)
     return hashes
 
 

@@ -10,12 +10,12 @@ import numpy as np
 
 from evenly.core.arrays import Array, IntArray
 from evenly.core.batch import Batch
+from evenly.counting.numbering import GOLDEN
 from evenly.counting.rows import rows_between, select
 
 HEAD, BLOCK = 1 << 15, 1 << 9
 WHOLE_BITS = 16
 """A stream of up to 2 to this power is read whole."""
-_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _NONE = np.empty(0, np.int64)
 
 Rule = Callable[[IntArray, int], Array]
@@ -29,7 +29,7 @@ def length_bits(samples: int) -> int:
 def is_stretch(blocks: IntArray, bits: int) -> Array:
     """About 64 to 128 blocks, and half that of a very long stream. They fall at every offset."""
     halvings = bits - WHOLE_BITS if bits <= 22 else bits - WHOLE_BITS + 1
-    return blocks.view(np.uint64) * _GOLDEN <= (2**64 - 1) >> halvings
+    return blocks.view(np.uint64) * np.uint64(GOLDEN) <= (2**64 - 1) >> halvings
 
 
 def is_probe(blocks: IntArray, bits: int) -> Array:

@@ -17,6 +17,7 @@ from evenly.core.arrays import Array, FloatArray
 from evenly.core.batch import Batch
 from evenly.counting.kinds import INTEGERS, Family, Keyer
 from evenly.counting.labels import labels_in
+from evenly.counting.numbering import GOLDEN
 from evenly.counting.rows import select
 from evenly.domains.base import CodedDomain, Domain
 from evenly.domains.columns import distinct
@@ -24,7 +25,6 @@ from evenly.domains.columns import distinct
 CELLS = 16
 _MODULUS = 12
 """Remainders by this show a pattern in the parity, the two low bits or the remainder by 3."""
-_ODD = 0x9E3779B97F4A7C15
 _MIDDLE_BITS = np.uint64(2**60 - CELLS)
 _LEAST_CHANCE = 1e-6
 _GLANCE = 256
@@ -205,12 +205,12 @@ def _marks_of(batch: Batch) -> Array:
 def _of_object(label: Hashable) -> int:
     if isinstance(label, int):
         return label % 2**64
-    return zlib.crc32(ascii(label).encode()) * _ODD % 2**64
+    return zlib.crc32(ascii(label).encode()) * GOLDEN % 2**64
 
 
 def _hashed(rows: Array) -> Array:
     mixed = np.einsum("ij,j->i", rows, powers(rows.shape[1]), dtype=np.uint64, casting="unsafe")
-    mixed = (mixed ^ mixed >> 32) * np.uint64(_ODD)
+    mixed = (mixed ^ mixed >> 32) * np.uint64(GOLDEN)
     hashes: Array = mixed ^ mixed >> 32
     return hashes
 
@@ -218,4 +218,4 @@ def _hashed(rows: Array) -> Array:
 @lru_cache(maxsize=64)
 def powers(count: int) -> Array:
     """The multipliers of a polynomial hash."""
-    return np.full(count, _ODD, np.uint64).cumprod()
+    return np.full(count, GOLDEN, np.uint64).cumprod()

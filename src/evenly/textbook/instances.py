@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from evenly.core.arrays import Array, FloatArray
 from evenly.core.errors import InputError
 from evenly.core.settings import whole
+from evenly.counting.numbering import GOLDEN
 from evenly.textbook.arguments import checked
 
 
@@ -51,7 +52,7 @@ class Paninski:
     def _heavy_value(self, twos: Array) -> Array:
         # The mixing steps of SplitMix64, which rely on overflow.
         with np.errstate(over="ignore"):
-            mixed = twos * np.uint64(0x9E3779B97F4A7C15) + self._key
+            mixed = twos * np.uint64(GOLDEN) + self._key
             mixed = (mixed ^ mixed >> 30) * np.uint64(0xBF58476D1CE4E5B9)
             mixed = (mixed ^ mixed >> 27) * np.uint64(0x94D049BB133111EB)
         return np.asarray(2 * twos + (mixed >> 63))
