@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from evenly.core.evidence import pvalue_from_log
 from evenly.core.words import SMALLEST_PVALUE
 from evenly.tails import poisson, score_tails
 from evenly.tails.scores import Pairs, Score
@@ -85,4 +86,4 @@ def most_miss(score: Score, total: int, distance: float) -> float:
         return 1.0
     log_bound = size * max(heights) + (slopes[0] - slopes[1]) * distance * samples
     log_bound += rate * (total - slope * (samples % size)) - log_total
-    return max(math.exp(min(log_bound, 0)), SMALLEST_PVALUE)
+    return pvalue_from_log(log_bound)

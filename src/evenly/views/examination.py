@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from evenly.core.arrays import Array, IntArray, histogram
+from evenly.core.evidence import pvalue_from_log
 from evenly.core.profile import Profile
 from evenly.core.survey import EXTREME_VALUES, Survey
 from evenly.core.verdict import Finding
-from evenly.core.words import SMALLEST_PVALUE
 from evenly.domains.base import CodedDomain, Domain
 from evenly.tails import binomial
 from evenly.views import distance
@@ -150,7 +150,7 @@ class ViewEvidence:
     def pvalue(self) -> float:
         """Corrected for all the views."""
         least = min((self._log_pvalue(check, 1.0) for check in self.checks), default=0.0)
-        return max(math.exp(least), SMALLEST_PVALUE)
+        return pvalue_from_log(least)
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:

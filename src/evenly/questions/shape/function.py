@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from evenly.core.errors import InputError
-from evenly.core.settings import DELTA, EPSILON, Settings, one_of, whole
+from evenly.core.settings import DELTA, EPSILON, Settings, one_of, random_generator
 from evenly.domains.coerce import as_domain
 from evenly.domains.integers import Integers
 from evenly.domains.size import Size
@@ -61,15 +61,15 @@ def shape(
     """
     settings = Settings.checked(epsilon, delta, power, tolerance)
     name = one_of("shape", shape, SHAPES)
-    seed = rng if rng is None or isinstance(rng, np.random.Generator) else whole("rng", rng, 0)
+    rng = None if rng is None else random_generator(rng)
     stated = _COUNTS if domain is None and name == "poisson" else _ordered(domain, name)
     source = as_source(samples, column, count_column, unit, stated, missing=missing, mixed=mixed)
     histogram = Histogram.of(source, stated)
     if name == "poisson":
         histogram = _from_zero(histogram)
-    if seed is None:
-        seed = generator(histogram.places, histogram.counts)
-    evidence = ShapeEvidence(histogram, SHAPES[name], settings, np.random.default_rng(seed))
+    if rng is None:
+        rng = generator(histogram.places, histogram.counts)
+    evidence = ShapeEvidence(histogram, SHAPES[name], settings, rng)
     return ShapeResult(name, evidence, source.reading)
 
 

@@ -35,7 +35,9 @@ def shape_panels(
     panels += [_heaping_panel(histogram, one) for one in witnesses if one.period]
     if marked and marked.check != "fit" and high - low < _NARROW * reach:
         near = max(2 * low - high, 0), min(2 * high - low, histogram.size)
-        panels.append(picture.panel("The witness, close up", marked.text.capitalize() + ".", *near))
+        panels.append(
+            picture.panel("The witness, close up", f"{words.capitalised(marked.text)}.", *near)
+        )
     return panels
 
 
@@ -118,4 +120,4 @@ def _heaping_panel(histogram: Histogram, witness: Witness) -> Panel:
         style.name_cells(axes.xaxis, sorted(remainders), 48)
         style.legend(axes)
 
-    return Panel("The heaped values", witness.text.capitalize() + ".", draw, alarming=True)
+    return Panel("The heaped values", f"{words.capitalised(witness.text)}.", draw, alarming=True)

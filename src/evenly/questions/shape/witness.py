@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from evenly.core import words
+from evenly.core.evidence import pvalue_from_log
 from evenly.core.verdict import Finding
 
 
@@ -28,7 +29,7 @@ class Witness:
 
     @property
     def pvalue(self) -> float:
-        return max(math.exp(min(self.log_pvalue, 0.0)), words.SMALLEST_PVALUE)
+        return pvalue_from_log(self.log_pvalue)
 
     def finding(self) -> Finding:
         ends = tuple(end for values in self.stretches for end in (values[0], values[-1]))
