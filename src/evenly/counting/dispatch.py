@@ -71,10 +71,10 @@ def _run_starts(ordered: Array) -> IntArray:
     return np.append(0, np.flatnonzero(ordered[1:] != ordered[:-1]) + 1)
 
 
-def has_few_distinct(keys: Array) -> bool:
+def has_few_distinct(keys: Array, share: float = 0.25) -> bool:
     """Whether a probe suggests that counting the keys would leave far fewer."""
     probe = np.ascontiguousarray(keys[:: len(keys) // _PROBE or 1])
-    return 4 * len(number_keys(probe).examples) <= len(probe)
+    return len(number_keys(probe).examples) <= share * len(probe)
 
 
 def _count_rows(rows: Array, singles: bool) -> Iterator[KeyCounts]:

@@ -47,7 +47,7 @@ def merge_repeats(batch: Batch, gaps: bool = False) -> Batch:
 
 
 def _count_array(column: Array, gaps: bool) -> tuple[Array, IntArray] | None:
-    if holds_times(column) and has_few_distinct(ticks := column.view(np.uint64)):
+    if holds_times(column) and has_few_distinct(ticks := column.view(np.uint64), share=0.75):
         keys, counts, _ = count_few(ticks)
         return keys.astype(np.uint64).view(column.dtype), counts
     if column.dtype.kind in "iu":

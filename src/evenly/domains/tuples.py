@@ -48,7 +48,11 @@ class Tuples(CodedDomain):
             width = self.length * math.prod(base_codes.shape[1:])
             return np.ascontiguousarray(base_codes).reshape(-1, width)
         dtype = np.min_scalar_type(self.size - 1)
-        first, *others = self.base.rank(base_codes).reshape(-1, self.length).T
+        ranks = self.base.rank(base_codes)
+        if self.base.size == 256 and dtype.itemsize == self.length:
+            octets = np.ascontiguousarray(ranks, np.uint8)
+            return octets.view(dtype.newbyteorder(">")).astype(dtype)
+        first, *others = ranks.reshape(-1, self.length).T
         codes: Array = first.astype(dtype)
         for digits in others:
             codes *= dtype.type(self.base.size)
