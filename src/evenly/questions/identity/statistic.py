@@ -55,23 +55,36 @@ class Reference:
         """The chance of the values that share one position, and so cannot be told apart."""
         self.impossible = np.flatnonzero(probabilities == 0)
         self.values = len(probabilities) - len(self.impossible)
-        self.emphasis = emphasis(probabilities, self.values)
-        self.weighted = self.emphasis * probabilities
+        self.emphasis, self.weighted = np.empty((2, len(probabilities)))
+        parts = zip(*in_parallel(self._fill, range(0, len(probabilities), _CHUNK)), strict=True)
+        inverse, weighted, squares, drift, variance, spreads = map(math.fsum, parts)
         self.greatest_emphasis = float(self.emphasis.max())
-        self.inverse_emphasis = float((1 / self.emphasis).sum())
-        self.weighted_sum = float(self.weighted.sum())
-        squares = self.weighted**2
-        self.weighted_squares = float(squares.sum())
-        self.drift = float(np.sum(self.weighted * probabilities))
+        self.inverse_emphasis, self.weighted_sum, self.weighted_squares = inverse, weighted, squares
+        self.drift = drift
         """The statistic's mean is minus this for each sample, as their number is fixed."""
-        variance = float(np.sum(squares * (1 - 2 * probabilities))) + self.drift**2
-        self.spread = math.sqrt(2 * max(variance, 1e-12 * self.weighted_squares))
+        self.spread = math.sqrt(2 * max(variance + drift**2, 1e-12 * squares))
         """Its standard deviation, for each sample."""
         self.rarest = float(probabilities.min(where=probabilities > 0, initial=1))
         self.farthest = 1.0 if lumped or len(self.impossible) else 1 - self.rarest
         """No source is at a greater distance."""
-        self.cell_spreads = float(np.sqrt(probabilities * (1 - probabilities)).sum())
+        self.cell_spreads = spreads
         self.heaviest = float(probabilities.max())
+
+    def _fill(self, start: int) -> tuple[float, ...]:
+        """One chunk of the arrays. It gives that chunk's part of each sum."""
+        rows = slice(start, start + _CHUNK)
+        chances = self.probabilities[rows]
+        self.emphasis[rows] = factors = emphasis(chances, self.values)
+        self.weighted[rows] = weighted = factors * chances
+        squares = weighted**2
+        return (
+            (1 / factors).sum(),
+            weighted.sum(),
+            squares.sum(),
+            (weighted * chances).sum(),
+            (squares * (1 - 2 * chances)).sum(),
+            np.sqrt(chances * (1 - chances)).sum(),
+        )
 
     @cached_property
     def unevenness(self) -> float:
