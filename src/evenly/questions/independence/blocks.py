@@ -64,7 +64,8 @@ def _likely_suspects(joint: Joint, cells: IntArray) -> IntArray:
     deviances = counts * np.log(counts / expected) - counts + expected
     for margin, indices in zip(joint.margins, joint.cells, strict=True):
         deviances /= (1 - margin.totals / (joint.samples + 1))[indices[cells]]
-    return cells[deviances >= np.partition(deviances, -_SCREENED)[-_SCREENED]]
+    suspects: IntArray = cells[deviances >= np.partition(deviances, -_SCREENED)[-_SCREENED]]
+    return suspects
 
 
 def _heaviest(margin: Margin) -> IntArray:

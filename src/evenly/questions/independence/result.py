@@ -14,14 +14,14 @@ from evenly.questions.independence.evidence import IndependenceEvidence
 from evenly.questions.independence.findings import findings_of, rank_correlation
 from evenly.questions.independence.shuffles import pearson
 from evenly.questions.independence.table import Joint
-from evenly.report import phrases
 from evenly.report.base import Panel, Row
-from evenly.report.result import Result, finding_rows, reading_row
+from evenly.report.composite import CompositeResult
+from evenly.report.result import reading_row
 
 _HEADROOM = 1.3
 
 
-class IndependenceResult(Result):
+class IndependenceResult(CompositeResult):
     _evidence: IndependenceEvidence
     method = "permutation"
 
@@ -52,26 +52,18 @@ class IndependenceResult(Result):
     def scope(self) -> str:
         return "views" if self._evidence.by_views else "whole"
 
-    @property
-    def findings(self) -> tuple[Finding, ...]:
-        return self._found if self.verdict is Verdict.FAIL else ()
-
     @cached_property
     def _found(self) -> tuple[Finding, ...]:
         return findings_of(self._evidence) if self._evidence.biased else ()
 
-    @property
-    def samples_needed(self) -> int | None:
-        """A rough figure: what counting needs, if independent columns have the values seen."""
-        if self.verdict is not Verdict.INCONCLUSIVE or self._evidence.biased:
-            return None
+    def _samples_to_pass(self) -> float:
+        """What counting needs, if independent columns have the values seen."""
         bound = self.distance_at_most * math.sqrt(self.samples)
         least = 2 * math.sqrt(-math.log(self.settings.miss))
         if self.scope == "whole":
             roots = (((m.totals / self.samples) ** 0.5).sum() for m in self._joint.margins)
             least += 0.4 * math.prod(math.sqrt(max(root**2 - 1, 0)) for root in roots)
-        needed = _HEADROOM * (max(bound, least) / self.settings.epsilon) ** 2
-        return int(float(f"{needed:.2g}"))
+        return _HEADROOM * (max(bound, least) / self.settings.epsilon) ** 2
 
     def headline(self) -> str:
         both, settings = " and ".join(self._names), self.settings
@@ -92,27 +84,16 @@ class IndependenceResult(Result):
             if len(margin) == 1:
                 only = words.label(margin.label(0))
                 yield "constant", f"{name} is always {only}, so it can show no dependence"
-        if self.verdict is Verdict.FAIL:
-            yield from finding_rows(self.findings)
-            if least := self.distance_at_least:
-                yield "distance", f"at least {words.rounded_down(least)} from independent"
-        else:
-            if self._found:
-                yield from phrases.tolerated_rows(self.settings, self._found)
-            else:
-                yield "checks", f"no dependence found ({words.pvalue(self.pvalue)})"
-            share = "share under independence"
-            yield from phrases.bound_rows(self.distance_at_most, None, self._covered, share)
-        if needed := self.samples_needed:
-            yield "needs", f"roughly {words.number(needed)} rows in all, or a larger epsilon"
-            if (
-                self.scope == "whole"
-                and self._evidence.is_ordered
-                and len(first) + len(second) > 40
-            ):
-                yield "next", 'scope="views" (--scope views) passes sooner, on intervals alone'
-        elif self.verdict is Verdict.INCONCLUSIVE:
-            yield "needs", phrases.larger_epsilon(self.settings)
+        yield from self._conclusion_rows(
+            laws="independent",
+            clean="no dependence found",
+            share="share under independence",
+            covered=self._covered,
+            noun="rows",
+        )
+        views_help = self._evidence.is_ordered and len(first) + len(second) > 40
+        if self.samples_needed and self.scope == "whole" and views_help:
+            yield "next", 'scope="views" (--scope views) passes sooner, on intervals alone'
         yield "not tested", "order (the rows are taken to be independent of each other)"
 
     @property

@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from evenly.core import words
 from evenly.core.batch import Reading
 from evenly.core.profile import Profile
 from evenly.core.verdict import Finding, Verdict
 from evenly.questions.shape.evidence import ShapeEvidence
 from evenly.report import phrases
 from evenly.report.base import Panel, Row
-from evenly.report.result import Result, finding_rows, reading_row
+from evenly.report.composite import CompositeResult
+from evenly.report.result import reading_row
 
 
-class ShapeResult(Result):
+class ShapeResult(CompositeResult):
     _evidence: ShapeEvidence
 
     def __init__(self, shape: str, evidence: ShapeEvidence, reading: Reading) -> None:
@@ -42,17 +42,9 @@ class ShapeResult(Result):
         chances = member.chances[histogram.places - member.start]
         return float(np.maximum(histogram.counts / self.samples - chances, 0).sum())
 
-    @property
-    def findings(self) -> tuple[Finding, ...]:
-        return self._found if self.verdict is Verdict.FAIL else ()
-
-    @property
-    def samples_needed(self) -> int | None:
-        """A rough figure, for a source that is the fitted member."""
-        if self.verdict is not Verdict.INCONCLUSIVE or self._evidence.biased:
-            return None
-        needed = max(self._evidence.samples_to_pass, 2 * self.samples)
-        return int(float(f"{needed:.2g}"))
+    def _samples_to_pass(self) -> float:
+        """For a source that is the fitted member."""
+        return max(self._evidence.samples_to_pass, 2 * self.samples)
 
     def headline(self) -> str:
         name, family, settings = self.reading.name, self._evidence.family, self.settings
@@ -71,20 +63,9 @@ class ShapeResult(Result):
         yield reading_row(self.reading, self.samples)
         if family := self._evidence.family:
             yield "fitted", family.described(family.fit(self._histogram))
-        if self.verdict is Verdict.FAIL:
-            yield from finding_rows(self.findings)
-            if least := self.distance_at_least:
-                yield "distance", f"at least {words.rounded_down(least)} from every such law"
-        else:
-            if self._found:
-                yield from phrases.tolerated_rows(self.settings, self._found)
-            else:
-                yield "checks", f"nothing against the shape ({words.pvalue(self.pvalue)})"
-            yield from phrases.bound_rows(self.distance_at_most, None, share="share in such a law")
-        if needed := self.samples_needed:
-            yield "needs", f"roughly {words.number(needed)} samples in all, or a larger epsilon"
-        elif self.verdict is Verdict.INCONCLUSIVE:
-            yield "needs", phrases.larger_epsilon(self.settings)
+        yield from self._conclusion_rows(
+            laws="every such law", clean="nothing against the shape", share="share in such a law"
+        )
         yield phrases.untested_row()
 
     def to_dict(self) -> dict[str, Any]:
