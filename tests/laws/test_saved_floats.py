@@ -67,6 +67,16 @@ def test_float16_is_known_where_its_type_is_lost(rng):
     assert identity(values.astype(np.float32), stats.norm()).verdict == "fail"
 
 
+def test_a_coarse_grid_is_not_taken_for_float16(rng):
+    result = identity(rng.integers(1, 1024, 3000) / 1024, stats.uniform())
+    assert (result.verdict, "float16" in str(result)) == ("fail", False)
+
+
+def test_a_decimal_comma_is_named():
+    with pytest.raises(evenly.InputError, match="index 1 has a comma"):
+        identity(["0", "0,5"], stats.norm())
+
+
 def test_rounding_hides_no_fault(rng):
     values = rng.normal(size=5000).round(4)
     assert "too high" in identity((values + 0.2).round(4), stats.norm()).findings[0].text

@@ -44,7 +44,11 @@ class Reals(CodedDomain):
             outside = ~(self._holds(values) | np.isin(values, self._rounded_ends(given)))
             if outside.any():
                 row = first_row(outside)
-                named = f"{words.label(value_at(column, row))} at {batch.place(row)}"
+                named = f"{words.label(cell := value_at(column, row))} at {batch.place(row)}"
+                if isinstance(cell, str) and "," in cell:
+                    raise OutsideDomainError(
+                        f"{named} has a comma; write numbers with a decimal point and no separators"
+                    )
                 raise OutsideDomainError(f"{named} {self._fault(values[row])}")
         return values.view(np.uint64)
 

@@ -13,7 +13,7 @@ from evenly.domains.reals import Interval, Reals
 from evenly.questions.laws.curve import Curve, curve_of
 from evenly.questions.laws.cuts import CELLS, DEEPEST, checked_tails, cuts_of, ranks
 from evenly.questions.laws.partition import Partition
-from evenly.questions.laws.precision import Precision
+from evenly.questions.laws.precision import MOST_DECIMALS, Precision
 
 _SHALLOW = 2.0**-18
 """Samplers and files put values on a finite end more often than the law does. No cut is nearer."""
@@ -25,8 +25,6 @@ _UNDERFLOW = 2.0**-1000
 _MOST_BLUR = 0.01
 _MOST_CELLS = 2**18
 _SHARED_CELLS = 128
-_ROUND_DECIMALS = 2
-"""Halves and quarters are more likely rounded values than float16."""
 
 
 class Law:
@@ -83,10 +81,17 @@ class Law:
             return "int64"
         if precision.bits in (16, 32):
             return f"float{precision.bits}"
-        if precision.halves and precision.decimals > _ROUND_DECIMALS and self.suits("float16"):
+        if precision.halves and self._fills_float16(precision.decimals):
             return "float16"
         fits = (precision.singles or precision.short) and precision.decimals != 0
         return "float32" if fits and self.suits("float32") else "float64"
+
+    def _fills_float16(self, decimals: int) -> bool:
+        """Multiples of 1/256 are float16 values too, but lack its finer ones near 0."""
+        if not decimals or not self.suits("float16"):
+            return False
+        small = np.quantile(np.abs(self.by_type["float16"].cuts), 0.1)
+        return decimals > MOST_DECIMALS or bool(2.0**-decimals <= np.spacing(np.float16(small)))
 
     @property
     def ends(self) -> tuple[float, float]:
