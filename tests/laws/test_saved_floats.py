@@ -109,3 +109,12 @@ def test_whole_tables_may_hold_rounded_amounts(rng, tmp_path):
         np.savetxt(path, table, "%g", ",", header="rate,amount", comments="")
     result = evenly.closeness(*map(evenly.read, paths))
     assert (result.passed, set(result.parts)) == (True, {"rate", "amount"})
+
+
+def test_two_files_of_amounts_may_hold_large_rounded_ones(tmp_path):
+    rng = np.random.default_rng(0)
+    for name in "ab":
+        np.savetxt(tmp_path / name, rng.lognormal(11, 2, 6000), "%.6g")
+    first, second = (evenly.read(tmp_path / name, format="lines") for name in "ab")
+    assert "e+06" in (tmp_path / "a").read_text()
+    assert evenly.closeness(first, second).passed

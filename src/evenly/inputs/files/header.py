@@ -74,9 +74,20 @@ def shape_of(file: File, head: list[Row]) -> TableShape:
     numbers = frozenset(i for i in columns.all if _is_mostly_numbers(_cells_in(table, i)))
     # In a whole table, one column of amounts must not keep the others from being tested.
     is_whole = file.options.rules.apart and len(columns.values) > 1
-    amounts = columns.values if file.options.takes_rounded or is_whole else ()
+    amounts = tuple(
+        index
+        for index in columns.values
+        if file.options.takes_rounded
+        or is_whole
+        or (not file.numeric and any(map(_has_fraction, _cells_in(table, index))))
+    )
     top = next(iter(table), None)
     return TableShape(line, columns, len(cells), needed, names, numbers, top, amounts)
+
+
+def _has_fraction(cell: str) -> bool:
+    """No ID does, however it was rounded."""
+    return bool(is_number(cell)) and float(cell) % 1 > 0
 
 
 def _top_of_table(file: File, head: list[Row]) -> tuple[int, bool]:
