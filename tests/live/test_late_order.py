@@ -36,9 +36,11 @@ def test_a_pass_waits_while_the_order_is_in_doubt():
     assert sum(result.order == "dependent" for result in results) >= 15
 
 
-def test_a_correct_source_seldom_waits(rng):
-    sampler = evenly.batched(lambda size: rng.integers(100, size=size))
-    results = [watch(sampler, range(100)) for _ in range(40)]
+@pytest.mark.parametrize("power", [0, 2])
+def test_a_correct_source_seldom_waits(rng, power):
+    weights = np.arange(1.0, 101) ** -power
+    sampler = evenly.batched(lambda size: rng.choice(100, size, p=weights / weights.sum()))
+    results = [watch(sampler, weights=weights) for _ in range(40)]
     assert sum(result.samples > result.decided_at for result in results) <= 4
 
 

@@ -102,7 +102,9 @@ class OrderCheck:
             [echoes(near, self._marker)],
             [repeats(near, probes, self._window, places)],
         ]
-        self.is_doubtful = any(map(any, signs))
+        # Rare cells often stand out by chance, so with weights the evidence must be in favour too.
+        least = -math.inf if self._marker.chances is None else 0
+        self.is_doubtful = any(sign and sign.surprise > least for some in signs for sign in some)
         moved, *rest = (_strongest(some, needed) for some in signs)
         sign = _most_telling(moved, *rest)
         if sign is None:
