@@ -40,7 +40,7 @@ def test_the_tail_is_that_of_random_tables(samples, other, monkeypatch):
         monkeypatch.setattr(fourier, name, value)
     exact = tails()
     assert (exact <= found).all()
-    assert (found < 1.01 * exact + 1e-5).all()
+    assert (found < 1.02 * exact + 1e-5).all()
 
 
 def test_a_statistic_on_a_lattice_is_not_inverted():

@@ -81,7 +81,8 @@ class OrderedTest:
             return
         orders = _orders_of(weights)
         if orders.by_value:
-            self.views[IntervalViews(orders.by_value, counts[orders.sorter])] = _BY_VALUE_SHARE
+            by_value = IntervalViews(orders.by_value, counts[orders.sorter], whole.samples)
+            self.views[by_value] = _BY_VALUE_SHARE
         by_weight = IntervalViews(orders.by_weight.cells, orders.by_weight.gather(counts))
         self.views[by_weight] = _BY_WEIGHT_SHARE
 

@@ -17,7 +17,8 @@ FOURIER_ERROR = 2e-6
 FARTHEST_EXCESS = 12.0
 """In standard deviations. Further out the result still lies above the tail, but may be near 1."""
 
-_SAFETY = 1.002
+_SAFETY = 1.01
+"""It covers what lies a period above the statistic, such as two capped scores at once."""
 _FEWEST_MEANS = 24
 """With fewer different whole means, the statistic may keep to a lattice."""
 _LARGEST_TOTAL = 10**12

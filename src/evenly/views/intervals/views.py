@@ -33,9 +33,9 @@ class IntervalViews:
     Every sample must hold something.
     """
 
-    def __init__(self, cells: Cells, counts: Array) -> None:
+    def __init__(self, cells: Cells, counts: Array, samples: int | None = None) -> None:
         self.cells, self.counts = cells, counts
-        self.samples = int(counts.sum())
+        self.samples = samples or int(counts.sum())
         self.others = int(cells.sizes.sum()) - self.samples if cells.pooled else 0
         """The size of the other sample, if there is one."""
         self.layout = cells.layout(min(self.samples, self.others or self.samples))
