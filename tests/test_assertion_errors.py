@@ -97,7 +97,7 @@ def test_leaving_any_domain_fails(domain, value):
         lambda: assert_uniform([1, 2], DIE, epsilon=2),
         lambda: assert_uniform(lambda: 1),
         lambda: assert_matches([1, 2], {1: -1, 2: 1}),
-        lambda: assert_uniform([1, 2], [1, None]),
+        lambda: assert_uniform([1, 2], []),
     ],
 )
 def test_a_wrong_call_is_no_failed_assertion(call):

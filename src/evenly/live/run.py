@@ -154,8 +154,8 @@ class SequentialRun:
             now = self._described(now)
             # A late fault makes neighbours alike too, but "it changed" is the better account.
             self.order.is_over |= was is Verdict.PASS and now.change is not None
-        # A pass has the order examined, so there is no need to do so just before it is due.
-        pass_is_near = self.samples < self.schedule.anchor <= 2 * self.samples
+        # A pass has the order examined, so there is no need to do so while one is due.
+        pass_is_near = self.schedule.anchor // 2 <= self.samples < 2 * self.schedule.anchor
         if decide(now) is not was or (look and not pass_is_near):
             now = self._with_order(now, at_once=decide(now) is not was)
         if decide(now) is not was:
