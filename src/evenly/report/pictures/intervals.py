@@ -40,7 +40,10 @@ def intervals_panel(views: IntervalViews, delta: float) -> Panel:
         axes.stairs(due * scale, edges, baseline=None, color=MUTED, label=name)
         name = "second" if views.others else "observed"
         axes.plot(middles, seen * scale, "o", ms=3.5, color=BLUE, label=name, clip_on=False)
-        axes.plot(middles[beyond], (seen * scale)[beyond], "D", ms=5, color=ALARM, clip_on=False)
+        if beyond.any():  # An empty line that is not clipped would stretch the layout.
+            axes.plot(
+                middles[beyond], (seen * scale)[beyond], "D", ms=5, color=ALARM, clip_on=False
+            )
         axes.set(xlabel=axis.title, ylabel="% of samples" if places is None else "density")
         axes.set_ylim(bottom=0)
         if places is None:
