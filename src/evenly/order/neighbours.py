@@ -23,6 +23,8 @@ LAGS = 8, 4
 """How far back the first way of making cells looks, and the second."""
 _TABLES = sum(LAGS) + len(LAGS)
 """One for each lag, and those of triples."""
+_TRIPLES_SCREEN = 3.0
+"""Lower than most, so that a lattice is in doubt by the time that a live test could pass."""
 _LONGEST_NAME = 14
 
 
@@ -40,7 +42,7 @@ def neighbours(ways: list[Cells], length: int) -> Iterator[Sign]:
             yield _of_pairs(pairs[lag], lag + 1, cells)
         last_two = triples[0].reshape(-1, count)
         pearson = (last_two**2 @ weights).reshape(1, count, count) @ weights @ weights / seen - seen
-        if suspects(pearson, used**3 - 3 * used + 2):
+        if suspects(pearson, used**3 - 3 * used + 2, _TRIPLES_SCREEN):
             yield _of_triples(last_two, cells)
 
 

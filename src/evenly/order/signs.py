@@ -9,7 +9,7 @@ from evenly.core.arrays import Array, FloatArray
 from evenly.tails.dirichlet import log_factor
 
 _CONCENTRATIONS: FloatArray = np.geomspace(1, 4**9, 10, dtype=np.float64)
-_SCREEN, _PEARSON_SCREEN = 4.0, 3.0
+_SCREEN = 4.0
 """Within so many deviations of chance no bound could reject, so none is worked out."""
 
 
@@ -43,9 +43,9 @@ def stands_out(gap: Array, variance: float | Array) -> Array:
     return gap > _SCREEN * np.sqrt(variance) + 2
 
 
-def suspects(pearson: FloatArray, freedom: int) -> list[int]:
+def suspects(pearson: FloatArray, freedom: int, screen: float = _SCREEN) -> list[int]:
     """Which of these values of Pearson's statistic are worth an e-value."""
-    usual = freedom + _PEARSON_SCREEN * math.sqrt(2 * freedom) + 12
+    usual = freedom + screen * math.sqrt(2 * freedom) + 12
     return list((pearson > usual).nonzero()[0].tolist())
 
 
