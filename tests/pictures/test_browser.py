@@ -19,7 +19,9 @@ LABELS = ["<script>", "$x$", "</svg><img>", "中文"]
 def test_labels_appear_as_text(run, tmp_path):
     rows = [LABELS[0]] * 900 + [LABELS[1]] * 100 + LABELS[2:] * 500
     Path("<i>.txt").write_text("\n".join(rows), encoding="utf-8")
-    assert run("test <i>.txt --report out.html --domain", ",".join(LABELS)).exit_code == 1
+    assert (
+        run("test <i>.txt --no-order --report out.html --domain", ",".join(LABELS)).exit_code == 1
+    )
     flags = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking"]
     # The browser is to read one local file, so no name resolves.
     flags += ["--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={tmp_path / 'profile'}"]
