@@ -67,7 +67,8 @@ class OrderReader(Relay):
             if self._check:
                 start = self._check.samples
                 if kept := self._check.add(batch):
-                    self._kept[start] = kept
+                    # A batch's `place` would keep its whole chunk of the file alive.
+                    self._kept[start] = [Batch(part.columns) for part in kept]
 
     def outcome(self, settings: Settings) -> OrderOutcome:
         """Once the batches have been read."""
