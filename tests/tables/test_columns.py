@@ -133,3 +133,10 @@ def test_long_columns_with_nulls_give_what_their_counts_give(shift):
     assert (
         whole.parts["x"].to_dict() == evenly.closeness(*counted, delta=0.005, power=0.99).to_dict()
     )
+
+
+def test_names_match_in_any_letter_case_unless_one_table_has_both():
+    shouted = JULY.rename(columns=str.upper)
+    assert evenly.closeness(JANUARY, shouted).to_dict() == evenly.closeness(JANUARY, JULY).to_dict()
+    result = evenly.closeness(JANUARY, JULY.assign(SEATS=1))
+    assert (result.passed, result.untested["SEATS"]) == (True, "not in the first table")

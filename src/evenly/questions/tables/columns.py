@@ -1,5 +1,6 @@
 """Two tables, compared in every column that they share."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -31,7 +32,8 @@ _INTEGERS_OR_TEXT = {Family.INTEGER, Family.LONG, Family.TEXT, Family.BYTES, Fam
 
 def each_column(test: TwoSamples, first: Source, second: Source, settings: Settings) -> PartsResult:
     with parts_of(first) as ours, parts_of(second) as theirs:
-        tables = _columns(first, ours), _columns(second, theirs)
+        before = _columns(first, ours)
+        tables = before, _named_like(before, _columns(second, theirs))
         pairs = {name: [table.get(name) for table in tables] for name in tables[0] | tables[1]}
         untested = {name: why for name, pair in pairs.items() if (why := _why_untested(*pair))}
         names = [name for name in pairs if name not in untested]
@@ -121,6 +123,21 @@ def _columns(table: Source, parts: Parts) -> dict[Hashable, _Column]:
         )
     rows = parts.samples // len(names) if table.grouping.drops_missing else None
     return {name: _Column(parts, index, name, rows) for index, name in enumerate(names)}
+
+
+def _named_like(
+    first: dict[Hashable, _Column], second: dict[Hashable, _Column]
+) -> dict[Hashable, _Column]:
+    """Names match in any letter case, as they do for column=, where that leaves no doubt."""
+    spellings = defaultdict(list)
+    for name in first | second:
+        spellings[str(name).casefold()].append(name)
+    renamed = {
+        names[1]: names[0]
+        for names in spellings.values()
+        if len(names) == 2 and names[0] not in second and names[1] not in first
+    }
+    return {renamed.get(name, name): column for name, column in second.items()}
 
 
 def _why_untested(first: _Column | None, second: _Column | None) -> str | None:
