@@ -21,6 +21,7 @@ def test_each_engine_gives_what_a_frame_gives(frame_of):
     units = {"unit": "user", "mixed": "drop", "missing": "drop"}
     for ask in (
         lambda data: evenly.closeness(data, missing="value", **by),
+        lambda data: evenly.closeness(table.slice(450), data),
         lambda data: evenly.identity(data, {"a": 1, "bb": 1}, **by, **units),
         lambda data: evenly.closeness(table.slice(450), data, column="arm", **units),
     ):
