@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from evenly.core import words
 from evenly.core.settings import Settings
+from evenly.core.verdict import Verdict
 from evenly.report import markup
 
 if TYPE_CHECKING:
@@ -67,3 +68,23 @@ class Drawable(Report):
     @abstractmethod
     def panels(self) -> list[Panel]:
         """The most telling first. Import them inside this method, since they load matplotlib."""
+
+
+class Judged(Drawable):
+    """An answer with a verdict. It is true only for a pass."""
+
+    verdict: Verdict
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict is Verdict.PASS
+
+    def __bool__(self) -> bool:
+        # Without this, `assert result` would accept every verdict.
+        return self.passed
+
+    def title(self, separator: str = ": ") -> str:
+        return self.verdict.upper().replace("_", " ") + separator + self.headline()
+
+    def title_html(self) -> str:
+        return markup.headline(self.headline(), self.verdict)

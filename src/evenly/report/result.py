@@ -9,15 +9,14 @@ from evenly.core import words
 from evenly.core.batch import Reading
 from evenly.core.evidence import Evidence, decide
 from evenly.core.profile import Profile
-from evenly.core.verdict import Finding, Verdict
-from evenly.report import markup
-from evenly.report.base import Drawable, Row
+from evenly.core.verdict import Finding
+from evenly.report.base import Judged, Row
 
 _LONGEST_JSON_INTEGER = 14_000
 """In bits. Python's own parser refuses much longer ones."""
 
 
-class Result(Drawable):
+class Result(Judged):
     """A verdict with its evidence. Costly figures are computed when first read."""
 
     method: str
@@ -77,10 +76,6 @@ class Result(Drawable):
         """It is "whole", or "views" where a pass speaks only for the views that it names."""
         return "whole"
 
-    @property
-    def passed(self) -> bool:
-        return self.verdict is Verdict.PASS
-
     def to_dict(self) -> dict[str, Any]:
         """The figures as JSON types. They do not depend on how the samples were read."""
         return {
@@ -103,18 +98,8 @@ class Result(Drawable):
             "findings": [json_value(vars(finding)) for finding in self.findings],
         }
 
-    def __bool__(self) -> bool:
-        # Without this, `assert result` would accept every verdict.
-        return self.passed
-
     def __repr__(self) -> str:
         return f"<{self.verdict} on {words.counted(self.samples, 'sample')}, by {self.method}>"
-
-    def title(self, separator: str = ": ") -> str:
-        return self.verdict.upper().replace("_", " ") + separator + self.headline()
-
-    def title_html(self) -> str:
-        return markup.headline(self.headline(), self.verdict)
 
 
 def reading_row(reading: Reading, samples: int, heading: str = "read", noun: str = "value") -> Row:

@@ -18,8 +18,7 @@ from evenly.core.settings import DELTA, EPSILON, Settings, random_generator
 from evenly.core.verdict import Verdict
 from evenly.counting.dispatch import profile_of
 from evenly.questions.uniformity.sizes import SettledSizes
-from evenly.report import markup
-from evenly.report.base import Drawable, Panel, Row
+from evenly.report.base import Judged, Panel, Row
 from evenly.tails.critical_values import usual_pairs
 from evenly.tails.pairs import PairDistribution
 from evenly.tails.scores import Pairs
@@ -56,7 +55,7 @@ class Walks:
 
 
 @dataclass(frozen=True)
-class ExpansionResult(Drawable):
+class ExpansionResult(Judged):
     verdict: Verdict
     queries: int
     """How many times an edge was followed."""
@@ -68,10 +67,6 @@ class ExpansionResult(Drawable):
     """The vertex whose walks ended least evenly."""
     pairs: int
     """How many pairs of those walks ended together."""
-
-    @property
-    def passed(self) -> bool:
-        return self.verdict is Verdict.PASS
 
     @property
     def smallest_set(self) -> int:
@@ -87,15 +82,6 @@ class ExpansionResult(Drawable):
         names = "passed", "queries", "size", "gap", "smallest_set", "leaving", "start", "pairs"
         budget = {"epsilon": self.settings.epsilon, "delta": self.settings.delta}
         return {"verdict": self.verdict.value} | budget | {n: getattr(self, n) for n in names}
-
-    def __bool__(self) -> bool:
-        return self.passed
-
-    def title(self, separator: str = ": ") -> str:
-        return self.verdict.upper() + separator + self.headline()
-
-    def title_html(self) -> str:
-        return markup.headline(self.headline(), self.verdict)
 
     def headline(self) -> str:
         if self.passed:

@@ -7,10 +7,11 @@ from functools import cached_property
 
 from evenly.compiled.threads import in_parallel
 from evenly.core import words
-from evenly.core.batch import Reading
+from evenly.core.batch import Batch, Reading
 from evenly.core.errors import InputError
 from evenly.core.settings import Settings
 from evenly.counting.kinds import Family
+from evenly.counting.rows import samples_in
 from evenly.counting.summary import KeyedRows
 from evenly.inputs.groups import Parts, parts_of
 from evenly.inputs.missing import dropped_notes
@@ -92,8 +93,7 @@ class _Column:
 
     @cached_property
     def samples(self) -> int:
-        sizes = (len(r.keys) if r.counts is None else int(r.counts.sum()) for r in self._present())
-        return sum(sizes)
+        return sum(samples_in(Batch((rows.keys,), rows.counts)) for rows in self._present())
 
     @cached_property
     def is_all_distinct(self) -> bool:
