@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from evenly import Draws, EncodedBytes, Floats, Permutations, Tokens
 from evenly.domains.integers import Integers
 from evenly.domains.tuples import Tuples
+from evenly.views.builtin.causes import Reduction
 from evenly.views.catalogue import views_of
-from evenly.views.causes import Reduction
 from evenly.views.check import Totals
 
 

@@ -8,8 +8,7 @@ import pytest
 from scipy.stats import binom, dirichlet_multinomial, multinomial
 
 from evenly import Counts
-from evenly.views.check import Check
-from evenly.views.spread import spread_of
+from evenly.views.check import Check, spread_of
 from tests.support.fair_sources import FAIR
 
 
@@ -88,7 +87,7 @@ from evenly.questions.uniformity.summary import survey
 from evenly.views.catalogue import views_of
 for rolls in np.random.default_rng(0).integers(1, 7, (50, 600)):
     found, views = survey(as_source(rolls), as_domain(range(1, 7)), views_of)
-    assert views.examine(found, 0.002).pvalue > 0
+    assert ViewEvidence(views, found, 0.002).pvalue > 0
 assert not {"scipy", "numba"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", code], check=True)

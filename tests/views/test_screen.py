@@ -9,6 +9,7 @@ from evenly import Floats
 from evenly.domains.integers import Integers
 from evenly.views.builtin import integers
 from evenly.views.catalogue import views_of
+from evenly.views.evidence import screen_of
 from evenly.views.family import ViewFamily
 
 SIZES = st.integers(17, 5000) | st.integers(5, 64).flatmap(
@@ -46,7 +47,7 @@ def test_it_clears_most_fair_samples_and_none_that_a_check_rejects(examine, size
         faults = some // 2, some - some % 3, some & ~2, np.append(0 * some[::6], some)[: len(some)]
         some[:] = faults[trial % 4]
         seen = examine([domain[code] for code in codes.tolist()], domain, 0.05)
-        outcomes.append((seen.views.screen.clears(seen.survey, seen.level), bool(seen._failed)))
+        outcomes.append((screen_of(seen.views).clears(seen.survey, seen.level), bool(seen._failed)))
     assert (True, True) not in outcomes
     assert (False, True) in outcomes
     assert outcomes[:15].count((True, False)) >= 10

@@ -12,7 +12,7 @@ from evenly.domains.base import Domain
 from evenly.live.schedule import PlannedLook
 from evenly.live.sets import Sets
 from evenly.views.custom import View
-from evenly.views.examination import ViewEvidence
+from evenly.views.evidence import ViewEvidence
 from evenly.views.intervals.views import IntervalViews
 
 

@@ -20,7 +20,7 @@ from evenly.domains.base import Domain
 from evenly.summaries.spellings.summary import ONLY_INTEGERS, Spellings, are_integers
 from evenly.summaries.survey import NamedValues, check_distinct
 from evenly.summaries.view_tables import ViewsOf, ViewTables
-from evenly.views.examination import Views
+from evenly.views.catalogue import Views
 
 _FEW_LABELS = 2**20
 _EARLY = 16

@@ -19,13 +19,13 @@ from evenly.live.martingale import UniformMartingale
 from evenly.live.running_survey import RunningSurvey
 from evenly.live.schedule import PlannedLook
 from evenly.live.sets import Sets
+from evenly.questions.uniformity import count_findings
 from evenly.questions.uniformity.methods import ScoreMethod
 from evenly.tails import distance_bounds
 from evenly.tails.scores import Pairs
-from evenly.views import count_findings
 from evenly.views.catalogue import views_of
 from evenly.views.custom import View
-from evenly.views.examination import ViewEvidence
+from evenly.views.evidence import ViewEvidence
 
 _VIEWS_SHARE = {"whole": 0.17, "views": 0.8}
 _TOO_EVEN_SHARE = 0.08
@@ -100,8 +100,8 @@ class Uniform(Hypothesis):
     def checkpoint(self, look: PlannedLook) -> Checkpoint:
         delta, size = self._settings.delta, self.values.size
         views_share = self._views_share * look.alarm_share
-        self.examination = views = self.counts.views.examine(
-            self.counts.survey(), delta * views_share
+        self.examination = views = ViewEvidence(
+            self.counts.views, self.counts.survey(), delta * views_share
         )
         level = delta * look.alarm_share * (1 - self._too_even_share)
         checkpoint = self.bounds(views, self._miss * look.miss_share, level, self.plan.covered)
@@ -123,7 +123,7 @@ class Uniform(Hypothesis):
     def examine(self) -> ViewEvidence:
         """The views of all the samples so far, with values named."""
         level = self._settings.delta * _DESCRIBING_SHARE
-        self.examination = self.counts.views.examine(self.counts.named_survey(), level)
+        self.examination = ViewEvidence(self.counts.views, self.counts.named_survey(), level)
         return self.examination
 
     def findings(self, uneven: bool) -> tuple[Finding, ...]:

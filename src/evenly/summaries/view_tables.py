@@ -12,7 +12,7 @@ from evenly.counting.kinds import Family
 from evenly.counting.summary import KeyedRows, Summary
 from evenly.domains.base import CodedDomain, Domain
 from evenly.domains.integers import Integers
-from evenly.views.examination import Views
+from evenly.views.catalogue import Views
 
 ViewsOf = Callable[[Domain], Views]
 

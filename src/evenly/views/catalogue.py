@@ -1,11 +1,14 @@
 """Which views each domain brings."""
 
-from collections.abc import Iterable
-from dataclasses import replace
-from functools import lru_cache
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 
 from evenly.core import words
+from evenly.core.arrays import Array, IntArray, histogram
 from evenly.core.errors import InputError
+from evenly.core.survey import EXTREME_VALUES
 from evenly.domains.base import CodedDomain, Domain
 from evenly.domains.floats import Floats
 from evenly.domains.integers import Integers
@@ -13,19 +16,94 @@ from evenly.domains.labels import Labels
 from evenly.domains.orderings import Draws, Permutations
 from evenly.domains.symbols import SymbolDomain
 from evenly.domains.tuples import Tuples
+from evenly.views import distance
 from evenly.views.builtin.draws import DrawViews
 from evenly.views.builtin.integers import IntegerViews, WideIntegerViews
 from evenly.views.builtin.listed import ListedViews
+from evenly.views.builtin.numbers.wording import NumberWording
 from evenly.views.builtin.orderings import OrderingViews
 from evenly.views.builtin.runs import RunViews
 from evenly.views.builtin.symbols import SymbolViews
 from evenly.views.builtin.values import MOST_FACES, MOST_TABULATED, DieViews, ValueViews
 from evenly.views.custom import CustomViews, View
-from evenly.views.examination import Views
-from evenly.views.family import ViewFamily
+from evenly.views.family import Coverage, Tables, ViewFamily
 from evenly.views.intervals.places import value_order
 from evenly.views.intervals.views import FEW_ORDERED
-from evenly.views.numbers.wording import NumberWording
+
+
+@dataclass(frozen=True, eq=False)
+class Views:
+    """All the families of views on one domain."""
+
+    domain: Domain
+    families: tuple[ViewFamily, ...] = ()
+    single_values: bool = False
+    """Whether the fullest and emptiest values are tested."""
+    only_subsets: bool = False
+    """Whether every check counts sets of whole values, with no pooling and no test of spread."""
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """The views in words, such as "single bits"."""
+        own = ("single values",) if self.single_values else ()
+        return (*own, *(name for family in self.families for name in family.names))
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @property
+    def names_values(self) -> bool:
+        """Whether the survey must keep labels. A few values are named even with no views."""
+        return bool(self.single_values or self.families) or self.domain.size <= EXTREME_VALUES
+
+    @cached_property
+    def coverage(self) -> Coverage:
+        covers = [family.coverage for family in self.families if family.coverage.words]
+        return Coverage(
+            " and ".join(coverage.words for coverage in covers),
+            sum(coverage.distributions for coverage in covers),
+            max((coverage.cells for coverage in covers), default=0),
+        )
+
+    @property
+    def covered(self) -> str:
+        """What a pass with scope="views" vouches for, or "" if it has nothing to vouch for."""
+        return self.coverage.words
+
+    def samples_needed(self, epsilon: float, level: float, miss: float) -> int:
+        """How many samples always settle scope="views". Something must be covered."""
+        # With this many, a sample that the views do not reject has every bound below epsilon.
+        bound = distance.unrejected(self.coverage, 1, level) + distance.margin(1, miss)
+        return math.floor((bound / epsilon) ** 2) + 1
+
+    def count(self, codes: Array, counts: IntArray | None = None) -> Mapping[str, IntArray]:
+        match self.families:
+            case IntegerViews() as integers, ValueViews():
+                return _Folded(integers, histogram(codes, self.domain.size, counts))
+        tables: Tables = {}
+        for family in self.families:
+            tables |= family.count(codes, counts)
+        return tables
+
+
+class _Folded(Mapping[str, IntArray]):
+    """A count of each integer, and the other tables, which are made from it if they are read."""
+
+    def __init__(self, family: IntegerViews, values: IntArray) -> None:
+        self._family, self._values = family, values
+
+    @cached_property
+    def _tables(self) -> Tables:
+        return self._family.fold(self._values) | {"values": self._values}
+
+    def __getitem__(self, name: str) -> IntArray:
+        return self._values if name == "values" else self._tables[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._tables)
+
+    def __len__(self) -> int:
+        return len(self._tables)
 
 
 def views_of(domain: Domain, extra: Iterable[View] = ()) -> Views:

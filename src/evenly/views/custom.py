@@ -16,9 +16,8 @@ from evenly.core.errors import InputError
 from evenly.domains.base import CodedDomain
 from evenly.domains.floats import Floats
 from evenly.domains.integers import Integers
-from evenly.views.check import Check, Subject
+from evenly.views.check import Check, Subject, spread_of
 from evenly.views.family import Coverage, Tables, ViewFamily
-from evenly.views.spread import spread_of
 
 
 @dataclass(frozen=True, eq=False, init=False)

@@ -9,8 +9,7 @@ import numpy as np
 
 from evenly.compiled.threads import in_parallel, slices
 from evenly.core.arrays import Array, IntArray
-from evenly.views.check import Check
-from evenly.views.spread import Spread
+from evenly.views.check import Check, Spread
 
 Tables = dict[str, IntArray]
 

@@ -10,8 +10,7 @@ from evenly.core import shares
 from evenly.core.evidence import pvalue_from_log
 from evenly.core.verdict import Finding
 from evenly.tails import binomial
-from evenly.views.check import Cell, Check, Subject, Totals
-from evenly.views.spread import Spread
+from evenly.views.check import Cell, Check, Spread, Subject, Totals
 
 _MOST_FINDINGS = 3
 

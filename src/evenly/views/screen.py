@@ -14,9 +14,8 @@ from evenly.tails import binomial
 from evenly.tails.search import deviate
 from evenly.views import distance
 from evenly.views.builtin.integers import IntegerViews
-from evenly.views.check import Check
+from evenly.views.check import Check, Spread, usual_pearson
 from evenly.views.family import Coverage, ViewFamily, by_view
-from evenly.views.spread import Spread, usual_pearson
 
 _SAFE = 0.9999
 """Each limit is drawn in by this factor, so that rounding cannot carry a sample past it."""

@@ -36,8 +36,9 @@ from evenly.live.storage.state import (
 )
 from evenly.live.uniform import Uniform
 from evenly.live.weighted import Weighted
+from evenly.views.catalogue import Views
 from evenly.views.custom import View
-from evenly.views.examination import Views
+from evenly.views.evidence import ViewEvidence
 
 
 class _Record:
@@ -335,7 +336,7 @@ def _checkpoint(old: _Record, run: SequentialRun) -> Checkpoint:
         views, tables = hypothesis.counts.views, survey["view_counts"]
         if _shapes(tables) != _shapes(hypothesis.counts.survey().view_counts):
             views = Views(views.domain)  # The bounds are then wider until the next checkpoint.
-        seen = views.examine(Survey(profile, view_counts=tables), level)
+        seen = ViewEvidence(views, Survey(profile, view_counts=tables), level)
         new = hypothesis.bounds(seen, old["miss"], old["level"], old["covered"])
     return StoredCheckpoint(**facts_of_checkpoint(new))
 

@@ -12,6 +12,7 @@ from evenly.questions.uniformity.methods import Evenness, Method, method_named
 from evenly.questions.uniformity.plan import UniformitySetup
 from evenly.tails import distance_bounds
 from evenly.tails.scores import Pairs
+from evenly.views.evidence import ViewEvidence
 
 
 class UniformityEvidence(Evidence):
@@ -26,7 +27,7 @@ class UniformityEvidence(Evidence):
             allow_even,
         )
         level = self.budget.views
-        self.examination = setup.views.examine(survey, level) if level else None
+        self.examination = ViewEvidence(setup.views, survey, level) if level else None
         self.by_views = setup.by_views
         self.whole_rejected = self.method.rejects(self._profile, self.budget.whole)
 

@@ -13,7 +13,7 @@ from evenly.report.pictures.pairs import pairs_panel
 from evenly.report.pictures.views import BY_VALUE, view_panels
 from evenly.report.result import Result
 from evenly.tails.pairs import PairDistribution
-from evenly.views.examination import ViewEvidence
+from evenly.views.evidence import ViewEvidence
 
 _MOST_RANKED = 64
 _FEWEST_PAIRS_DUE = 0.05

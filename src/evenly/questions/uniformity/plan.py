@@ -10,7 +10,7 @@ from evenly.questions.uniformity.budget import Budget
 from evenly.questions.uniformity.methods import METHODS, SCORES, LearningMethod, score_miss
 from evenly.questions.uniformity.sizes import SettledSizes, most_samples, rough_samples
 from evenly.tails import distance_bounds
-from evenly.views.examination import Views
+from evenly.views.catalogue import Views
 
 SCOPES = ("whole", "views")
 FEASIBLE_SAMPLES = 10**13

@@ -13,6 +13,7 @@ from evenly.core.survey import Survey
 from evenly.core.verdict import Finding, Verdict
 from evenly.domains.base import Domain
 from evenly.order.result import WithOrder
+from evenly.questions.uniformity import count_findings
 from evenly.questions.uniformity.effective_size import EffectiveSize
 from evenly.questions.uniformity.evidence import UniformityEvidence
 from evenly.questions.uniformity.methods import SCORES
@@ -26,7 +27,6 @@ from evenly.tails import distance_bounds
 from evenly.tails.critical_values import usual_pairs
 from evenly.tails.pairs import PairDistribution
 from evenly.tails.scores import observed_distance
-from evenly.views import count_findings
 
 _STATISTICS = {
     "singletons": "values seen once",

@@ -13,8 +13,7 @@ from evenly.inputs.source import BatchSource, Source
 from evenly.summaries.spellings.summary import Spellings
 from evenly.summaries.survey import NamedValues, ProfileSummary, check_distinct
 from evenly.summaries.view_tables import ViewsOf, ViewTables
-from evenly.views.catalogue import no_views
-from evenly.views.examination import Views
+from evenly.views.catalogue import Views, no_views
 
 
 class _Surveyor(Summaries):

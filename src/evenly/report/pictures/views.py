@@ -13,7 +13,7 @@ from evenly.report.pictures.counts import counts_panel
 from evenly.report.pictures.departures import cells_panel
 from evenly.report.pictures.heat import bits_panel, table_panel
 from evenly.views.check import Check
-from evenly.views.examination import ViewEvidence
+from evenly.views.evidence import ViewEvidence
 
 BY_VALUE = "Counts by value"
 _BITS = "single bits"

@@ -9,9 +9,8 @@ from evenly.core import words
 from evenly.core.arrays import Array, IntArray, histogram
 from evenly.domains.orderings import Draws
 from evenly.views.builtin.orderings import hypergeometric_variance, item_span
-from evenly.views.check import Check, Subject, Totals
+from evenly.views.check import Check, Subject, Totals, spread_of
 from evenly.views.family import Coverage, RowViews, in_blocks
-from evenly.views.spread import spread_of
 
 _MOST_PAIRED_BALLS = 1024
 _MOST_PAIRED_DRAWN = 64

@@ -14,8 +14,7 @@ from evenly.domains.symbols import SymbolDomain
 from evenly.domains.tuples import Tuples
 from evenly.tails import binomial
 from evenly.views.builtin.values import MOST_FACES
-from evenly.views.check import Check, Subject
-from evenly.views.spread import Spread
+from evenly.views.check import Check, Spread, Subject
 
 _MOST_NAMED = 4
 _LARGEST_DOMAIN = 10**100

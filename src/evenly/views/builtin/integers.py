@@ -10,7 +10,10 @@ from evenly.compiled.jit import aligned_zeros, count_ones, kernel
 from evenly.compiled.policy import worth_compiling
 from evenly.core.arrays import Array, IntArray, histogram
 from evenly.domains.integers import Integers
-from evenly.views.causes import likely_reductions
+from evenly.views.builtin.causes import likely_reductions
+from evenly.views.builtin.numbers.bits import MODULI, WINDOW_BITS, Bits, residue_rows, residues
+from evenly.views.builtin.numbers.ranges import Ranges
+from evenly.views.builtin.numbers.wording import NumberWording
 from evenly.views.check import Check
 from evenly.views.family import (
     Coverage,
@@ -20,9 +23,6 @@ from evenly.views.family import (
     on_threads,
     weighted,
 )
-from evenly.views.numbers.bits import MODULI, WINDOW_BITS, Bits, residue_rows, residues
-from evenly.views.numbers.ranges import Ranges
-from evenly.views.numbers.wording import NumberWording
 
 _TABLES = ("windows", "bytes", "residues", "ends", "scaled", "bits")
 _WINDOW_CELLS = 2**WINDOW_BITS

@@ -12,10 +12,9 @@ from evenly.domains.integers import Integers
 from evenly.domains.orderings import Draws, Permutations
 from evenly.domains.symbols import SymbolDomain
 from evenly.domains.tuples import Tuples
-from evenly.views.check import Check, Subject
+from evenly.views.builtin.numbers.wording import NumberWording
+from evenly.views.check import Check, Subject, spread_of
 from evenly.views.family import Tables, ViewFamily
-from evenly.views.numbers.wording import NumberWording
-from evenly.views.spread import spread_of
 
 _GRID_BITS = 12
 _MOST_GRID_PLACES = 4

@@ -13,10 +13,9 @@ from evenly.core.arrays import Array, IntArray, histogram
 from evenly.domains.symbols import SymbolDomain
 from evenly.domains.tokens import EncodedBytes, encoded_bytes_like
 from evenly.tails import binomial
-from evenly.views.causes import Reduction, beats_plainer_shapes, likely_reductions, row_fits
-from evenly.views.check import Cell, Check, Subject
+from evenly.views.builtin.causes import Reduction, beats_plainer_shapes, likely_reductions, row_fits
+from evenly.views.check import Cell, Check, Subject, spread_of
 from evenly.views.family import Coverage, RowViews, in_blocks, on_threads
-from evenly.views.spread import spread_of
 
 _MOST_LISTED = 16
 _AFFIX_CELLS = 2**16

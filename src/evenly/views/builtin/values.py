@@ -10,11 +10,11 @@ from evenly.core.arrays import Array, IntArray, histogram
 from evenly.domains.base import CodedDomain
 from evenly.domains.floats import Floats
 from evenly.domains.integers import Integers
+from evenly.views.builtin.numbers.bits import Bits
+from evenly.views.builtin.numbers.ranges import Ranges
+from evenly.views.builtin.numbers.wording import NumberWording
 from evenly.views.check import Check, Subject
 from evenly.views.family import Coverage, Tables, ViewFamily
-from evenly.views.numbers.bits import Bits
-from evenly.views.numbers.ranges import Ranges
-from evenly.views.numbers.wording import NumberWording
 
 MOST_FACES = 16
 MOST_TABULATED = 4096

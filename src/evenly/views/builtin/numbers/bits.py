@@ -8,9 +8,8 @@ import numpy as np
 
 from evenly.core.arrays import FloatArray, IntArray
 from evenly.domains.floats import Floats
-from evenly.views.check import Cell, Check, Subject
-from evenly.views.numbers.wording import NumberWording
-from evenly.views.spread import spread_of
+from evenly.views.builtin.numbers.wording import NumberWording
+from evenly.views.check import Cell, Check, Subject, spread_of
 
 WINDOW_BITS = 12
 MODULI = (100 * 9 * 7, 11 * 13 * 17)

@@ -1,125 +1,30 @@
-"""A domain's views, and what they make of one survey."""
+"""What a domain's views make of one survey: their checks, under one level."""
 
 import math
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 
-from evenly.core.arrays import Array, IntArray, histogram
 from evenly.core.evidence import pvalue_from_log
 from evenly.core.profile import Profile
-from evenly.core.survey import EXTREME_VALUES, Survey
+from evenly.core.survey import Survey
 from evenly.core.verdict import Finding
-from evenly.domains.base import CodedDomain, Domain
+from evenly.domains.base import CodedDomain
 from evenly.tails import binomial
 from evenly.views import distance
 from evenly.views.builtin.extremes import single_values
 from evenly.views.builtin.integers import IntegerViews
 from evenly.views.builtin.listed import ListedViews
 from evenly.views.builtin.values import ValueViews
-from evenly.views.check import Check
-from evenly.views.family import Coverage, Tables, ViewFamily
+from evenly.views.catalogue import Views
+from evenly.views.check import Check, Spread
 from evenly.views.findings import findings
 from evenly.views.screen import Screen
-from evenly.views.spread import Spread
 
 _OTHER_SHARES = 20
 """However many the other views are, single values are weighed against no more than this."""
-
-
-@dataclass(frozen=True)
-class Views:
-    domain: Domain
-    families: tuple[ViewFamily, ...] = ()
-    single_values: bool = False
-    """Whether the fullest and emptiest values are tested."""
-    only_subsets: bool = False
-    """Whether every check counts sets of whole values, with no pooling and no test of spread."""
-
-    @cached_property
-    def names(self) -> tuple[str, ...]:
-        """The views in words, such as "single bits"."""
-        own = ("single values",) if self.single_values else ()
-        return (*own, *(name for family in self.families for name in family.names))
-
-    def __len__(self) -> int:
-        return len(self.names)
-
-    @property
-    def names_values(self) -> bool:
-        """Whether the survey must keep labels. A few values are named even with no views."""
-        return bool(self.single_values or self.families) or self.domain.size <= EXTREME_VALUES
-
-    @cached_property
-    def coverage(self) -> Coverage:
-        covers = [family.coverage for family in self.families if family.coverage.words]
-        return Coverage(
-            " and ".join(coverage.words for coverage in covers),
-            sum(coverage.distributions for coverage in covers),
-            max((coverage.cells for coverage in covers), default=0),
-        )
-
-    @property
-    def covered(self) -> str:
-        """What a pass with scope="views" vouches for, or "" if it has nothing to vouch for."""
-        return self.coverage.words
-
-    def samples_needed(self, epsilon: float, level: float, miss: float) -> int:
-        """How many samples always settle scope="views". Something must be covered."""
-        # With this many, a sample that the views do not reject has every bound below epsilon.
-        bound = distance.unrejected(self.coverage, 1, level) + distance.margin(1, miss)
-        return math.floor((bound / epsilon) ** 2) + 1
-
-    def count(self, codes: Array, counts: IntArray | None = None) -> Mapping[str, IntArray]:
-        match self.families:
-            case IntegerViews() as integers, ValueViews():
-                return _Folded(integers, histogram(codes, self.domain.size, counts))
-        tables: Tables = {}
-        for family in self.families:
-            tables |= family.count(codes, counts)
-        return tables
-
-    @cached_property
-    def screen(self) -> Screen | None:
-        """None unless every view is one of numbers or of single values."""
-        plain = all(isinstance(family, IntegerViews | ValueViews) for family in self.families)
-        if not (plain and self.single_values and self.families):
-            return None
-        if isinstance(self.families[0], ListedViews):  # Its intervals depend on the sample size.
-            return None
-        tables = self.count(np.zeros(1, np.uint64))
-        example = self.examine(Survey(Profile((1,), (1,)), view_counts=tables), 1.0)
-        return Screen(self.domain.size, self.families[0], self.coverage, tables, example.checks)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "screen"}
-
-    def examine(self, survey: Survey, level: float) -> "ViewEvidence":
-        """`level` is the chance of a false alarm that all the views share."""
-        return ViewEvidence(self, survey, level)
-
-
-class _Folded(Mapping[str, IntArray]):
-    """A count of each integer, and the other tables, which are made from it if they are read."""
-
-    def __init__(self, family: IntegerViews, values: IntArray) -> None:
-        self._family, self._values = family, values
-
-    @cached_property
-    def _tables(self) -> Tables:
-        return self._family.fold(self._values) | {"values": self._values}
-
-    def __getitem__(self, name: str) -> IntArray:
-        return self._values if name == "values" else self._tables[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._tables)
-
-    def __len__(self) -> int:
-        return len(self._tables)
 
 
 @dataclass
@@ -127,6 +32,7 @@ class ViewEvidence:
     views: Views
     survey: Survey
     level: float
+    """The chance of a false alarm that all the views share."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Without the cached checks, which hold closures."""
@@ -142,7 +48,7 @@ class ViewEvidence:
                 return False
         if not profile.samples or _dealt_in_turn(profile, size):
             return False
-        if (screen := self.views.screen) and screen.clears(self.survey, self.level):
+        if (screen := screen_of(self.views)) and screen.clears(self.survey, self.level):
             return False
         return bool(self._failed)
 
@@ -212,6 +118,19 @@ class ViewEvidence:
         if check.covers:
             log_p = min(log_p, distance.log_pvalue(check, self.views.coverage, self._samples))
         return min(log_p, 0.0)
+
+
+@lru_cache(64)
+def screen_of(views: Views) -> Screen | None:
+    """None unless every view is one of numbers or of single values."""
+    plain = all(isinstance(family, IntegerViews | ValueViews) for family in views.families)
+    if not (plain and views.single_values and views.families):
+        return None
+    if isinstance(views.families[0], ListedViews):  # Its intervals depend on the sample size.
+        return None
+    tables = views.count(np.zeros(1, np.uint64))
+    example = ViewEvidence(views, Survey(Profile((1,), (1,)), view_counts=tables), 1.0)
+    return Screen(views.domain.size, views.families[0], views.coverage, tables, example.checks)
 
 
 def _dealt_in_turn(profile: Profile, size: int) -> bool:

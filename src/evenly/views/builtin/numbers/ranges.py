@@ -9,11 +9,10 @@ from typing import Any
 import numpy as np
 
 from evenly.core.arrays import FloatArray, IntArray, running_totals
-from evenly.views.causes import Reduction, beats_plainer_shapes, likely_reductions, row_fits
-from evenly.views.check import Cell, Check, Subject
+from evenly.views.builtin.causes import Reduction, beats_plainer_shapes, likely_reductions, row_fits
+from evenly.views.builtin.numbers.wording import NumberWording
+from evenly.views.check import Cell, Check, Subject, spread_of
 from evenly.views.intervals.checks import interval_check
-from evenly.views.numbers.wording import NumberWording
-from evenly.views.spread import spread_of
 
 _COARSE_CUTS = 16
 Spans = tuple[IntArray, IntArray]
