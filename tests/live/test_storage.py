@@ -22,6 +22,7 @@ import pytest
 from evenly import UUID4, Draws, InputError, Monitor, Permutations, Tokens, View
 from tests.live.released_monitors.cases import CASES
 from tests.live.released_monitors.user_code import LAST_DIGIT, Arm, Shop
+from tests.live.with_order import make as with_order
 
 RELEASED = Path(__file__).parent / "released_monitors"
 FORMAT_1 = Path(__file__).parent / "format_1"
@@ -125,6 +126,15 @@ def test_files_of_format_1_go_on(stored):
     if name == "weights-array":  # Today's bound on the distance passes it sooner.
         expected["updated"] |= {"verdict": "pass", "passed": True, "decided_at": 548}
     assert_as_released(monitor.update(CASES[name].further_batch()), expected["updated"])
+
+
+@pytest.mark.parametrize("name", with_order.cases())
+def test_files_with_order_and_periods_go_on(name):
+    expected = json.loads((with_order.FOLDER / "expected.json").read_text())[name]
+    monitor = Monitor.load(with_order.FOLDER / f"{name}.npz")
+    assert with_order.facts(monitor.result) == expected["saved"]
+    assert [finding.text for finding in monitor.result.findings] == expected["findings"]
+    assert with_order.facts(monitor.update(with_order.cases()[name][2])) == expected["updated"]
 
 
 class Access(Flag):
