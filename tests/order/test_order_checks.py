@@ -10,7 +10,7 @@ import evenly
 from evenly.core.batch import Batch
 from evenly.domains.coerce import as_domain
 from evenly.inputs.frames import column_of
-from evenly.order import echoes, signs
+from evenly.order import drift, equal_values, signs
 from evenly.order.check import OrderCheck
 from tests.support.dependent_sources import (
     DEPENDENT,
@@ -18,6 +18,7 @@ from tests.support.dependent_sources import (
     drifting,
     echoing,
     shuffles,
+    sliding,
     tokens,
     workers,
 )
@@ -123,6 +124,19 @@ def test_a_longer_sample_still_shows_a_drift(count, rng):
     assert "along the sample" in checked(drifting(rng, count), range(2)).examine(0.01).finding.text
 
 
+def test_a_steady_drift_is_found(rng):
+    flips = [sliding(rng, 20_000) for _ in range(40)]
+    # Each is missed with a chance near 0.5%, so three misses have one near 0.1%.
+    assert sum(evenly.uniformity(row, range(2)).order != "dependent" for row in flips) <= 2
+
+
+@pytest.mark.parametrize("chances", [(0.5, 0.5), (0.9, 0.1), (0.4, 0.3, 0.3)])
+def test_the_bound_on_a_trend_covers_independent_draws(chances, rng):
+    tables = rng.multinomial(16, chances, (4000, 8)).astype(float)
+    surprises = np.array([drift._trend(table) for table in tables])
+    assert all((surprises >= -math.log(level)).mean() <= level for level in (0.3, 0.1, 0.02))
+
+
 @pytest.mark.parametrize("chance", [0.5, 0.2, 0.03])
 def test_the_evalue_has_a_mean_of_at_most_one(chance):
     mean = 0.0
@@ -140,7 +154,7 @@ def test_the_bound_on_equal_pairs_covers_random_orders(lag, rng):
     orders = rng.permuted(np.tile(np.arange(len(counts)).repeat(counts), (20_000, 1)), axis=1)
     equal = (orders[:, lag:] == orders[:, :-lag]).sum(axis=1)
     for least in range(1, 7):
-        surprise = echoes._shuffled(counts, 60 - lag, least) + signs.any_length(60)
+        surprise = equal_values._shuffled(counts, 60 - lag, least) + signs.any_length(60)
         assert (equal >= least).mean() <= math.exp(-surprise)
     assert surprise > 1
 
@@ -150,4 +164,4 @@ def test_the_bound_on_equal_pairs_covers_random_orders(lag, rng):
 def test_equal_values_are_counted_at_each_lag(values):
     marks, lags = np.array(values, np.uint8), min(64, len(values) // 2)
     plain = [int((marks[lag:] == marks[:-lag]).sum()) for lag in range(1, lags + 1)]
-    assert echoes._equal_counts(marks, lags).tolist() == plain
+    assert equal_values._equal_counts(marks, lags).tolist() == plain

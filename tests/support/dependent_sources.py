@@ -28,6 +28,10 @@ def drifting(rng, count, first=0.53, second=0.47):
     return (rng.random(count) < np.where(np.arange(count) < count // 2, first, second)).astype(int)
 
 
+def sliding(rng, count):
+    return (rng.random(count) < np.linspace(0.45, 0.55, count)).astype(int)
+
+
 def workers(rng, count, size, number, batch):
     """They share a seed, and take turns to give a batch."""
     return np.tile(rng.integers(0, size, (count // number // batch, batch)), number).ravel()
@@ -41,6 +45,7 @@ DEPENDENT = {
     "never the last value": (lambda r, n: r.integers(1, 20, n).cumsum() % 20, range(20), 10_000),
     "the roll 7 back": (lambda r, n: echoing(r, n, 6, 0.1, 7), DIE, 8000),
     "a coin that drifts": (drifting, range(2), 40_000),
+    "a coin that slides": (sliding, range(2), 20_000),
     "workers end to end": (lambda r, n: workers(r, n, 6, 4, n // 4), DIE, 600),
     "workers in batches": (lambda r, n: workers(r, n, 6, 4, 10), DIE, 600),
     "a period of 100,000": (lambda r, n: np.resize(r.integers(0, 6, 100_000), n), DIE, 250_000),

@@ -104,7 +104,7 @@ class _Patience:
         run, settings = self._run, self._run.settings
         # A bad value that lies ahead is no reason to refuse those that were read.
         with suppress(InputError):
-            if (rest := self._sampler.in_hand) and run.order.check.foresee(
+            if (rest := self._sampler.in_hand) and run.order.check.would_fail(
                 rest, settings.delta, settings.tolerance
             ):
                 return run.samples + len(rest)

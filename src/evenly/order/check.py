@@ -2,18 +2,19 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from evenly.core.arrays import Array, FloatArray, IntArray
+from evenly.core.arrays import Array, FloatArray
 from evenly.core.batch import Batch
 from evenly.core.evidence import pvalue_from_log
 from evenly.core.settings import ORDER_SHARE
 from evenly.core.verdict import Finding
 from evenly.domains.base import Domain
 from evenly.order import drift
-from evenly.order.echoes import echoes
+from evenly.order.equal_values import equal_values
 from evenly.order.excerpts import (
     BLOCK,
     HEAD,
@@ -30,7 +31,7 @@ from evenly.order.repeats import probe_length, repeats, window_for
 from evenly.order.signs import Sign, Trace
 
 _CHECKS = 4
-"""Neighbours, echoes, repeats and drift share the level equally."""
+"""Neighbours, equal values, repeats and drift share the level equally."""
 _NEARLY = 0.8
 """A plainer sign is preferred if it is nearly as strong."""
 
@@ -55,7 +56,6 @@ class OrderCheck:
     """
 
     def __init__(self, domain: Domain, chances: FloatArray | None = None) -> None:
-        self._arguments = domain, chances
         self._marker = Marker(domain, chances)
         self._window = window_for(self._marker)
         self.stretches = Excerpt(HEAD, BLOCK, is_stretch)
@@ -68,58 +68,61 @@ class OrderCheck:
         """The next rows in order, perhaps as codes. It returns those that fell in the stretches."""
         if not len(batch):
             return []
+        for excerpt in self._probes, self.stretches:
+            wanted = excerpt.wanted_rows(batch, self.samples)
+            excerpt.pieces += [self._marker.marks(rows, encoded) for rows in wanted]
         self.samples += len(batch)
-        kept = list(self.stretches.take(batch))
-        for part in kept:
-            self.stretches.keep(self._marker.marks(part, encoded))
-        for part in self._probes.take(batch):
-            self._probes.keep(self._marker.marks(part, encoded))
-        return kept
+        return wanted
 
-    def examine(self, delta: float, tolerance: float = 0.0) -> Dependence | None:
-        """However often it is asked, it errs with a chance of at most ORDER_SHARE * delta."""
+    def examine(
+        self, delta: float, tolerance: float = 0.0, fixed_size: bool = False
+    ) -> Dependence | None:
+        """However often it is asked, it errs with a chance of at most ORDER_SHARE * delta.
+
+        With `fixed_size` it may be asked only once, at a size that does not depend on the samples.
+        """
         if self.samples < 2 or self._marker.size == 1:
             return None
-        others = self._probes.apart_from(self.stretches)
-        near, probes = self.stretches.marks, others.marks
         # Each doubling of the stream has its own excerpt, and so its own share of the level.
-        stage = length_bits(self.samples) - WHOLE_BITS + 1
+        bits = length_bits(self.samples)
+        stage = bits - WHOLE_BITS + 1
         cost = math.log(_CHECKS * stage * (stage + 1) / ORDER_SHARE)
         needed = cost - math.log(delta)
 
-        def places() -> IntArray:
-            return np.append(self.stretches.places(), others.places())
-
-        ways = self._marker.cells(np.concatenate([near, probes]) if len(probes) else near)
-        edges = drift.period_edges(self.samples)
-        bounds = [self.stretches.count_before(edges)]
-        if len(probes):
-            bounds.append(others.count_before(edges))
-        periods = drift.by_period(ways[0], bounds)
-        signs: list[Sequence[Sign | None]] = [
-            [drift.drift(periods, edges, ways[0])],
+        excerpts, marks = [self.stretches], self.stretches.marks
+        near = marks
+        if stage > 1:  # No sample may be read twice.
+            excerpts.append(self._probes.only(~is_stretch(self._probes.blocks, bits)))
+            marks = np.concatenate([near, excerpts[1].marks])
+        ways = self._marker.cells(marks)
+        periods = drift.Periods(ways[0], excerpts, self.samples)
+        signs = [
+            periods.signs(fixed_size),
             list(neighbours(ways, len(near))),
-            [echoes(near, self._marker)],
-            [repeats(near, probes, self._window, places)],
+            equal_values(near, self._marker),
+            repeats(marks, excerpts, self._window),
         ]
         # Rare cells often stand out by chance, so with weights the evidence must be in favour too.
         least = -math.inf if self._marker.chances is None else 0
-        self.is_doubtful = any(sign and sign.surprise > least for some in signs for sign in some)
-        moved, *rest = (_strongest(some, needed) for some in signs)
-        sign = _most_telling(moved, *rest)
-        if sign is None:
+        self.is_doubtful = any(sign.surprise > least for some in signs for sign in some)
+        if not any(signs):
             return None
-        excused = bool(tolerance) and sign is moved
-        excused = excused and not drift.is_beyond(periods, ways[0], tolerance, needed)
+        moved, predicted, equal, repeated = (_strongest(some, needed) for some in signs)
+        if not (sign := _most_telling(moved, predicted, equal, repeated)):
+            return None
+        excused = sign is moved and tolerance > 0 and not periods.are_beyond(tolerance, needed)
         pvalue = pvalue_from_log(cost - sign.surprise)
         text = alternation(ways, len(near)) or sign.text
         finding = Finding(sign.check, text, pvalue, sign.observed, sign.expected)
         return Dependence(finding, sign.trace, excused)
 
-    def foresee(self, batch: Batch, delta: float, tolerance: float) -> bool:
+    def would_fail(self, batch: Batch, delta: float, tolerance: float) -> bool:
         """Whether these rows, were they added, would show a dependence."""
-        ahead = OrderCheck(*self._arguments)
-        ahead.restore(self.arrays())
+        ahead = copy(self)
+        ahead._marker = copy(self._marker)
+        ahead.stretches, ahead._probes = (
+            replace(each, pieces=[*each.pieces]) for each in (self.stretches, self._probes)
+        )
         ahead.add(batch)
         found = ahead.examine(delta, tolerance)
         return found is not None and not found.excused
@@ -147,26 +150,24 @@ class OrderCheck:
             (self.stretches, arrays["stretches"], arrays["stretch_blocks"]),
             (self._probes, arrays["probes"], arrays["probe_blocks"]),
         ):
-            excerpt.restore(marks, blocks, self.samples)
+            excerpt.pieces, excerpt.blocks = [marks], blocks
             due = excerpt.count_before(np.array([self.samples]))[0]
             if marks.dtype.kind != "u" or marks.shape != (due,):
                 raise ValueError("the samples kept for the order checks do not match their number")
 
 
-def _strongest(signs: Sequence[Sign | None], needed: float) -> Sign | None:
-    shown = [sign for sign in signs if sign and sign.surprise >= needed]
+def _strongest(signs: Sequence[Sign], needed: float) -> Sign | None:
+    shown = [sign for sign in signs if sign.surprise >= needed]
     most = max((sign.surprise for sign in shown), default=0)
     return next((sign for sign in shown if sign.surprise >= _NEARLY * most), None)
 
 
 def _most_telling(
-    moved: Sign | None, predicted: Sign | None, echoed: Sign | None, repeated: Sign | None
+    moved: Sign | None, predicted: Sign | None, equal: Sign | None, repeated: Sign | None
 ) -> Sign | None:
     """One fault shows in several checks. This picks the one that names its cause."""
-    signs = [sign for sign in (moved, predicted, echoed, repeated) if sign]
-    best = max(signs, key=lambda sign: sign.surprise, default=None)
-    if best is None or best is moved:
-        return best
-    if echoed and echoed.surprise >= _NEARLY * best.surprise and best is predicted:
-        return echoed
+    shown = filter(None, (moved, predicted, equal, repeated))
+    best = max(shown, key=lambda sign: sign.surprise, default=None)
+    if equal and predicted and best is predicted:
+        return _strongest([equal, predicted], 0)
     return best

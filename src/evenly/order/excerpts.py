@@ -4,7 +4,9 @@ After the head, a stream is cut into blocks, and the start of some blocks is kep
 each time that the stream doubles, so the excerpt stays small and evenly spread.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 
@@ -16,10 +18,6 @@ from evenly.counting.rows import rows_between, select
 HEAD, BLOCK = 1 << 15, 1 << 9
 WHOLE_BITS = 16
 """A stream of up to 2 to this power is read whole."""
-_NONE = np.empty(0, np.int64)
-
-Rule = Callable[[IntArray, int], Array]
-"""Which of these blocks are kept of a stream whose length has so many bits. More bits add none."""
 
 
 def length_bits(samples: int) -> int:
@@ -39,71 +37,59 @@ def is_probe(blocks: IntArray, bits: int) -> Array:
     return are_kept
 
 
+@dataclass
 class Excerpt:
     """The marks of the first `head` samples, and of the first `length` in each block kept."""
 
-    def __init__(self, head: int, length: int, rule: Rule) -> None:
-        self._head, self.length, self._rule = head, length, rule
-        self.blocks, self._samples = _NONE, 0
-        self._pieces: list[Array] = []
+    head: int
+    length: int
+    keeps: Callable[[IntArray, int], Array]
+    """Which blocks are kept of a stream whose length has so many bits. More bits add none."""
+    blocks: IntArray = field(default_factory=lambda: np.empty(0, np.int64))
+    pieces: list[Array] = field(default_factory=list)
+    """Of the marks."""
 
-    def take(self, batch: Batch) -> Iterator[Batch]:
-        """The next rows that it wants. Their marks must be given to `keep`."""
-        start, stop = self._samples, self._samples + len(batch)
-        if length_bits(stop) > length_bits(start) and len(self.blocks):
-            self.marks, self.blocks = self.only(self._rule(self.blocks, length_bits(stop)))
-        self._samples = stop
-        if start < self._head:
-            yield rows_between(batch, 0, self._head - start)
-        if stop > HEAD:
-            blocks = np.arange(max(start, HEAD) // BLOCK, -(-stop // BLOCK))
-            blocks = blocks[self._rule(blocks, length_bits(stop))]
-            self.blocks = np.append(self.blocks, blocks[blocks * BLOCK >= start])
-            places = self._spread(blocks)
-            if len(places := places[places.searchsorted(start) : places.searchsorted(stop)]):
-                yield select(batch, places - start if start else places)
-
-    def keep(self, marks: Array) -> None:
-        self._pieces.append(marks)
+    def wanted_rows(self, batch: Batch, start: int) -> list[Batch]:
+        """Of a batch that follows `start` samples. Their marks must be added to `pieces`."""
+        stop = start + len(batch)
+        wanted = [rows_between(batch, 0, self.head - start)] if start < self.head else []
+        if stop <= HEAD:
+            return wanted
+        bits = length_bits(stop)
+        if bits > length_bits(start) and len(self.blocks):
+            fewer = self.only(self.keeps(self.blocks, bits))
+            self.blocks, self.pieces = fewer.blocks, fewer.pieces
+        blocks = np.arange(max(start, HEAD) // BLOCK, -(-stop // BLOCK))
+        blocks = blocks[self.keeps(blocks, bits)]
+        self.blocks = np.append(self.blocks, blocks[blocks * BLOCK >= start])
+        rows = self._places_in(blocks, start)
+        rows = rows[rows.searchsorted(0) : rows.searchsorted(len(batch))]
+        return [*wanted, select(batch, rows)] if len(rows) else wanted
 
     @property
     def marks(self) -> Array:
-        if len(self._pieces) > 1:
-            self._pieces = [np.concatenate(self._pieces)]
-        return self._pieces[0] if self._pieces else np.empty(0, np.uint8)
+        if len(self.pieces) > 1:
+            self.pieces = [np.concatenate(self.pieces)]
+        return self.pieces[0] if self.pieces else np.empty(0, np.uint8)
 
-    @marks.setter
-    def marks(self, marks: Array) -> None:
-        self._pieces = [marks]
-
-    def only(self, chosen: Array) -> tuple[Array, IntArray]:
-        """The marks and blocks that are left when some blocks go."""
-        wanted = np.append(np.ones(self._head, bool), chosen.repeat(self.length))
-        return self.marks[wanted[: len(self.marks)]], self.blocks[chosen]
-
-    def apart_from(self, other: "Excerpt") -> "Excerpt":
-        """No sample may be read twice."""
-        if not len(self.blocks):
-            return self
-        rest = Excerpt(self._head, self.length, self._rule)
-        shared = other._rule(self.blocks, length_bits(self._samples))
-        rest.restore(*self.only(~shared), self._samples)
-        return rest
-
-    def restore(self, marks: Array, blocks: IntArray, samples: int) -> None:
-        self.marks, self.blocks, self._samples = marks, blocks, samples
+    def only(self, chosen: Array) -> Self:
+        """With these of its blocks."""
+        wanted = np.append(np.ones(self.head, bool), chosen.repeat(self.length))
+        marks = self.marks[wanted[: len(self.marks)]]
+        return replace(self, blocks=self.blocks[chosen], pieces=[marks])
 
     def places(self) -> IntArray:
-        return np.append(np.arange(self._head), self._spread(self.blocks))[: len(self.marks)]
+        return np.append(np.arange(self.head), self._places_in(self.blocks))[: len(self.marks)]
 
     def count_before(self, places: IntArray) -> IntArray:
         """How many marks precede each of these places."""
-        counts = np.minimum(places, self._head)
-        if len(starts := self.blocks * BLOCK):
+        counts = np.minimum(places, self.head)
+        if len(self.blocks):
+            starts = self.blocks * BLOCK
             begun = starts.searchsorted(places)
             lacking = np.maximum(starts[begun - 1] + self.length - places, 0)
             counts += np.maximum(begun * self.length - lacking, 0)
         return counts
 
-    def _spread(self, blocks: IntArray) -> IntArray:
-        return (blocks[:, None] * BLOCK + np.arange(self.length)).ravel()
+    def _places_in(self, blocks: IntArray, origin: int = 0) -> IntArray:
+        return ((blocks * BLOCK - origin)[:, None] + np.arange(self.length)).ravel()

@@ -16,6 +16,7 @@ from evenly.order.signs import (
     inverse_shares,
     log_evalue,
     oddest_cell,
+    shares_of,
     suspects,
 )
 
@@ -59,7 +60,7 @@ def _triples(cells: Cells, length: int, lags: int) -> FloatArray:
 
 def _of_pairs(table: FloatArray, lag: int, cells: Cells) -> Sign:
     before, after = oddest_cell(table)
-    share, usual = _shares(table, before, after)
+    share, usual = shares_of(table, before, after)
     later = "next" if lag == 1 else f"{lag} places later"
     text = (
         f"after {cells.name(before)}, {cells.name(after)} comes {later} "
@@ -74,7 +75,7 @@ def _of_triples(table: FloatArray, cells: Cells) -> Sign:
     count = len(cells.chances)
     context, after = oddest_cell(table)
     first, second = divmod(context, count)
-    share, usual = _shares(table, context, after)
+    share, usual = shares_of(table, context, after)
     text = (
         f"two values predict the next: after {cells.name(first)} and then {cells.name(second)}, "
         f"{cells.name(after)} comes {percent(share, usual)} of the time, against "
@@ -84,11 +85,6 @@ def _of_triples(table: FloatArray, cells: Cells) -> Sign:
     trace = _grid(table[first * count : (first + 1) * count], title, "the value before", cells)
     surprise = log_evalue(table, cells.chances) - math.log(_TABLES)
     return Sign("order: triples", surprise, text, share, usual, trace)
-
-
-def _shares(table: FloatArray, row: int, column: int) -> tuple[float, float]:
-    share = table[row, column] / max(table[row].sum(), 1)
-    return float(share), float(table[:, column].sum() / table.sum())
 
 
 def alternation(ways: list[Cells], length: int) -> str:

@@ -1,12 +1,12 @@
 """Does a stretch come again, however much later?"""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 
 from evenly.core import words
 from evenly.core.arrays import Array, IntArray
+from evenly.order.excerpts import Excerpt
 from evenly.order.marks import Marker, powers
 from evenly.order.phrases import SHARED_SEED
 from evenly.order.signs import Sign, Trace, any_length
@@ -16,7 +16,8 @@ _WINDOW_BITS = 44
 _LONGEST_WINDOW = 512
 _SHORTEST_PROBE = 16
 _GAPS_TRIED = 3
-_MANY = 1 << 14
+_BY_CHANCE = 64
+"""Far more than the windows whose hashes agree though they differ."""
 _SHOWN = 40
 
 
@@ -28,52 +29,48 @@ def window_for(marker: Marker) -> int:
     return 1 << max(math.ceil(math.log2(wanted)), 1)
 
 
-def repeats(near: Array, probes: Array, window: int, places: Callable[[], IntArray]) -> Sign | None:
-    """Hashes only suggest how far apart the copies lie. The marks are then compared in full."""
-    if len(near) <= window:
-        return None
-    hashes, firsts = _hashes(near, window), probes[: len(probes) // window * window]
-    if len(firsts):
-        firsts = firsts.reshape(-1, window)[:: probe_length(window) // window]
-        hashes = np.concatenate([hashes, firsts.astype(np.uint64) @ powers(window)])
-    if not _has_twins(hashes):
-        return None
-    where, marks = places(), np.concatenate([near, probes])
-    starts = np.append(where[: len(near) - window + 1], where[len(near) :: probe_length(window)])
-    gaps = _commonest_gaps(hashes, starts[: len(hashes)])
-    order = where.argsort(kind="stable")
-    where, marks = where[order], marks[order]
-    most = int(np.unique(marks, return_counts=True)[1].max())
-    return max((_at_gap(marks, where, gap, most) for gap in gaps), key=lambda sign: sign.surprise)
-
-
 def probe_length(window: int) -> int:
     return max(window, _SHORTEST_PROBE)
 
 
+def repeats(marks: Array, excerpts: list[Excerpt], window: int) -> list[Sign]:
+    """The marks are those of the stretches, and then of any probes.
+
+    Equal windows only suggest how far apart the copies lie. The marks are then compared in full.
+    """
+    near = len(excerpts[0].marks)
+    if near <= window:
+        return []
+    # A window starts at each place of the stretches, and at the first of each probe.
+    starts = slice(near - window + 1), slice(near, None, probe_length(window))
+    every = _hashes(marks, window)
+    hashes = np.concatenate([every[some] for some in starts])
+    ranked = np.sort(hashes)
+    if not len(twins := ranked[1:][ranked[1:] == ranked[:-1]]):
+        return []
+    found = np.flatnonzero(np.isin(hashes, twins))
+    probe = found - starts[0].stop
+    found = np.where(probe < 0, found, near + probe * probe_length(window))
+    windows = {marks[start : start + window].tobytes() for start in found[:_BY_CHANCE]}
+    if len(windows) == len(found):
+        return []
+    places = np.concatenate([excerpt.places() for excerpt in excerpts])
+    gaps = _commonest_gaps(every[found], places[found])
+    order = places.argsort(kind="stable")
+    places, marks = places[order], marks[order]
+    most = int(np.unique(marks, return_counts=True)[1].max())
+    return [max((_at_gap(marks, places, gap, most) for gap in gaps), key=lambda s: s.surprise)]
+
+
 def _hashes(marks: Array, window: int) -> Array:
-    """Of every window, by doubling."""
-    multipliers = powers(window)
-    hashes, length = marks * multipliers[:1], 1
-    while length < window:
+    """Of every window, by doubling. With 32 bits they are quick to make and to sort."""
+    multipliers = powers(window).astype(np.uint32)
+    hashes = (marks ^ marks >> 32 if marks.itemsize > 4 else marks).astype(np.uint32)
+    for length in (1 << bit for bit in range(window.bit_length() - 1)):
         later = hashes[length:] * multipliers[length - 1]
         later += hashes[:-length]
-        hashes, length = later, 2 * length
+        hashes = later
     return hashes
-
-
-def _has_twins(hashes: Array) -> bool:
-    if len(hashes) > _MANY:
-        # Half of each hash sorts in half the time, and leaves few to compare whole.
-        halves = (hashes >> 32).astype(np.uint32)
-        hashes = hashes[np.isin(halves, _twins(halves), kind="sort")]
-    return bool(len(_twins(hashes)))
-
-
-def _twins(values: Array) -> Array:
-    ranked = np.sort(values)
-    twins: Array = ranked[1:][ranked[1:] == ranked[:-1]]
-    return twins
 
 
 def _commonest_gaps(hashes: Array, starts: IntArray) -> list[int]:

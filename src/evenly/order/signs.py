@@ -9,7 +9,7 @@ from evenly.core.arrays import Array, FloatArray
 from evenly.tails.dirichlet import log_factor
 
 _CONCENTRATIONS: FloatArray = np.geomspace(1, 4**9, 10, dtype=np.float64)
-_SCREEN = 4.0
+SCREEN = 4.0
 """Within so many deviations of chance no bound could reject, so none is worked out."""
 
 
@@ -39,11 +39,7 @@ class Sign:
     trace: Trace
 
 
-def stands_out(gap: Array, variance: float | Array) -> Array:
-    return gap > _SCREEN * np.sqrt(variance) + 2
-
-
-def suspects(pearson: FloatArray, freedom: int, screen: float = _SCREEN) -> list[int]:
+def suspects(pearson: FloatArray, freedom: int, screen: float = SCREEN) -> list[int]:
     """Which of these values of Pearson's statistic are worth an e-value."""
     usual = freedom + screen * math.sqrt(2 * freedom) + 12
     return list((pearson > usual).nonzero()[0].tolist())
@@ -58,10 +54,10 @@ def log_evalue(table: FloatArray, chances: FloatArray) -> float:
     """How much better the contexts, a row each, predict the cells than any independent source."""
     table = table[table.any(axis=1)]
     factors = log_factor(table, chances, table.sum(axis=1), _CONCENTRATIONS[:, None]).sum(axis=1)
-    return log_mean(factors) - hindsight(table.sum(axis=0), chances)
+    return log_mean(factors) - best_fit_gain(table.sum(axis=0), chances)
 
 
-def hindsight(counts: Array, chances: float | FloatArray) -> float:
+def best_fit_gain(counts: Array, chances: float | FloatArray) -> float:
     """The log-likelihood that the best independent source gains on these chances."""
     return float(counts @ np.log(np.maximum(counts, 1) / (counts.sum() * chances)))
 
@@ -85,3 +81,9 @@ def oddest_cell(table: FloatArray) -> tuple[int, int]:
     expected = expected_in(table)
     row, column = divmod(int(((table - expected) / np.sqrt(expected + 1)).argmax()), table.shape[1])
     return row, column
+
+
+def shares_of(table: FloatArray, row: int, column: int) -> tuple[float, float]:
+    """The column's share in this row, and in all."""
+    share = table[row, column] / max(table[row].sum(), 1)
+    return float(share), float(table[:, column].sum() / table.sum())

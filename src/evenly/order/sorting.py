@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from evenly.core.batch import Batch
 from evenly.counting.kinds import rows_of
 from evenly.counting.rows import rows_between
 
-_GLANCE, _LONG_GLANCE = 12, 1024
+_GLANCE, _LONG_GLANCE = 12, 64
 """Rows enough to see that nearly any unsorted sample is not monotone, and not grouped."""
 
 
@@ -38,14 +38,11 @@ def is_sorted(rows: Sequence[Batch], marks: Array) -> bool:
 
 def _is_grouped(marks: Array) -> bool:
     """Values that are all distinct do not count as grouped."""
-    for some in (marks[:_LONG_GLANCE], marks):
-        firsts = np.append(some[:1], some[1:][some[1:] != some[:-1]])
-        if len(firsts) == len(marks):
-            return False
-        firsts.sort()
-        if (firsts[1:] == firsts[:-1]).any():
-            return False
-    return True
+    runs = [mark for mark, _ in groupby(marks[:_LONG_GLANCE].tolist())]
+    if len(set(runs)) < len(runs):
+        return False
+    firsts = np.append(marks[:1], marks[1:][marks[1:] != marks[:-1]])
+    return len(firsts) < len(marks) and len(np.unique(firsts)) == len(firsts)
 
 
 def _is_monotone(labels: list[Hashable]) -> bool:

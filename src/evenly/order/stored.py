@@ -76,7 +76,8 @@ class OrderReader(Relay):
             return OrderOutcome()
         if not self._asked and all(self._sorted_files(check)):
             return OrderOutcome(is_sorted=True)
-        return OrderOutcome(True, check.examine(settings.delta, settings.tolerance))
+        found = check.examine(settings.delta, settings.tolerance, fixed_size=True)
+        return OrderOutcome(True, found)
 
     def _sorted_files(self, check: OrderCheck) -> Iterator[bool]:
         starts = list(self._kept)

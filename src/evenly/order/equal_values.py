@@ -8,7 +8,7 @@ from evenly.core.arrays import Array, FloatArray, IntArray
 from evenly.core.shares import percent
 from evenly.order.marks import Marker
 from evenly.order.phrases import SHARED_SEED, places_back
-from evenly.order.signs import Sign, Trace, any_length, hindsight, log_mean, stands_out
+from evenly.order.signs import SCREEN, Sign, Trace, any_length, best_fit_gain, log_mean
 
 LAGS = 64
 _SHORT = 4096
@@ -18,15 +18,15 @@ _TILTS = np.outer([-1, 1], 2.0 ** np.arange(-5, 3)).ravel()
 _LAGS_TRIED = 3
 
 
-def echoes(marks: Array, marker: Marker) -> Sign | None:
+def equal_values(marks: Array, marker: Marker) -> list[Sign]:
     if len(marks) < 4:
-        return None
+        return []
     lags = np.arange(1, min(LAGS, len(marks) // 2) + 1)
     equal, pairs = _equal_counts(marks, len(lags)), len(marks) - lags
-    rate = equal.sum() / pairs.sum()
-    gaps = np.abs(equal - rate * pairs)
-    if not stands_out(gaps, rate * (1 - rate) * pairs).any():
-        return None
+    rate = int(equal.sum()) / int(pairs.sum())
+    deviation = math.sqrt(rate * (1 - rate) * (len(marks) - len(lags)))
+    if np.abs(equal - rate * pairs).max() <= SCREEN * deviation + 2:
+        return []
     values, counts = np.unique(marks, return_counts=True)
     chance = float(counts @ (counts - 1.0)) / (len(marks) * (len(marks) - 1))
     furthest = np.argsort(-np.abs(equal - chance * pairs), kind="stable")[:_LAGS_TRIED]
@@ -41,9 +41,8 @@ def echoes(marks: Array, marker: Marker) -> Sign | None:
     trace = Trace(
         "Values that equal an earlier one", "places back", "share", equal / pairs, lags, chance
     )
-    return Sign(
-        "order: equal values", strongest, _text(marks, lag, share, chance), share, chance, trace
-    )
+    text = _text(marks, lag, share, chance)
+    return [Sign("order: equal values", strongest, text, share, chance, trace)]
 
 
 def _equal_counts(marks: Array, lags: int) -> IntArray:
@@ -71,7 +70,7 @@ def _tilted(
         return -math.inf
     earlier = counts - np.bincount(values.searchsorted(marks[-lag:]), minlength=len(values))
     gains = _TILTS * equal - np.log1p(np.outer(np.expm1(_TILTS), chances)) @ earlier
-    return log_mean(gains) - hindsight(counts, chances)
+    return log_mean(gains) - best_fit_gain(counts, chances)
 
 
 def _shuffled(counts: IntArray, pairs: int, equal: int) -> float:
@@ -89,7 +88,7 @@ def _text(marks: Array, lag: int, share: float, chance: float) -> str:
     text = f"{seen} the one {places_back(lag)}, against {percent(chance, share)} by chance"
     if lag == 1 or share < chance:
         return text
-    # In a copied stretch one equal pair leads to another. Scattered echoes have no such runs.
+    # In a copied stretch one equal pair leads to another. Scattered copies have no such runs.
     same = marks[lag:] == marks[:-lag]
     in_runs = (same[1:] & same[:-1]).mean() / share
     if in_runs >= share + (1 - share) / 4:
