@@ -2,6 +2,7 @@
 
 import os
 import threading
+from decimal import Decimal
 
 import duckdb
 import numpy as np
@@ -140,3 +141,105 @@ def test_names_match_in_any_letter_case_unless_one_table_has_both():
     assert evenly.closeness(JANUARY, shouted).to_dict() == evenly.closeness(JANUARY, JULY).to_dict()
     result = evenly.closeness(JANUARY, JULY.assign(SEATS=1))
     assert (result.passed, result.untested["SEATS"]) == (True, "not in the first table")
+
+
+def typed(seed, rows=3000):
+    rng = np.random.default_rng(seed)
+    return pd.DataFrame(
+        {
+            "id": (np.arange(rows) + seed * rows) * 1.0,
+            "noise": rng.normal(size=rows),
+            "price": (rng.integers(-50, 50, rows) + seed) / 100,
+            "stars": np.where(rng.random(rows) < 0.1, np.nan, rng.integers(1, 6, rows)),
+            "flag": rng.random(rows) < 0.3,
+            "zip": rng.choice(["01234", "12345", "00501"], rows),
+            "day": pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(28, size=rows), "D"),
+        }
+    )
+
+
+SAVERS = {
+    "pandas.csv": lambda table, path: table.to_csv(path, index=False),
+    "polars.csv": lambda table, path: pl.from_pandas(table).write_csv(path),
+    "commas.csv": lambda table, path: table.to_csv(
+        path, index=False, sep=";", decimal=",", date_format="%d.%m.%Y"
+    ),
+    "digits.csv": lambda table, path: table.to_csv(
+        path, index=False, float_format="%.17g", date_format="%m/%d/%Y"
+    ),
+    "typed.parquet": lambda table, path: table.to_parquet(path),
+}
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("pandas.csv", "typed.parquet"),
+        ("pandas.csv", "polars.csv"),
+        ("commas.csv", "commas.csv"),
+        ("digits.csv", "commas.csv"),
+    ],
+)
+def test_how_a_table_is_saved_changes_nothing(tmp_path, names):
+    tables = typed(0), typed(5)
+    paths = [tmp_path / f"{side}-{name}" for side, name in enumerate(names)]
+    for name, table, path in zip(names, tables, paths, strict=True):
+        SAVERS[name](table, path)
+    expected = evenly.closeness(*tables)
+    assert (set(expected.untested), expected.parts["price"].verdict) == ({"id", "day"}, "fail")
+    saved = (evenly.read(path, header=path.suffix == ".csv" or None) for path in paths)
+    assert evenly.closeness(*saved).to_dict() == expected.to_dict()
+
+
+def compared(first, second):
+    """The result of one column whose cells come equally often, or why it has none."""
+    tables = ({"x": cells * 1500, "y": [1] * 1500 * len(cells)} for cells in (first, second))
+    result = evenly.closeness(*(pd.DataFrame(table, dtype=object) for table in tables))
+    return result.untested.get("x") or result.parts["x"].verdict
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (["1,500", "900"], [1500, 900]),
+        (["1.500", "2.250"], ["1500.0", "2250.0"]),
+        (["1,500", "2,250"], [1.5, 2.25]),
+        (["1,500", "2,250"], ["1.500", "2.250"]),
+        (["-1.234,5", "0,25"], ["-1,234.50", ".25"]),
+        (["1\N{NO-BREAK SPACE}000", "1e-07"], [1000, 1e-7]),
+        (["TRUE", "FALSE", "-Inf"], [True, False, -np.inf]),
+        (["0.1", "0.7"], [float(np.float32(0.1)), float(np.float32(0.7))]),
+        ([Decimal("1.10"), Decimal("2.00")], ["1.1", "2"]),
+    ],
+)
+def test_numbers_match_however_they_are_written(first, second):
+    assert compared(first, second) == compared(second, first) == "pass"
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (["3.9", "3.10"], ["3.9", "3.1"]),
+        (["007", "1.5"], ["7", "1.5"]),
+        (["9007199254740993.0", "1.5"], ["9007199254740992.0", "1.5"]),
+    ],
+)
+def test_versions_and_ids_are_not_read_as_floats(first, second):
+    assert compared(first, second) != "pass"
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), [(["", "a"], [None, "a"]), ([0.1000000015, 0.5], [0.1, 0.5])]
+)
+def test_what_saving_may_have_changed_is_not_called_a_difference(first, second):
+    assert "If they are one value" in compared(first, second)
+
+
+@pytest.mark.parametrize("by", ["flag", "stars", "day", ["flag", "stars"]])
+def test_groups_match_however_they_are_written(tmp_path, by):
+    first, second = typed(0), typed(1)
+    first.to_csv(tmp_path / "a.csv", index=False)
+    result = evenly.closeness(evenly.read(tmp_path / "a.csv"), second, column="zip", by=by)
+    expected = evenly.closeness(first, second, column="zip", by=by)
+    assert (result.pvalue, len(result.parts)) == (expected.pvalue, len(expected.parts))
+    assert not result.untested

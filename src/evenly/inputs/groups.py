@@ -1,9 +1,10 @@
 """One pass over a source whose rows fall into parts, each of which is then a source by itself."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import closing, contextmanager
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from evenly.core.batch import Batch, Reading
 from evenly.core.errors import InputError
 from evenly.core.labels import sort_key
 from evenly.counting.cells import Cells, cells_of
-from evenly.counting.kinds import Family, Keyer, Kind
+from evenly.counting.kinds import Keyer, Kind
 from evenly.counting.labels import label_column
 from evenly.counting.numbering import number_keys
 from evenly.counting.rows import samples_in
@@ -30,16 +31,8 @@ MOST_GROUPS = 10_000
 _FEW_ROWS = 64
 _BATCH_ROWS = 1 << 18
 
-
-class Piece(NamedTuple):
-    kind: Kind
-    keys: Array
-    counts: IntArray | None
-    """None if each key came once."""
-
-    @property
-    def weights(self) -> IntArray:
-        return np.ones(len(self.keys), np.int64) if self.counts is None else self.counts
+Rows = Callable[[], Iterable[KeyedRows]]
+"""Reads some rows, afresh at each call."""
 
 
 def cells_in(source: Source, numeric: bool = False) -> Iterator[Cells]:
@@ -74,48 +67,16 @@ class _Chunk(NamedTuple):
 
 
 class Parts:
+    """The rows of each group, or of each column."""
+
     def __init__(self, source: Source, file: SpillFile) -> None:
         self._source, self._file = source, file
         # The other half is for counting one part.
-        self.memory = self._room = (source.spills_past or DEFAULT_MEMORY) // 2
+        self._memory = self._room = (source.spills_past or DEFAULT_MEMORY) // 2
         self._keyer = Keyer()
         self._numbers: dict[Hashable, int] = {}
         self._chunks: list[_Chunk] = []
         self.samples = 0
-
-    @property
-    def labels(self) -> list[Hashable]:
-        return sorted(self._numbers, key=sort_key)
-
-    @property
-    def distinct(self) -> int:
-        """The values of all the parts together, which this holds in memory."""
-        return sum(len(keys) for _, keys, _ in self._totals)
-
-    @cached_property
-    def _totals(self) -> list[Piece]:
-        return _summed(piece for label in self._numbers for piece in self._pieces(label))
-
-    def part(self, label: Hashable, reading: Reading) -> Source:
-        """It can be read any number of times. Its rows have lost their order."""
-        return _Part(self, label, reading, is_rest=False)
-
-    def rest(self, label: Hashable, reading: Reading) -> Source:
-        """All the other parts together. Their distinct values are held in memory."""
-        return _Part(self, label, reading, is_rest=True)
-
-    def rows_in_memory(self, label: Hashable) -> int:
-        return sum(len(keys) for _, keys, _ in self._pieces(label)) if self._room >= 0 else 0
-
-    def present(self, label: Hashable) -> Iterator[KeyedRows]:
-        """A part's rows, but for its missing values."""
-        for piece in self._pieces(label):
-            kind, keys, counts = piece
-            if kind.family is Family.OBJECT:
-                there = np.array([found is not None for found in self._keyer.labels(kind, keys)])
-                keys, counts = keys[there], piece.weights[there]
-            if len(keys):
-                yield KeyedRows(self._keyer, kind, keys, counts)
 
     def add(self, cells: Cells) -> None:
         known = self._numbers
@@ -139,17 +100,32 @@ class Parts:
             kept_counts = None if counts is None else self._kept(counts)
             self._chunks.append(_Chunk(kind, bounds, self._kept(keys), kept_counts))
 
-    def batches(self, label: Hashable, is_rest: bool, name: str) -> Iterator[Batch]:
-        pieces = self._without(label) if is_rest else self._pieces(label)
-        if self._source.grouping.drops_missing:
-            pieces = (Piece(rows.kind, rows.keys, rows.counts) for rows in self.present(label))
-        for some in _gathered(pieces):
-            # A batch of each kind keeps numbers in arrays, but a few rows are quicker as one.
-            is_short = sum(len(keys) for _, keys, _ in some) <= _FEW_ROWS
-            for together in [some] if is_short else [[piece] for piece in some]:
-                column = label_column(self._keyer, {kind: keys for kind, keys, _ in together})
-                counts = _counts_of(together)
-                yield Batch((column,), counts, lambda _: f"a row of {words.printable(name)}")
+    @property
+    def labels(self) -> list[Hashable]:
+        return sorted(self._numbers, key=sort_key)
+
+    @cached_property
+    def totals(self) -> list[KeyedRows]:
+        """The distinct values of all the parts together, which are then held in memory."""
+        return _summed(rows for label in self._numbers for rows in self.rows_of(label))
+
+    def rows_of(self, label: Hashable) -> Iterator[KeyedRows]:
+        number = self._numbers[label]
+        for kind, bounds, keys, counts in self._chunks:
+            if number + 1 < len(bounds) and bounds[number] < bounds[number + 1]:
+                span = bounds[number], bounds[number + 1]
+                yield KeyedRows(self._keyer, kind, keys(*span), counts(*span) if counts else None)
+
+    def part(self, label: Hashable, reading: Reading, read: Rows | None = None) -> Source:
+        """`read` may stand in for its rows, which have lost their order."""
+        part = _Part(read or partial(self.rows_of, label), reading, self._memory)
+        part.rows = sum(len(rows.keys) for rows in self.rows_of(label)) if self._room >= 0 else 0
+        return part
+
+    def rest(self, label: Hashable, reading: Reading) -> Source:
+        """All the other parts together."""
+        own = [replace(rows, counts=-_weights(rows)) for rows in self.rows_of(label)]
+        return _Part(lambda: _summed(self.totals + own), reading, self._memory)
 
     def _kept(self, array: Array) -> Stored:
         self._room -= array.nbytes
@@ -157,66 +133,71 @@ class Parts:
             return self._file.store(np.ascontiguousarray(array))
         return lambda start, stop: array[start:stop]
 
-    def _pieces(self, label: Hashable) -> Iterator[Piece]:
-        number = self._numbers[label]
-        for kind, bounds, keys, counts in self._chunks:
-            if number + 1 < len(bounds) and bounds[number] < bounds[number + 1]:
-                start, stop = bounds[number], bounds[number + 1]
-                yield Piece(kind, keys(start, stop), counts(start, stop) if counts else None)
-
-    def _without(self, label: Hashable) -> Iterator[Piece]:
-        own = [piece._replace(counts=-piece.weights) for piece in self._pieces(label)]
-        return iter(_summed([*self._totals, *own]))
-
 
 class _Part(BatchSource):
+    """It can be read any number of times."""
+
     row_order = RowOrder.NONE
 
-    def __init__(self, parts: Parts, label: Hashable, reading: Reading, is_rest: bool) -> None:
-        self._parts, self._label, self._is_rest = parts, label, is_rest
-        self.reading, self.memory = reading, parts.memory
-        self.rows = 0 if is_rest else parts.rows_in_memory(label)
+    def __init__(self, read: Rows, reading: Reading, memory: int) -> None:
+        self._read, self.reading, self.memory = read, reading, memory
 
     def batches(self, *, numeric: bool = False) -> Iterator[Batch]:
-        return self._parts.batches(self._label, self._is_rest, self.reading.name)
+        def place(_: int) -> str:
+            return f"a row of {words.printable(self.reading.name)}"
+
+        for kinds in _gathered(self._read()):
+            # A batch of each kind keeps numbers in arrays, but a few rows are quicker as one.
+            if len(kinds) > 1 and sum(len(rows.keys) for rows in kinds) <= _FEW_ROWS:
+                labels = [
+                    each for rows in kinds for each in rows.keyer.labels(rows.kind, rows.keys)
+                ]
+                yield Batch((labels,), _counts_of(kinds), place)
+            else:
+                for rows in kinds:
+                    column = label_column(rows.keyer, {rows.kind: rows.keys})
+                    yield Batch((column,), rows.counts, place)
 
 
-def _gathered(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
+def _gathered(pieces: Iterable[KeyedRows]) -> Iterator[list[KeyedRows]]:
     """Enough rows for a batch at a time, in one piece of each kind."""
-    waiting, rows = [], 0
-    for piece in pieces:
-        waiting.append(piece)
-        if (rows := rows + len(piece.keys)) >= _BATCH_ROWS:
-            yield _by_kind(waiting)
-            waiting, rows = [], 0
-    if waiting:
-        yield _by_kind(waiting)
+    waiting, size = [], 0
+    for rows in pieces:
+        waiting.append(rows)
+        if (size := size + len(rows.keys)) >= _BATCH_ROWS:
+            yield list(_by_kind(waiting))
+            waiting, size = [], 0
+    yield list(_by_kind(waiting))
 
 
-def _by_kind(pieces: Iterable[Piece]) -> list[Piece]:
-    kinds: dict[Kind, list[Piece]] = defaultdict(list)
-    for piece in pieces:
-        kinds[piece.kind].append(piece)
-    return [
-        Piece(kind, np.concatenate([keys for _, keys, _ in some]), _counts_of(some))
-        if len(some) > 1
-        else some[0]
-        for kind, some in kinds.items()
-    ]
+def _by_kind(pieces: Iterable[KeyedRows]) -> Iterator[KeyedRows]:
+    kinds = defaultdict(list)
+    for rows in pieces:
+        kinds[rows.keyer, rows.kind].append(rows)
+    for (keyer, kind), some in kinds.items():
+        if len(some) == 1:
+            yield some[0]
+        else:
+            keys = np.concatenate([rows.keys for rows in some])
+            yield KeyedRows(keyer, kind, keys, _counts_of(some))
 
 
-def _summed(pieces: Iterable[Piece]) -> list[Piece]:
+def _summed(pieces: Iterable[KeyedRows]) -> list[KeyedRows]:
     """Each key once, unless its counts cancel."""
-    found: list[Piece] = []
-    for piece in _by_kind(pieces):
-        numbers, examples = number_keys(piece.keys)
-        counts = histogram(numbers, len(examples), piece.weights)
-        if counts.any():
-            found.append(Piece(piece.kind, piece.keys[examples[counts != 0]], counts[counts != 0]))
+    found = []
+    for rows in _by_kind(pieces):
+        numbers, examples = number_keys(rows.keys)
+        counts = histogram(numbers, len(examples), _weights(rows))
+        if (left := counts != 0).any():
+            found.append(replace(rows, keys=rows.keys[examples[left]], counts=counts[left]))
     return found
 
 
-def _counts_of(pieces: list[Piece]) -> IntArray | None:
-    if len(pieces) == 1:
-        return pieces[0].counts
-    return np.concatenate([piece.weights for piece in pieces])
+def _counts_of(pieces: list[KeyedRows]) -> IntArray | None:
+    if all(rows.counts is None for rows in pieces):
+        return None
+    return np.concatenate(list(map(_weights, pieces)))
+
+
+def _weights(rows: KeyedRows) -> IntArray:
+    return np.ones(len(rows.keys), np.int64) if rows.counts is None else rows.counts

@@ -96,10 +96,11 @@ def matches(key: Hashable, names: Sequence[Hashable]) -> list[int]:
     exact = [index for index, name in enumerate(names) if name == key]
     if exact or not isinstance(key, str):
         return exact
-    return [index for index, name in enumerate(names) if _folded(name) == _folded(key)]
+    return [index for index, name in enumerate(names) if folded(name) == folded(key)]
 
 
-def _folded(name: Hashable) -> str:
+def folded(name: Hashable) -> str:
+    """A column's name, less what may differ from one file's header to the next."""
     return unicodedata.normalize("NFC", str(name).strip().removeprefix("# ").casefold())
 
 

@@ -1,6 +1,7 @@
 """A question, asked of each group."""
 
-from collections.abc import Callable, Hashable
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable
 
 from evenly.core import words
 from evenly.core.batch import Reading
@@ -15,6 +16,7 @@ from evenly.questions.comparison.result import ComparisonResult
 from evenly.questions.tables.evidence import share_of
 from evenly.questions.tables.result import PartsResult, Subject
 from evenly.report.result import Result, reading_row
+from evenly.summaries.spellings.forms import cells_of, meaning
 
 MOST_CELLS = 10**9
 """Against the rest, each group's test reads every distinct value of the table."""
@@ -51,9 +53,10 @@ def against_the_rest(
 ) -> PartsResult:
     with parts_of(source, Coding(domain).numeric) as parts:
         groups = _several(parts.labels, source.reading.name)
-        if len(groups) * parts.distinct > MOST_CELLS:
+        distinct = sum(len(rows.keys) for rows in parts.totals)
+        if len(groups) * distinct > MOST_CELLS:
             raise InputError(
-                f"{len(groups):,} groups of {parts.distinct:,} distinct values are too many to "
+                f"{len(groups):,} groups of {distinct:,} distinct values are too many to "
                 f"test against the rest: their product must be at most {MOST_CELLS:,}"
             )
         # Of two groups each is the other's rest, so there is only one test.
@@ -79,12 +82,12 @@ def within_each_group(
         parts_of(first, Coding(domain).numeric) as ours,
         parts_of(second, Coding(domain).numeric) as theirs,
     ):
-        sides = {"first": set(ours.labels), "second": set(theirs.labels)}
-        labels = sorted(sides["first"] | sides["second"], key=sort_key)
-        groups = _several(labels, "each table")
+        in_first = set(ours.labels)
+        in_second = matched(ours.labels, theirs.labels, _group_meaning)
+        groups = _several(sorted(in_first.union(in_second), key=sort_key), "each table")
         untested = {
             shown: f"not in the {side} table"
-            for side, held in sides.items()
+            for side, held in (("first", in_first), ("second", in_second))
             for label, shown in groups.items()
             if label not in held
         }
@@ -92,7 +95,7 @@ def within_each_group(
             raise InputError("the two tables have no group in common")
         share = share_of(settings, len(groups) - len(untested))
         found = {
-            shown: test(_group(ours, label, shown), _group(theirs, label, shown), share)
+            shown: test(_group(ours, label, shown), _group(theirs, in_second[label], shown), share)
             for label, shown in groups.items()
             if shown not in untested
         }
@@ -102,6 +105,27 @@ def within_each_group(
     ]
     claims = "the two samples match", "the two samples differ"
     return PartsResult(found, settings, Subject("group", *claims, read, untested))
+
+
+def matched(
+    first: Collection[Hashable], second: Collection[Hashable], fold: Callable[[Hashable], Hashable]
+) -> dict[Hashable, Hashable]:
+    """The second table's names, each under the first's spelling where that leaves no doubt."""
+    ours, theirs = set(first), set(second)
+    spellings = defaultdict(list)
+    for name in dict.fromkeys([*first, *second]) if ours != theirs else ():
+        spellings[fold(name)].append(name)
+    renamed = {
+        names[1]: names[0]
+        for names in spellings.values()
+        if len(names) == 2 and names[0] not in theirs and names[1] not in ours
+    }
+    return {renamed.get(name, name): name for name in second}
+
+
+def _group_meaning(label: Hashable) -> Hashable:
+    """01/02/2024 could be either of two days, and so matches neither."""
+    return tuple((meaning(cell), meaning(cell, day_first=True)) for cell in cells_of(label))
 
 
 def _several(labels: list[Hashable], table: str) -> dict[Hashable, Hashable]:

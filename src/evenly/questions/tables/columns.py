@@ -1,9 +1,11 @@
 """Two tables, compared in every column that they share."""
 
-from collections import defaultdict
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import chain
+
+import numpy as np
 
 from evenly.compiled.threads import in_parallel
 from evenly.core import words
@@ -13,36 +15,47 @@ from evenly.core.settings import Settings
 from evenly.counting.kinds import Family
 from evenly.counting.rows import samples_in
 from evenly.counting.summary import KeyedRows
-from evenly.inputs.groups import Parts, parts_of
+from evenly.inputs.groups import Parts, Rows, parts_of
 from evenly.inputs.missing import dropped_notes
 from evenly.inputs.passes import summarise
+from evenly.inputs.roles import folded
 from evenly.inputs.source import Source
-from evenly.questions.tables.by import TwoSamples
+from evenly.questions.tables.by import TwoSamples, matched
 from evenly.questions.tables.evidence import share_of
+from evenly.questions.tables.numerals import as_numbers
 from evenly.questions.tables.result import PartsResult, Subject
 from evenly.report.result import Result, reading_row
 from evenly.summaries.positions import Line, placed
+from evenly.summaries.spellings.forms import is_moment
 from evenly.summaries.survey import ProfileSummary
 
 _NAMES_OF_COUNTS = ("count", "counts", "n", "freq", "frequency")
 _WIDEST_TABLE_OF_COUNTS = 3
 _ENOUGH_TO_BE_IDS = 1000
+_PROBE = 100
 _NUMBERS, _TIMES, _TEXT = "numbers", "dates or times", "text"
+_KINDS = {Line.NUMBERS: _NUMBERS, Line.DURATIONS: "durations", Line.NONE: _TEXT}
 _INTEGERS_OR_TEXT = {Family.INTEGER, Family.LONG, Family.TEXT, Family.BYTES, Family.UUID}
 
 
 def each_column(test: TwoSamples, first: Source, second: Source, settings: Settings) -> PartsResult:
     with parts_of(first) as ours, parts_of(second) as theirs:
-        before = _columns(first, ours)
-        tables = before, _named_like(before, _columns(second, theirs))
-        pairs = {name: [table.get(name) for table in tables] for name in tables[0] | tables[1]}
-        untested = {name: why for name, pair in pairs.items() if (why := _why_untested(*pair))}
+        before, after = _columns(first, ours), _columns(second, theirs)
+        after = {name: after[own] for name, own in matched(before, after, folded).items()}
+        pairs = {name: _read_alike(before[name], after[name]) for name in before if name in after}
+        untested = {
+            name: f"not in the {'second' if name in before else 'first'} table"
+            for name in before | after
+            if name not in pairs
+        }
+        untested |= {name: why for name, pair in pairs.items() if (why := _why_untested(*pair))}
         names = [name for name in pairs if name not in untested]
         share = share_of(settings, max(len(names), 1))
 
         def outcome(name: Hashable) -> Result | str:
+            one, other = pairs[name]
             try:
-                return test(tables[0][name].source, tables[1][name].source, share)
+                return test(one.source, other.source, share)
             except InputError as error:
                 return str(error)
 
@@ -57,10 +70,8 @@ def each_column(test: TwoSamples, first: Source, second: Source, settings: Setti
             f"no column can be compared; name one with column= (--column). {'; '.join(reasons)}"
         )
     read = [
-        reading_row(source.reading, parts.samples // len(table), heading, "row")
-        for source, parts, table, heading in zip(
-            (first, second), (ours, theirs), tables, ("first", "second"), strict=True
-        )
+        reading_row(first.reading, ours.samples // len(before), "first", "row"),
+        reading_row(second.reading, theirs.samples // len(after), "second", "row"),
     ]
     claims = "the two tables match", "the two tables differ"
     subject = Subject("column", *claims, read, untested, share_rows=True, is_whole=False)
@@ -72,44 +83,48 @@ class _Column:
     parts: Parts
     index: int
     name: Hashable
-    kept_of: int | None
-    """If its missing cells are dropped, how many rows the table has."""
+    drops_missing: bool
+    present: Rows
+    """Its cells that are not missing."""
 
     @property
     def source(self) -> Source:
-        name = f"column {words.label(self.name)}"
-        notes = dropped_notes(self.kept_of - self.samples) if self.kept_of else ()
-        return self.parts.part(self.index, Reading(name, f"in {name}", notes))
+        name, missing = f"column {words.label(self.name)}", list(self._missing())
+        if self.drops_missing:
+            reading = Reading(name, f"in {name}", dropped_notes(sum(map(_samples, missing))))
+            return self.parts.part(self.index, reading, self.present)
+        reading = Reading(name, f"in {name}")
+        return self.parts.part(self.index, reading, lambda: chain(missing, self.present()))
 
     @cached_property
     def kind(self) -> str | None:
         """What it holds, however a file spells it. None if every cell is missing."""
         kinds: set[str] = set()
-        for rows in self._present():
-            kinds |= {_kind_on(each.line) for each in placed(rows)}
-            if _TEXT in kinds or len(kinds) > 1:
+        for rows in self.present():
+            found = {_KINDS.get(each.line, _TIMES) for each in placed(rows)}
+            if _TEXT in found and all(
+                map(is_moment, rows.keyer.labels(rows.kind, rows.keys[:_PROBE]))
+            ):
+                found = {_TIMES}
+            if _TEXT in (kinds := kinds | found) or len(kinds) > 1:
                 return _TEXT
         return kinds.pop() if kinds else None
 
     @cached_property
     def samples(self) -> int:
-        return sum(samples_in(Batch((rows.keys,), rows.counts)) for rows in self._present())
+        return sum(map(_samples, _cells(self.parts, self.index, missing=False)))
 
-    @cached_property
+    @property
     def is_all_distinct(self) -> bool:
         """Of integers or text."""
-        for rows in self._present():
-            if rows.kind.family not in _INTEGERS_OR_TEXT:
+        for rows in self.present():
+            if rows.kind.family not in _INTEGERS_OR_TEXT or _samples(rows) > len(rows.keys):
                 return False
-            is_fraction = rows.kind.family is Family.TEXT and self.kind == _NUMBERS
-            if (is_fraction and (rows.keys == ord(".")).any()) or _repeats(rows):
-                return False
-        profile = summarise(self.source, None, ProfileSummary).profile
-        missing = profile.samples > self.samples
-        return self.samples > 1 and profile.distinct - missing == self.samples
+        present = self.parts.part(self.index, Reading(), self.present)
+        return 1 < self.samples == summarise(present, None, ProfileSummary).profile.distinct
 
-    def _present(self) -> Iterator[KeyedRows]:
-        return self.parts.present(self.index)
+    def _missing(self) -> Iterator[KeyedRows]:
+        return _cells(self.parts, self.index, missing=True)
 
 
 def _columns(table: Source, parts: Parts) -> dict[Hashable, _Column]:
@@ -121,28 +136,33 @@ def _columns(table: Source, parts: Parts) -> dict[Hashable, _Column]:
             f"the column {words.label(names[-1])} of {reading.name} could hold counts or values. "
             "For counts, pass count_column= (--count-column); for values, name each with column="
         )
-    rows = parts.samples // len(names) if table.grouping.drops_missing else None
-    return {name: _Column(parts, index, name, rows) for index, name in enumerate(names)}
-
-
-def _named_like(
-    first: dict[Hashable, _Column], second: dict[Hashable, _Column]
-) -> dict[Hashable, _Column]:
-    """Names match in any letter case, as they do for column=, where that leaves no doubt."""
-    spellings = defaultdict(list)
-    for name in first | second:
-        spellings[str(name).casefold()].append(name)
-    renamed = {
-        names[1]: names[0]
-        for names in spellings.values()
-        if len(names) == 2 and names[0] not in second and names[1] not in first
+    drops = table.grouping.drops_missing
+    return {
+        name: _Column(parts, index, name, drops, partial(_cells, parts, index, missing=False))
+        for index, name in enumerate(names)
     }
-    return {renamed.get(name, name): column for name, column in second.items()}
 
 
-def _why_untested(first: _Column | None, second: _Column | None) -> str | None:
-    if first is None or second is None:
-        return f"not in the {'second' if first else 'first'} table"
+def _cells(parts: Parts, index: int, *, missing: bool) -> Iterator[KeyedRows]:
+    """A column's cells that are missing, or those that are not."""
+    for rows in parts.rows_of(index):
+        if rows.kind.family is Family.OBJECT:
+            chosen = np.array([label is None for label in rows.column()]) == missing
+            counts = None if rows.counts is None else rows.counts[chosen]
+            if chosen.any():
+                yield replace(rows, keys=rows.keys[chosen], counts=counts)
+        elif not missing:
+            yield rows
+
+
+def _read_alike(first: _Column, second: _Column) -> tuple[_Column, _Column]:
+    if numbers := as_numbers(first.present, second.present):
+        first, second = replace(first, present=numbers[0]), replace(second, present=numbers[1])
+        first.kind = second.kind = _NUMBERS
+    return first, second
+
+
+def _why_untested(first: _Column, second: _Column) -> str | None:
     if first.kind and second.kind and first.kind != second.kind:
         return f"its type changed from {first.kind} to {second.kind}"
     if _TIMES in (first.kind, second.kind):
@@ -154,9 +174,5 @@ def _why_untested(first: _Column | None, second: _Column | None) -> str | None:
     return None
 
 
-def _kind_on(line: Line) -> str:
-    return {Line.NUMBERS: _NUMBERS, Line.DURATIONS: "durations", Line.NONE: _TEXT}.get(line, _TIMES)
-
-
-def _repeats(rows: KeyedRows) -> bool:
-    return rows.counts is not None and bool((rows.counts > 1).any())
+def _samples(rows: KeyedRows) -> int:
+    return samples_in(Batch((rows.keys,), rows.counts))

@@ -51,6 +51,8 @@ def refuse_in_one(labels: Collection[Hashable], size: int) -> None:
 def refuse_between(seen: Seen) -> None:
     """Spellings that both samples use alike make no difference between them."""
     groups = _groups(seen, forms.all_roundings)
+    if "" in seen and None in seen:  # CSV cannot tell them apart.
+        groups.append(("", None))
     cased = list(filter(_only_case_differs, groups))
     if all(any(_uses_several(seen, group, side) for group in cased) for side in (0, 1)):
         groups = [group for group in groups if not _only_case_differs(group)]

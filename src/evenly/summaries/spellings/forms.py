@@ -76,6 +76,10 @@ def meaning(label: Hashable, day_first: bool = False) -> Hashable:
         return text
 
 
+def is_moment(label: Hashable) -> bool:
+    return any(isinstance(meaning(label, day_first), Moment) for day_first in (False, True))
+
+
 def look_random(texts: list[str]) -> bool:
     """Whether they mix letter case, or end in as many symbols, as no spelling of words does."""
     if len(set(map(len, texts))) == 1 and len({text[-1:] for text in texts}) > len(ascii_letters):
@@ -106,8 +110,11 @@ def sure_roundings(value: float) -> Iterator[float]:
 
 
 def all_roundings(value: float) -> Iterator[float]:
-    """Also what pandas leaves of a float in JSON, and what a spreadsheet does."""
+    """Also what pandas leaves of a float or a float32 in JSON, and what a spreadsheet does."""
     yield from (short for short in sure_roundings(value) if short != value)
+    narrow = as_float32(value)
+    if value != narrow and value in (round(narrow, 10), float(f"{narrow:.9g}")):
+        yield float(str(np.float32(narrow)))
     if float(f"{value:.12g}") != value:
         shorter = round(value, 10), float(f"{value:.15g}"), float(f"{value:.16g}")
         yield from filter(None, shorter)

@@ -1,0 +1,149 @@
+"""A column of numbers or truth values is the same in two tables, however each file writes it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import partial
+
+import numpy as np
+
+from evenly.core.arrays import Array
+from evenly.core.batch import Batch
+from evenly.counting.coding import Coding
+from evenly.counting.kinds import Family
+from evenly.counting.numbering import number_keys
+from evenly.counting.summary import KeyedRows
+from evenly.inputs.groups import Rows
+
+_TRUTHS = ("true", "false")
+_EXACT = 10**15
+_ONES = np.frombuffer(bytes.maketrans(b"0123456789", b"1" * 10), np.uint8)
+_SPACERS = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}"
+# By the decimal mark. Neither 007 nor a whole part too long for a float is a number: they are IDs.
+_NUMBER = {
+    mark: re.compile(
+        rf"[+-]?((0|1[01]{{0,14}}|1[01]{{0,2}}([{other}{_SPACERS}]11[01]){{1,4}})?"
+        rf"([{mark}][01]+)?(?<=[01])(e[+-][01]{{1,3}}|e[01]{{1,2}})?|inf(inity)?)"
+    ).fullmatch
+    for mark, other in (".,", ",.")
+}
+
+
+def as_numbers(first: Rows, second: Rows) -> tuple[Rows, Rows] | None:
+    """None unless both columns hold only numbers and truth values, or text that spells them."""
+    if not (ours := _written(first)) or not (theirs := _written(second)):
+        return None
+    one, other = ours.read(beside=theirs), theirs.read(beside=ours)
+    if (is_narrow := _are_float32(one)) == _are_float32(other):
+        return one, other
+    return (one, _as_float32(other)) if is_narrow else (_as_float32(one), other)
+
+
+@dataclass
+class _Written:
+    rows: Rows
+    marks: list[str]
+    """The decimal marks under which all its text is numbers."""
+    shapes: set[str]
+
+    @property
+    def is_doubtful(self) -> bool:
+        """As are 1,500 and 1.500."""
+        return len(self.marks) == 2 and bool({".", ","} & set("".join(self.shapes)))
+
+    def read(self, beside: "_Written") -> Rows:
+        mark = self.marks[0]
+        if self.is_doubtful:
+            used, unused = ".," if "." in "".join(self.shapes) else ",."
+            mark = unused if self._has_thousands(beside) else used
+        return partial(_parsed, self.rows, mark)
+
+    def _has_thousands(self, beside: "_Written") -> bool:
+        """The other table settles it. Failing that, 900 stands beside thousands, not decimals."""
+        if beside.is_doubtful:
+            return any(map(str.isdecimal, self.shapes | beside.shapes))
+        numbers = _parsed(beside.rows, beside.marks[0])
+        return any((abs(np.array(rows.column(), float)) >= 1000).any() for rows in numbers)
+
+
+def _written(column: Rows) -> _Written | None:
+    marks, shapes = [".", ","], set()
+    for rows in column():
+        if rows.kind.family is Family.TEXT:
+            # The first cell alone shows most text to be no number.
+            for cells in (rows.keys[:1], rows.keys):
+                shapes |= _shapes_of(cells).difference(_TRUTHS)
+                if not (marks := [mark for mark in marks if all(map(_NUMBER[mark], shapes))]):
+                    return None
+        elif rows.kind.family is Family.INTEGER:
+            shapes.add("1")
+        elif rows.kind.family is not Family.FRACTION and not _are_decimals(rows):
+            return None
+    # Beside 1.9, 1.10 is a version.
+    endings = {shape.partition(".")[2] for shape in shapes}
+    return None if {"1", "10"} <= endings else _Written(column, marks, shapes)
+
+
+def _shapes_of(cells: Array) -> set[str]:
+    """Each distinct cell in lower case, with 1 for every digit but a leading or trailing 0."""
+    if not cells.size:
+        return {""}
+    shapes, rows = _ONES[cells], np.arange(len(cells))
+    leading = np.where(np.isin(cells[:, 0], list(b"+-")), min(1, cells.shape[1] - 1), 0)
+    for place in (leading, -1):
+        shapes[rows, place] = np.minimum(shapes[rows, place], cells[rows, place])
+    distinct = shapes[number_keys(shapes).examples]
+    return {row.tobytes().decode(errors="replace").lower() for row in distinct}
+
+
+def _are_decimals(rows: KeyedRows) -> bool:
+    return rows.kind.family is Family.OBJECT and all(
+        isinstance(label, Decimal) and abs(label) < _EXACT for label in rows.column()
+    )
+
+
+def _parsed(column: Rows, mark: str) -> Iterator[KeyedRows]:
+    coding = Coding(None)
+    for rows in column():
+        if rows.kind.family is Family.TEXT:
+            yield from coding.split(Batch((_floats_of(rows.keys, mark),), rows.counts))
+        elif rows.kind.family is Family.OBJECT:
+            yield from coding.split(Batch((np.array(rows.column(), float),), rows.counts))
+        else:
+            yield rows
+
+
+def _floats_of(cells: Array, mark: str) -> Array:
+    text = np.ascontiguousarray(cells).view(f"S{cells.shape[1]}")[:, 0]
+    data, thousands = text.tobytes(), _SPACERS + ("," if mark == "." else ".")
+    for old, new in [*((each, "") for each in thousands), (",", ".")]:
+        if old.encode() in data:
+            text = np.char.replace(text, old.encode(), new.encode())
+    for letter, digit in (("t", b"1"), ("f", b"0")):
+        text = np.where(cells[:, 0] | 0x20 == ord(letter), digit, text)
+    with np.errstate(over="ignore"):
+        return text.astype(float)
+
+
+def _are_float32(column: Rows) -> bool:
+    """Whether every fraction is one, and some fill its 24 bits, as 0.5 does not."""
+    fills = False
+    for rows in column():
+        if rows.kind.family is Family.FRACTION:
+            if (rows.keys % 2**29).any():
+                return False
+            fills = fills or bool((rows.keys % 2**37).any())
+    return fills
+
+
+def _as_float32(column: Rows) -> Rows:
+    def rounded() -> Iterator[KeyedRows]:
+        coding = Coding(None)
+        for rows in column():
+            if rows.kind.family is Family.FRACTION:
+                yield from coding.split(Batch((np.array(rows.column(), np.float32),), rows.counts))
+            else:
+                yield rows
+
+    return rounded
