@@ -73,9 +73,9 @@ def test_another_process_takes_the_kernels_from_the_cache():
     values = np.arange(200_000) * 1000 % 10**8
     pairs = evenly.uniformity(values, 2**32).pairs
     code = (
-        "import numba, numpy as np, evenly; from evenly.counting.kernels import _count_parts; "
+        "import numba, numpy as np, evenly; from evenly.counting.kernels import repeats_first; "
         "pairs = evenly.uniformity(np.arange(200_000) * 1000 % 10**8, 2**32).pairs; "
-        "stats = _count_parts.compiled.stats; "
+        "stats = repeats_first.compiled.stats; "
         "print(pairs, len(stats.cache_hits), len(stats.cache_misses))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == f"{pairs} 1 0\n"

@@ -6,13 +6,18 @@ from threading import Event
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import evenly
 from evenly.core.batch import Batch
+from evenly.counting.blocks import count_by_kind, join_blocks
+from evenly.counting.coding import Coding
 from evenly.counting.dispatch import count_few
+from evenly.domains.columns import as_list
+from evenly.inputs.coerce import as_source
 from evenly.inputs.files import fast_rows
 from evenly.inputs.files.head_start import with_head_start
 from evenly.inputs.files.lines import Block
@@ -21,10 +26,12 @@ ROWS = 30_000
 CODES = np.random.default_rng(0).integers(40, size=ROWS)
 
 
-def test_few_keys_are_counted_across_steps():
+def test_few_keys_are_counted_across_steps(either_path):
     keys = np.random.default_rng(1).integers(500, size=400_000, dtype=np.uint64) << 55
     found, (distinct, counts) = count_few(keys), np.unique(keys, return_counts=True)
-    assert (found.keys.tolist(), found.counts.tolist()) == (distinct.tolist(), counts.tolist())
+    order = found.keys.argsort()
+    assert np.array_equal(found.keys[order], distinct)
+    assert np.array_equal(found.counts[order], counts)
 
 
 def test_zoned_times_are_counted_in_utc():
@@ -97,3 +104,26 @@ def test_long_json_lines_keep_every_row_and_its_number(tmp_path):
     path.write_text("".join([*lines[:9000], '{"v": null}\n', *lines]))
     with pytest.raises(evenly.InputError, match="line 9001 "):
         evenly.count(evenly.read(path))
+
+
+@pytest.mark.parametrize("spread", [10, 3 * ROWS, 30 * ROWS, 2**40])
+@pytest.mark.parametrize("form", [int, "name-{:05}".format, "a long name, {}, and its end".format])
+def test_two_samples_are_joined_however_often_their_values_repeat(either_path, form, spread):
+    codes = np.random.default_rng(2).integers(spread, size=(2, ROWS)) * 12_345
+    sides, coding = [list(map(form, side)) for side in codes.tolist()], Coding(None)
+    counted = [count_by_kind(as_source(side).batches(), coding, None) for side in sides]
+    found = [
+        entry
+        for block in join_blocks(counted, coding)
+        for entry in zip(as_list(block.column()), *block.counts.tolist(), strict=True)
+    ]
+    first, second = map(Counter, sides)
+    assert sorted(found) == sorted((key, first[key], second[key]) for key in first | second)
+
+
+@pytest.mark.parametrize("form", [np.array, list, pa.array])
+def test_a_stray_among_a_few_wide_values_is_placed(either_path, form):
+    values = CODES * 2**40
+    values[[777, 9000]] = -5
+    with pytest.raises(evenly.InputError, match="-5 at index 777 is outside"):
+        evenly.uniformity(form(values.tolist()), range(2**48))

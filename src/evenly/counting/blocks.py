@@ -7,7 +7,7 @@ import numpy as np
 from evenly.core.arrays import Array, IntArray
 from evenly.core.batch import Batch, Column
 from evenly.counting.coding import Coding
-from evenly.counting.dispatch import joined
+from evenly.counting.dispatch import joined, may_repeat
 from evenly.counting.key_counts import KeyCounts, as_span
 from evenly.counting.kinds import Kind
 from evenly.counting.labels import label_column
@@ -17,6 +17,8 @@ from evenly.counting.rows import samples_in
 from evenly.counting.store import KeyStore
 from evenly.counting.summary import AllCounts, CountBlock, Summary
 from evenly.domains.integers import Integers
+
+_FEW_KEYS = 1 << 15
 
 
 def count_blocks(
@@ -98,5 +100,10 @@ def _lined_up(sides: list[Array]) -> tuple[Array, Sequence[slice | Array]]:
             places = [slice(span.start - low, span.stop - low) for span in spans]
             return np.arange(low, high, dtype=np.uint32), places
     together = np.concatenate(sides)
-    numbers, examples = number_keys(together)
-    return together.take(examples, axis=0), np.split(numbers, np.cumsum([*map(len, sides[:-1])]))
+    doubtful = may_repeat(together) if len(together) > _FEW_KEYS else np.ones(len(together), bool)
+    shared, alone = together.compress(doubtful, axis=0), together.compress(~doubtful, axis=0)
+    numbers, examples = number_keys(shared)
+    at = np.cumsum(~doubtful) - 1
+    at[doubtful] = len(alone) + numbers
+    keys = np.concatenate([alone, shared.take(examples, axis=0)])
+    return keys, np.split(at, np.cumsum([*map(len, sides[:-1])]))

@@ -107,6 +107,7 @@ def _by_numpy(keys: Array, weights: IntArray | None, low: int, span: int) -> Arr
 def _by_kernel(keys: Array, low: int, span: int) -> Array | None:
     mask = 256**keys.itemsize - 1
     counts = np.zeros(span + 16, np.uint32)[:span]  # no cache line shared between threads
-    histogram = kernels.wide_histogram if span > _CACHED_CELLS else kernels.histogram
-    fits = histogram(as_unsigned(keys), np.uint64(low & mask), np.uint64(mask), counts)
-    return counts if fits else None
+    arguments = as_unsigned(keys), np.uint64(low & mask), np.uint64(mask), counts
+    if span > _CACHED_CELLS:
+        return counts if kernels.wide_histogram(*arguments, np.zeros(span, np.uint8)) else None
+    return counts if kernels.histogram(*arguments) else None

@@ -4,17 +4,21 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from evenly.compiled.policy import worth_compiling
 from evenly.compiled.threads import in_parallel
 from evenly.core.arrays import Array, IntArray, histogram
 from evenly.core.profile import Profile
 from evenly.counting.dense import count_dense
-from evenly.counting.key_counts import KeyCounts
-from evenly.counting.numbering import hash_rows, number_keys, number_rows
-from evenly.counting.sparse import count_sparse
+from evenly.counting.key_counts import KeyCounts, as_unsigned
+from evenly.counting.numbering import GOLDEN, hash_rows, number_by_hashing, number_keys, number_rows
+from evenly.counting.sparse import count_sorted, count_sparse
 
 _PROBE = 1 << 14
-_GROUPS = 7
-_SORTED_STEP = 1 << 17
+_FEW_ROWS = 1 << 10
+_GROUP = 1 << 16
+_MOST_GROUPS = 7
+_STEP = 1 << 18
+_EFFORT = 0.5
 
 
 def profile_of(codes: Array) -> Profile:
@@ -54,54 +58,61 @@ def joined(pieces: Iterable[KeyCounts]) -> KeyCounts:
 
 
 def count_few(keys: Array) -> KeyCounts:
-    """For integers of few distinct values: each thread sorts steps that fit its cache."""
+    """For 1-D keys of few distinct values, each thread counts steps that fit its cache."""
+    compiled = worth_compiling(len(keys), _EFFORT)
 
     def count(start: int) -> KeyCounts:
-        ordered = np.sort(keys[start : start + _SORTED_STEP])
-        starts = _run_starts(ordered)
-        return KeyCounts(ordered[starts], np.diff(starts, append=len(ordered)))
+        step = keys[start : start + _STEP]
+        if not compiled:
+            return count_sorted(np.sort(step))
+        numbers, examples = number_by_hashing(step)
+        return KeyCounts(step[examples], joined(count_keys(numbers)).counts)
 
-    distinct, counts, _ = joined(in_parallel(count, range(0, len(keys), _SORTED_STEP)))
-    order = distinct.argsort(kind="stable")
-    starts = _run_starts(distinct[order])
-    return KeyCounts(distinct[order[starts]], np.add.reduceat(counts[order], starts))
-
-
-def _run_starts(ordered: Array) -> IntArray:
-    return np.append(0, np.flatnonzero(ordered[1:] != ordered[:-1]) + 1)
+    steps = in_parallel(count, range(0, len(keys), _STEP))
+    return steps[0] if len(steps) == 1 else joined(count_keys(*joined(steps)[:2]))
 
 
-def has_few_distinct(keys: Array, share: float = 0.25) -> bool:
-    """Whether a probe suggests that counting the keys would leave far fewer."""
-    probe = np.ascontiguousarray(keys[:: len(keys) // _PROBE or 1])
-    return len(number_keys(probe).examples) <= share * len(probe)
+def has_few_distinct(keys: Array, probed: int = _PROBE) -> bool:
+    """Whether a probe of about so many keys suggests that counting would leave far fewer."""
+    probe = keys[:: len(keys) // probed or 1]
+    ordered = np.sort(probe if probe.ndim == 1 else hash_rows(probe))
+    return 4 * (1 + int(np.count_nonzero(ordered[1:] != ordered[:-1]))) <= len(probe)
+
+
+def may_repeat(keys: Array) -> Array:
+    """Marks all keys that repeat, and a few others."""
+    hashes = hash_rows(keys) if keys.ndim == 2 else as_unsigned(keys)
+    repeated = joined(count_keys(hashes, singles=False)).keys
+    if not len(repeated):
+        return np.zeros(len(keys), bool)
+    bits = min(16 * len(repeated) + 4096, 4 * len(keys)).bit_length()
+
+    def cells(some: Array) -> Array:
+        return (some * np.uint64(GOLDEN) >> np.uint64(64 - bits)).view(np.int64)
+
+    marks = np.zeros(1 << bits, bool)
+    marks[cells(repeated)] = True
+    steps = range(0, len(keys), _STEP)
+    return np.concatenate([marks[cells(hashes[start : start + _STEP])] for start in steps])
 
 
 def _count_rows(rows: Array, singles: bool) -> Iterator[KeyCounts]:
     hashes = hash_rows(rows)
-    if len(rows) <= _PROBE or has_few_distinct(hashes):
+    if len(rows) <= _FEW_ROWS or has_few_distinct(hashes):
         yield _count_hashed(rows, hashes)
         return
-    chosen = np.arange(len(rows)) if singles else _sharing_a_hash(hashes)
-    yield KeyCounts(rows[:0], np.empty(0, np.int64), len(rows) - len(chosen))
+    doubtful = may_repeat(hashes)
+    chosen = np.flatnonzero(doubtful)
+    once = rows.compress(~doubtful, axis=0) if singles else rows[:0]
+    yield KeyCounts(once, np.ones(len(once), np.int64), len(rows) - len(chosen) - len(once))
     # Numbering takes several times the memory of its rows, so it is given a few at a time.
-    groups = hashes[chosen].astype(np.uint8) % _GROUPS
-    for group in range(_GROUPS):
-        some = chosen[groups == group]
+    groups = min(-(-len(chosen) // _GROUP), _MOST_GROUPS)
+    group_of = (hashes[chosen] >> np.uint64(8)).astype(np.uint8) % max(groups, 1)
+    for group in range(groups):
+        some = chosen.compress(group_of == group)
         yield _count_hashed(rows.take(some, axis=0), hashes[some])
 
 
 def _count_hashed(rows: Array, hashes: Array) -> KeyCounts:
     numbers, examples = number_rows(rows, hashes)
     return KeyCounts(rows.take(examples, axis=0), np.bincount(numbers))
-
-
-def _sharing_a_hash(hashes: Array) -> IntArray:
-    """The indices of all hashes that repeat, and of a few others."""
-    repeated = joined(count_keys(hashes, singles=False)).keys
-    if not len(repeated):
-        return np.empty(0, np.int64)
-    marks = np.zeros(1 << min(16 * len(repeated) + 4096, len(hashes)).bit_length(), bool)
-    mask = np.uint64(len(marks) - 1)
-    marks[repeated & mask] = True
-    return np.flatnonzero(marks[(hashes & mask).view(np.int64)])

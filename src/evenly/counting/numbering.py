@@ -1,5 +1,7 @@
 """Gives equal keys the same number, exactly, however wide they are."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +17,7 @@ GOLDEN = 0x9E3779B97F4A7C15
 """2^64 over the golden ratio. Multiplying by it spreads nearby keys over the top bits."""
 _STEP = 1 << 14
 _EFFORT = 5
+_FIRST_TABLE = 1 << 14
 _WIDEST_BY_COLUMN = 1 << 13
 """Rows of more bytes are few, and a step for each row is quicker than one for each word."""
 
@@ -35,8 +38,16 @@ def number_keys(keys: Array) -> Numbering:
         if span <= len(keys) or is_narrow(keys, span):
             return _number_offsets(as_unsigned(keys - low), span)
     if worth_compiling(len(keys), _EFFORT):
-        return _number_by_hashing(keys)
+        return number_by_hashing(keys)
     return _number_by_sorting(keys)
+
+
+def number_by_hashing(keys: Array) -> Numbering:
+    words = as_unsigned(as_unsigned(keys).astype(np.uint64, copy=False))
+    numbers = np.empty(len(keys), np.int64)
+    firsts = number_in_table(partial(kernels.number_keys, words), 1, numbers, len(keys))
+    assert firsts is not None
+    return Numbering(numbers, firsts)
 
 
 def number_rows(rows: Array, hashes: Array) -> Numbering:
@@ -57,12 +68,32 @@ def number_rows(rows: Array, hashes: Array) -> Numbering:
     return _number_by_sorting(rows.view(f"V{rows[0].nbytes}").ravel())
 
 
+def number_in_table(
+    loop: Callable[..., int], key_words: int, numbers: Array, most: int
+) -> IntArray | None:
+    """Fills `numbers` by a numbering kernel, and returns the first row of each number.
+
+    None if more than `most` rows differ, or if the kernel cannot read one.
+    """
+    # A table that is mostly empty is quicker, but the largest must spare memory.
+    largest = 1 << (most * 4 // 3 + 1).bit_length()
+    size = min(_FIRST_TABLE, largest)
+    while True:
+        firsts = np.empty(most if size == largest else size // 8, np.int64)
+        found = loop(np.zeros((size, key_words + 1), np.uint64), numbers, firsts)
+        if found != -1 or size == largest:
+            return firsts[:found] if found >= 0 else None
+        size = min(8 * size, largest)
+
+
 def hash_rows(rows: Array) -> Array:
     """64 bits for each row. Equal rows get equal hashes only within one call."""
     count, width = len(rows), rows.shape[1] * rows.itemsize
     data = np.ascontiguousarray(rows).view(np.uint8)
-    if width < 8 or not count:
-        padded = np.zeros((count, max(width, 8)), np.uint8)
+    if not count:
+        return np.empty(0, np.uint64)
+    if width < 8:
+        padded = np.zeros((count, 8), np.uint8)
         padded[:, :width] = data
         return padded.view(np.uint64).ravel()
     if width > _WIDEST_BY_COLUMN:
@@ -107,12 +138,3 @@ def _number_by_sorting(keys: Array) -> Numbering:
     examples = np.empty(len(distinct), np.int64)
     examples[numbers] = np.arange(len(keys))
     return Numbering(numbers, examples)
-
-
-def _number_by_hashing(keys: Array) -> Numbering:
-    unsigned = as_unsigned(as_unsigned(keys).astype(np.uint64, copy=False))
-    numbers, examples = np.empty(len(keys), np.int64), np.empty(len(keys), np.int64)
-    size, enough = 1 << 14, 1 << (len(keys) * 4 // 3 + 1).bit_length()
-    while (found := kernels.number_keys(unsigned, size, numbers, examples)) < 0:
-        size = min(size * 16, enough)
-    return Numbering(numbers, examples[:found])

@@ -1,66 +1,77 @@
 """Shrinks a batch of few distinct values to those values and their counts."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable
-from dataclasses import replace
-from typing import TYPE_CHECKING
+from math import isqrt
+from typing import Any
 
 import numpy as np
 
-from evenly.compiled.policy import worth_compiling
 from evenly.compiled.threads import in_parallel, slices
 from evenly.core.arrays import Array, IntArray
 from evenly.core.batch import Batch, Column
-from evenly.counting import kernels
 from evenly.counting.dense import count_dense
+from evenly.counting.dictionaries import dictionary_encoded
 from evenly.counting.dispatch import count_few, count_keys, has_few_distinct, joined
-from evenly.counting.key_counts import KeyCounts, as_span, as_unsigned
+from evenly.counting.joint import joint_counts
+from evenly.counting.key_counts import as_span
 from evenly.counting.lookup import Listed
-from evenly.counting.numbering import number_keys
-from evenly.counting.rows import select, take
-from evenly.domains.columns import as_list, bytes_of, distinct, holds_times, numbers_of
-
-if TYPE_CHECKING:
-    import pyarrow as pa
-
+from evenly.counting.rows import plain, take
+from evenly.domains.columns import as_list, holds_times
 
 _SHORT = 256
-_PROBE = 4096
 _SHARE = 1 << 18
-_TABLE_SIZES = (1 << 13, 1 << 16, 1 << 19)
+_TELLING_REPEATS = 48
+
+_Merged = tuple[tuple[Column, ...], IntArray]
 
 
 def merge_repeats(batch: Batch, gaps: bool = False) -> Batch:
-    """The same samples in fewer rows, if that is cheap. A row's place is its first in the batch."""
+    """The same samples in fewer rows, if that is cheap. A row's place is its first in the batch.
+
+    With `gaps`, integers that never came may be listed too, with a count of 0.
+    """
     if batch.counts is not None or len(batch) < _SHORT:
         return batch
     if len(batch.columns) > 1:
-        return _merge_rows(batch)
-    column = batch.columns[0]
-    if isinstance(column, np.ndarray):
-        if not (counted := _count_array(column, gaps)):
-            return batch
-        keys, counts = counted
-        return Batch((keys,), counts, lambda row: batch.place(int((column == keys[row]).argmax())))
-    found = _count_list(column) if isinstance(column, list) else _count_arrow(column)
-    return Batch(found[:1], found[1], _first_place(batch, found[0])) if found else batch
+        merged = _merge_rows(batch.columns)
+    elif isinstance(column := batch.columns[0], np.ndarray):
+        merged = _merge_array(column, gaps)
+    else:
+        merged = _merge_list(column) if isinstance(column, list) else _merge_arrow(column)
+    if not merged:
+        return batch
+    columns, counts = merged
+    return Batch(columns, counts, lambda row: batch.place(_first_like(batch.columns, columns, row)))
 
 
-def _count_array(column: Array, gaps: bool) -> tuple[Array, IntArray] | None:
-    if holds_times(column) and has_few_distinct(ticks := column.view(np.uint64), share=0.75):
-        keys, counts, _ = count_few(ticks)
-        return keys.astype(np.uint64).view(column.dtype), counts
-    if column.dtype.kind in "iu":
-        dense = count_dense(column, gaps=gaps)
-        return dense[:2] if dense else None
-    integers = _as_integers(column)
-    dense = None if integers is None else count_dense(integers)
-    return (dense.keys.astype(column.dtype, copy=False), dense.counts) if dense else None
+def _first_like(columns: tuple[Column, ...], merged: tuple[Column, ...], row: int) -> int:
+    matches = np.ones(len(columns[0]), bool)
+    for column, values in zip(columns, merged, strict=True):
+        if isinstance(column, np.ndarray):
+            matches &= column == values[row]
+        else:
+            [value] = as_list(values[row : row + 1])
+            matches &= [cell == value for cell in as_list(column)]
+    return int(matches.argmax())
+
+
+def _merge_array(column: Array, gaps: bool) -> _Merged | None:
+    if column.ndim > 1:
+        return None
+    integers = column if column.dtype.kind in "iu" else _as_integers(column)
+    if integers is not None and (dense := count_dense(integers, gaps=gaps and integers is column)):
+        keys = dense.keys if integers is column else dense.keys.astype(column.dtype)
+        return (keys,), dense.counts
+    bits = column.view(f"u{column.itemsize}")
+    if not has_few_distinct(bits, 16 * isqrt(len(bits))):
+        return None
+    keys, counts, _ = count_few(bits)
+    return (keys.view(column.dtype),), counts
 
 
 def _as_integers(column: Array) -> Array | None:
     """Frames often hold small whole numbers as floats."""
-    if column.dtype.kind != "f" or column.ndim > 1:
+    if column.dtype.kind != "f":
         return None
     with np.errstate(invalid="ignore"):
         if (column[:_SHORT].astype(np.int32) != column[:_SHORT]).any():
@@ -69,81 +80,53 @@ def _as_integers(column: Array) -> Array | None:
     return integers if (integers == column).all() else None
 
 
-def _merge_rows(batch: Batch) -> Batch:
+def _merge_rows(columns: tuple[Column, ...]) -> _Merged | None:
     """Columns of numbers alone are quick to count as they are."""
-    arrays = [column for column in batch.columns if isinstance(column, np.ndarray)]
-    arrays = [array for array in arrays if not holds_times(array)]
-    if len(arrays) == len(batch.columns) or any(array.ndim > 1 for array in arrays):
-        return batch
-    if not _repeats_often(*batch.columns):
-        return batch
-    numbers = np.zeros(len(batch), np.int64)
-    for column in batch.columns:
-        values, indices = distinct(column)
-        numbers, examples = number_keys(numbers * len(values) + indices)
-    firsts = np.full(len(examples), len(batch))
-    np.minimum.at(firsts, numbers, np.arange(len(batch)))
-    return replace(select(batch, firsts), counts=np.bincount(numbers))
+    arrays = [each for each in columns if isinstance(each, np.ndarray) and not holds_times(each)]
+    if len(arrays) == len(columns) or any(array.ndim > 1 for array in arrays):
+        return None
+    if not _repeats_often(*columns):
+        return None
+    lookups, counts = joint_counts(columns, None)
+    return tuple(map(plain, lookups)), counts
 
 
-def _first_place(batch: Batch, labels: Column) -> Callable[[int], str]:
-    return lambda row: batch.place(as_list(batch.columns[0]).index(as_list(labels)[row]))
-
-
-def _repeats_often(*columns: Column) -> bool:
-    probe = list(zip(*(as_list(column[:_PROBE]) for column in columns), strict=True))
-    return len(set(probe)) <= 0.9 * len(probe)
-
-
-def _count_list(column: list[Hashable]) -> tuple[Column, IntArray] | None:
+def _merge_list(column: list[Any]) -> _Merged | None:
     if isinstance(column, Listed) and column.lookup.indices.min() >= 0:
-        indices, counts, _ = joined(count_keys(column.lookup.indices))
-        return take(column.lookup.values, indices), counts
+        values, counts = _count_indices(column.lookup.values, column.lookup.indices)
+        return (values,), counts
     if not _repeats_often(column):
         return None
     counter = Counter(column)
-    return list(counter), np.fromiter(counter.values(), np.int64, len(counter))
+    return (list(counter),), np.fromiter(counter.values(), np.int64, len(counter))
 
 
-def _count_arrow(column: "pa.Array") -> tuple[Column, IntArray] | None:
+def _merge_arrow(column: Any) -> _Merged | None:
+    """Each thread counts a share, so a string may have several rows."""
     import pyarrow as pa
 
+    def count(rows: slice) -> tuple[Column, IntArray]:
+        encoded = dictionary_encoded(column[rows])
+        return _count_indices(encoded.dictionary, np.from_dlpack(encoded.indices))
+
     if pa.types.is_dictionary(column.type):
-        indices, counts, _ = joined(count_keys(np.from_dlpack(column.indices)))
-        # Taking would load Arrow's kernels.
-        is_whole = as_span(indices) == slice(0, len(column.dictionary))
-        return column.dictionary if is_whole else take(column.dictionary, indices), counts
+        values, counts = count(slice(None))
+        return (values,), counts
     if not _repeats_often(column):
         return None
-    if counted := _count_text_by_kernel(column):
-        return take(column, counted.keys), counted.counts
-    shares = in_parallel(lambda rows: column[rows].value_counts(), slices(len(column), _SHARE))
-    found = pa.concat_arrays(shares)
-    return found.field("values"), numbers_of(found.field("counts"), np.int64)
+    texts, seen = zip(*in_parallel(count, slices(len(column), _SHARE)), strict=True)
+    return (pa.concat_arrays(texts),), np.concatenate(seen)
 
 
-def _count_text_by_kernel(column: "pa.Array") -> KeyCounts | None:
-    """The keys are rows that stand for their strings. One string may have several.
+def _count_indices(values: Column, indices: Array) -> tuple[Column, IntArray]:
+    seen, counts, _ = joined(count_keys(indices))
+    # Taking would load Arrow's kernels.
+    return values if as_span(seen) == slice(0, len(values)) else take(values, seen), counts
 
-    None if the kernel is not worth loading, or if too many strings differ.
-    """
-    data, offsets = bytes_of(column)
-    if len(data) < 8 or not worth_compiling(len(column)):
-        return None
-    words = as_unsigned(np.ndarray(len(data) - 7, "<u8", data, strides=(1,)))
-    # The kernel reads the 8 bytes before a string's end, so the first few count once each.
-    early = int(offsets[1:].searchsorted(offsets.dtype.type(8)))
 
-    def count(share: slice) -> KeyCounts | None:
-        start, stop = early + share.start, early + share.stop
-        for size in _TABLE_SIZES:
-            rows, counts = np.empty((2, size // 4), np.int64)
-            bounds: Array = as_unsigned(offsets[start : stop + 1])
-            if (found := kernels.count_text(words, bounds, size, rows, counts)) >= 0:
-                return KeyCounts(rows[:found] + start, counts[:found])
-        return None
-
-    shares = in_parallel(count, slices(len(column) - early))
-    if not all(shares):
-        return None
-    return joined([KeyCounts(np.arange(early), np.ones(early, np.int64)), *filter(None, shares)])
+def _repeats_often(*columns: Column) -> bool:
+    """Of 4 sqrt(n) rows, about 48 values repeat where the n rows hold each value six times."""
+    probes = [as_list(column[: 4 * isqrt(len(column))]) for column in columns]
+    counts = list(Counter(zip(*probes, strict=True) if len(probes) > 1 else probes[0]).values())
+    singles = counts.count(1)
+    return len(counts) - singles >= _TELLING_REPEATS or 2 * singles <= len(probes[0])

@@ -19,6 +19,7 @@ _LARGEST_PART = 250_000
 _PART_BITS = 9
 MOST_PARTED = 2 * _LARGEST_PART << _PART_BITS
 """More keys than this need more parts than `partition` makes by default."""
+_LONGEST_FILTERED = 1 << 19
 _ROUND = 1 << 21
 _SORTED_STEP = 1 << 17
 
@@ -67,11 +68,7 @@ def count_parted(chunks: list[Parted], singles: bool) -> Iterator[KeyCounts]:
             keys, cursors = np.empty(run[-1], dtype), run[:-1].copy()
             for chunk in chunks:
                 kernels.gather(chunk.keys, chunk.bounds[parts], cursors, keys)
-        counts = kernels.count_parts(keys.view(f"u{keys.itemsize}"), run, 1 if singles else 2)
-        found = keys[: len(counts)]
-        return KeyCounts(
-            found if len(chunks) == 1 else found.copy(), counts, int(run[-1] - counts.sum())
-        )
+        return _count_parts(keys, run, singles)
 
     # Working in rounds lets the caller reduce each piece before the next takes memory.
     threads = thread_count()
@@ -82,17 +79,35 @@ def count_parted(chunks: list[Parted], singles: bool) -> Iterator[KeyCounts]:
         yield from in_parallel(count, runs[start : start + threads])
 
 
+def _count_parts(keys: Array, bounds: IntArray, singles: bool) -> KeyCounts:
+    """A filter sets aside most of the keys that come once, and only the rest are sorted."""
+    lengths = np.diff(bounds)
+    longest = int(lengths.max(where=lengths <= _LONGEST_FILTERED, initial=8))
+    words = 1 << (longest // 2).bit_length()
+    scratch = np.empty(words, np.uint32), np.empty(4 * words, np.uint8), np.empty(longest, "u4")
+    moved = kernels.repeats_first(keys.view(f"u{keys.itemsize}"), bounds.view(np.uint64), *scratch)
+    keys[:moved].sort()
+    found, once = count_sorted(keys[:moved], singles), keys[moved:]
+    if not singles:
+        return found._replace(singles=found.singles + len(once))
+    counts = np.ones(len(found.keys) + len(once), np.int64)
+    counts[: len(found.keys)] = found.counts
+    return KeyCounts(np.concatenate([found.keys, once]), counts)
+
+
 def _count_by_sorting(keys: Array, singles: bool) -> Iterator[KeyCounts]:
     ordered = np.sort(keys)
     cuts = ordered.searchsorted(ordered[_SORTED_STEP::_SORTED_STEP]).tolist()
     for start, stop in pairwise(sorted({0, *cuts, len(keys)})):
-        step = ordered[start:stop]
-        same = np.zeros(len(step) + 1, bool)
-        np.equal(step[1:], step[:-1], out=same[1:-1])
-        if singles:
-            edges = np.flatnonzero(~same)
-            yield KeyCounts(step[edges[:-1]], np.diff(edges))
-        else:
-            first, last = np.flatnonzero(same[1:] != same[:-1]).reshape(-1, 2).T
-            counts = last - first + 1
-            yield KeyCounts(step[first], counts, len(step) - int(counts.sum()))
+        yield count_sorted(ordered[start:stop], singles)
+
+
+def count_sorted(ordered: Array, singles: bool = True) -> KeyCounts:
+    same = np.zeros(len(ordered) + 1, bool)
+    np.equal(ordered[1:], ordered[:-1], out=same[1:-1])
+    if singles:
+        edges = (~same).nonzero()[0]
+        return KeyCounts(ordered[edges[:-1]], edges[1:] - edges[:-1])
+    first, last = (same[1:] != same[:-1]).nonzero()[0].reshape(-1, 2).T
+    counts = last - first + 1
+    return KeyCounts(ordered[first], counts, len(ordered) - int(counts.sum()))

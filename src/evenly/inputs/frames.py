@@ -9,8 +9,8 @@ import numpy as np
 from evenly.compiled.policy import worth_compiling
 from evenly.core.arrays import Array
 from evenly.core.batch import Batch, Column, Place
+from evenly.counting.dictionaries import numbered_views
 from evenly.counting.lookup import Lookup
-from evenly.counting.short_text import numbered_views
 from evenly.inputs.arrow import arrow_column
 from evenly.inputs.missing import REFUSE, Rules, among, around_missing
 from evenly.inputs.roles import Roles, as_batch

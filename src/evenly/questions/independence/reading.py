@@ -10,8 +10,8 @@ from evenly.core import words
 from evenly.core.arrays import Array, IntArray, histogram
 from evenly.core.errors import InputError
 from evenly.core.labels import canonical, sort_key
-from evenly.counting.cells import joint_counts
 from evenly.counting.dispatch import count_keys, has_few_distinct, joined
+from evenly.counting.joint import joint_counts
 from evenly.counting.kinds import Family, Keyer, Kind
 from evenly.counting.labels import label_column, number_labels
 from evenly.counting.lookup import Lookup
