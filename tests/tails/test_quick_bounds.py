@@ -11,8 +11,9 @@ from scipy.stats import multinomial
 
 from evenly.core.profile import Profile
 from evenly.tails import quick_bounds, score_tails
-from evenly.tails.scores import Deviation, Huber, Pairs
-from evenly.tails.worst_case import two_levels, worst_miss
+from evenly.tails.scores import Deviation, Huber, Pairs, Repeats
+from evenly.tails.worst_case import most_heavy_values, two_levels, worst_miss
+from tests.exact import exact_distribution, expand
 
 SIZES = [(2, 33), (3, 40), (6, 600), (20, 500), (365, 90), (1000, 10**4), (2**32, 10**6)]
 
@@ -52,7 +53,10 @@ def test_the_evenest_sample_is_no_likelier_than_its_bound(size, samples):
 @pytest.mark.parametrize(
     ("score", "distance"),
     [
+        (Pairs(6, 1000), 0.1),
+        (Huber(20, 1500), 0.1),
         (Huber(64, 4000), 0.1),
+        (Pairs(1000, 10**6), 0.01),
         (Huber(101, 900), 0.3),
         (Pairs(1000, 10**4), 0.1),
         (Pairs(1001, 700), 0.45),
@@ -67,6 +71,16 @@ def test_no_far_source_scores_low_more_often_than_the_bound(score, distance):
     assert bounds[0] < 0.01
     for total, bound in zip(totals, bounds, strict=True):
         assert worst_miss(score, total, distance) <= bound * 1.01
+
+
+@pytest.mark.parametrize("score", [Pairs(3, 60), Huber(9, 60), Repeats(40, 60), Pairs(90, 50)])
+def test_the_bound_on_a_miss_holds_for_every_number_of_heavy_values(score):
+    size, total = score.domain_size, int(score_tails.moments(score)[0] / 2)
+    misses = [
+        exact_distribution(score, expand(two_levels(size, heavy, 0.4)), total + 1)[:-1].sum()
+        for heavy in range(1, most_heavy_values(size, 0.4) + 1, size // 20 + 1)
+    ]
+    assert max(misses) <= quick_bounds.most_miss(score, total, 0.4) < 0.1
 
 
 @pytest.mark.parametrize("score", [Pairs(6, 600), Huber(12, 300), Huber(20, 500), Pairs(64, 90)])

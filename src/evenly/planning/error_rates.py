@@ -12,7 +12,7 @@ from evenly.core.words import SMALLEST_PVALUE
 from evenly.counting.dispatch import profile_of
 from evenly.questions.uniformity.methods import SCORES, LearningMethod, method_named
 from evenly.tails import binomial, critical_values, score_tails
-from evenly.tails.cells import Level
+from evenly.tails.cells import Level, Levels
 from evenly.tails.scores import Score
 from evenly.tails.search import deviate, least_reaching
 from evenly.tails.worst_case import even_split, worst_miss, worst_source
@@ -100,7 +100,7 @@ class ErrorRates:
         return math.exp(-2 * self.samples * max(distance - self._learner.mean_error, 0) ** 2)
 
 
-def random_profile(levels: score_tails.Levels, samples: int, rng: np.random.Generator) -> Profile:
+def random_profile(levels: Levels, samples: int, rng: np.random.Generator) -> Profile:
     """Its cost follows the smaller of the domain and the sample."""
     masses = np.array([level.values * level.probability for level in levels])
     shares = rng.multinomial(samples, masses / masses.sum()).tolist()

@@ -6,13 +6,17 @@ Its probability can then be computed to a relative accuracy, however small it is
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from evenly.core.arrays import FloatArray
+from evenly.tails import poisson
+from evenly.tails.scores import Score, counts_within
 
 NEGLIGIBLE = 1e-36
+NO_TILT = np.zeros(2)
+_MANY_CELLS = 10_000
 
 
 class Level(NamedTuple):
@@ -22,78 +26,110 @@ class Level(NamedTuple):
     probability: float
 
 
+Levels = tuple[Level, ...]
+
+
 @dataclass(frozen=True)
 class Cells:
-    """Identical cells: the outcomes that one of them can have, and their chances."""
+    """The outcomes that a cell can have, and their chances at each level."""
 
-    number: float
+    numbers: FloatArray
+    """How many cells each level has."""
     outcomes: FloatArray
     """Two rows: the score, and the count's excess over the centre."""
-    chances: FloatArray
+    log_chances: FloatArray
+    """A row for each level."""
+    log_kept: float
+    """Of the chance that no cell scores more than the ceiling."""
 
-    def tilted(self, tilt: FloatArray) -> tuple["Cells", float]:
-        """The reweighted cells, and the log of the mean weight of all of them together."""
-        exponents = tilt @ self.outcomes
-        top = exponents.max()
-        weights = self.chances * np.exp(exponents - top)
-        mass = weights.sum()
-        log_mean = math.log(mass) + top
-        if abs(log_mean) < 0.1 and top < 500:  # With 2^64 cells, every digit near 1 matters.
-            log_mean = math.log1p(self.chances @ np.expm1(exponents))
-        return Cells(self.number, self.outcomes, weights / mass), self.number * log_mean
+    @classmethod
+    def of(
+        cls, score: Score, levels: Levels, dropped: float, ceiling: int | None = None
+    ) -> Self | None:
+        """Leaves out the counts that all the cells together reach with chance `dropped`.
+
+        It is None if some level then has no count that scores as low as the ceiling.
+        """
+        rates = [score.samples * level.probability for level in levels]
+        # Among few cells, a low sum confines each count to a narrow range that needs its own nodes.
+        ranges, confined = [], []
+        for level, rate in zip(levels, rates, strict=True):
+            low, high = poisson.likely_range(rate, math.log(dropped / 8) - math.log(level.values))
+            confined.append(ceiling is not None and level.values <= _MANY_CELLS)
+            least, most = counts_within(score, ceiling) if confined[-1] else (low, high)
+            ranges.append((max(low, least), min(high, most)))
+        if any(low > high for low, high in ranges):
+            return None
+        counts, widths = poisson.summation_rule(ranges, score.centre)
+        chances = widths * np.exp(poisson.log_pmf(counts, np.array(rates)[:, None]))
+        kept = chances.sum(axis=1)
+        excesses = counts - score.centre
+        with np.errstate(divide="ignore"):
+            log_chances = np.log(chances / kept[:, None])
+        numbers = np.array([float(level.values) for level in levels])
+        log_kept = float(numbers[confined] @ np.log(kept[confined])) if any(confined) else 0.0
+        return cls(numbers, np.array([score.of_excess(excesses), excesses]), log_chances, log_kept)
 
 
-@dataclass(frozen=True)
 class Tilted:
-    groups: list[Cells]
-    tilt: FloatArray
-    log_bound: float
-    """Chernoff's bound at the target."""
-    offset: FloatArray
-    """The mean of the two sums, less the target."""
-    covariance: FloatArray
+    """Cells reweighted by a tilt. The two sums are of their scores and of their excesses."""
+
+    def __init__(self, cells: Cells, tilt: FloatArray) -> None:
+        self.cells, self.tilt = cells, tilt
+        exponents = tilt @ cells.outcomes
+        log_weights = cells.log_chances + exponents
+        top = log_weights.max(axis=1)
+        weights = np.exp(log_weights - top[:, None])
+        masses = weights.sum(axis=1)
+        self.chances = weights / masses[:, None]
+        self.log_means: FloatArray = np.log(masses) + top
+        """Of a cell's weight, at each level."""
+        if max(cells.numbers.tolist()) > _MANY_CELLS:  # Then every digit near 1 matters.
+            near = np.abs(self.log_means) < 0.1
+            less_one = np.exp(cells.log_chances[near]) @ np.expm1(np.minimum(exponents, 500))
+            self.log_means[near] = np.log1p(less_one)
+        means = self.chances @ cells.outcomes.T
+        self.centred = cells.outcomes - means[:, :, None]
+        self.covariances = (self.centred * self.chances[:, None]) @ self.centred.mT
+        """Of one cell, at each level."""
+        self.mean = cells.numbers @ means
+        variance, shared, _, count_variance = (
+            cells.numbers @ self.covariances.reshape(-1, 4)
+        ).tolist()
+        self.count_variance: float = count_variance + 1e-100
+        self.slope: float = shared / self.count_variance
+        """Of score on count."""
+        self.variance: float = max(variance - self.slope * shared, 1e-9 * variance)
+        """Of the score's sum, given the total count."""
+
+    def log_bound(self, target: FloatArray) -> float:
+        """Chernoff's bound at the target."""
+        return float(self.cells.numbers @ self.log_means - self.tilt @ target)
+
+    def towards(self, target: FloatArray, side: int) -> FloatArray:
+        """Newton's step. It never tilts the score away from the side (+1 above, -1 below)."""
+        score_gap, count_gap = (target - self.mean).tolist()
+        score_step = (score_gap - self.slope * count_gap) / (self.variance + 1e-100)
+        if side * (self.tilt[0] + score_step) < 0:
+            score_step = -self.tilt[0]
+        return np.array([score_step, count_gap / self.count_variance - self.slope * score_step])
 
 
-def tilted(groups: list[Cells], target: FloatArray, tilt: FloatArray) -> Tilted:
-    reweighted, log_bound, offset, covariance = [], -float(tilt @ target), -target, np.zeros((2, 2))
-    for group in groups:
-        cells, log_weight = group.tilted(tilt)
-        mean = cells.outcomes @ cells.chances
-        centred = cells.outcomes - mean[:, None]
-        reweighted.append(cells)
-        log_bound += log_weight
-        offset = offset + cells.number * mean
-        covariance += cells.number * (centred * cells.chances) @ centred.T
-    return Tilted(reweighted, tilt, log_bound, offset, covariance)
-
-
-def saddle_point(groups: list[Cells], target: FloatArray, side: int) -> Tilted:
-    """The tilt with the least Chernoff bound on one side (+1 above, -1 below) of the target."""
-    best = tilted(groups, target, np.zeros(2))
-    extent = np.max([np.ptp(group.outcomes, axis=1) for group in groups], axis=0)
+def saddle_point(start: Tilted, target: FloatArray, side: int, slack: float) -> Tilted:
+    """A tilt whose Chernoff bound, on this side of the target, is `slack` nats from the least."""
+    best, least = start, start.log_bound(target)
     for _ in range(100):
-        step = _newton_step(best, side)
-        if -step @ best.offset < 1e-3 or best.log_bound < 2 * math.log(NEGLIGIBLE):
+        step = best.towards(target, side)
+        if step @ (target - best.mean) < 2 * slack or least < 2 * math.log(NEGLIGIBLE):
             break
-        step *= min(1, 40 / (np.abs(step) @ extent + 1e-300))
+        swings = np.abs(step @ best.centred)[best.cells.log_chances > -np.inf]
+        step *= min(1, 40 / (swings.max() + 1e-300))
         for _ in range(30):
-            trial = tilted(groups, target, best.tilt + step)
-            if trial.log_bound < best.log_bound:
+            trial = Tilted(best.cells, best.tilt + step)
+            if (bound := trial.log_bound(target)) < least:
                 break
             step /= 2
         else:
             break
-        best = trial
+        best, least = trial, bound
     return best
-
-
-def _newton_step(point: Tilted, side: int) -> FloatArray:
-    (score_variance, shared), (_, excess_variance) = point.covariance
-    score_variance = score_variance * (1 + 1e-9) + 1e-100
-    excess_variance += 1e-100
-    score_offset, excess_offset = point.offset
-    slope = shared / excess_variance
-    score_step = (slope * excess_offset - score_offset) / (score_variance - slope * shared)
-    if side * (point.tilt[0] + score_step) < 0:
-        score_step = -point.tilt[0]
-    return np.array([score_step, -excess_offset / excess_variance - slope * score_step])

@@ -6,8 +6,8 @@ import numpy as np
 
 from evenly.core.arrays import FloatArray
 from evenly.tails import binomial, poisson
-from evenly.tails.cells import Level
-from evenly.tails.scores import Score
+from evenly.tails.cells import Levels
+from evenly.tails.scores import Score, counts_within
 
 _MOST_SAMPLES = {2: math.inf, 3: math.inf, 4: 1000}
 """By the number of values. Past these, the sum's distribution is smooth enough to invert."""
@@ -20,7 +20,7 @@ def applies(score: Score) -> bool:
     return score.convex and score.samples <= _MOST_SAMPLES.get(score.domain_size, 0)
 
 
-def tail(score: Score, levels: tuple[Level, ...], threshold: int, side: int) -> float:
+def tail(score: Score, levels: Levels, threshold: int, side: int) -> float:
     probabilities = sorted(p for values, p in levels for _ in range(values))
     summed = _tail_of_four if score.domain_size == 4 else _tail_of_last_two
     return summed(score, probabilities, threshold, side)
@@ -60,7 +60,8 @@ def _tail_of_last_two(score: Score, probabilities: list[float], threshold: int, 
         rate = score.samples * rest[0]
         low, high = poisson.likely_range(rate, _LOG_NEGLIGIBLE)
         if side < 0:
-            low, high = score.counts_within(threshold, low, high)
+            least, most = counts_within(score, threshold)
+            low, high = max(low, least), min(high, most)
         # The stride is odd, since the parity of what is left matters.
         stride = (high - low) // _MOST_TERMS | 1
         counts = np.arange(low, min(high, score.samples) + 1, stride).astype(float)

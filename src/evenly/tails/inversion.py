@@ -1,8 +1,8 @@
 """Fourier inversion of the tilted cells' joint distribution of score and total count."""
 
 import math
-from dataclasses import dataclass
 from functools import lru_cache
+from operator import mul
 
 import numpy as np
 
@@ -10,11 +10,11 @@ from evenly.core.arrays import Array, FloatArray
 from evenly.tails.cells import Tilted
 
 _LOG_ALIASING = math.log(1e-9)
-_RATES = np.outer([-1, 1], 0.5 ** np.arange(9))
+_RATES = np.concatenate([-(0.5 ** np.arange(9)), 0.5 ** np.arange(9)])
 _CHEAP_GRID = 40_000
 _LUMPY_GRID = 400_000
 _LARGEST_GRID = 1_500_000
-_UNTHREADED_PRODUCT = 30_000
+_UNTHREADED_PRODUCT = 250_000
 _MOST_MULTIPLIED = 1024
 """The product of this many cells' transforms loses only three digits, and needs no logarithm."""
 
@@ -22,20 +22,19 @@ _SMOOTHING_MARGIN = 1.01
 """Covers the lattice effects that a sum over low frequencies alone cannot see."""
 
 
-def tail_share(point: Tilted, side: int, grain: int, threshold: float) -> tuple[float, float]:
+def tail_share(point: Tilted, target: FloatArray, side: int, grain: int) -> tuple[float, float]:
     """The chance that the score is at or beyond the target and the total count is on it.
 
     It is given as a share of Chernoff's bound, with the factor by which it may be off. That is
     infinite if the grid would be too large.
     """
-    outcomes = np.concatenate([cells.outcomes for cells in point.groups], axis=1)
-    whole_scores, whole_counts = (outcomes == outcomes.round()).all(axis=1)
-    grid = _Grid.around(point, side, threshold)
+    outcomes, grid = point.cells.outcomes, _Grid(point, target, side)
+    whole_scores, whole_counts = (outcomes == np.rint(outcomes)).all(axis=1).tolist()
     score_band, count_band = grid.first_bands()
     every_score, every_count = grid.score_period // 2, grid.count_period // 2
     # On few cells, so few samples score near the threshold that smoothing would mislead.
-    lumpy = (grid.cells <= 12 and point.log_bound < -6) or (grid.cells < 30 and threshold < 150)
-    affordable = _LUMPY_GRID if lumpy else _CHEAP_GRID
+    rare = grid.cells <= 12 and point.log_bound(target) < -6
+    affordable = _LUMPY_GRID if rare or (grid.cells < 30 and target[0] < 150) else _CHEAP_GRID
     if whole_counts and every_score * every_count * 2 <= affordable:
         score_band, count_band = every_score, every_count
     while True:
@@ -48,133 +47,129 @@ def tail_share(point: Tilted, side: int, grain: int, threshold: float) -> tuple[
         if score_band * count_band * 2 > _LARGEST_GRID:
             return 1.0, math.inf
         exact = score_band == every_score
-        terms = grid.terms(score_band, count_band, 1 if exact else grain)
-        by_frequency = terms.sum(axis=1).real
-        tapered = (by_frequency * _taper(score_band)).sum(axis=1)
-        share = by_frequency.sum() if exact else tapered[0]
-        edges = np.abs(terms[:, [0, -1]]).sum(axis=1)
-        leak = (edges if exact else edges * _taper(score_band)[0]).sum()
-        if count_band < every_count and leak > 1e-6 * abs(share):
+        terms, edges = grid.terms(score_band, count_band, 1 if exact else grain)
+        tapers = np.ones((1, len(terms))) if exact else _tapers(score_band)
+        share, *narrower = (tapers @ terms).tolist()
+        if count_band < every_count and tapers[0] @ edges > 1e-6 * abs(share):
             count_band *= 2
-        elif not finest and (share <= 0 or np.ptp(tapered) > 1e-3 * share):
+        elif not finest and any(abs(other - share) >= 1e-3 * share for other in narrower):
             score_band *= 2
         else:
-            return max(float(share), 0), 1 if exact or grid.cells >= 30 else _SMOOTHING_MARGIN
+            return max(share, 0), 1 if exact or grid.cells >= 30 else _SMOOTHING_MARGIN
 
 
 @lru_cache(maxsize=16)
-def _taper(band: int) -> FloatArray:
+def _tapers(band: int) -> FloatArray:
     """Smooth cut-offs, the widest first. They agree wherever the density is smooth."""
     widths = band * np.array([[1], [0.88], [0.76], [0.66]])
     return np.asarray(np.exp(-16 * (np.arange(band + 1) / widths) ** 8))
 
 
-@dataclass(frozen=True)
 class _Grid:
-    point: Tilted
-    side: int
-    slope: float
-    """Of score on count. Taking it out keeps the transform's peak at count frequency 0."""
-    reach: int
-    """How far the score's sum can go past the target, into the tail."""
-    score_period: int
-    count_period: int
+    """The frequencies of score and count.
 
-    @classmethod
-    def around(cls, point: Tilted, side: int, threshold: float) -> "_Grid":
-        slope = point.covariance[0, 1] / (point.covariance[1, 1] + 1e-100)
-        below, above = _reaches(point, np.array([1, -slope]))
-        below = min(below, math.ceil(threshold))
-        reach = (above if side > 0 else below) + 1
-        count_period = max(_reaches(point, np.array([0.0, 1.0]))) + 1
+    The score's slope on the count is taken out, which keeps the peak at count frequency 0.
+    """
+
+    def __init__(self, point: Tilted, target: FloatArray, side: int) -> None:
+        self.point, self.side, self.cells = point, side, sum(point.cells.numbers.tolist())
+        unslope = np.array([[1, -point.slope], [0, 1]])
+        self.outcomes, self.target = unslope @ point.cells.outcomes, unslope @ target
+        (below, above), count_reaches = _reaches(point, unslope, target)
+        below = min(below, math.ceil(target[0]))
+        self.reach = (above if side > 0 else below) + 1
+        """How far the score's sum can go past the target, into the tail."""
         # Odd periods have no unpaired frequency.
-        return cls(point, side, slope, reach, (below + above) * 9 // 8 + 2 | 1, count_period | 1)
+        self.score_period = (below + above) * 9 // 8 + 2 | 1
+        self.count_period = max(count_reaches) + 1 | 1
 
     def first_bands(self) -> tuple[int, int]:
         """The bands that a chi-square variable would need; with few cells it decays slowly."""
-        (score_variance, shared), (_, count_variance) = self.point.covariance.tolist()
         stretch = min(math.sqrt(math.expm1(50 / self.cells)), 12)
-        score_frequency = stretch * math.sqrt(self.cells / 2) * 1.4
-        score_frequency /= math.sqrt(max(score_variance - self.slope * shared, 0) + 0.1)
-        count_frequency = 6 * math.hypot(1, 0.7 * stretch) / math.sqrt(count_variance + 0.1)
+        score_frequency = 1.4 * stretch * math.sqrt(self.cells / 2 / (self.point.variance + 0.1))
+        count_frequency = 6 * math.hypot(1, 0.7 * stretch)
+        count_frequency /= math.sqrt(self.point.count_variance + 0.1)
         return (
             math.ceil(score_frequency * self.score_period / math.tau),
             math.ceil(count_frequency * self.count_period / math.tau),
         )
 
-    def terms(self, score_band: int, count_band: int, grain: int) -> Array:
-        """The summands, for score frequencies 0..score_band and both signs of count frequency."""
+    def terms(self, score_band: int, count_band: int, grain: int) -> tuple[FloatArray, FloatArray]:
+        """The summand at each score frequency, and the size of its outermost parts."""
         score_step, count_step = math.tau / self.score_period, math.tau / self.count_period
-        score_frequencies = score_step * np.arange(score_band + 1)
-        count_frequencies = count_step * np.arange(-count_band, count_band + 1)
-        score_offset, count_offset = self.point.offset
-        decay = self.side * (self.point.tilt[0] + 1j * score_frequencies)
+        turns = 1j * score_step * np.arange(score_band + 1)
+        decay = self.side * (self.point.tilt[0] + turns)
         decay[0] += 1e-30
         steps = -(-self.reach // grain)
-        tail = grain * np.expm1(-decay * grain * steps) / np.expm1(-decay * grain)
+        tail = np.expm1(decay * -float(grain * steps)) / np.expm1(decay * -float(grain))
         tail[1:] *= 2  # Negative score frequencies give the conjugate terms.
-        weights = tail / (float(self.score_period) * self.count_period)
-        weights *= np.exp(1j * score_frequencies * (score_offset - self.slope * count_offset))
-        terms: Array = weights[:, None] * np.exp(1j * count_frequencies * count_offset)
-        exponent: Array | float = 0.0
-        for cells in self.point.groups:
-            scores, excesses = cells.outcomes - (cells.outcomes @ cells.chances)[:, None]
-            by_score = _turns_less_one(score_step * (scores - self.slope * excesses), score_band)
-            by_count = _turns_less_one(count_step * excesses, count_band)
-            by_count = np.concatenate([by_count[:0:-1].conj(), by_count]) * cells.chances
-            if self.cells <= _MOST_MULTIPLIED:
-                each = _row_products(by_score + 1, by_count + cells.chances)
-                _multiply_by_power(terms, each, int(cells.number))
-                continue
-            less_one = _row_products(by_score, by_count) + by_count.sum(axis=1)
-            less_one += (by_score * cells.chances).sum(axis=1)[:, None]
-            exponent = exponent + cells.number * _log1p(less_one)
-        return terms if self.cells <= _MOST_MULTIPLIED else terms * np.exp(exponent)
+        tail *= np.exp(turns * -self.target[0]) * (grain / self.score_period / self.count_period)
+        phases = np.exp(-1j * count_step * self.target[1] * np.arange(-count_band, count_band + 1))
+        transform = self._transform(
+            _turns_less_one(score_step * self.outcomes[0], score_band),
+            _turns_less_one(count_step * self.outcomes[1], count_band),
+        )
+        edges = np.abs(transform[0]) + np.abs(transform[-1])
+        return ((phases[:, None] * transform).sum(axis=0) * tail).real, edges * np.abs(tail)
 
-    @property
-    def cells(self) -> float:
-        return sum(cells.number for cells in self.point.groups)
+    def _transform(self, by_score: Array, by_count: Array) -> Array:
+        """The characteristic function of the sums, with a row for each count frequency."""
+        levels = [_cell_less_one(chances, by_score, by_count) for chances in self.point.chances]
+        numbers = self.point.cells.numbers.tolist()
+        if self.cells > _MOST_MULTIPLIED:
+            return np.asarray(np.exp(sum(map(mul, numbers, map(_log1p, levels)))))
+        transform = np.ones(levels[0].shape, complex)
+        for less_one, number in zip(levels, numbers, strict=True):
+            _multiply_by_power(transform, less_one + 1, int(number))
+        return transform
 
 
-def _reaches(point: Tilted, direction: FloatArray) -> tuple[int, int]:
-    """How far below and above the target a sum can plausibly fall, by Chernoff's bound."""
-    deviation = math.sqrt(max(float(direction @ point.covariance @ direction), 0) + 0.25)
-    rates = 6.4 / deviation * _RATES
-    log_moments = rates * (direction @ point.offset)
-    for cells in point.groups:
-        values = direction @ cells.outcomes
-        exponents = np.minimum(rates[..., None] * (values - values @ cells.chances), 600)
-        log_moments += cells.number * np.log1p(np.expm1(exponents) @ cells.chances)
-    below, above = ((log_moments - _LOG_ALIASING) / np.abs(rates)).min(axis=1)
-    return max(math.ceil(below), 1), max(math.ceil(above), 1)
+def _cell_less_one(chances: FloatArray, by_score: Array, by_count: Array) -> Array:
+    """One cell's characteristic function, less 1. A count frequency serves its negative too."""
+    possible = chances.nonzero()[0]
+    own = slice(possible[0], possible[-1] + 1)
+    waves = by_count[own].view(float) * chances[own, None]
+    alone = waves.sum(axis=0)
+    waves[:, ::2] += chances[own, None]
+    # The rows are for the cosine and the sine of each count frequency in turn.
+    parts = _product(waves.T, by_score[own].view(float)).view(complex) + alone[:, None]
+    even, odd = parts[::2], 1j * parts[1::2]
+    return np.concatenate([(even - odd)[:0:-1], even + odd])
+
+
+def _reaches(point: Tilted, unslope: FloatArray, target: FloatArray) -> list[list[int]]:
+    """How far below and above the target each sum can plausibly fall, by Chernoff's bound."""
+    deviations = np.sqrt([[point.variance + 0.25], [point.count_variance + 0.25]])
+    rates = 6.4 / deviations * _RATES
+    exponents = np.minimum(rates[..., None] * (unslope @ point.centred)[:, :, None], 600)
+    less_one = (
+        np.expm1(exponents).reshape(len(exponents), rates.size, -1) @ point.chances[..., None]
+    )
+    log_moments = (point.cells.numbers @ np.log1p(less_one[..., 0])).reshape(rates.shape)
+    log_moments += rates * (unslope @ (point.mean - target))[:, None]
+    reaches = ((log_moments - _LOG_ALIASING) / np.abs(rates)).reshape(2, 2, -1).min(axis=2)
+    return [[max(math.ceil(reach), 1) for reach in both] for both in reaches.tolist()]
 
 
 def _turns_less_one(angles: FloatArray, most: int) -> Array:
-    """exp(i k angles) - 1 for k = 0..most, by doubling, with no cancellation near 0."""
-    rows = np.zeros((most + 1, len(angles)), complex)
-    jump, done = np.expm1(1j * angles), 1
-    while done <= most:
-        new = rows[done : 2 * done]
-        np.multiply(rows[: len(new)], 1 + jump, out=new)
-        new += jump
-        jump, done = jump * (2 + jump), 2 * done
-    return rows
+    """exp(i k angle) - 1 for k = 0..most, as a geometric sum, with no cancellation near 0."""
+    jumps = np.expm1(1j * angles)
+    terms = np.empty((len(angles), most + 1), complex)
+    terms[:, 0], terms[:, 1], terms[:, 2:] = 0, jumps, (jumps + 1)[:, None]
+    np.multiply.accumulate(terms[:, 1:], axis=1, out=terms[:, 1:])
+    return np.add.accumulate(terms, axis=1, out=terms)
 
 
-def _row_products(left: Array, right: Array) -> Array:
-    """left @ right.T, in tiles too small for BLAS's threads, which stall on a busy machine."""
-    depth = left.shape[1]
-    if len(left) * len(right) * depth <= _UNTHREADED_PRODUCT:
-        return np.asarray(left @ right.T)
-    side = max(math.isqrt(_UNTHREADED_PRODUCT // depth), 2)
-
-    def tiles(rows: Array) -> Array:
-        padded = np.zeros((-(-len(rows) // side), side, depth), complex)
-        padded.reshape(-1, depth)[: len(rows)] = rows
-        return padded
-
-    products = (tiles(left)[:, None] @ tiles(right).mT).swapaxes(1, 2)
-    return np.asarray(products.reshape(len(products) * side, -1)[: len(left), : len(right)])
+def _product(left: FloatArray, right: FloatArray) -> FloatArray:
+    """left @ right, in tiles too small for BLAS's threads, which stall on a busy machine."""
+    (rows, depth), columns = left.shape, right.shape[1]
+    height = min(rows, math.isqrt(_UNTHREADED_PRODUCT // depth))
+    width, product = _UNTHREADED_PRODUCT // (depth * height), np.empty((rows, columns))
+    for row in range(0, rows, height):
+        for column in range(0, columns, width):
+            down, across = slice(row, row + height), slice(column, column + width)
+            np.matmul(left[down], right[:, across], out=product[down, across])
+    return product
 
 
 def _multiply_by_power(product: Array, base: Array, power: int) -> None:

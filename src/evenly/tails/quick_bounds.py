@@ -1,20 +1,25 @@
 """Bounds that settle a clear case without an inversion. docs/proofs/shortcuts.md has the proofs."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
 from evenly.core.evidence import pvalue_from_log
 from evenly.core.words import SMALLEST_PVALUE
 from evenly.tails import poisson, score_tails
+from evenly.tails.cells import Cells, Level, Tilted, saddle_point
 from evenly.tails.scores import Pairs, Score
-from evenly.tails.worst_case import even_split
+from evenly.tails.worst_case import even_split, most_heavy_values, two_levels
 
 _MOST_SAMPLES = 10**11
 """Up to here, rounding errors in an exponent are far below 1."""
-_MANY_VALUES = 64
-"""From here on, the tilt of one cell is too slight to give weight to the counts left out."""
-_AMPLE_NATS = 40
+_LEAST_DEVIATIONS, _AMPLE_DEVIATIONS = 2.3, 9
+_DROPPED = 1e-20
+_WIDEST_SPREAD = 250
+"""Of the levels' mean counts. Within it they share their nodes, which keeps the bound cheap."""
+_ENDS = (0, 120, 220, 300, 360, 400, 430, 455, 475, 495, 520, 555, 610, 700, 820, 1000)
+"""Of the ranges of the heavy values' number, in thousandths of the domain."""
 
 
 def least_pairs_tail(score: Pairs, total: int, side: int) -> float:
@@ -61,29 +66,36 @@ def most_chance_of_evenest(score: Pairs) -> float:
 def most_miss(score: Score, total: int, distance: float) -> float:
     """An upper bound on P(sum <= total) for every source at this distance or more."""
     size, samples = score.domain_size, score.samples
-    if not (score.convex and _MANY_VALUES <= size <= score_tails.LARGEST_DOMAIN):
+    if not (score.convex and 2 < size <= score_tails.LARGEST_DOMAIN):
         return 1.0
     if distance > 0.45 or not 2 <= samples <= _MOST_SAMPLES:
         return 1.0
-    levels = even_split(size, distance)
-    point = score_tails.untilted(score, levels)
-    (variance, shared), (_, count_variance) = point.covariance.tolist()
-    shortfall, slope = float(point.offset[0]) - total, shared / count_variance
-    variance -= slope * shared
-    log_total = poisson.log_pmf_at_mean(samples)
-    if variance < 1 or shortfall <= math.sqrt(-2 * log_total * variance):
+    middle = score_tails.untilted(score, even_split(size, distance))
+    mean, spread = float(middle.mean[0]), math.sqrt(middle.variance)
+    if spread < 1 or total > mean - _LEAST_DEVIATIONS * spread:
         return 1.0
-    # Any tilt gives a bound. This one is best for a normal sum.
-    rate = min(shortfall / variance, math.sqrt(2 * _AMPLE_NATS / variance))
-    tilt, mean = np.array([-rate, rate * slope]), samples / size
-    heights, slopes = [], []
-    for level, group in zip(levels, point.groups, strict=True):
-        cells, log_weight = group.tilted(tilt)
-        own = samples * level.probability
-        slopes.append((float(cells.outcomes[1] @ cells.chances) + score.centre) / own - 1)
-        heights.append(log_weight / cells.number + slopes[-1] * (mean - own))
-    if slopes[0] > slopes[1]:
+    cells = _covering_cells(score, distance)
+    if cells is None:
         return 1.0
-    log_bound = size * max(heights) + (slopes[0] - slopes[1]) * distance * samples
-    log_bound += rate * (total - slope * (samples % size)) - log_total
-    return pvalue_from_log(log_bound)
+    # Any tilt gives a bound, and a very rare sum needs no more than a fairly rare one.
+    target = score_tails.target_of(score, total)
+    aim = np.maximum(target, [mean - _AMPLE_DEVIATIONS * spread, 0])
+    tilt = saddle_point(middle, aim, score_tails.BELOW, slack=0.2).tilt
+    point = Tilted(cells, tilt)
+    log_bounds = (cells.numbers * point.log_means).reshape(-1, 2).sum(axis=1) - tilt @ target
+    variances = (cells.numbers * point.covariances[:, 1, 1]).reshape(-1, 2).sum(axis=1)
+    log_bound = (log_bounds - np.log(variances + 0.25) / 2).max()
+    return pvalue_from_log(log_bound - poisson.log_pmf_at_mean(samples)) + _DROPPED
+
+
+def _covering_cells(score: Score, distance: float) -> Cells | None:
+    """Pairs of levels, such that every source at the distance is less even than one pair."""
+    size, most = score.domain_size, most_heavy_values(score.domain_size, distance)
+    ends = sorted({min(size * end // 1000, most) for end in _ENDS})
+    levels: list[Level] = []
+    for before, last in pairwise(ends):
+        heavy = min(last * size // (size + last - before - 1), last)
+        levels += two_levels(size, heavy, distance * heavy / last)
+    if score.samples * (levels[0].probability - levels[-1].probability) > _WIDEST_SPREAD:
+        return None
+    return Cells.of(score, tuple(levels), _DROPPED)

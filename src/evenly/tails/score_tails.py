@@ -5,13 +5,14 @@ from functools import lru_cache
 
 import numpy as np
 
+from evenly.core.arrays import FloatArray
 from evenly.core.words import SMALLEST_PVALUE
 from evenly.tails import few_cells, inversion, poisson
-from evenly.tails.cells import NEGLIGIBLE, Cells, Level, Tilted, saddle_point, tilted
-from evenly.tails.scores import Score
+from evenly.tails.cells import NEGLIGIBLE, NO_TILT, Cells, Level, Levels, Tilted, saddle_point
+from evenly.tails.scores import Score, counts_within
 
-Levels = tuple[Level, ...]
 ABOVE, BELOW = 1, -1
+_USUALLY_DROPPED = 1e-13
 
 LARGEST_DOMAIN = 2**256
 """Past this, even 2^63 samples hold a pair with a chance below the smallest p-value."""
@@ -30,14 +31,19 @@ def at_most(score: Score, threshold: int, levels: Levels = ()) -> float:
 def moments(score: Score, levels: Levels = ()) -> tuple[float, float]:
     """Roughly the sum's mean and standard deviation: where a search should start."""
     point = untilted(score, levels or _uniform(score))
-    (variance, shared), (_, count_variance) = point.covariance
-    return float(point.offset[0]), math.sqrt(max(variance - shared**2 / count_variance, 0))
+    return float(point.mean[0]), math.sqrt(point.variance)
 
 
-@lru_cache(maxsize=64)
 def untilted(score: Score, levels: Levels) -> Tilted:
-    """The cells as they are. The offset is the mean of the two sums."""
-    return tilted([_cells(score, level, 1e-9)[0] for level in levels], np.zeros(2), np.zeros(2))
+    point = _start(score, levels, _USUALLY_DROPPED, None)
+    assert point
+    return point
+
+
+@lru_cache(maxsize=32)
+def _start(score: Score, levels: Levels, dropped: float, ceiling: int | None) -> Tilted | None:
+    cells = Cells.of(score, levels, dropped, ceiling)
+    return Tilted(cells, NO_TILT) if cells else None
 
 
 def _uniform(score: Score) -> Levels:
@@ -84,8 +90,13 @@ def _inverted(score: Score, levels: Levels, threshold: int, side: int) -> tuple[
     point, log_bound, dropped = _saddle(score, levels, threshold, side)
     if point is None or log_bound < math.log(SMALLEST_PVALUE):
         return 0.0, 1.0
-    share, margin = inversion.tail_share(point, side, score.grain, threshold)
+    share, margin = inversion.tail_share(point, target_of(score, threshold), side, score.grain)
     return share * math.exp(min(log_bound, 50)) + dropped, margin
+
+
+def target_of(score: Score, threshold: int) -> FloatArray:
+    """The sums of the scores and of the excesses."""
+    return np.array([float(threshold), float(score.samples % score.domain_size)])
 
 
 @lru_cache(maxsize=8)
@@ -93,42 +104,26 @@ def _saddle(
     score: Score, levels: Levels, threshold: int, side: int
 ) -> tuple[Tilted | None, float, float]:
     """The tilted cells, the log of Chernoff's bound, and the chance of the counts left out."""
-    target = np.array([float(threshold), float(score.samples % score.domain_size)])
+    target = target_of(score, threshold)
     # Aim half a step inside, since no finite tilt reaches the end of the range.
     aim = target - [side * score.grain / 2, 0]
-    ceiling = threshold + 3 * score.grain if side == BELOW else None
-    log_total = poisson.log_pmf_at_mean(score.samples)
-    point, dropped = None, 1e-10
+    ceiling = _ceiling(score, levels, threshold) if side == BELOW and score.convex else None
+    # Any tilt that comes near gives the same tail, but for clumps it gives a bound.
+    dropped, slack = _USUALLY_DROPPED, 0.7 if score.grain == 1 else 5e-4
     while True:  # Keep just the counts that matter at this probability: rarer ones spoil the tilt.
-        found = [_cells(score, level, dropped, ceiling) for level in levels]
-        groups, log_bound = [cells for cells, _ in found], sum(mass for _, mass in found)
-        if log_bound > -math.inf:
-            point = saddle_point(groups, aim, side)
-            point = tilted(groups, target, point.tilt)
-            log_bound += point.log_bound
+        point, log_bound = _start(score, levels, dropped, ceiling), -math.inf
+        if point:
+            point = saddle_point(point, aim, side, slack)
+            log_bound = point.log_bound(target) + point.cells.log_kept
         bound = math.exp(min(log_bound, 50))
         if dropped <= max(1e-6 * bound, NEGLIGIBLE):
-            break
+            return point, log_bound - poisson.log_pmf_at_mean(score.samples), dropped
         dropped = max(1e-10 * dropped, 1e-7 * bound, NEGLIGIBLE)
-    return point, log_bound - log_total, dropped
 
 
-def _cells(
-    score: Score, level: Level, dropped: float, ceiling: int | None = None
-) -> tuple[Cells, float]:
-    """A level's cells, and the log of the chance that none scores more than the ceiling."""
-    rate = score.samples * level.probability
-    low, high = poisson.likely_range(rate, math.log(dropped / 8) - math.log(level.values))
-    # Among few cells, a low sum confines each count to a narrow range that needs its own nodes.
-    confined = ceiling is not None and score.convex and level.values <= 10_000
-    if ceiling is not None and confined:
-        low, high = score.counts_within(ceiling, low, high)
-    counts, widths = poisson.summation_rule(low, max(high, low - 1), score.centre)
-    chances = widths * np.exp(poisson.log_pmf(counts, rate))
-    kept, mass = chances > 0, chances.sum()
-    excesses = counts[kept] - score.centre
-    outcomes = np.array([score.of_excess(excesses), excesses])
-    cells = Cells(float(level.values), outcomes, chances[kept] / (mass or 1))
-    if not confined:
-        return cells, 0.0
-    return cells, level.values * math.log(mass) if mass else -math.inf
+def _ceiling(score: Score, levels: Levels, threshold: int) -> int | None:
+    """No cell scores more than the sum. That is worth saying if it leaves out most counts."""
+    ceiling = threshold + 3 * score.grain
+    least, most = counts_within(score, ceiling)
+    excesses = untilted(score, levels).cells.outcomes[1]
+    return ceiling if 2 * (most - least) < excesses.max() - excesses.min() else None

@@ -8,7 +8,7 @@ import math
 from abc import ABC, abstractmethod
 from bisect import bisect_right
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from operator import mul
 from typing import Any, ClassVar
 
@@ -51,15 +51,17 @@ class Score(ABC):
         unseen = (self.domain_size - profile.distinct) * self.of_excess(-centre)
         return int(unseen + profile.total(lambda count: self.of_excess(count - centre)))
 
-    def counts_within(self, ceiling: int, low: int, high: int) -> tuple[int, int]:
-        """Narrows a range of counts to about those whose convex score is at most the ceiling."""
-        ends = []
-        for direction, end in ((-1, low), (1, high)):
-            step, room = 1, direction * (end - self.centre)
-            while step < room and self.of_excess(direction * step) <= ceiling:
-                step += step // 2 + 1
-            ends.append(self.centre + direction * step)
-        return max(low, ends[0]), min(high, ends[1])
+
+@lru_cache(maxsize=16)
+def counts_within(score: Score, ceiling: int) -> tuple[int, int]:
+    """A range that holds every count whose convex score is at most the ceiling."""
+    ends = []
+    for direction, room in ((-1, score.centre), (1, score.samples - score.centre)):
+        step = 1
+        while step < room and score.of_excess(direction * step) <= ceiling:
+            step += step // 2 + 1
+        ends.append(score.centre + direction * step)
+    return ends[0], ends[1]
 
 
 def _positive_part(number: Any) -> Any:
@@ -154,8 +156,8 @@ class Huber(Score):
         return 2 * self.knee if self.domain_size <= 12 else 1
 
     def of_excess(self, excess: Any) -> Any:
-        ends = 1 - self.knee, self.knee
-        near = sorted([excess, *ends])[1] if isinstance(excess, int) else np.clip(excess, *ends)
+        least, most = (min, max) if isinstance(excess, int) else (np.minimum, np.maximum)
+        near = least(most(excess, 1 - self.knee), self.knee)
         return _triangle(near) + self.knee * abs(excess - near)
 
     def statistic(self, profile: Profile) -> float:

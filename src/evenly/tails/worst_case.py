@@ -8,7 +8,7 @@ import numpy as np
 from evenly.core.arrays import FloatArray
 from evenly.core.words import SMALLEST_PVALUE
 from evenly.tails import score_tails
-from evenly.tails.cells import Level
+from evenly.tails.cells import Level, Levels
 from evenly.tails.scores import Score
 
 _LOG_FLOOR = math.log(10 * SMALLEST_PVALUE)
@@ -16,7 +16,7 @@ _SEARCH_MARGIN = 1.005
 """The search over two-level sources stops when it expects to gain a tenth of this."""
 
 
-def two_levels(domain_size: int, heavy: int, distance: float) -> score_tails.Levels:
+def two_levels(domain_size: int, heavy: int, distance: float) -> Levels:
     """The source in which `heavy` values share the whole surplus, and the rest the deficit."""
     light = domain_size - heavy
     return (
@@ -48,14 +48,14 @@ def worst_miss(score: Score, total: int, distance: float, enough: float = math.i
     return _climb(score, total, distance, enough)[1]
 
 
-def worst_source(score: Score, total: int, distance: float) -> score_tails.Levels:
+def worst_source(score: Score, total: int, distance: float) -> Levels:
     """The far source that is likeliest to score so low. For singletons it is only a hard one."""
     if not score.convex:
         return even_split(score.domain_size, distance)
     return two_levels(score.domain_size, _climb(score, total, distance)[0], distance)
 
 
-def even_split(domain_size: int, distance: float) -> score_tails.Levels:
+def even_split(domain_size: int, distance: float) -> Levels:
     """The far source with the fewest collisions: half its values are heavy, if that many can be."""
     heavy = min(domain_size // 2, most_heavy_values(domain_size, distance))
     return two_levels(domain_size, heavy, distance)

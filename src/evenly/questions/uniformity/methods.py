@@ -23,7 +23,7 @@ METHODS = (*SCORES, "learning")
 
 _OBSERVED_SHARE = 0.01
 """The part of the miss rate spent on the observed distance, which settles large samples at once."""
-_CLEAR = 2
+_CLEAR = 1.25
 """A quick bound stands in for a tail only if it is past the level by this factor."""
 _UNUSUALLY_LOW = 0.16
 """The lower tail at one standard deviation."""
