@@ -12,7 +12,7 @@ from evenly.domains.base import CodedDomain, Domain
 from evenly.domains.floats import Floats
 from evenly.domains.integers import Integers
 from evenly.domains.labels import Labels
-from evenly.live.running_survey import RunningSurvey
+from evenly.live.running_survey import RunningSurvey, counts_in
 from evenly.live.sets import (
     MOST_SINGLES,
     Recent,
@@ -48,13 +48,13 @@ def sets_of(domain: Domain, counts: RunningSurvey) -> Iterator[Sets]:
         if not all(isinstance(family, ValueViews) for family in counts.views.families):
             yield ViewCells(partial(_checks, counts), lambda: counts.profile.samples)
     elif size <= MOST_SINGLES:
-        yield SeenLabels(size, counts.seen)
+        yield SeenLabels(size, lambda: counts_in(counts.blocks()))
     elif size < 2**63:
         slices = even_slices(size, lambda batch: _below(size, counts, batch), int)
         slices.may_be_rarer = True  # The labels need not be 0..n-1.
         yield slices
     if size > _FEW:
-        yield Recent(size, counts.split)
+        yield Recent(size, counts.coding.split)
 
 
 def _checks(counts: RunningSurvey, samples: int) -> Iterator[Check]:
@@ -69,7 +69,7 @@ def _checks(counts: RunningSurvey, samples: int) -> Iterator[Check]:
 def _below(
     size: int, counts: RunningSurvey, batch: Batch
 ) -> Iterator[tuple[Array, IntArray | None]]:
-    for rows in counts.split(batch):
+    for rows in counts.coding.split(batch):
         if rows.kind == INTEGERS:
             inside = rows.keys < size
             yield rows.keys[inside], None if rows.counts is None else rows.counts[inside]

@@ -2,8 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 from evenly.core import words
 from evenly.core.evidence import Evidence, decide
@@ -12,27 +11,28 @@ from evenly.core.settings import Settings
 from evenly.core.verdict import Finding, Verdict
 from evenly.live.change import Change
 from evenly.live.hypothesis import Checkpoint
+from evenly.live.martingale import LogEvidence
 from evenly.order.check import Dependence
 
 
-@dataclass(frozen=True)
+@dataclass
 class RunningEvidence(Evidence):
     """So `decide` keeps to a fail for ever, and to a pass until a rejection.
 
-    It holds no reference to the counts, so it never changes.
+    A run changes only a copy, and it holds no reference to the counts. So a result never changes.
     """
 
     settings: Settings
     martingale_share: float
     profile: Profile = field(default_factory=lambda: Profile((), ()))
-    log_evidence: float = 0.0
+    log_evidence: LogEvidence = field(default_factory=lambda: LogEvidence.known(0))
     history: tuple[tuple[int, float], ...] = ()
     least_pvalue: float = 1.0
     biased: bool = False
     too_even: bool = False
     distance_at_least: float = 0.0
     """The bound last set against the tolerance. After a fail, it is the one that exceeded it."""
-    checkpoint: Checkpoint = field(default_factory=Checkpoint)
+    checkpoint: Checkpoint = field(default_factory=Checkpoint.known)
     """The latest."""
     passed_by: Checkpoint | None = None
     decided_at: int | None = None
@@ -45,12 +45,15 @@ class RunningEvidence(Evidence):
     dependence: Dependence | None = None
     """What the order checks found, even if the tolerance excuses it."""
 
-    def but(self, **changes: Any) -> Self:
-        """As `dataclasses.replace`, which would take a tenth of a small update's time."""
-        changed = object.__new__(type(self))
-        vars(changed).update(vars(self), **changes)
-        vars(changed).pop("distance_at_most", None)
-        return changed
+    def copy(self) -> Self:
+        """As `copy.copy`, which would take a tenth of a small update's time."""
+        copied = object.__new__(type(self))
+        vars(copied).update(vars(self))
+        return copied
+
+    def note(self, pvalue: float, shows_bias: bool) -> None:
+        self.least_pvalue = min(self.least_pvalue, pvalue)
+        self.biased = self.biased or shows_bias
 
     @property
     def dependent(self) -> bool:  # type: ignore[override]
@@ -62,18 +65,22 @@ class RunningEvidence(Evidence):
 
     @property
     def martingale_pvalue(self) -> float:
-        return min(1.0, math.exp(-max(self.log_evidence, 0)) / self.martingale_share)
+        return min(1.0, math.exp(-max(self.log_evidence.nats, 0)) / self.martingale_share)
+
+    @property
+    def threshold(self) -> float:
+        return -math.log(self.settings.delta * self.martingale_share)
 
     @property
     def uneven(self) -> bool:
         """Whether the martingale is past its threshold now."""
-        return self.martingale_pvalue <= self.settings.delta
+        return self.log_evidence.reaches(self.threshold)
 
     @property
     def pvalue(self) -> float:
         return max(min(self.least_pvalue, self.martingale_pvalue), words.SMALLEST_PVALUE)
 
-    @cached_property
+    @property
     def distance_at_most(self) -> float:
         latest, passed_by = self.checkpoint, self.passed_by
         if not passed_by or decide(self) is not Verdict.PASS:

@@ -1,19 +1,23 @@
 """What a running test asks of the distribution that it tests against."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from functools import partial
 
 from evenly.core.arrays import FloatArray
 from evenly.core.batch import Batch
 from evenly.core.profile import Profile
 from evenly.core.verdict import Finding
 from evenly.domains.base import Domain
+from evenly.live.martingale import LogEvidence
 from evenly.live.schedule import PlannedLook
 from evenly.live.sets import Sets
 from evenly.views.custom import View
 from evenly.views.evidence import ViewEvidence
 from evenly.views.intervals.views import IntervalViews
+
+ValueCounts = tuple[tuple[Hashable, int], ...]
 
 
 @dataclass(frozen=True)
@@ -34,39 +38,30 @@ class PassPlan:
     """The name of a law whose values are too many to list."""
 
 
+@dataclass(eq=False)
 class Checkpoint:
-    """The fixed-size tests at one look. This one stands for none.
+    """The fixed-size tests at one look. Each bound is costly, and is worked out only if it is read.
 
     The p-values allow for all checks and all looks, and are 1 in place of any value above delta.
     """
 
-    pvalue = 1.0
-    too_even: Finding | None = None
-    covered = ""
-
-    def rules_out_epsilon(self) -> bool:
-        return False
-
-    def distance_at_most(self) -> float:
-        return 1.0
-
-    def distance_at_least(self) -> float:
-        return 0.0
-
-
-@dataclass(eq=False)
-class StoredCheckpoint(Checkpoint):
-    """All that a later result reads of a checkpoint."""
-
-    at_least: float
-    at_most: float
+    distance_at_least: Callable[[], float]
+    distance_at_most: Callable[[], float]
     covered: str = ""
+    rules_out_epsilon: Callable[[], bool] | None = None
+    """If there is a quicker way to tell than by the upper bound."""
+    pvalue: float = 1.0
+    too_even: Finding | None = None
 
-    def distance_at_most(self) -> float:
-        return self.at_most
+    @classmethod
+    def known(cls, at_least: float = 0.0, at_most: float = 1.0, covered: str = "") -> "Checkpoint":
+        """With bounds that were stored, or by default with none."""
+        return cls(partial(float, at_least), partial(float, at_most), covered)
 
-    def distance_at_least(self) -> float:
-        return self.at_least
+    def is_within(self, epsilon: float) -> bool:
+        if self.rules_out_epsilon:
+            return self.rules_out_epsilon()
+        return self.distance_at_most() < epsilon
 
 
 class Hypothesis(ABC):
@@ -119,15 +114,14 @@ class Hypothesis(ABC):
         """Brings `examination` or `intervals` up to date."""
 
     @abstractmethod
-    def log_evidence(self) -> float:
-        """The log of the martingale."""
+    def log_evidence(self) -> LogEvidence: ...
 
     @abstractmethod
     def checkpoint(self, look: PlannedLook) -> Checkpoint: ...
 
     @abstractmethod
-    def few_counts(self) -> tuple[tuple[Hashable, int], ...]:
-        """Every value's count, if they are few enough for a report to list."""
+    def few_counts(self) -> Callable[[], ValueCounts]:
+        """Gives every value's count as it is now, if they are few enough for a report to list."""
 
     @abstractmethod
     def findings(self, uneven: bool) -> tuple[Finding, ...]:

@@ -1,15 +1,22 @@
 """The evidence against given chances: a martingale that starts at 1 if the chances are right."""
 
+import math
+from collections.abc import Callable
+from functools import cached_property, partial
+
 import numpy as np
 
-from evenly.core.arrays import Array, FloatArray, IntArray
+from evenly.core.arrays import Array, FloatArray, IntArray, histogram
 from evenly.core.profile import Profile
+from evenly.order.signs import best_fit_gain
 from evenly.tails import dirichlet
 
 LARGEST_DOMAIN = 10**100
 """A larger one is tested as if it had this size, which only lowers the evidence."""
 
 _MOST_POOLS = 128
+_FEW = 16
+"""With more values than this, the best fit nearly always gains too much to be a useful bound."""
 _IMPOSSIBLE = 100.0
 """The log evidence once a value of weight 0 is seen: finite for JSON, and past any threshold."""
 _ROUNDING = 2e-13
@@ -22,8 +29,29 @@ _WEIGHTS = np.gradient(_OCTAVES) * np.where(
 )
 
 
+class LogEvidence:
+    """The log of a martingale at one time. A quick bound often spares a verdict from reading it."""
+
+    def __init__(self, work_out: Callable[[], float], at_most: float = math.inf) -> None:
+        self._work_out, self._at_most = work_out, at_most
+
+    @classmethod
+    def known(cls, nats: float) -> "LogEvidence":
+        return cls(partial(float, nats))
+
+    @cached_property
+    def nats(self) -> float:
+        return self._work_out()
+
+    def reaches(self, threshold: float) -> bool:
+        return self._at_most >= threshold and self.nats >= threshold
+
+
 class Martingale:
-    """An average of Bayes factors, each for a Dirichlet prior centred on the given chances."""
+    """An average of Bayes factors, each for a Dirichlet prior centred on the given chances.
+
+    None is above the likelihood ratio of the chances that fit the counts best.
+    """
 
     def __init__(self, values: int, epsilon: float) -> None:
         concentrations = max(values - 1, 1) / (4 * epsilon**2 * 2**_OCTAVES)
@@ -43,6 +71,13 @@ class UniformMartingale(Martingale):
         super().__init__(self._size, epsilon)
         self._prior = dirichlet.Prior(1 / self._size, self._concentrations)
 
+    def at(self, profile: Profile) -> LogEvidence:
+        best_fit = math.inf
+        if self._size <= _FEW:
+            due, seen = profile.samples / self._size, profile.as_mapping().items()
+            best_fit = sum(values * count * math.log(count / due) for count, values in seen)
+        return LogEvidence(partial(self.of_profile, profile), best_fit)
+
     def of_profile(self, profile: Profile) -> float:
         counts, values = np.array([profile.counts, profile.values], float)
         unseen = (self._size - profile.distinct) / self._size
@@ -51,7 +86,7 @@ class UniformMartingale(Martingale):
 
 
 class WeightedMartingale(Martingale):
-    """Counts for itself. Many values are pooled by weight, so that a reading takes no longer."""
+    """Many values are pooled by weight, so that a reading takes no longer."""
 
     def __init__(self, probabilities: FloatArray, epsilon: float) -> None:
         possible = np.flatnonzero(probabilities)
@@ -62,17 +97,23 @@ class WeightedMartingale(Martingale):
             pools = np.unique(parts, return_inverse=True)[1]
         chances = np.bincount(pools, probabilities[possible])
         super().__init__(len(chances), epsilon)
-        self._prior = dirichlet.Prior(np.maximum(chances, 1 / LARGEST_DOMAIN), self._concentrations)
+        self._chances = np.maximum(chances, 1 / LARGEST_DOMAIN)
+        self._prior = dirichlet.Prior(self._chances, self._concentrations)
         # The last pool is for the values of weight 0.
         self._pools = np.full(len(probabilities), len(chances), np.int16)
         self._pools[possible] = pools
         self._counts = np.zeros(len(chances) + 1, np.int64)
 
     def add(self, positions: Array, counts: IntArray | None) -> None:
-        np.add.at(self._counts, self._pools[positions], 1 if counts is None else counts)
+        self._counts += histogram(self._pools.take(positions), len(self._counts), counts)
 
-    def now(self) -> float:
+    def now(self) -> LogEvidence:
         if self._counts[-1]:
-            return _IMPOSSIBLE
-        counts, samples = self._counts[:-1], int(self._counts.sum())
+            return LogEvidence.known(_IMPOSSIBLE)
+        counts = self._counts[:-1].copy()
+        best_fit = best_fit_gain(counts, self._chances)
+        return LogEvidence(partial(self._of_counts, counts), best_fit)
+
+    def _of_counts(self, counts: IntArray) -> float:
+        samples = int(counts.sum())
         return self._log_mean(self._prior.log_factor(counts, samples), samples)

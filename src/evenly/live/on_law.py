@@ -1,6 +1,7 @@
 """The hypothesis of a law whose values are too many to list."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from evenly.questions.laws.evidence import LawEvidence
 from evenly.questions.laws.precision import ENOUGH_TO_TELL, bits_of
 from evenly.questions.laws.summary import Binned
 from evenly.tails.distance_bounds import hoeffding_margin
-from evenly.views.intervals.views import COVERED, NAMES, IntervalViews
+from evenly.views.intervals.views import COVERED, NAMES
 
 _USUAL_GAP = 1.25
 """The median of the largest gap in an interval's share, times the root of the samples."""
@@ -71,8 +72,9 @@ class OnLaw(Weighted):
             notes = (f"the values are {evidence.rounding}",)
         self.plan = replace(self.plan, notes=notes)
         delta, share = settings.delta, (1 - self.martingale_share) * look.alarm_share
-        at_most = views.gap_at_most(settings.miss * look.miss_share)
-        checkpoint = _LawCheckpoint(views, at_most, settings.epsilon, delta * look.alarm_share)
+        at_least = partial(views.distance_at_least, delta * look.alarm_share)
+        at_most = partial(views.gap_at_most, settings.miss * look.miss_share)
+        checkpoint = Checkpoint(at_least, at_most, COVERED)
         if views.rejects(delta * share):
             checkpoint.pvalue = min(views.pvalue / share, delta)
         return checkpoint
@@ -88,25 +90,7 @@ class OnLaw(Weighted):
         text += f"; the values are {evidence.rounding}" if evidence.rounding else ""
         return Finding("all values", text, 1.0, evidence.views.largest_gap, 0.0)
 
-    def examine(self) -> LawEvidence:
+    def examine(self) -> LawEvidence:  # type: ignore[override]
         evidence = LawEvidence(self.law, self.found, self._settings)
         self.intervals = self.profile.samples, [evidence.views]
         return evidence
-
-
-@dataclass(eq=False)
-class _LawCheckpoint(Checkpoint):
-    views: IntervalViews
-    at_most: float
-    epsilon: float
-    level: float
-    covered = COVERED
-
-    def rules_out_epsilon(self) -> bool:
-        return self.at_most < self.epsilon
-
-    def distance_at_most(self) -> float:
-        return self.at_most
-
-    def distance_at_least(self) -> float:
-        return self.views.distance_at_least(self.level)

@@ -1,6 +1,5 @@
 """What `watch` and `Monitor` return."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -13,9 +12,8 @@ from evenly.core.survey import Survey
 from evenly.core.verdict import Finding, Verdict
 from evenly.live.evidence import RunningEvidence
 from evenly.live.run import SequentialRun
-from evenly.order import phrases as order_phrases
-from evenly.order.check import Dependence
-from evenly.order.result import fault_rows, order_rows
+from evenly.order.result import WithOrder
+from evenly.order.stored import OrderOutcome
 from evenly.questions.uniformity.effective_size import EffectiveSize
 from evenly.questions.uniformity.phrases import collisions_row
 from evenly.questions.uniformity.plan import FEASIBLE_SAMPLES
@@ -31,13 +29,11 @@ _ENDINGS = {
 }
 
 
-class SequentialResult(Result):
-    """Every figure but `effective_size` holds however often results were read before it."""
-
+class _ValuesResult(Result):
     method = "sequential"
     _evidence: RunningEvidence
 
-    def __init__(self, run: SequentialRun, reading: Reading, stopped: str | None = None) -> None:
+    def __init__(self, run: SequentialRun, reading: Reading, stopped: str | None) -> None:
         super().__init__(run.evidence)
         self._plan = run.hypothesis.plan
         self.domain = self._plan.domain
@@ -48,14 +44,8 @@ class SequentialResult(Result):
         self._intervals = run.hypothesis.intervals
         self.decided_at = run.evidence.decided_at
         """The number of samples at which the verdict was reached, or None."""
-        self.order = "untested"
-        """Or "dependent", or "clean" if every batch's order is checked and no fault has shown."""
-        if run.evidence.dependent:
-            self.order = "dependent"
-        elif run.order.samples == self.samples > 0 and not run.order.is_over:
-            self.order = "clean"
-        self._is_sorted = bool(run.order.is_sorted)
-        self._change = None if self._dependence else run.evidence.change
+        is_due_to_order = run.evidence.dependent and self.verdict is Verdict.FAIL
+        self._change = None if is_due_to_order else run.evidence.change
         self.changed_at = self._change and self._change.began
         """About how many samples came before a fault that began late, or None."""
         self.stopped = stopped
@@ -66,25 +56,19 @@ class SequentialResult(Result):
     def profile(self) -> Profile:
         return self._evidence.profile
 
-    @property
-    def _dependence(self) -> Dependence | None:
-        """Only if the verdict is due to it. Then no test of the values holds."""
-        is_cause = self._evidence.dependent and self.verdict is Verdict.FAIL
-        return self._evidence.dependence if is_cause else None
-
-    @property
+    @cached_property
     def distance_at_most(self) -> float:
-        return 1.0 if self._dependence else super().distance_at_most
+        return self._evidence.distance_at_most
 
     @property
     def statistic(self) -> float:
         """The log of the martingale: evidence against the source, in nats."""
-        return self._evidence.log_evidence
+        return self._evidence.log_evidence.nats
 
     @property
     def threshold(self) -> float:
         """The statistic at which the source fails."""
-        return -math.log(self.settings.delta * self._evidence.martingale_share)
+        return self._evidence.threshold
 
     @property
     def history(self) -> tuple[tuple[int, float], ...]:
@@ -98,7 +82,7 @@ class SequentialResult(Result):
     def distance_at_least(self) -> float:
         """The latest checkpoint may give more than the bound that the verdict rests on."""
         evidence = self._evidence
-        if not evidence.biased or self._dependence:
+        if not evidence.biased:
             return 0.0
         return max(evidence.distance_at_least, evidence.checkpoint.distance_at_least())
 
@@ -119,8 +103,6 @@ class SequentialResult(Result):
     @property
     def findings(self) -> tuple[Finding, ...]:
         """They describe a sample that is already rejected, so they carry its p-value."""
-        if self._dependence:
-            return (replace(self._dependence.advised, pvalue=self.pvalue),)
         return self._faults if self.verdict in (Verdict.FAIL, Verdict.TOO_EVEN) else ()
 
     @property
@@ -152,23 +134,17 @@ class SequentialResult(Result):
             "views": list(self._plan.views),
             "threshold": self.threshold,
             "decided_at": self.decided_at,
-            "order": self.order,
             "changed_at": self.changed_at,
             "stopped": self.stopped,
         }
 
     def panels(self) -> list[Panel]:
         from evenly.live.panels import change_panel, evidence_panel
-        from evenly.order.panels import order_panel
         from evenly.report.pictures.distance import with_distance
 
-        if self._dependence:
-            return [order_panel(self._dependence)]
         panels = [evidence_panel(self, self.history, self.threshold, self.decided_at)]
         if self._change:
             panels.insert(0, change_panel(self._change))
-        if self._evidence.dependence:
-            panels.append(order_panel(self._evidence.dependence))
         drawn, samples = self._sample_panels()
         size = words.counted(samples, "sample")
         when = f"After {size}, as if that size had been fixed beforehand."
@@ -193,9 +169,7 @@ class SequentialResult(Result):
 
     def headline(self) -> str:
         domain, law = self.domain, self._plan.law
-        if self._dependence:
-            said = order_phrases.HEADLINE
-        elif self.verdict is Verdict.INCONCLUSIVE:
+        if self.verdict is Verdict.INCONCLUSIVE:
             doubt = f"may be {self.settings.epsilon:g} from {phrases.reference(domain, law)}"
             said = f"shows {phrases.no_bias(self.settings)} so far, but {doubt}"
         else:
@@ -204,25 +178,20 @@ class SequentialResult(Result):
             said += f", since about sample {words.number(self.changed_at)}"
         return f"{self.reading.name} {said} ({words.pvalue(self.pvalue)})"
 
-    def rows(self) -> Iterator[Row]:
+    def _opening_rows(self) -> Iterator[Row]:
         notes = (*self.reading.notes, *self._plan.notes)
         yield reading_row(replace(self.reading, notes=notes), self.samples)
         if self.stopped in _ENDINGS:
             yield "stopped", _ENDINGS[self.stopped]
         if self.decided_at and self.decided_at < self.samples:
             yield "decided", f"after {words.counted(self.decided_at, 'sample')}"
-        if self._dependence:
-            yield from fault_rows(self._dependence)
-        else:
-            yield from self._value_rows()
-            is_clean = self.order == "clean" and self.passed
-            yield from order_rows(self._evidence.dependence, self._is_sorted, is_clean)
 
-    def _value_rows(self) -> Iterator[Row]:
+    def rows(self) -> Iterator[Row]:
+        yield from self._opening_rows()
         for finding in self.findings:
             yield "finding", finding.text
-        if self._few_counts:
-            yield phrases.counts_row(self._few_counts, self.samples)
+        if counts := self._few_counts():
+            yield phrases.counts_row(counts, self.samples)
         match self.verdict:
             case Verdict.FAIL:
                 yield from self._size_rows()
@@ -230,11 +199,7 @@ class SequentialResult(Result):
                 yield from phrases.TOO_EVEN_ROWS
             case Verdict.PASS:
                 yield from self._bound_rows()
-                lacks_whole = bool(self._covered) and not self._plan.law
-                if self.order != "clean":
-                    yield phrases.untested_row(lacks_whole)
-                elif lacks_whole:
-                    yield "not tested", "whole values, beyond their collisions"
+                yield phrases.untested_row(bool(self._covered) and not self._plan.law)
             case Verdict.INCONCLUSIVE:
                 yield from self._bound_rows()
                 yield "needs", self._needs()
@@ -288,3 +253,18 @@ class SequentialResult(Result):
         if needed > first:
             said += f"; a correct source has nearly always passed by {words.number(needed)}"
         return said
+
+
+class SequentialResult(WithOrder, _ValuesResult):
+    """Every figure but `effective_size` holds however often results were read before it.
+
+    The `order` is "clean" only if that of every batch was checked.
+    """
+
+    _evidence: RunningEvidence
+    _opening_rows = _ValuesResult._opening_rows
+
+    def __init__(self, run: SequentialRun, reading: Reading, stopped: str | None = None) -> None:
+        super().__init__(run, reading, stopped)
+        is_tested = run.order.samples == self.samples > 0 and not run.order.is_over
+        self._outcome = OrderOutcome(is_tested, run.evidence.dependence, bool(run.order.is_sorted))

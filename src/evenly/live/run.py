@@ -38,7 +38,6 @@ class SequentialRun:
         self.samples = 0
         self.dropped = 0
         """The missing values that a monitor has left out."""
-        self._judged = 0
 
     @property
     def room(self) -> int:
@@ -52,8 +51,8 @@ class SequentialRun:
 
     def resume(self, **facts: Any) -> None:
         """Go on from stored evidence, whose counts the hypothesis has been given."""
-        self.evidence = self.evidence.but(profile=self.hypothesis.profile, **facts)
-        self.samples = self._judged = self.evidence.profile.samples
+        self.evidence = replace(self.evidence, profile=self.hypothesis.profile, **facts)
+        self.samples = self.evidence.profile.samples
         self.order.is_over |= self.evidence.too_even
 
     def watch_for_change(self) -> None:
@@ -67,15 +66,17 @@ class SequentialRun:
 
     def reclaim_allowance(self) -> None:
         """For a run that has so far given all of delta to the values: what it has not yet spent."""
-        was = self.evidence.but(martingale_share=self.hypothesis.martingale_share)
-        self.evidence = self.evidence.but(least_pvalue=was.pvalue)
+        was = replace(self.evidence, martingale_share=self.hypothesis.martingale_share)
+        self.evidence = replace(self.evidence, least_pvalue=was.pvalue)
         ahead = sum(look.alarm_share for look in self.schedule.looks if look.samples > self.samples)
-        self.allowance = max(min(ahead, math.exp(min(was.log_evidence, 0))), words.SMALLEST_PVALUE)
+        unspent = min(ahead, math.exp(min(was.log_evidence.nats, 0)))
+        self.allowance = max(unspent, words.SMALLEST_PVALUE)
 
     def feed(self, batch: Batch, in_order: bool = False) -> None:
         """The batch is encoded. `in_order` says whether the order checks read it."""
         if batch.counts is not None:
-            return self._feed_counts(batch, batch.counts)
+            self._feed_counts(batch, batch.counts)
+            return
         start = 0
         while start < len(batch):
             look = self.schedule.after(self.samples)
@@ -88,21 +89,21 @@ class SequentialRun:
                 self._judge(look)
             elif self.change and self.change.pvalue < 1:
                 self._judge(None)
-        return None
 
     def settle(self, is_last: bool = False) -> None:
         """Ends a batch. Reading the martingale or the order between looks costs no error."""
-        if self._judged < self.samples:
+        if self.evidence.profile.samples < self.samples:
             self._judge(None)
-        now = self._with_order(self.evidence, at_once=is_last, ends_batch=True)
-        if now is not self.evidence and decide(now) is not self.verdict:
-            now = now.but(decided_at=self.samples)
+        was, now = self.verdict, self.evidence.copy()
+        self._examine_order(now, at_once=is_last, ends_batch=True)
+        if (verdict := decide(now)) is not was:
+            now.decided_at = self.samples
+        shows_bias = now.biased and verdict is not Verdict.TOO_EVEN and not now.dependent
+        if shows_bias and self._worth_describing():
+            now.described_at = self.samples
+            if findings := self.hypothesis.findings(now.uneven):
+                now.findings, now.found_at = findings, self.samples
         self.evidence = now
-        shows_bias = self.evidence.biased and self.verdict is not Verdict.TOO_EVEN
-        if shows_bias and not self.evidence.dependent and self._worth_describing():
-            self.evidence = self.evidence.but(described_at=self.samples)
-            if findings := self.hypothesis.findings(self.evidence.uneven):
-                self.evidence = self.evidence.but(findings=findings, found_at=self.samples)
 
     def _worth_describing(self) -> bool:
         """Findings take a pass over the counts, so with many values they wait for more samples."""
@@ -134,73 +135,62 @@ class SequentialRun:
         if self.change:
             self.change.add(batch, samples)
         self.samples += samples
-        self.evidence = self.evidence.but(profile=self.hypothesis.profile)
 
     def _judge(self, look: PlannedLook | None) -> None:
         """A batch that ends between looks leaves no trace, unless it shows a bias."""
-        was, now = self.verdict, self.evidence.but(log_evidence=self.hypothesis.log_evidence())
+        was, now = self.verdict, self.evidence.copy()
+        now.profile, now.log_evidence = self.hypothesis.profile, self.hypothesis.log_evidence()
         if look:
-            now = now.but(history=(*now.history, (self.samples, now.log_evidence)))
-        if look or (now.uneven and not now.biased):
-            now = _with_pvalue(now, now.martingale_pvalue, now.uneven)
+            now.history += ((self.samples, now.log_evidence.nats),)
+        if look or (not now.biased and now.uneven):
+            now.note(now.martingale_pvalue, now.uneven)
         if look and look.alarm_share:
-            now = self._at_checkpoint(
-                now, look._replace(alarm_share=_VALUES_SHARE * look.alarm_share)
-            )
+            self._at_checkpoint(now, look._replace(alarm_share=_VALUES_SHARE * look.alarm_share))
         if self.change and self.change.pvalue < 1:
-            now = _with_pvalue(now, self.change.pvalue, shows_bias=True)
-            now = now.but(distance_at_least=self.change.distance_at_least)
+            now.note(self.change.pvalue, shows_bias=True)
+            now.distance_at_least = self.change.distance_at_least
         if was is not Verdict.FAIL and decide(now) is Verdict.FAIL:
-            now = self._described(now)
+            self._describe_fail(now)
             # A late fault makes neighbours alike too, but "it changed" is the better account.
             self.order.is_over |= was is Verdict.PASS and now.change is not None
         # A pass has the order examined, so there is no need to do so while one is due.
         pass_is_near = self.schedule.anchor // 2 <= self.samples < 2 * self.schedule.anchor
         if decide(now) is not was or (look and not pass_is_near):
-            now = self._with_order(now, at_once=decide(now) is not was)
+            self._examine_order(now, at_once=decide(now) is not was)
         if decide(now) is not was:
-            now = now.but(decided_at=self.samples)
-        self.evidence, self._judged = now, self.samples
+            now.decided_at = self.samples
+        self.evidence = now
 
-    def _described(self, now: RunningEvidence) -> RunningEvidence:
-        """At a fail, which is final, so no change is sought after it."""
-        change, self.change = self.change.describe() if self.change else None, None
-        findings = self.hypothesis.findings(now.uneven)
-        if not findings and not change:
-            findings = self.hypothesis.findings(True)
+    def _describe_fail(self, now: RunningEvidence) -> None:
+        """A fail is final, so no change is sought after it."""
+        now.change, self.change = self.change.describe() if self.change else None, None
+        now.findings = self.hypothesis.findings(now.uneven)
+        if not now.findings and not now.change:
+            now.findings = self.hypothesis.findings(True)
         # The batch may go on, and the findings should then cover it all.
-        return now.but(change=change, findings=findings, found_at=self.samples, described_at=0)
+        now.found_at, now.described_at = self.samples, 0
 
-    def _with_order(
-        self, now: RunningEvidence, at_once: bool, ends_batch: bool = False
-    ) -> RunningEvidence:
+    def _examine_order(self, now: RunningEvidence, at_once: bool, ends_batch: bool = False) -> None:
         if found := self.order.examine(self.settings, self.allowance, at_once, ends_batch):
-            now = now.but(dependence=found)
+            now.dependence = found
             if now.dependent:
-                now = _with_pvalue(now, found.finding.pvalue, shows_bias=False)
+                now.note(found.finding.pvalue, shows_bias=False)
                 self.change = self.change if now.too_even else None
         # More even than chance is the plainer finding, and it came no later.
         self.order.is_over |= now.too_even
-        return now
 
-    def _at_checkpoint(self, now: RunningEvidence, look: PlannedLook) -> RunningEvidence:
+    def _at_checkpoint(self, now: RunningEvidence, look: PlannedLook) -> None:
         """Each costly bound is worked out only if it could change the verdict."""
-        checkpoint = self.hypothesis.checkpoint(look)
-        now = now.but(checkpoint=checkpoint)
-        now = _with_pvalue(now, checkpoint.pvalue, checkpoint.pvalue < 1)
+        now.checkpoint = checkpoint = self.hypothesis.checkpoint(look)
+        now.note(checkpoint.pvalue, shows_bias=checkpoint.pvalue < 1)
         if now.biased and decide(now) is not Verdict.FAIL:
-            now = now.but(distance_at_least=checkpoint.distance_at_least())
+            now.distance_at_least = checkpoint.distance_at_least()
         if (finding := checkpoint.too_even) and decide(now) is not Verdict.FAIL:
-            now = _with_pvalue(now, finding.pvalue, shows_bias=False)
-            now = now.but(too_even=True, findings=(finding,), found_at=self.samples)
-        if decide(now) is Verdict.INCONCLUSIVE and look.may_pass and checkpoint.rules_out_epsilon():
-            now = now.but(passed_by=checkpoint)
-        return now
-
-
-def _with_pvalue(evidence: RunningEvidence, pvalue: float, shows_bias: bool) -> RunningEvidence:
-    least = min(evidence.least_pvalue, pvalue)
-    return evidence.but(least_pvalue=least, biased=evidence.biased or shows_bias)
+            now.note(finding.pvalue, shows_bias=False)
+            now.too_even, now.findings, now.found_at = True, (finding,), self.samples
+        may_pass = look.may_pass and decide(now) is Verdict.INCONCLUSIVE
+        if may_pass and checkpoint.is_within(self.settings.epsilon):
+            now.passed_by = checkpoint
 
 
 def random_share(counts: IntArray, size: int, rng: np.random.Generator) -> IntArray:

@@ -1,7 +1,6 @@
 """Counts that grow a batch at a time, and the summaries that read them."""
 
-from collections.abc import Hashable, Iterator
-from functools import cache
+from collections.abc import Hashable, Iterable, Iterator
 from itertools import chain
 
 import numpy as np
@@ -15,7 +14,7 @@ from evenly.counting.kinds import INTEGERS, Family, Kind, rows_of
 from evenly.counting.repeats import merge_repeats
 from evenly.counting.rows import samples_in
 from evenly.counting.running import RunningCounts, capacity
-from evenly.counting.summary import CountBlock, KeyedRows
+from evenly.counting.summary import CountBlock
 from evenly.domains.base import Domain
 from evenly.summaries.spellings.summary import ONLY_INTEGERS, Spellings, are_integers
 from evenly.summaries.survey import NamedValues, check_distinct
@@ -34,15 +33,21 @@ def in_a_row(counts: RunningCounts, size: int) -> IntArray:
     return row
 
 
+def counts_in(blocks: Iterable[CountBlock]) -> dict[Hashable, int]:
+    """It is for small domains."""
+    counts: dict[Hashable, int] = {}
+    for block in blocks:
+        counts.update(zip(rows_of(block.column()), block.counts.tolist(), strict=True))
+    return counts
+
+
 class RunningSurvey:
     def __init__(self, domain: Domain, views_of: ViewsOf) -> None:
-        self._domain, self._coding = domain, Coding(domain)
-        self.numeric = self._coding.numeric
-        self._label = cache(self._coding.label)
+        self._domain, self.coding = domain, Coding(domain)
         self.profile = Profile((), ())
         self._tables, self._label_views = ViewTables(domain, views_of), views_of(domain)
         # With one code to spare, the labels 1..n are as quick to count as 0..n-1.
-        self._codes = domain.size + (not self._coding.coded and domain.size < _FEW_LABELS)
+        self._codes = domain.size + (not self.coding.coded and domain.size < _FEW_LABELS)
         self._counts: dict[Kind | None, RunningCounts] = {None: RunningCounts(self._codes)}
         """Under None are the integer keys below `_codes`."""
         self._key_bytes = ((domain.size - 1).bit_length() + 7) // 8
@@ -62,18 +67,15 @@ class RunningSurvey:
 
     def encode(self, batch: Batch) -> Batch:
         """The rows as `add` takes them. A batch that is refused leaves no trace."""
-        if not self._coding.coded:
+        if not self.coding.coded:
             self._check_spellings(batch)
-        return self._coding.encode(batch)
-
-    def split(self, encoded: Batch) -> Iterator[KeyedRows]:
-        return self._coding.split(encoded)
+        return self.coding.encode(batch)
 
     def add(self, encoded: Batch) -> None:
-        for rows in self.split(encoded):
+        for rows in self.coding.split(encoded):
             self._tables.add_rows(rows)
-            (kind, keys), counts = self._coding.ranked(rows), rows.counts
-            if kind == INTEGERS and self._coding.coded:
+            (kind, keys), counts = self.coding.ranked(rows), rows.counts
+            if kind == INTEGERS and self.coding.coded:
                 self._count(None, keys, counts)
             elif kind == INTEGERS and self._codes <= 2**63:
                 inside = keys < self._codes
@@ -91,15 +93,7 @@ class RunningSurvey:
             if counts.profile.samples:
                 keys, seen, singles = counts.counted(least)
                 keys = keys[:, :0] if kind in _EMPTY else keys
-                yield CountBlock(self._coding.keyer, kind or INTEGERS, keys, seen, singles)
-
-    def seen(self) -> list[tuple[Hashable, int]]:
-        """Every value that was seen, with its count. It is for small domains."""
-        return [
-            (self._label(found), count)
-            for block in self.blocks()
-            for found, count in zip(rows_of(block.column()), block.counts.tolist(), strict=True)
-        ]
+                yield CountBlock(self.coding.keyer, kind or INTEGERS, keys, seen, singles)
 
     def by_rank(self) -> IntArray:
         """The counts of a small domain that has codes."""
@@ -124,7 +118,7 @@ class RunningSurvey:
             keys = keys.astype(np.min_scalar_type(self._codes - 1), copy=False)
         elif kind in _EMPTY:
             keys = np.zeros((len(keys), 1), np.uint8)
-        elif kind.family in (Family.INTEGER, Family.TUPLE) and not self._coding.coded:
+        elif kind.family in (Family.INTEGER, Family.TUPLE) and not self.coding.coded:
             keys = keys.astype(np.uint64, copy=False)
         self._key_bytes = max(self._key_bytes, keys[:1].nbytes)
         if kind not in self._counts:

@@ -143,11 +143,11 @@ def _span(label_of: Callable[[int], Hashable], first: int, last: int) -> SetName
 class SeenLabels(Sets):
     """Each value of a bare size, whatever its label turns out to be."""
 
-    def __init__(self, size: int, seen: Callable[[], list[tuple[Hashable, int]]]) -> None:
+    def __init__(self, size: int, seen: Callable[[], dict[Hashable, int]]) -> None:
         self.chances, self._seen, self.memory = np.full(size, 1 / size), seen, ()
 
     def totals(self) -> IntArray:
-        counts = dict.fromkeys(self.memory, 0) | dict(self._seen())
+        counts = dict.fromkeys(self.memory, 0) | self._seen()
         self.memory = tuple(counts)
         totals = np.zeros(len(self.chances), np.int64)
         totals[: len(counts)] = list(counts.values())

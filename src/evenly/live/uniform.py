@@ -1,7 +1,7 @@
 """The hypothesis of a uniform distribution on a domain."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable
+from dataclasses import replace
 from functools import lru_cache, partial
 
 from evenly.core.arrays import IntArray
@@ -10,13 +10,15 @@ from evenly.core.profile import Profile
 from evenly.core.settings import Settings
 from evenly.core.survey import EXTREME_VALUES
 from evenly.core.verdict import Finding
+from evenly.counting.coding import Coding
+from evenly.counting.summary import CountBlock
 from evenly.domains.base import CodedDomain, Domain
 from evenly.live import anchors
 from evenly.live.domain_sets import sets_of
 from evenly.live.evenness import evenness_or_one
-from evenly.live.hypothesis import Checkpoint, Hypothesis, PassPlan
-from evenly.live.martingale import UniformMartingale
-from evenly.live.running_survey import RunningSurvey
+from evenly.live.hypothesis import Checkpoint, Hypothesis, PassPlan, ValueCounts
+from evenly.live.martingale import LogEvidence, UniformMartingale
+from evenly.live.running_survey import RunningSurvey, counts_in
 from evenly.live.schedule import PlannedLook
 from evenly.live.sets import Sets
 from evenly.questions.uniformity import count_findings
@@ -51,7 +53,7 @@ class Uniform(Hypothesis):
         self.values, self._settings = domain, settings
         self.scope, self.allow_even, self.own_views = scope, allow_even, views
         self.counts = RunningSurvey(domain, partial(views_of, extra=views))
-        self.numeric = self.counts.numeric
+        self.numeric = self.counts.coding.numeric
         self._martingale = _martingale(domain.size, settings.epsilon)
         self._whole_anchor, self._by_pairs = _whole_anchor(domain.size, settings)
         self.plan = self._pass_plan()
@@ -94,8 +96,8 @@ class Uniform(Hypothesis):
     def order_codes(self) -> tuple[Domain, None]:
         return self.values, None
 
-    def log_evidence(self) -> float:
-        return self._martingale.of_profile(self.profile)
+    def log_evidence(self) -> LogEvidence:
+        return self._martingale.at(self.profile)
 
     def checkpoint(self, look: PlannedLook) -> Checkpoint:
         delta, size = self._settings.delta, self.values.size
@@ -117,8 +119,15 @@ class Uniform(Hypothesis):
 
     def bounds(self, views: ViewEvidence, miss: float, level: float, covered: str) -> Checkpoint:
         """A checkpoint that bounds the distance, and raises no alarm."""
-        epsilon = self._settings.epsilon
-        return _UniformCheckpoint(views, epsilon, miss, level, self._by_pairs, covered)
+        profile, size = views.survey.profile, self.values.size
+        at_least = partial(_distance_at_least, views, size, level)
+        if covered:
+            return Checkpoint(at_least, partial(views.distance_at_most, miss), covered)
+        if not self._by_pairs:
+            return Checkpoint(at_least, partial(_observed_at_most, profile, size, miss))
+        pairs = ScoreMethod(Pairs(size, profile.samples))
+        rules_out = partial(pairs.rules_out, profile, self._settings.epsilon, miss)
+        return Checkpoint(at_least, partial(pairs.distance_at_most, profile, miss), "", rules_out)
 
     def examine(self) -> ViewEvidence:
         """The views of all the samples so far, with values named."""
@@ -138,9 +147,9 @@ class Uniform(Hypothesis):
         tables = self.counts.survey().view_counts
         return [tables.get(f"view {number}") for number in range(len(self.own_views))]
 
-    def few_counts(self) -> tuple[tuple[Hashable, int], ...]:
+    def few_counts(self) -> Callable[[], ValueCounts]:
         few = self.values.size <= min(EXTREME_VALUES, self.profile.samples)
-        return count_findings.by_label(self.counts.seen()) if few else ()
+        return partial(_by_label, self.counts.coding, list(self.counts.blocks()) if few else [])
 
     def missed_first(self, label: Hashable) -> bool:
         return self.counts.named_survey().missed(label)
@@ -171,41 +180,15 @@ def _whole_anchor(domain_size: int, settings: Settings) -> tuple[int, bool]:
     return samples, by_pairs
 
 
-@dataclass(eq=False)
-class _UniformCheckpoint(Checkpoint):
-    views: ViewEvidence
-    epsilon: float
-    miss: float
-    level: float
-    by_pairs: bool
-    covered: str = ""
+def _distance_at_least(views: ViewEvidence, size: int, level: float) -> float:
+    by_values = distance_bounds.at_least(views.survey.profile, size, level / 2)
+    return max(by_values, views.distance_at_least(level / 2))
 
-    def rules_out_epsilon(self) -> bool:
-        if self.by_pairs and not self.covered:
-            return self._tester.rules_out(self._profile, self.epsilon, self.miss)
-        return self.distance_at_most() < self.epsilon
 
-    def distance_at_most(self) -> float:
-        if self.covered:
-            return self.views.distance_at_most(self.miss)
-        if self.by_pairs:
-            return self._tester.distance_at_most(self._profile, self.miss)
-        return min(
-            distance_bounds.at_most(self._profile, self._size, self.miss), 1 - 1 / self._size
-        )
+def _observed_at_most(profile: Profile, size: int, miss: float) -> float:
+    return min(distance_bounds.at_most(profile, size, miss), 1 - 1 / size)
 
-    def distance_at_least(self) -> float:
-        by_values = distance_bounds.at_least(self._profile, self._size, self.level / 2)
-        return max(by_values, self.views.distance_at_least(self.level / 2))
 
-    @property
-    def _profile(self) -> Profile:
-        return self.views.survey.profile
-
-    @property
-    def _size(self) -> int:
-        return self.views.views.domain.size
-
-    @property
-    def _tester(self) -> ScoreMethod:
-        return ScoreMethod(Pairs(self._size, self._profile.samples))
+def _by_label(coding: Coding, blocks: list[CountBlock]) -> ValueCounts:
+    counts = counts_in(blocks).items()
+    return count_findings.by_label([(coding.label(found), count) for found, count in counts])

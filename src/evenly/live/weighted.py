@@ -1,8 +1,9 @@
 """The hypothesis of given weights."""
 
 import math
-from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -14,12 +15,11 @@ from evenly.core.survey import EXTREME_VALUES
 from evenly.core.verdict import Finding
 from evenly.counting.running import RunningCounts
 from evenly.live import anchors
-from evenly.live.hypothesis import Checkpoint, Hypothesis, PassPlan
-from evenly.live.martingale import WeightedMartingale
+from evenly.live.hypothesis import Checkpoint, Hypothesis, PassPlan, ValueCounts
+from evenly.live.martingale import LogEvidence, WeightedMartingale
 from evenly.live.running_survey import in_a_row
 from evenly.live.schedule import PlannedLook
 from evenly.live.sets import Sets, weighted_slices
-from evenly.questions.identity.distance import IdentityDistance
 from evenly.questions.identity.ordered import OrderedDistance, OrderedTest
 from evenly.questions.identity.phrases import value_finding
 from evenly.questions.identity.weights import Positions, Weights
@@ -62,35 +62,36 @@ class Weighted(Hypothesis):
     def order_codes(self) -> tuple[Positions, FloatArray]:
         return Positions(self.weights), self.weights.probabilities
 
-    def log_evidence(self) -> float:
+    def log_evidence(self) -> LogEvidence:
         return self._martingale.now()
 
     def checkpoint(self, look: PlannedLook) -> Checkpoint:
         delta = self._settings.delta
         miss, level = self._settings.miss * look.miss_share, delta * look.alarm_share
-        checkpoint = self.bounds(self.by_position(), miss, level)
-        self._show(checkpoint.test)
-        share = _FIXED_TEST_SHARE * look.alarm_share
-        if checkpoint.test.rejects(delta * share):
-            checkpoint.pvalue = min(checkpoint.test.pvalue / share, delta)
+        test = self.examine()
+        checkpoint, share = self.bounds(test, miss, level), _FIXED_TEST_SHARE * look.alarm_share
+        if test.rejects(delta * share):
+            checkpoint.pvalue = min(test.pvalue / share, delta)
         return checkpoint
 
-    def bounds(self, counts: IntArray, miss: float, level: float) -> "_WeightedCheckpoint":
+    def bounds(self, test: OrderedTest, miss: float, level: float) -> Checkpoint:
         """A checkpoint that bounds the distance, and raises no alarm."""
-        test = OrderedTest(counts, self.weights)
         # A slight bias stays borderline for many checkpoints, and each would simulate in full.
         test.whole.simulates = False
-        return _WeightedCheckpoint(test, OrderedDistance(test), self._settings.epsilon, miss, level)
+        distance = OrderedDistance(test)
+        return Checkpoint(
+            partial(distance.at_least, level),
+            partial(distance.at_most, miss),
+            rules_out_epsilon=partial(distance.is_below, self._settings.epsilon, miss),
+        )
 
-    def few_counts(self) -> tuple[tuple[Hashable, int], ...]:
-        if len(self.weights) > EXTREME_VALUES or not self.profile.samples:
-            return ()
-        counts = self.by_position().tolist()
-        return tuple((self.weights.label(at), count) for at, count in enumerate(counts))
+    def few_counts(self) -> Callable[[], ValueCounts]:
+        few = len(self.weights) <= EXTREME_VALUES and self.profile.samples
+        return partial(_by_label, self.weights, self.by_position().tolist() if few else [])
 
     def findings(self, uneven: bool) -> tuple[Finding, ...]:
         counts, chances = self.by_position(), self.weights.probabilities
-        if found := self._show(OrderedTest(counts, self.weights)).patterns(self._settings.delta):
+        if found := self.examine().patterns(self._settings.delta):
             return found
         check = Check(
             "all values", counts[None], self.profile.samples, chances, lambda *_: ("", ())
@@ -109,10 +110,8 @@ class Weighted(Hypothesis):
     def missed_first(self, label: Hashable) -> bool:
         return self.weights.missed_first(self.by_position())
 
-    def examine(self) -> object:
-        return self._show(OrderedTest(self.by_position(), self.weights))
-
-    def _show(self, test: OrderedTest) -> OrderedTest:
+    def examine(self) -> OrderedTest:
+        test = OrderedTest(self.by_position(), self.weights)
         self.intervals = self.profile.samples, list(test.views)
         return test
 
@@ -124,19 +123,5 @@ class Weighted(Hypothesis):
         return in_a_row(self._counts, len(self.weights))
 
 
-@dataclass(eq=False)
-class _WeightedCheckpoint(Checkpoint):
-    test: OrderedTest
-    distance: IdentityDistance
-    epsilon: float
-    miss: float
-    level: float
-
-    def rules_out_epsilon(self) -> bool:
-        return self.distance.is_below(self.epsilon, self.miss)
-
-    def distance_at_most(self) -> float:
-        return self.distance.at_most(self.miss)
-
-    def distance_at_least(self) -> float:
-        return self.distance.at_least(self.level)
+def _by_label(weights: Weights, counts: list[int]) -> ValueCounts:
+    return tuple((weights.label(position), count) for position, count in enumerate(counts))

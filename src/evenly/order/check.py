@@ -26,7 +26,6 @@ from evenly.order.excerpts import (
 )
 from evenly.order.marks import Marker
 from evenly.order.neighbours import alternation, neighbours
-from evenly.order.phrases import REARRANGED
 from evenly.order.repeats import probe_length, repeats, window_for
 from evenly.order.signs import Sign, Trace
 
@@ -42,11 +41,6 @@ class Dependence:
     trace: Trace
     excused: bool = False
     """Whether it is only a drift, and not shown to pass the tolerance."""
-
-    @property
-    def advised(self) -> Finding:
-        """The finding, with the way to turn the checks off."""
-        return replace(self.finding, text=f"{self.finding.text}; {REARRANGED}")
 
 
 class OrderCheck:

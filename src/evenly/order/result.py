@@ -1,6 +1,7 @@
-"""What the order checks add to the result of a fixed test."""
+"""What the order checks add to a result."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, Self
 
 from evenly.core import words
@@ -12,23 +13,6 @@ from evenly.order.check import Dependence
 from evenly.order.stored import OrderOutcome
 from evenly.report.base import Panel, Row
 from evenly.report.result import Result, finding_rows, reading_row
-
-
-def fault_rows(fault: Dependence) -> Iterator[Row]:
-    """They take the place of all that would be said of the values."""
-    yield from finding_rows((fault.finding,))
-    yield "not tested", "the values' shares, since their test needs independent samples"
-    yield "next", phrases.REARRANGED
-
-
-def order_rows(found: Dependence | None, is_sorted: bool, is_clean: bool) -> Iterator[Row]:
-    """Where the verdict is not due to the order."""
-    if found:
-        yield "tolerated" if found.excused else "order", found.finding.text
-    elif is_sorted:
-        yield "order", phrases.SORTED
-    elif is_clean:
-        yield "order", phrases.CLEAN
 
 
 class WithOrder(Result):
@@ -74,7 +58,7 @@ class WithOrder(Result):
     def findings(self) -> tuple[Finding, ...]:
         if not (fault := self._fault):
             return super().findings  # type: ignore[safe-super]
-        return (fault.advised,)
+        return (replace(fault.finding, text=f"{fault.finding.text}; {phrases.REARRANGED}"),)
 
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {"order": self.order}
@@ -86,17 +70,25 @@ class WithOrder(Result):
 
     def rows(self) -> Iterator[Row]:
         if fault := self._fault:
-            yield reading_row(self.reading, self.samples)
-            yield from fault_rows(fault)
+            yield from self._opening_rows()
+            yield from finding_rows((fault.finding,))
+            yield "not tested", "the values' shares, since their test needs independent samples"
+            yield "next", phrases.REARRANGED
             return
         for heading, text in super().rows():
             if self._outcome.is_tested and heading == "not tested" and text.startswith("order"):
                 text = text.partition("; ")[2]
             if text:
                 yield heading, text
-        outcome = self._outcome
-        is_clean = outcome.is_tested and self.passed
-        yield from order_rows(outcome.dependence, outcome.is_sorted, is_clean)
+        if found := self._outcome.dependence:
+            yield "tolerated" if found.excused else "order", found.finding.text
+        elif self._outcome.is_sorted:
+            yield "order", phrases.SORTED
+        elif self._outcome.is_tested and self.passed:
+            yield "order", phrases.CLEAN
+
+    def _opening_rows(self) -> Iterator[Row]:
+        yield reading_row(self.reading, self.samples)
 
     def panels(self) -> list[Panel]:
         if not (found := self._outcome.dependence):

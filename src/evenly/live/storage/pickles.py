@@ -23,7 +23,7 @@ from evenly.core.errors import InputError
 from evenly.core.profile import Profile
 from evenly.core.survey import Survey
 from evenly.core.times import with_nanoseconds
-from evenly.live.hypothesis import Checkpoint, StoredCheckpoint
+from evenly.live.hypothesis import Checkpoint
 from evenly.live.run import SequentialRun
 from evenly.live.storage.counts import Piece, piece
 from evenly.live.storage.own_labels import OwnLabels, not_given
@@ -36,6 +36,7 @@ from evenly.live.storage.state import (
 )
 from evenly.live.uniform import Uniform
 from evenly.live.weighted import Weighted
+from evenly.questions.identity.ordered import OrderedTest
 from evenly.views.catalogue import Views
 from evenly.views.custom import View
 from evenly.views.evidence import ViewEvidence
@@ -214,7 +215,7 @@ def _state_of(run: _Record, reader: _Reader) -> State:
             facts_of_finding({k: reader.label(v) for k, v in found.state.items()}, labels)
             for found in standing["findings"]
         ],
-        "checkpoint": facts_of_checkpoint(Checkpoint()),
+        "checkpoint": {},
         "passed_by": None,
     }
     if type(target).__name__ == "Weighted":
@@ -327,9 +328,10 @@ def _keys_and_counts(store: _Record) -> tuple[Any, Any]:
 
 def _checkpoint(old: _Record, run: SequentialRun) -> Checkpoint:
     """Its bounds, worked out from the counts that it had."""
-    hypothesis, new = run.hypothesis, Checkpoint()
+    hypothesis, new = run.hypothesis, Checkpoint.known()
     if old.state and isinstance(hypothesis, Weighted):
-        new = hypothesis.bounds(old["distance"]["_evidence"]["counts"], old["miss"], old["level"])
+        test = OrderedTest(old["distance"]["_evidence"]["counts"], hypothesis.weights)
+        new = hypothesis.bounds(test, old["miss"], old["level"])
     elif old.state and isinstance(hypothesis, Uniform):
         _, survey, level = old["views"].arguments
         profile = Profile(survey["profile"]["counts"], survey["profile"]["values"])
@@ -338,7 +340,7 @@ def _checkpoint(old: _Record, run: SequentialRun) -> Checkpoint:
             views = Views(views.domain)  # The bounds are then wider until the next checkpoint.
         seen = ViewEvidence(views, Survey(profile, view_counts=tables), level)
         new = hypothesis.bounds(seen, old["miss"], old["level"], old["covered"])
-    return StoredCheckpoint(**facts_of_checkpoint(new))
+    return Checkpoint.known(**facts_of_checkpoint(new))
 
 
 def _shapes(tables: Any) -> dict[str, tuple[int, ...]]:

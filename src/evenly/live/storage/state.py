@@ -11,7 +11,8 @@ from evenly.core.errors import InputError
 from evenly.core.settings import Settings
 from evenly.core.verdict import Finding
 from evenly.domains.size import Size
-from evenly.live.hypothesis import Checkpoint, StoredCheckpoint
+from evenly.live.hypothesis import Checkpoint
+from evenly.live.martingale import LogEvidence
 from evenly.live.on_law import OnLaw
 from evenly.live.run import SequentialRun
 from evenly.live.schedule import schedule_for
@@ -27,8 +28,7 @@ from evenly.views.custom import View
 
 FORMAT = 1
 State = dict[str, Any]
-PLAIN_EVIDENCE = (
-    "log_evidence",
+_PLAIN_EVIDENCE = (
     "least_pvalue",
     "biased",
     "too_even",
@@ -49,7 +49,8 @@ def state_of(run: SequentialRun, labels: OwnLabels) -> State:
         "schedule": labels.to_json((run.schedule.anchor, run.schedule.stride)),
         "samples": hypothesis.profile.samples,
         "counts": list(counts.pieces_of(hypothesis, labels)),
-        "evidence": {name: getattr(evidence, name) for name in PLAIN_EVIDENCE},
+        "evidence": {name: getattr(evidence, name) for name in _PLAIN_EVIDENCE}
+        | {"log_evidence": evidence.log_evidence.nats},
         "history": list(map(list, evidence.history)),
         "findings": [facts_of_finding(vars(found), labels) for found in evidence.findings],
         "checkpoint": facts_of_checkpoint(evidence.checkpoint),
@@ -110,11 +111,12 @@ def run_from(state: State, labels: OwnLabels, views: Sequence[View]) -> Sequenti
         hypothesis.examine()
     findings = [{k: labels.from_json(v) for k, v in each.items()} for each in state["findings"]]
     run.resume(
-        **{name: state["evidence"][name] for name in PLAIN_EVIDENCE},
+        **{name: state["evidence"][name] for name in _PLAIN_EVIDENCE},
+        log_evidence=LogEvidence.known(state["evidence"]["log_evidence"]),
         history=tuple(map(tuple, state["history"])),
         findings=tuple(Finding(**fields) for fields in findings),
-        checkpoint=StoredCheckpoint(**state["checkpoint"]),
-        passed_by=state["passed_by"] and StoredCheckpoint(**state["passed_by"]),
+        checkpoint=Checkpoint.known(**state["checkpoint"]),
+        passed_by=state["passed_by"] and Checkpoint.known(**state["passed_by"]),
     )
     run.dropped = state.get("dropped", 0)
     if "order" in state:
