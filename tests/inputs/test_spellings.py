@@ -8,13 +8,14 @@ from uuid import UUID
 import numpy as np
 import polars as pl
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import evenly
 from evenly import InputError, Monitor, closeness, uniformity, watch
 from evenly.core.batch import Batch
 from evenly.counting.coding import Coding
+from evenly.summaries.spellings import forms
 from evenly.summaries.spellings.least import least_rows
 from evenly.summaries.spellings.summary import Spellings
 from evenly.testing import assert_same
@@ -270,3 +271,42 @@ def test_the_least_rows_are_those_that_sorting_finds(symbols):
     rows, ranks = least_rows(keys, 20)
     assert list(map(bytes, keys[rows])) == expected[:20]
     assert list(map(bytes, keys[least_rows(keys, 20, ranks[-1])[0]])) == expected[:20]
+
+
+PIECES = [
+    "a",
+    "B",
+    "e",
+    "jan",
+    "true",
+    "7",
+    "2024",
+    "-",
+    " ",
+    ".",
+    ",",
+    "'",
+    "b'",
+    "abcdef12-0123-",
+]
+
+
+@settings(max_examples=500, deadline=None, derandomize=True)
+@given(st.lists(st.sampled_from(PIECES), max_size=6).map("".join))
+@example("Jan 7, 2024")
+@example("abcdef12-0123-4567-89ab-0123456789ab")
+def test_plain_text_means_itself(text):
+    if forms.is_plain(text):
+        assert forms.meaning(text.encode()) == text
+
+
+@pytest.mark.parametrize("late", ["Shard-7", "shard-7 ", "nan"])
+@pytest.mark.parametrize("batches", [1, 300])
+def test_a_clash_is_found_after_many_words_of_one_shape(late, batches):
+    spellings = Spellings()
+    for _ in range(batches):
+        keep(spellings, [f"shard-{n}" for n in range(20)], None)
+    spellings.check(None)
+    keep(spellings, [late], None)
+    with pytest.raises(InputError, match="If"):
+        spellings.check(None)

@@ -92,16 +92,30 @@ def refuse_two_styles(seen: Seen, whole: bool) -> None:
 
 def _groups(labels: Collection[Hashable], roundings: Roundings) -> list[Group]:
     """Each has several labels with one meaning."""
-    if set(map(type, labels)) <= {int, float, NoneType}:
-        labels = _near(label for label in labels if label is not None)
-    meanings = {label: meaning(label) for label in labels}
-    groups = _by_meaning(meanings, roundings)
     texts = [label for label in labels if isinstance(label, str)]
-    if day_first := {text: meaning(text, day_first=True) for text in filter(_DAY_OR_MONTH, texts)}:
+    if not (meanings := _meanings(labels, texts)):
+        return []
+    groups = _by_meaning(meanings, roundings)
+    dates = (text for text in meanings if isinstance(text, str) and _DAY_OR_MONTH(text))
+    if day_first := {text: meaning(text, day_first=True) for text in dates}:
         groups |= _by_meaning(meanings | day_first, roundings)
     are_tokens = bool(groups) and forms.look_random(texts)
     alike = (group for group in groups if not _differ_in_earnest(group, labels, are_tokens))
     return sorted(alike, key=sort_key)
+
+
+def _meanings(labels: Collection[Hashable], texts: list[str]) -> dict[Hashable, Hashable]:
+    """Of the labels that may share theirs. Most words and numbers plainly do not."""
+    if not texts and set(map(type, labels)) <= {int, float, NoneType}:
+        return {number: number for number in _near(set(labels) - {None})}
+    plain = list(filter(forms.is_plain, texts))
+    others = () if len(plain) == len(labels) else set(labels).difference(plain)
+    meanings = {label: meaning(label) for label in others}
+    folded = set(map(str.lower, plain))
+    rivals = (value.casefold() for value in meanings.values() if isinstance(value, str))
+    if len(folded) < len(plain) or not folded.isdisjoint(rivals):
+        meanings.update(zip(plain, plain, strict=True))
+    return meanings
 
 
 def _by_meaning(meanings: Mapping[Hashable, Hashable], roundings: Roundings) -> set[Group]:

@@ -28,13 +28,17 @@ _GROUPED = re.compile(
 ).fullmatch
 # As in aB3 or XYz, but not in iPhone or NewYork.
 _SCRAMBLED = re.compile(r"[a-z][A-Z](?![a-z]{2})|[A-Z]{2}[a-z]").search
-_PLAIN = re.compile(r"[0-9]*[A-Za-z][A-Za-z0-9_]*").fullmatch
 _QUOTED = re.compile(r"""b?(["'])(.+)\1""").fullmatch
 _UUID = re.compile(r"\w{8}(-\w{4}){3}-\w{12}").fullmatch
 _AMOUNT = re.compile(r"([$€£]?) ?(.*?\d) ?([%€]?)").fullmatch
 _IN_ASCII = {0x2018: "'", 0x2019: "'", 0x2212: "-"} | {0xFEE0 + n: chr(n) for n in range(33, 127)}
 _SCRAMBLED_SHARE = 0.05
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_TOKEN = r"[0-9]+[A-Za-z]\w*+"
+_WORDS = r"[A-Za-z][!#-&(-~]*+(?: [!#-&(-~]++)*+"  # No quotes, and single spaces.
+_TRUTH_DATE_OR_UUID = r"(?i:true$|false$)|\w++[-/. ]\w++(?:,?[-/. ]\d|-\w{4}-)"
+is_plain = re.compile(rf"(?!{_TRUTH_DATE_OR_UUID}){_WORDS}|{_TOKEN}", re.ASCII).fullmatch
+"""Quick, and true of most text that means nothing but itself."""
 _CLOCK = r"(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?([ap]m)? ?(?:z|utc|([+-])(\d\d):?(\d\d)?)?"
 _TIME = re.compile(_CLOCK).fullmatch
 _DATE = re.compile(
@@ -59,8 +63,8 @@ def meaning(label: Hashable, day_first: bool = False) -> Hashable:
     """A number, a moment, or else the text that can be seen, in its own letter case."""
     if isinstance(label, int | float):
         return label
-    if isinstance(label, str) and _PLAIN(label):
-        return _TRUTHS.get(label.lower(), label)
+    if isinstance(label, str) and is_plain(label):
+        return label
     text = _visible(text_of(label))
     if (lower := text.lower()) in _TRUTHS:
         return _TRUTHS[lower]

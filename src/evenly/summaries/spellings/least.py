@@ -40,7 +40,11 @@ def _ranks(keys: Array) -> Array:
 def _up_to(keys: Array, limit: Any) -> IntArray:
     if keys.ndim == 1:
         return np.flatnonzero(keys <= limit)
-    rows: IntArray = np.flatnonzero(keys[:, 0] | _LOWER_CASE <= limit[0])
+    # Most rows are settled by their first few bytes, which are compared as one number.
+    size = 1 << min(keys.shape[1], 8).bit_length() - 1
+    heads = np.ascontiguousarray(keys)[:, :size].view(f">u{size}")[:, 0]
+    lower = int.from_bytes(bytes([_LOWER_CASE]) * size)
+    rows: IntArray = np.flatnonzero(heads | lower <= int.from_bytes(limit[:size]))
     return rows.compress(
         _as_strings(keys.take(rows, axis=0) | _LOWER_CASE) <= limit[: keys.shape[1]]
     )

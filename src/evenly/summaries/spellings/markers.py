@@ -22,7 +22,7 @@ def marker_rows(text: Array) -> IntArray:
     """Which rows of bytes are worth asking `is_marker` about."""
     if (width := text.shape[1]) > _LONGEST_WORD:
         rows = np.flatnonzero(text[:, 0] == ord("#"))
-        return rows[np.isin(text[rows, -1], list(b"!?"))]
+        return rows[(text[rows, -1] == ord("!")) | (text[rows, -1] == ord("?"))]
     short = [word for word in _SHORT.encode().split() if len(word) == width]
     lower = np.bitwise_or(text, 0x20, order="C").view(f"S{width}" if width == 3 else f"u{width}")
     sought = np.frombuffer(bytes(byte | 0x20 for byte in b"".join(short)), lower.dtype)
@@ -35,7 +35,7 @@ def is_marker(label: Hashable) -> bool:
 
 def refuse_markers(labels: Collection[Hashable], early: bool) -> None:
     texts = [label for label in labels if isinstance(label, str)]
-    markers = set(filter(is_marker, texts))
+    markers = {t for t in texts if (len(t) <= _LONGEST_WORD or t[0] == "#") and is_marker(t)}
     if not markers or (early and len(labels) == 1 and _is_ordinary(min(markers))):
         return
     others = [text for text in texts if text not in markers and isinstance(meaning(text), str)]

@@ -1,5 +1,6 @@
 """A bounded choice of labels in which both spellings of a value are likely to be kept."""
 
+import string
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from typing import Any, Self
@@ -11,7 +12,7 @@ from evenly.core.batch import Column
 from evenly.counting.kinds import IN_ARRAYS, SCALARS, Family, Kind
 from evenly.counting.summary import CountBlock, KeyedRows, Summary
 from evenly.summaries.spellings import clashes
-from evenly.summaries.spellings.forms import cells_of, text_of
+from evenly.summaries.spellings.forms import cells_of, is_plain, text_of
 from evenly.summaries.spellings.least import least_rows
 from evenly.summaries.spellings.markers import is_marker, marker_rows, refuse_markers
 
@@ -24,6 +25,10 @@ _NUMBERS = 2048  # Enough to reach past 1,000, where separators begin.
 _TEXT_BYTES = 8192
 _WIDEST = 256
 _COMMON = 5
+_WAITING_BYTES, _LEAST_BYTES = 1 << 22, 1 << 14
+_SHAPES = bytes.maketrans(
+    (string.ascii_letters + string.digits).encode(), b"a" * 26 + b"A" * 26 + b"0" * 10
+)
 
 Sides = tuple[int, ...]
 Entry = tuple[Hashable, tuple[Any, Sides]]
@@ -62,6 +67,9 @@ class Spellings(Summary):
         self._families: set[Family] = set()
         self._passed: object = None
         self._may_be_mixed = True
+        self._shapes: dict[Kind, bytes] = {}
+        self._waiting: list[KeyedRows] = []
+        self._room = _WAITING_BYTES
 
     def add_rows(self, rows: KeyedRows) -> None:
         """Integers and times wait until they are counted, and so cost nothing by themselves."""
@@ -82,7 +90,23 @@ class Spellings(Summary):
             self.keep(block)
 
     def keep(self, found: KeyedRows) -> None:
-        """Of two samples, each label must come once. Of one, the counts play no part."""
+        """Of two samples, each label must come once. Of one, the counts play no part.
+
+        Words cannot clash while those of each length have one shape, so they wait unsorted.
+        """
+        self._families.add(found.kind.family)
+        self._waiting.append(found)
+        self._room -= max(found.keys.nbytes, _LEAST_BYTES)
+        may_wait = not self._shelves and self._room >= 0 and found.kind.family is Family.TEXT
+        shape = may_wait and _shape_of_words(found.keys)
+        if not shape or self._shapes.setdefault(found.kind, shape) != shape:
+            self.shrink()
+
+    def shrink(self) -> None:
+        while self._waiting:
+            self._shelve(self._waiting.pop())
+
+    def _shelve(self, found: KeyedRows) -> None:
         kind, keys = found.kind, found.keys
         counts = found.counts if found.counts is not None and found.counts.ndim == 2 else None
 
@@ -91,7 +115,6 @@ class Spellings(Summary):
             entries = zip(found.labels(rows), zip(ranks, sides, strict=True), strict=True)
             self._shelves.setdefault(name, _Shelf(most)).update(entries)
 
-        self._families.add(kind.family)
         for name, most, among, order in _orders(found):
             limit = self._shelves.setdefault((kind, name), _Shelf(most)).limit
             rows, ranks = least_rows(order, most + 1, limit)
@@ -108,11 +131,14 @@ class Spellings(Summary):
             shelve(name, _LABELS, rows, (-seen).tolist())
 
     def merge(self, other: Self) -> None:
+        self.shrink()
+        other.shrink()
         self._families |= other._families
         for name, shelf in other._shelves.items():
             self._shelves.setdefault(name, _Shelf(shelf.most)).update(shelf.entries.items())
 
     def kept(self) -> dict[Hashable, Sides]:
+        self.shrink()
         return {
             label: sides
             for shelf in self._shelves.values()
@@ -125,7 +151,9 @@ class Spellings(Summary):
 
         It is `early` if so few samples have come that an honest source may have given one label.
         """
-        if self._families <= _ONE_SPELLING or (kept := self.kept()) == self._passed:
+        if self._families <= _ONE_SPELLING or not self._shelves:
+            return
+        if (kept := self.kept()) == self._passed:
             return
         has_tuples = self._families & {Family.TUPLE, Family.OBJECT}
         for seen in _by_column(kept) if has_tuples else [kept]:
@@ -136,6 +164,14 @@ class Spellings(Summary):
                 clashes.refuse_between(seen)
                 clashes.refuse_two_styles(seen, whole=len(kept) == distinct)
         self._passed = None if distinct or early else kept
+
+
+def _shape_of_words(text: Array) -> bytes | None:
+    """Such as Aaa-000, if all these rows of bytes have it, and mean nothing but themselves."""
+    shape = text[:1].tobytes().translate(_SHAPES)
+    if not is_plain(shape.decode("latin-1")) or len(marker_rows(text)):
+        return None
+    return shape if text.tobytes().translate(_SHAPES) == shape * len(text) else None
 
 
 def _orders(found: KeyedRows) -> Iterator[tuple[Hashable, int, IntArray | None, Array]]:
