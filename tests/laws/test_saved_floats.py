@@ -2,21 +2,20 @@
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy import stats
 
 import evenly
 from evenly import identity
 from evenly.questions.laws.precision import Precision
-from evenly.questions.laws.rounding import Rounding
+from evenly.questions.laws.rounding import Grid, Rounding, possible_roundings
+from tests.support.saved_floats import FORMS, saved
 
 
 @pytest.fixture
 def rng():
     return np.random.default_rng(0)
-
-
-def printed(values, form):
-    return np.array([float(format(value, form)) for value in values.tolist()])
 
 
 @pytest.mark.parametrize(
@@ -36,17 +35,68 @@ def printed(values, form):
     ],
 )
 def test_slightly_rounded_values_pass_and_are_told_so(law, form, rng):
-    result = identity(printed(law.rvs(40_000, random_state=rng), form), law, delta=0.001)
+    result = identity(saved(law.rvs(40_000, random_state=rng), form), law, delta=0.001)
     assert (result.passed, "they are rounded to" in str(result)) == (True, True)
+
+
+@pytest.fixture(scope="module")
+def poles():
+    return evenly.Weights(stats.beta(0.1, 0.1))
+
+
+@pytest.mark.parametrize(("kind", "form"), [(k, form) for k in FORMS for form in FORMS[k]])
+def test_a_law_with_poles_passes_however_it_was_saved(kind, form, poles, rng):
+    values = rng.beta(0.1, 0.1, 20_000)
+    assert identity(saved(values.astype(kind), form), poles, delta=1e-4).passed
+    clipped = values.clip(0.001, 0.999).astype(kind)
+    assert identity(saved(clipped[:2000], form), poles, delta=1e-4).verdict == "fail"
+
+
+def test_twelve_decimals_in_a_file(rng, tmp_path):
+    path, values = tmp_path / "shares.txt", rng.beta(0.3, 0.3, 150_000)
+    np.savetxt(path, values, "%.12f")
+    result = identity(evenly.read(path), stats.beta(0.3, 0.3))
+    assert (result.passed, "rounded to 12 decimals" in str(result)) == (True, True)
+    flushed = np.where(values < 1e-9, 0, values).round(12)
+    assert identity(flushed, stats.beta(0.3, 0.3)).verdict == "fail"
+
+
+def test_digits_are_counted_down_to_the_least_doubles(rng):
+    assert identity(saved(rng.gamma(0.005, size=50_000), ".6g"), stats.gamma(0.005)).passed
+
+
+@pytest.mark.parametrize("form", [".3f", ".4f", ".6f", ".4g"])
+def test_printed_float16_cells_have_the_chances_of_their_floats(form, poles):
+    floats = np.arange(np.float16(1).view(np.uint16) + 1, dtype=np.uint16).view(np.float16)
+    middles = (floats[:-1].astype(float) + floats[1:]) / 2
+    chances = np.diff(stats.beta(0.1, 0.1).cdf(middles), prepend=0, append=1)
+    values = saved(floats, form)
+    grid = Grid(poles.law, Precision().with_values(values))
+    cells = Rounding(poles.law, "float16", "float16", grid).partition(10**6)
+    assert cells.chances == pytest.approx(np.bincount(cells.cuts.searchsorted(values), chances))
+
+
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(st.sampled_from(list(FORMS)), st.integers(1, 25), st.sampled_from("fg"), st.integers(0, 80))
+def test_precision_does_not_depend_on_order_or_batches(kind, length, letter, split):
+    values = np.random.default_rng(length).gamma(0.2, size=80).astype(kind)
+    values = saved(values, f".{length}{letter}")
+    whole = Precision().with_values(values)
+    assert whole == Precision().with_values(values[::-1])
+    assert whole == Precision().with_values(values[:split]) | Precision().with_values(
+        values[split:]
+    )
+    assert whole.printed_bits <= 8 * np.dtype(kind).itemsize
+    assert (whole.decimals if letter == "f" else whole.digits) <= length
 
 
 @pytest.mark.parametrize("form", [".4f", ".4g"])
 def test_rounded_cells_have_the_chances_of_their_values(form):
-    law, values = stats.beta(0.5, 2), np.unique(printed(np.geomspace(1e-5, 1, 200_000), form))
+    law, values = stats.beta(0.5, 2), np.unique(saved(np.geomspace(1e-5, 1, 200_000), form))
     if form == ".4g":
         values = values[values >= 1e-4]
     precision = Precision(64).with_values(values)
-    cells = Rounding(evenly.Weights(law).law, precision).partition()
+    cells = possible_roundings(evenly.Weights(law).law, precision, 10**6)[-1].partition(10**6)
     inside = (cells.cuts > values[0]) & (cells.cuts < 1)
     above = values.searchsorted(cells.cuts[inside], "right")
     reached = law.cdf((values[above - 1] + values[above]) / 2)

@@ -15,7 +15,8 @@ from evenly.questions.identity.equal_weights import EqualWeightsResult
 from evenly.questions.identity.per_draw import against_rows, rows_of_weights
 from evenly.questions.identity.result import IdentityResult
 from evenly.questions.identity.weights import Positions, as_weights
-from evenly.questions.laws.evidence import evidence_from
+from evenly.questions.laws.evidence import LawEvidence
+from evenly.questions.laws.summary import binned
 from evenly.questions.tables.by import each_group, refuse_order
 from evenly.questions.tables.result import PartsResult
 
@@ -81,9 +82,8 @@ def identity(
     def test(source: Source, settings: Settings) -> _OfOneSample:
         source = reader = OrderReader(source, positions, order, False, chances)
         if law:
-            found = LawIdentityResult(
-                evidence_from(source, law, settings), prepared, source.reading
-            )
+            evidence = LawEvidence(law, binned(source, law), settings)
+            found = LawIdentityResult(evidence, prepared, source.reading)
             return found.with_order(reader.outcome(settings))
         if prepared.are_equal:
             equal = EqualWeightsResult(source, prepared, settings)

@@ -22,10 +22,10 @@ from evenly.questions.identity.against_law import LawIdentityResult
 from evenly.questions.identity.weights import Weights
 from evenly.questions.laws.evidence import LawEvidence
 from evenly.questions.laws.law import Law, uniform_law
+from evenly.questions.laws.precision import UNROUNDED
 from evenly.questions.laws.summary import Binned
 from evenly.tails.tables.laws import generator
 from evenly.views.intervals.axis import Axis
-from evenly.views.intervals.views import IntervalViews
 
 _CHUNK = 1 << 18
 """In weights. The array may be mapped from a file that is larger than memory."""
@@ -77,20 +77,15 @@ class _Draws:
 
 class _Evidence(LawEvidence):
     def __init__(self, draws: _Draws, uniform: Law, settings: Settings) -> None:
-        law = Law("the weights of each draw", {"float64": uniform.finest})
+        law = Law("the weights of each draw", {"float64": replace(uniform.finest, axis=_ByWeight)})
         found = Binned(law.domain, law.cuts)
         found.add_codes(draws.points.view(np.uint64), None)
         found.profile = Profile.of_counts(np.bincount(draws.values))
+        found.precision = UNROUNDED
         super().__init__(law, found, settings)
-        cells = replace(self.views.cells, axis=_ByWeight(self.partition.cuts))
-        self.views = IntervalViews(cells, self.views.counts)
         self._values, self._impossible = draws.values, np.flatnonzero(draws.chances == 0)
         if len(self._impossible):
             self.biased, self.pvalue = True, words.SMALLEST_PVALUE
-
-    @property
-    def rounding(self) -> str:
-        return ""
 
     def findings(self, level: float) -> tuple[Finding, ...]:
         if not (count := len(self._impossible)):

@@ -3,14 +3,16 @@
 from dataclasses import replace
 from functools import cached_property
 
+import numpy as np
+
 from evenly.core import words
 from evenly.core.evidence import Evidence
 from evenly.core.settings import ORDER_SHARE, Settings
 from evenly.core.verdict import Finding
-from evenly.inputs.source import Source
 from evenly.questions.laws.law import Law
-from evenly.questions.laws.rounding import Rounding
-from evenly.questions.laws.summary import Binned, binned
+from evenly.questions.laws.partition import Partition
+from evenly.questions.laws.rounding import Grid, Rounding, possible_roundings
+from evenly.questions.laws.summary import Binned
 from evenly.questions.laws.ties import Ties
 from evenly.tails.search import deviate
 from evenly.views.intervals import patterns, views
@@ -19,24 +21,47 @@ _TIES_SHARE = 0.02
 _VIEWS_SHARE = 1 - ORDER_SHARE - _TIES_SHARE
 
 
+class _Fit:
+    """The sample against the law, rounded in one way."""
+
+    def __init__(self, found: Binned, rounding: Rounding) -> None:
+        self._found, self.rounding, self.ties = found, rounding, Ties(found, rounding)
+
+    @cached_property
+    def partition(self) -> Partition:
+        return self.rounding.partition(self._found.samples)
+
+    @cached_property
+    def views(self) -> views.IntervalViews:
+        counts = self.partition.gather(self._found.counts, self.rounding.law.cuts)
+        return views.IntervalViews(self.partition.cells, counts)
+
+    @property
+    def ties_pvalue(self) -> float:
+        return max(self.ties.pvalue / _TIES_SHARE, words.SMALLEST_PVALUE)
+
+    @property
+    def pvalue(self) -> float:
+        return min(1.0, self.views.pvalue / _VIEWS_SHARE, self.ties_pvalue)
+
+    def rejects(self, level: float) -> bool:
+        return self.ties_pvalue <= level or self.views.rejects(level * _VIEWS_SHARE)
+
+
 class LawEvidence(Evidence):
-    """Its upper bound is on the largest gap in an interval's share."""
+    """It rejects if no possible rounding fits. Its upper bound is on the gap in an interval."""
 
     def __init__(self, law: Law, found: Binned, settings: Settings) -> None:
         self.law, self.found, self.settings = law, found, settings
-        self.type = law.type_of(found.precision)
-        self._rounding = rounding = Rounding.of(law, found.precision)
-        self._slight = slight = rounding if rounding and rounding.is_slight else None
-        self.partition = slight.partition() if slight else law.by_type[self.type]
-        self.views = views.IntervalViews(
-            self.partition.cells, self.partition.gather(found.counts, law.cuts)
-        )
-        self._ties = Ties(law, found, slight)
+        roundings = possible_roundings(law, found.precision, found.samples)
+        self._fits = [_Fit(found, rounding) for rounding in roundings]
+        fitting = next((fit for fit in self._fits if not fit.rejects(settings.delta)), None)
+        self._fit = fit = fitting or self._best_fit()
+        self.type, self.partition, self.views = fit.rounding.type, fit.partition, fit.views
 
     @cached_property
     def biased(self) -> bool:
-        delta = self.settings.delta
-        return self._ties_pvalue <= delta or self.views.rejects(delta * _VIEWS_SHARE)
+        return self._fit.rejects(self.settings.delta)
 
     @property
     def rules_out_epsilon(self) -> bool:
@@ -44,7 +69,7 @@ class LawEvidence(Evidence):
 
     @cached_property
     def pvalue(self) -> float:
-        return min(1.0, self.views.pvalue / _VIEWS_SHARE, self._ties_pvalue)
+        return self._best_fit().pvalue
 
     @cached_property
     def distance_at_most(self) -> float:
@@ -56,60 +81,45 @@ class LawEvidence(Evidence):
             return 0.0
         return min(self.views.distance_at_least(self.settings.delta), self.distance_at_most)
 
+    @property
+    def rounding(self) -> str:
+        """Such as "rounded to 2 decimals", if they plainly are."""
+        return str(self._grid or "")
+
     def findings(self, level: float) -> tuple[Finding, ...]:
-        """Rounding comes first if it is so coarse that it would cause the rest."""
         found = [
             replace(finding, pvalue=min(1.0, finding.pvalue / _VIEWS_SHARE))
             for finding in patterns.findings(self.views, level * _VIEWS_SHARE)
         ]
-        is_tied = self._ties_pvalue <= level
-        if not (is_tied or (found and self._rounding_shows)):
+        is_tied = self._fit.ties_pvalue <= level
+        said = [str(self._fit.ties)] if is_tied else []
+        pvalue = self._fit.ties_pvalue if is_tied else self.pvalue
+        repeats = self.found.profile.samples - self.found.profile.distinct
+        if not self._grid or self._grid.is_slight:
+            text = "; ".join([*said, "their precision does not explain it"])
+            return (*found, Finding("ties", text, pvalue, repeats, 0.0)) if is_tied else (*found,)
+
+        samples, heaviest = self.views.samples, float(self._grid.step_chances.max())
+        if not (is_tied or (found and heaviest * samples >= 1)):
             return tuple(found)
-        is_first = self._is_too_coarse and self.views.largest_gap < self._rounding_allowance
-        return (self._tied(is_tied), *found) if is_first else (*found, self._tied(is_tied))
+        cause = f"the values are {self._grid}, and the law's are not"
+        advice = "keep all their digits, or give the weight of each rounded value"
+        rounded = Finding("rounding", "; ".join([cause, *said, advice]), pvalue, repeats, 0.0)
+        # It comes first if, with the noise, it could have caused the rest.
+        explained = 2 * heaviest + deviate(self.settings.delta) / samples**0.5
+        return (rounded, *found) if self.views.largest_gap < explained else (*found, rounded)
 
-    @property
-    def rounding(self) -> str:
-        """Such as "rounded to 2 decimals", if they are."""
-        return str(self._rounding or "")
-
-    @property
-    def _is_too_coarse(self) -> bool:
-        return bool(self.rounding) and not self._slight
-
-    def _tied(self, is_tied: bool) -> Finding:
-        profile = self.found.profile
-        said = [str(self._ties)] if is_tied else []
-        if self._is_too_coarse:
-            said.insert(0, f"the values are {self.rounding}, and the law's are not")
-            said.append("keep all their digits, or give the weight of each rounded value")
-        else:
-            said.append("their precision does not explain it")
-        pvalue = self._ties_pvalue if is_tied else self.pvalue
-        check = "rounding" if self._is_too_coarse else "ties"
-        return Finding(check, "; ".join(said), pvalue, profile.samples - profile.distinct, 0.0)
-
-    @property
-    def _ties_pvalue(self) -> float:
-        return max(self._ties.pvalue / _TIES_SHARE, words.SMALLEST_PVALUE)
+    def _best_fit(self) -> _Fit:
+        return max(self._fits, key=lambda fit: fit.pvalue) if self._fits[1:] else self._fits[0]
 
     @cached_property
-    def _step_chance(self) -> float:
-        """About the most that the law gives to one step of the rounding."""
-        return float(self._rounding.step_chances.max()) if self._rounding else 0.0
-
-    @property
-    def _rounding_shows(self) -> bool:
-        return self._is_too_coarse and self._step_chance * self.views.samples >= 1
-
-    @property
-    def _rounding_allowance(self) -> float:
-        """The largest gap that rounding and noise would leave between them."""
-        return 2 * self._step_chance + deviate(self.settings.delta) / float(self.views.samples**0.5)
-
-
-def evidence_from(source: Source, law: Law, settings: Settings) -> LawEvidence:
-    return LawEvidence(law, binned(source, law), settings)
+    def _grid(self) -> Grid | None:
+        """The values' grid, if chance would not have put them on it."""
+        if self.type == "int64":
+            return None
+        grid, (low, high) = Grid(self.law, self.found.precision), self.law.ends
+        edges = np.r_[low, self.partition.cuts, high]
+        return grid if grid.shows_in(self.views.counts, edges, self.type) else None
 
 
 def samples_to_pass(law: Law, epsilon: float, miss: float) -> int | None:

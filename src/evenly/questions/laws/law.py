@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from functools import cached_property, lru_cache
-from typing import Any
 
 import numpy as np
 
@@ -13,15 +12,14 @@ from evenly.domains.reals import Interval, Reals
 from evenly.questions.laws.curve import Curve, curve_of
 from evenly.questions.laws.cuts import CELLS, DEEPEST, checked_tails, cuts_of, ranks
 from evenly.questions.laws.partition import Partition
-from evenly.questions.laws.precision import MOST_DECIMALS, Precision
 
 _SHALLOW = 2.0**-18
 """Samplers and files put values on a finite end more often than the law does. No cut is nearer."""
-_NARROWEST = 64
+NARROWEST = 64
 """In doubles. A sampler's own arithmetic moves a value by a few."""
 _END_WIDTH = 2**20
 """So many doubles at a finite end may count as one value."""
-_UNDERFLOW = 2.0**-1000
+UNDERFLOW = 2.0**-1000
 _MOST_BLUR = 0.01
 _MOST_CELLS = 2**18
 _SHARED_CELLS = 128
@@ -76,23 +74,6 @@ class Law:
         cells = self.by_type.get(kind)
         return bool(cells and cells.size > 3 and cells.chances[1:-1].max() <= 0.5)
 
-    def type_of(self, precision: Precision) -> str:
-        if not isinstance(self.domain, Reals):
-            return "int64"
-        if precision.bits in (16, 32):
-            return f"float{precision.bits}"
-        if precision.halves and self._fills_float16(precision.decimals):
-            return "float16"
-        fits = (precision.singles or precision.short) and precision.decimals != 0
-        return "float32" if fits and self.suits("float32") else "float64"
-
-    def _fills_float16(self, decimals: int) -> bool:
-        """Multiples of 1/256 are float16 values too, but lack its finer ones near 0."""
-        if not decimals or not self.suits("float16"):
-            return False
-        small = np.quantile(np.abs(self.by_type["float16"].cuts), 0.1)
-        return decimals > MOST_DECIMALS or bool(2.0**-decimals <= np.spacing(np.float16(small)))
-
     @property
     def ends(self) -> tuple[float, float]:
         assert isinstance(self.domain, Reals)
@@ -108,18 +89,6 @@ class Law:
             [np.interp(points, cuts, below, 0), np.interp(points, cuts, above, right=0)]
         )
 
-    def chances_near(self, values: Array, kind: str, rounded_by: Array | float) -> FloatArray:
-        """At least the chance of each value, as a number of this type that was then rounded."""
-        assert self.curve
-        if kind == "int64":
-            low, high = values - 1, values
-        else:
-            with np.errstate(over="ignore"):
-                step = np.abs(np.spacing(values.astype(kind))).astype(float)
-            step = np.maximum(_NARROWEST * step, _UNDERFLOW) if kind == "float64" else 2 * step
-            low, high = values - step - rounded_by, values + step + rounded_by
-        return np.asarray(self.curve.tails(high)[0] - self.curve.tails(low)[0])
-
 
 @lru_cache(16)
 def uniform_law(interval: Interval) -> Law:
@@ -132,9 +101,9 @@ def _in_doubles(curve: Curve, cuts: Array, tails: FloatArray) -> Partition:
     """No double lies halfway between two others, so cuts are kept from where that would matter."""
     low, high = curve.ends
     keys = ranks(np.r_[low, cuts, high])
-    narrow = keys[1:] - _NARROWEST < keys[:-1]
+    narrow = keys[1:] - NARROWEST < keys[:-1]
     kept = (
-        ~(narrow[:-1] | narrow[1:]) & (np.abs(cuts) > _UNDERFLOW) & not_too_deep(curve.ends, tails)
+        ~(narrow[:-1] | narrow[1:]) & (np.abs(cuts) > UNDERFLOW) & not_too_deep(curve.ends, tails)
     )
     cuts, tails = cuts[kept], tails[:, kept]
     points = np.zeros(len(cuts) + 1, bool)
@@ -154,11 +123,23 @@ def not_too_deep(ends: tuple[float, float], tails: FloatArray) -> Array:
     return np.asarray((tails >= least[:, None]).all(axis=0))
 
 
+def turn_above(values: Array, kind: str) -> Array:
+    """The greatest doubles that round to floats of this type which are up to these values."""
+    if kind not in ("float16", "float32"):
+        return values
+    with np.errstate(over="ignore", invalid="ignore"):
+        floats = values.astype(kind)
+        floats = np.where(floats > values, np.nextafter(floats, -np.inf), floats)
+        middles = (floats.astype(float) + np.nextafter(floats, np.inf)) / 2
+        tie_rises = middles.astype(kind) > floats
+    return np.asarray(np.where(tie_rises, np.nextafter(middles, -np.inf), middles))
+
+
 def _is_at(end: float, cut: float) -> bool:
-    return bool(abs(cut - end) <= max(_END_WIDTH * abs(np.spacing(cut)), _UNDERFLOW * 2**100))
+    return bool(abs(cut - end) <= max(_END_WIDTH * abs(np.spacing(cut)), UNDERFLOW * 2**100))
 
 
-def _in_narrower(curve: Curve, cuts: Array, kind: Any) -> Partition:
+def _in_narrower(curve: Curve, cuts: Array, kind: str) -> Partition:
     """Each cut is halfway between two floats, where rounding changes, so the chances are exact."""
     low, high = curve.ends
     with np.errstate(over="ignore"):
@@ -168,8 +149,7 @@ def _in_narrower(curve: Curve, cuts: Array, kind: Any) -> Partition:
         tops = np.union1d(tops, np.nextafter(heavy, -np.inf))
         nexts = np.nextafter(tops, np.inf)
         first, last = np.array([low, high]).astype(kind)
-    with np.errstate(invalid="ignore"):
-        middles = (tops.astype(float) + nexts.astype(float)) / 2
+    middles = turn_above(tops.astype(float), kind)
     inside = (middles > low) & (middles < high)
     tops, nexts, middles = tops[inside], nexts[inside], middles[inside]
     tails = checked_tails(curve, middles)

@@ -26,6 +26,7 @@ class Partition(CodedDomain):
     chances: FloatArray
     points: Array
     """Whether each cell counts as one value, so that no interval ends inside it."""
+    axis: type[Axis] = Axis
 
     @classmethod
     def between(cls, support: Reals | Integers, cuts: Array, tails: Array, points: Array) -> Self:
@@ -51,7 +52,7 @@ class Partition(CodedDomain):
         edges, sizes = self.cuts.copy(), np.abs(self.cuts)
         # A cut that stands for 0 would be shown as 7e-46.
         edges[1:-1][sizes[1:-1] < 1e-9 * np.minimum(sizes[:-2], sizes[2:])] = 0
-        return Cells(self.chances, Axis(edges), coarse=~self.points)
+        return Cells(self.chances, self.axis(edges), coarse=~self.points)
 
     def encode(self, batch: Batch) -> Array:
         return self.positions(self.support.encode(batch)).view(np.uint64)
@@ -68,6 +69,10 @@ class Partition(CodedDomain):
         if position >= len(self.cuts):
             return self.support.high if isinstance(self.support, Reals) else self.support.values[-1]
         return self.cuts.dtype.type(self.cells.axis.edge(max(position, 0) + 1)).item()
+
+    def quantiles(self, shares: Array) -> Array:
+        """The cuts that have about these shares of the law below them."""
+        return self.cuts.take(self.chances.cumsum().searchsorted(shares), mode="clip")
 
     def thinned(self, most: int) -> "Partition":
         """At most this many cells, as nearly equal as the cuts allow."""

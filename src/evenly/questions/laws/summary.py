@@ -34,19 +34,22 @@ class Binned(Summary):
         """The values that were seen most, if more than once, the commonest first."""
         self.times: IntArray = np.empty(0, np.int64)
 
+    @property
+    def samples(self) -> int:
+        return int(self.counts.sum())
+
     def add_rows(self, rows: KeyedRows) -> None:
         self.add_codes(rows.keys, rows.counts)
 
     def add_codes(self, codes: Array, counts: IntArray | None) -> None:
         values = values_of(self._domain, codes)
-        chunks = [values[start : start + _CHUNK] for start in range(0, len(values), _CHUNK)]
         if counts is not None or len(values) < len(self._cuts):
             np.add.at(self.counts, self._cuts.searchsorted(values), 1 if counts is None else counts)
         else:
+            chunks = [values[start : start + _CHUNK] for start in range(0, len(values), _CHUNK)]
             self.counts += sum(in_parallel(self._by_sorting, chunks))
         if isinstance(self._domain, Reals):
-            for chunk in chunks:
-                self.precision = self.precision.with_values(chunk)
+            self.precision = self.precision.with_values(values)
 
     def add(self, block: CountBlock) -> None:
         self.profile += block.profile

@@ -15,9 +15,10 @@ from evenly.domains.reals import Interval
 from evenly.inputs.source import Source
 from evenly.order.result import WithOrder
 from evenly.order.stored import OrderReader
-from evenly.questions.laws.evidence import LawEvidence, evidence_from, samples_to_pass
+from evenly.questions.laws.evidence import LawEvidence, samples_to_pass
 from evenly.questions.laws.law import uniform_law
 from evenly.questions.laws.precision import ENOUGH_TO_TELL
+from evenly.questions.laws.summary import binned
 from evenly.questions.uniformity.effective_size import EffectiveSize
 from evenly.report import phrases
 from evenly.report.base import Panel, Row
@@ -130,5 +131,5 @@ def on_interval(
 ) -> LawResult:
     law = uniform_law(interval).resolving(settings.epsilon)
     reader = OrderReader(source, law.shared, order, by_default, law.shared.chances)
-    result = LawResult(evidence_from(reader, law, settings), source.reading)
+    result = LawResult(LawEvidence(law, binned(reader, law), settings), source.reading)
     return result.with_order(reader.outcome(settings))
