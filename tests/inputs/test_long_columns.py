@@ -1,7 +1,7 @@
 """Long columns take short cuts, which must agree with the plain way."""
 
 from collections import Counter
-from datetime import UTC
+from datetime import UTC, timedelta
 from threading import Event
 
 import numpy as np
@@ -13,6 +13,8 @@ from hypothesis import strategies as st
 
 import evenly
 from evenly.core.batch import Batch
+from evenly.core.labels import canonical
+from evenly.core.times import FineTime
 from evenly.counting.blocks import count_by_kind, join_blocks
 from evenly.counting.coding import Coding
 from evenly.counting.dispatch import count_few
@@ -21,6 +23,7 @@ from evenly.inputs.coerce import as_source
 from evenly.inputs.files import fast_rows
 from evenly.inputs.files.head_start import with_head_start
 from evenly.inputs.files.lines import Block
+from evenly.inputs.source import BatchSource
 
 ROWS = 30_000
 CODES = np.random.default_rng(0).integers(40, size=ROWS)
@@ -127,3 +130,18 @@ def test_a_stray_among_a_few_wide_values_is_placed(either_path, form):
     values[[777, 9000]] = -5
     with pytest.raises(evenly.InputError, match="-5 at index 777 is outside"):
         evenly.uniformity(form(values.tolist()), range(2**48))
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(st.lists(st.datetimes(timezones=st.none() | st.timezones()), min_size=1, max_size=6))
+def test_datetimes_read_together_are_keyed_as_they_are_one_by_one(moments):
+    for some in moments, *([m for m in moments if bool(m.tzinfo) == zoned] for zoned in (0, 1)):
+        # A label of another type keeps the list from being read as a whole.
+        batches = [Batch((some,)), Batch((["x", *some],))]
+        together = evenly.count(BatchSource(batches))
+        assert together == Counter(["x", *map(canonical, some * 2)])
+
+
+def test_a_long_interval_with_nanoseconds_does_not_wrap_round():
+    intervals = pa.array([pa.MonthDayNano([0, 200_000, 5])])
+    assert list(evenly.count(intervals)) == [FineTime(timedelta(200_000), 5)]

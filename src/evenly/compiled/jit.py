@@ -93,6 +93,21 @@ def count_ones(context: Any, word: Any) -> Any:
     return word(word), lambda context, builder, signature, words: builder.ctpop(words[0])
 
 
+@_Instruction
+def prefetch(context: Any, address: Any) -> Any:
+    """Starts a load and goes on, so that several keys wait for memory together."""
+    import numba
+    from llvmlite import ir  # type: ignore[import-untyped]
+
+    def generate(_: Any, builder: Any, __: Any, arguments: Any) -> None:
+        pointer, word = ir.IntType(8).as_pointer(), ir.IntType(32)
+        form = ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
+        load = builder.module.declare_intrinsic("llvm.prefetch", [pointer], form)
+        builder.call(load, [builder.inttoptr(arguments[0], pointer), word(1), word(3), word(1)])
+
+    return numba.void(numba.uint64), generate
+
+
 @kernel
 def aligned_zeros(length: int, dtype: Any) -> Array:
     """numba aligns to 32 bytes, and a vector across two cache lines takes twice as long."""

@@ -2,8 +2,10 @@
 
 from collections.abc import Hashable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
+from itertools import repeat
+from operator import attrgetter, sub
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,7 @@ from evenly.core.errors import InputError
 _DAY = 86_400 * 10**6
 _MIDNIGHT = time()
 _ANY_DAY = date(2000, 1, 1)
+_EPOCH = datetime(1970, 1, 1)
 # In microseconds: the years 1 to 9999, and about 292,000 years either way.
 _LIMITS = {"M": (-719_162 * _DAY, 2_932_897 * _DAY - 1), "m": (1 - 2**63, 2**63 - 1)}
 _FAULTS = {
@@ -98,18 +101,40 @@ def microseconds_of(values: Array) -> tuple[IntArray, Array | None]:
     return whole, rest if rest.any() else None
 
 
-def time_labels(values: Array) -> list[Any]:
-    """A 1-D array in a usual unit as plain times. NumPy's own list has integers for nanoseconds."""
+def time_labels(values: Array, zoned: bool = False) -> list[Any]:
+    """A 1-D array in a usual unit as plain times, which are in UTC if `zoned`.
+
+    NumPy's own list has integers for nanoseconds.
+    """
     whole, rest = microseconds_of(values)
-    coarse = whole.view(f"{values.dtype.kind}8[us]")
-    labels = coarse.astype(object)
-    if values.dtype.kind == "M":
-        days = whole % _DAY == 0
-        days = days if rest is None else days & (rest == 0)
-        labels[days] = coarse[days].astype("M8[D]").astype(object)
-    if rest is None:
-        return list(labels)
-    return list(map(with_nanoseconds, labels, rest.tolist()))
+    if zoned:
+        labels = whole.view("m8[us]").astype(object) + np.array(_EPOCH.replace(tzinfo=UTC))
+    else:
+        coarse = whole.view(f"{values.dtype.kind}8[us]")
+        labels = coarse.astype(object)
+        if values.dtype.kind == "M":
+            days = whole % _DAY == 0
+            days = days if rest is None else days & (rest == 0)
+            labels[days] = coarse[days].astype("M8[D]").astype(object)
+    plain: list[Any] = labels.tolist()
+    return plain if rest is None else list(map(with_nanoseconds, plain, rest.tolist()))
+
+
+def moments_of(values: list[Any], zoned: bool) -> Array | None:
+    """Python's datetimes as an array, in UTC if `zoned`. NumPy's own way is several times slower.
+
+    None if some differ from `zoned`, or lie outside the years 1 to 9999 in UTC.
+    """
+    try:
+        since = list(map(sub, values, repeat(_EPOCH.replace(tzinfo=UTC if zoned else None))))
+    except TypeError:
+        return None
+    days, seconds, microseconds = (
+        np.fromiter(map(attrgetter(part), since), np.int64, len(since))
+        for part in ("days", "seconds", "microseconds")
+    )
+    moments, unusable = in_usual_unit((days * _DAY + seconds * 10**6 + microseconds).view("M8[us]"))
+    return moments if unusable is None else None
 
 
 def numpy_time(value: Any) -> Hashable:
@@ -123,19 +148,14 @@ def numpy_time(value: Any) -> Hashable:
     return label
 
 
-def in_utc(label: date | FineTime) -> Hashable:
-    """A plain time with no zone, taken to be in UTC."""
-    if isinstance(label, FineTime):
-        return replace(label, coarse=label.coarse.replace(tzinfo=UTC))  # type: ignore[union-attr]
-    if isinstance(label, datetime):
-        return label.replace(tzinfo=UTC)
-    return datetime.combine(label, _MIDNIGHT, UTC)
-
-
-def time_of_day(label: date | FineTime) -> Hashable:
-    if isinstance(label, FineTime):
-        return replace(label, coarse=label.coarse.time())  # type: ignore[union-attr]
-    return label.time() if isinstance(label, datetime) else _MIDNIGHT
+def times_of_day(values: Array) -> list[Hashable]:
+    """Of moments in a usual unit."""
+    return [
+        FineTime(label.coarse.time(), label.nanoseconds)  # type: ignore[union-attr]
+        if isinstance(label, FineTime)
+        else label.time()
+        for label in time_labels(values, zoned=True)
+    ]
 
 
 def _plain_moment(moment: datetime) -> datetime:

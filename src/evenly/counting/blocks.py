@@ -16,7 +16,6 @@ from evenly.counting.repeats import merge_repeats
 from evenly.counting.rows import samples_in
 from evenly.counting.store import KeyStore
 from evenly.counting.summary import AllCounts, CountBlock, Summary
-from evenly.domains.integers import Integers
 
 _FEW_KEYS = 1 << 15
 
@@ -28,32 +27,29 @@ def count_blocks(
 
     `rows` is how many the batches hold, if that is known.
     """
-    samples, is_raw, gaps = 0, False, summary.takes_gaps and coding.takes_gaps
+    samples, holds_values, gaps = 0, False, summary.takes_gaps and coding.takes_gaps
     with KeyStore[Kind](memory) as store:
         for batch in batches:
             samples += samples_in(batch)
-            is_raw = _hold(merge_repeats(batch, gaps), coding, summary, store, len(batch) == rows)
+            merged = merge_repeats(batch, gaps)
+            # Codes would be a copy of the caller's array, and counting them makes another.
+            holds_values = len(batch) == rows and coding.copies_integers(merged)
+            _hold(merged, coding, summary, store, holds_values)
         summary.expect(samples)
         for kind in store:
             for keys, counts, singles in store.count(kind, singles=summary.needs_singles(kind)):
-                keys = np.asarray(coding.encode(Batch((keys,))).columns[0]) if is_raw else keys
-                yield CountBlock(coding.keyer, kind, keys, counts, singles)
+                codes = coding.encode(Batch((keys,))).columns[0] if holds_values else keys
+                yield CountBlock(coding.keyer, kind, np.asarray(codes), counts, singles)
 
 
 def _hold(
-    batch: Batch, coding: Coding, summary: Summary, store: KeyStore[Kind], is_whole: bool
-) -> bool:
-    """Says whether the store got the values themselves, which it does to be spared a copy."""
-    column, is_range, is_raw = batch.columns[0], isinstance(coding.coded, Integers), False
+    batch: Batch, coding: Coding, summary: Summary, store: KeyStore[Kind], holds_values: bool
+) -> None:
+    """A function of its own, so that the codes are freed before counting begins."""
     for rows in coding.split(coding.encode(batch)):
         summary.add_rows(rows)
         kind, keys = coding.ranked(rows)
-        if is_whole and is_range and batch.counts is None and isinstance(column, np.ndarray):
-            is_alike = column.dtype.kind in "iu" and column.ndim == keys.ndim == 1
-            if is_raw := is_alike and not np.may_share_memory(keys, column):
-                keys = column
-        store.add(kind, keys, rows.counts)
-    return is_raw
+        store.add(kind, np.asarray(batch.columns[0]) if holds_values else keys, rows.counts)
 
 
 def count_by_kind(

@@ -11,6 +11,7 @@ from evenly.counting.kinds import INTEGERS, Family, Keyer, Kind
 from evenly.counting.rows import without_zeros
 from evenly.counting.summary import KeyedRows
 from evenly.domains.base import CodedDomain, Domain
+from evenly.domains.integers import Integers
 
 LARGEST_RANKED = 2**32
 """Up to this size, a domain's values are counted by rank, which can name those never seen."""
@@ -38,6 +39,15 @@ class Coding:
                 raise
         # The value at fault must be one that came, and not a gap beside it.
         return self.encode(seen)
+
+    def copies_integers(self, batch: Batch) -> bool:
+        """Whether the batch is an array of integers, each seen once, whose codes are others."""
+        domain, column = self.coded, batch.columns[0]
+        if batch.counts is not None or not isinstance(domain, Integers) or domain.size > 2**64:
+            return False
+        if not isinstance(column, np.ndarray) or column.dtype.kind not in "iu" or column.ndim > 1:
+            return False
+        return domain.values != range(domain.size) or domain.size - 1 > np.iinfo(column.dtype).max
 
     def split(self, encoded: Batch) -> Iterator[KeyedRows]:
         counts = encoded.counts

@@ -6,7 +6,7 @@ Within a kind, keys sort as their labels do.
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from enum import IntEnum, auto
 from typing import Any, NamedTuple
 from uuid import UUID
@@ -16,7 +16,7 @@ import numpy as np
 from evenly.core.arrays import Array, IntArray
 from evenly.core.batch import Column
 from evenly.core.labels import canonical, sort_key
-from evenly.core.times import FineTime, coarse_of, microseconds_of
+from evenly.core.times import FineTime, coarse_of, microseconds_of, moments_of, time_labels
 from evenly.counting.lookup import Listed, Lookup
 from evenly.counting.rows import take
 from evenly.counting.text import Text, parse_digits, spelling_integers
@@ -46,6 +46,8 @@ class Family(IntEnum):
     FINE_MOMENT = auto()
     """Those between two microseconds, in nanoseconds."""
     FINE_DURATION = auto()
+    ZONED_MOMENT = auto()
+    """Timestamps with a zone, as big-endian microseconds since the year 1 began in UTC."""
 
 
 SCALARS = {
@@ -58,7 +60,7 @@ SCALARS = {
 """The families whose keys are the 64 bits of a NumPy value."""
 IN_ARRAYS = {Family.INTEGER, Family.TUPLE, *SCALARS}
 _TIMES = {"M": (Family.MOMENT, Family.FINE_MOMENT), "m": (Family.DURATION, Family.FINE_DURATION)}
-_LONGEST_DURATION = timedelta(microseconds=2**63 - 1)
+_YEAR_ONE = np.datetime64("0001-01-01", "us")
 
 
 class Kind(NamedTuple):
@@ -109,7 +111,13 @@ class Keyer:
         return self._of_floats(column) if column.ndim == 1 else self._of_list(rows_of(column))
 
     def values(self, kind: Kind, keys: Array) -> Array:
-        """The keys of the families in IN_ARRAYS as a column of their labels."""
+        """The keys of the families in IN_ARRAYS as a column of their labels.
+
+        Timestamps with a zone come in UTC, but without it.
+        """
+        if kind.family is Family.ZONED_MOMENT:
+            ticks = np.ascontiguousarray(keys).view(">i8")[:, 0]
+            return np.asarray(_YEAR_ONE + ticks.astype("m8[us]"))
         if kind.family in SCALARS:
             return keys.astype(np.uint64, copy=False).view(SCALARS[kind.family])
         if kind.family in (Family.INTEGER, Family.TUPLE) and self._top_bit == "negative":
@@ -122,6 +130,8 @@ class Keyer:
             return [objects[key] for key in keys.tolist()]
         if kind.family in IN_ARRAYS:
             return rows_of(self.values(kind, keys))
+        if kind.family is Family.ZONED_MOMENT:
+            return time_labels(self.values(kind, keys), zoned=True)
         data, width = keys.tobytes(), kind.width
         rows: list[Any] = [data[row * width : (row + 1) * width] for row in range(len(keys))]
         if kind.family is Family.TEXT:
@@ -221,6 +231,10 @@ class Keyer:
             return self._of_text(text, Family.TEXT)
         if (rows := uuid_rows(values)) is not None:
             return iter([Keys(Kind(Family.UUID, 16), rows)])
+        if type(first) is datetime and set(map(type, values)) == {datetime}:
+            zoned = first.tzinfo is not None
+            if (moments := moments_of(values, zoned)) is not None:
+                return iter([_zoned_keys(moments)]) if zoned else self._of_times(moments)
         if isinstance(first, int):
             # The width of the widest among the first few nearly always holds them all.
             width = max(_long_width(value) for value in values[:_SHORT] if isinstance(value, int))
@@ -253,6 +267,8 @@ class Keyer:
             yield Keys(Kind(family), np.array(labels).view(np.uint64))
         elif family in SCALARS:
             yield from self._of_times(_time_array(labels, SCALARS[family]))
+        elif family is Family.ZONED_MOMENT:
+            yield from self._of_list(labels)
         elif family is Family.OBJECT:
             yield from self._of_objects(labels)
         elif family in (Family.LONG, Family.UUID):
@@ -289,6 +305,11 @@ def _long_width(value: int) -> int:
     return -(-value.bit_length() // 128) * 16 if value >= 2**64 else 0
 
 
+def _zoned_keys(moments: Array) -> Keys:
+    ticks = (moments - _YEAR_ONE).astype(">i8")
+    return Keys(Kind(Family.ZONED_MOMENT, 8), ticks.view(np.uint8).reshape(-1, 8))
+
+
 def _time_array(labels: list[Any], dtype: np.dtype[Any]) -> Array:
     if not isinstance(labels[0], FineTime):
         return np.array(labels, dtype)
@@ -298,14 +319,16 @@ def _time_array(labels: list[Any], dtype: np.dtype[Any]) -> Array:
 
 
 def _time_family(label: date | timedelta | FineTime) -> Family:
-    coarse = coarse_of(label)
-    if isinstance(coarse, timedelta) and abs(coarse) <= _LONGEST_DURATION:
-        whole, fine = _TIMES["m"]
+    coarse, nanoseconds = coarse_of(label), label.nanoseconds if isinstance(label, FineTime) else 0
+    if isinstance(coarse, timedelta):
+        microseconds = coarse // timedelta(microseconds=1)
+        if abs(microseconds * 1000 + nanoseconds if nanoseconds else microseconds) < 2**63:
+            return Family.FINE_DURATION if nanoseconds else Family.DURATION
     elif type(coarse) is date or (type(coarse) is datetime and coarse.tzinfo is None):
-        whole, fine = _TIMES["M"]
-    else:
-        return Family.OBJECT
-    return fine if isinstance(label, FineTime) else whole
+        return Family.FINE_MOMENT if nanoseconds else Family.MOMENT
+    elif type(label) is datetime and label.tzinfo is UTC:
+        return Family.ZONED_MOMENT
+    return Family.OBJECT
 
 
 def _form(label: Hashable) -> tuple[Family, Hashable]:

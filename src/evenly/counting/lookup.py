@@ -37,7 +37,7 @@ class Lookup:
         if getattr(self.values, "ndim", 1) == 2:
             values = list(map(tuple, values))
         objects = np.fromiter([*values, None], object, len(values) + 1)
-        return Listed.of(objects[self.indices], self)
+        return Listed.of(objects.take(self.indices).tolist(), self)
 
 
 class Listed(list[Hashable]):

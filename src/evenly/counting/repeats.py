@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 
 from evenly.compiled.threads import in_parallel, slices
-from evenly.core.arrays import Array, IntArray
+from evenly.core.arrays import Array, IntArray, histogram
 from evenly.core.batch import Batch, Column
 from evenly.counting.dense import count_dense
 from evenly.counting.dictionaries import dictionary_encoded
 from evenly.counting.dispatch import count_few, count_keys, has_few_distinct, joined
 from evenly.counting.joint import joint_counts
-from evenly.counting.key_counts import as_span
 from evenly.counting.lookup import Listed
 from evenly.counting.rows import plain, take
 from evenly.domains.columns import as_list, holds_times
@@ -120,8 +119,9 @@ def _merge_arrow(column: Any) -> _Merged | None:
 
 def _count_indices(values: Column, indices: Array) -> tuple[Column, IntArray]:
     seen, counts, _ = joined(count_keys(indices))
-    # Taking would load Arrow's kernels.
-    return values if as_span(seen) == slice(0, len(values)) else take(values, seen), counts
+    if len(seen) < len(values):
+        return take(values, seen), counts
+    return values, histogram(seen, len(values), counts)  # Taking would load Arrow's kernels.
 
 
 def _repeats_often(*columns: Column) -> bool:

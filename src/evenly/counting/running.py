@@ -6,8 +6,9 @@ import numpy as np
 
 from evenly.compiled.policy import worth_compiling
 from evenly.compiled.threads import in_parallel, thread_count
-from evenly.core.arrays import Array, IntArray
+from evenly.core.arrays import Array, IntArray, histogram
 from evenly.core.profile import Profile
+from evenly.counting import running_kernels
 from evenly.counting.dispatch import count_keys, joined
 from evenly.counting.key_counts import KeyCounts
 
@@ -49,10 +50,7 @@ class RunningCounts:
         """There is at least one key, and weights are positive."""
         store = self._store
         if isinstance(store, _Array) and len(store.counts) <= _SMALL_ARRAY:
-            if weights is None:
-                store.counts += np.bincount(keys.astype(np.intp), minlength=len(store.counts))
-            else:
-                np.add.at(store.counts, keys, weights)
+            store.counts += histogram(keys, len(store.counts), weights)
             self.profile = Profile.of_counts(store.counts)
             return
         if isinstance(store, _Array | _Dictionary):
@@ -131,8 +129,6 @@ class _Table:
         self._distinct, self._samples = np.zeros(parts, np.int64), 0
 
     def add(self, keys: Array, weights: IntArray | None) -> IntArray:
-        from evenly.counting import running_kernels
-
         self._samples += len(keys) if weights is None else int(weights.sum())
         if self._samples >= 2**32:
             self._parts = self._parts.astype(np.uint64, copy=False)
@@ -161,8 +157,6 @@ class _Table:
 
     def _make_room(self, keys: int) -> None:
         """The keys should spread evenly over the parts, and must fit even if they do not."""
-        from evenly.counting import running_kernels
-
         old, fullest = self._parts, int(self._distinct.max())
         bits = max(int((fullest + keys / len(old)) / _LOAD), fullest + keys).bit_length()
         if bits > self._slot_bits:
@@ -181,8 +175,6 @@ class _Bitmap:
         self._bits, self._later = np.zeros(below // 8 + 1, np.uint8), _Table(keys)
 
     def add(self, keys: Array, weights: IntArray | None) -> IntArray:
-        from evenly.counting import running_kernels
-
         seen = np.empty(len(keys), bool)
         running_kernels.mark(self._bits, keys.astype(np.uint32), seen)
         later = seen if weights is None else weights - ~seen

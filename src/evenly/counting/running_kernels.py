@@ -5,14 +5,11 @@ slot is empty. `words` has an entry for each word: if it is a tuple, the loops a
 """
 
 from collections.abc import Sized
-from typing import Any
 
-import numba
 import numpy as np
-from llvmlite import ir  # type: ignore[import-untyped]
 from numpy import uint64
 
-from evenly.compiled.jit import kernel
+from evenly.compiled.jit import kernel, prefetch
 from evenly.core.arrays import Array
 
 _ONE = uint64(1)
@@ -39,7 +36,7 @@ def add(
             rows[own], homes[own] = index, (hashed >> shift) * (width + _ONE)
             own += uint64(hashed & parts == uint64(part))
         for i in range(own):
-            _prefetch(uint64(slots.ctypes.data) + homes[i] * uint64(slots.itemsize))
+            prefetch(uint64(slots.ctypes.data) + homes[i] * uint64(slots.itemsize))
         for i in range(own):
             row = rows[i]
             slot = _place(slots, homes[i], keys, row * width, words)
@@ -72,7 +69,7 @@ def mark(bits: Array, keys: Array, seen: Array) -> None:
     """Sets each key's bit in a bitmap, and notes whether it was set already."""
     for index in range(len(keys)):
         ahead = keys[min(index + _AHEAD, len(keys) - 1)]
-        _prefetch(uint64(bits.ctypes.data) + uint64(ahead >> 3))
+        prefetch(uint64(bits.ctypes.data) + uint64(ahead >> 3))
         byte, bit = uint64(keys[index] >> 3), 1 << (keys[index] & 7)
         seen[index] = bits[byte] & bit != 0
         bits[byte] |= bit
@@ -104,18 +101,3 @@ def _hash(keys: Array, at: uint64, words: Sized) -> uint64:
         hashed ^= hashed >> _HALF
     hashed *= uint64(0x94D049BB133111EB)
     return hashed ^ hashed >> _HALF
-
-
-def _prefetch_instruction(_: Any, address: Any) -> Any:
-    """Starts a load and goes on, so that a block's keys wait for memory together."""
-
-    def generate(_: Any, builder: Any, __: Any, arguments: Any) -> None:
-        pointer, word = ir.IntType(8).as_pointer(), ir.IntType(32)
-        form = ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
-        prefetch = builder.module.declare_intrinsic("llvm.prefetch", [pointer], form)
-        builder.call(prefetch, [builder.inttoptr(arguments[0], pointer), word(1), word(3), word(1)])
-
-    return numba.void(numba.uint64), generate
-
-
-_prefetch = numba.extending.intrinsic(_prefetch_instruction)

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from datetime import timedelta
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from evenly.core import times
+from evenly.core.arrays import Array
 from evenly.core.batch import Column, Place
 from evenly.counting.kinds import rows_of
 from evenly.counting.lookup import Lookup
@@ -104,15 +106,18 @@ def _time_column(column: "pa.Array", place: Place) -> Column:
         raise times.unusable_time(dtype[0], place(int(ticks.argmin())))
     values = array_column(ticks.astype(np.int64, copy=False).view(dtype), place)
     if pa.types.is_time(kind):
-        return _each_distinct(values, times.time_of_day)
-    return _each_distinct(values, times.in_utc) if getattr(kind, "tz", None) else values
+        return _each_distinct(values, times.times_of_day)
+    if getattr(kind, "tz", None):
+        return _each_distinct(values, partial(times.time_labels, zoned=True))
+    return values
 
 
-def _each_distinct(column: Column, convert: Callable[[Any], Hashable]) -> list[Hashable]:
+def _each_distinct(column: Column, labels_of: Callable[[Array], list[Any]]) -> list[Hashable]:
+    """NumPy holds neither zones nor times of day, so those become Python's values."""
     ticks = np.asarray(column)
     encoded = arrow_numbers(ticks.view(np.int64)).dictionary_encode()
-    values = times.time_labels(numbers_of(encoded.dictionary, np.int64).view(ticks.dtype))
-    return Lookup(list(map(convert, values)), np.from_dlpack(encoded.indices)).tolist()
+    labels = labels_of(numbers_of(encoded.dictionary, np.int64).view(ticks.dtype))
+    return Lookup(labels, np.from_dlpack(encoded.indices)).tolist()
 
 
 def _is_list(kind: "pa.DataType") -> bool:

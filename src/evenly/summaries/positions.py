@@ -16,7 +16,7 @@ import numpy as np
 
 from evenly.core.arrays import Array, IntArray
 from evenly.core.labels import canonical
-from evenly.core.times import coarse_of, in_utc, time_labels
+from evenly.core.times import coarse_of, time_labels
 from evenly.counting.kinds import SCALARS, Family
 from evenly.counting.summary import KeyedRows
 
@@ -46,11 +46,11 @@ class Line(Enum):
         if self is Line.NUMBERS:
             may_be_rounded = isinstance(position, float) and abs(position) > 2**63
             return float(position) if may_be_rounded else canonical(position)
-        [label] = time_labels(np.array([position]))
+        [label] = time_labels(np.array([position]), zoned=self is Line.ZONED_MOMENTS)
         if self is Line.TIMES_OF_DAY:
             moment: datetime = datetime.min + coarse_of(label)
             return moment.time()
-        return in_utc(label) if self is Line.ZONED_MOMENTS else canonical(label)
+        return canonical(label)
 
 
 class Placed(NamedTuple):
@@ -68,6 +68,8 @@ def placed(block: KeyedRows) -> Iterator[Placed]:
     family, keys = block.kind.family, block.keys
     if family is Family.INTEGER or family in SCALARS:
         yield of_array(block.keyer.values(block.kind, keys))
+    elif family is Family.ZONED_MOMENT:
+        yield Placed(Line.ZONED_MOMENTS, block.keyer.values(block.kind, keys))
     elif family is Family.LONG:
         with np.errstate(over="ignore"):
             words = keys.view(">u8").T.astype(float)

@@ -185,6 +185,8 @@ def _orders(found: KeyedRows) -> Iterator[tuple[Hashable, int, IntArray | None, 
         if bits.max() >> 63:  # Negative numbers come last among those.
             rows = np.flatnonzero(bits.view(np.int64) < 0)
             yield "minus", _NUMBERS, rows, bits[rows] if family is Family.FRACTION else ~bits[rows]
+    elif family is Family.ZONED_MOMENT:
+        yield "all", _NUMBERS, None, keys.view(">u8")[:, 0].astype(np.uint64)
     elif 0 < width <= _WIDEST:
         most = min(_LABELS, _TEXT_BYTES // width)
         yield "all", most, None, keys
