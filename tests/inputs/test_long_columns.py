@@ -21,7 +21,7 @@ from evenly.counting.dispatch import count_few
 from evenly.domains.columns import as_list
 from evenly.inputs.coerce import as_source
 from evenly.inputs.files import fast_rows
-from evenly.inputs.files.head_start import with_head_start
+from evenly.inputs.files.ahead import read_ahead
 from evenly.inputs.files.lines import Block
 from evenly.inputs.source import BatchSource
 
@@ -90,7 +90,7 @@ def test_reading_ahead_keeps_the_order_and_its_room():
             yield Batch((np.full(10, number, np.uint8),))
         raise evenly.InputError("cut short")
 
-    ahead = with_head_start(batches(), room=20)
+    ahead = read_ahead(batches(), room=25)
     seen = [next(ahead)]
     assert is_full.wait(60)
     seen.append(next(ahead))
@@ -145,3 +145,9 @@ def test_datetimes_read_together_are_keyed_as_they_are_one_by_one(moments):
 def test_a_long_interval_with_nanoseconds_does_not_wrap_round():
     intervals = pa.array([pa.MonthDayNano([0, 200_000, 5])])
     assert list(evenly.count(intervals)) == [FineTime(timedelta(200_000), 5)]
+
+
+def test_long_json_lines_may_hold_nulls_and_be_joined(tmp_path):
+    part = '\ufeff{"v": true}\n' + '{"v": false}\n{"v": null}\n{}\n' * 20_000
+    (path := tmp_path / "rows.jsonl").write_text(part * 2, "utf-8")
+    assert evenly.count(evenly.read(path, missing="value")) == {1: 2, 0: 40_000, None: 80_000}

@@ -20,7 +20,7 @@ from evenly.core.batch import Reading
 from evenly.core.errors import InputError
 from evenly.inputs.counts import count
 from evenly.inputs.counts_file import is_counts_file
-from evenly.inputs.files.file import STANDARD_INPUT
+from evenly.inputs.files.formats import STANDARD_INPUT
 from evenly.inputs.files.read import read
 from evenly.report.result import reading_row
 
@@ -159,7 +159,7 @@ def _count(files: tuple[str, ...], output: str, **given: Any) -> _Saved:
     """
     source = read(files, **options.take_reading(given))
     check_output(target := Path(output))
-    for path in set(files) - {"-"}:
+    for path in set(files) - {STANDARD_INPUT}:
         with suppress(OSError):
             if target.samefile(path) and not is_counts_file(target):
                 raise InputError(

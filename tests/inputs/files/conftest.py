@@ -58,6 +58,6 @@ def saved(tmp_path_factory):
 @pytest.fixture(params=[3, 64, 1 << 22], ids="chunks of {}".format)
 def any_chunk_size(request, monkeypatch):
     """Small chunks cut lines, characters and quotes in two, and take the path of large files."""
-    monkeypatch.setattr("evenly.inputs.files.file.CHUNK_BYTES", request.param)
+    monkeypatch.setattr("evenly.inputs.files.streams.CHUNK_BYTES", request.param)
     if request.param < 100:
-        monkeypatch.setattr("evenly.inputs.files.delimited._LARGE_BLOCK", 0)
+        monkeypatch.setattr("evenly.inputs.files.ahead._LARGE_BLOCK", 0)

@@ -105,5 +105,5 @@ def test_the_fast_parsers_agree_with_the_plain_one(saved, rows, shape):
     text = "".join(form.format(*row) + "\n" for row in header + [("5", "6")] * 30 + rows)
     expected = outcome(saved, "t.txt", text, **options)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("evenly.inputs.files.delimited._LARGE_BLOCK", 0)
+        patch.setattr("evenly.inputs.files.ahead._LARGE_BLOCK", 0)
         assert outcome(saved, "t.txt", text, **options) == expected

@@ -112,7 +112,7 @@ def test_large_and_small_files_are_read_alike(saved, rows):
 
     small = outcome()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("evenly.inputs.files.delimited._LARGE_BLOCK", 0)
+        patch.setattr("evenly.inputs.files.ahead._LARGE_BLOCK", 0)
         assert outcome() == small
 
 
@@ -264,7 +264,7 @@ def peak_bytes(function):
 
 def test_a_json_list_is_not_held_as_objects(saved, monkeypatch):
     monkeypatch.setattr("evenly.inputs.files.json_document._PIECE_BYTES", 1 << 12)
-    monkeypatch.setattr("evenly.inputs.files.file.CHUNK_BYTES", 1 << 12)
+    monkeypatch.setattr("evenly.inputs.files.streams.CHUNK_BYTES", 1 << 12)
     saved("t.json", "[1]").values()
     file = saved("t.json", "[" + "[1]," * 30_000 + "[1]]")
     assert peak_bytes(lambda: sum(map(len, file.source.batches()))) < 8 * file.path.stat().st_size

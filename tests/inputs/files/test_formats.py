@@ -93,8 +93,8 @@ def test_every_format_gives_the_same_result(saved, monkeypatch, sample, name):
     content, options = ROUTES[name]
     file = saved(name, content(values), **options)
     assert evenly.uniformity(file.source, domain, order=False).to_dict() == expected
-    monkeypatch.setattr("evenly.inputs.files.file.CHUNK_BYTES", 700)
-    monkeypatch.setattr("evenly.inputs.files.delimited._LARGE_BLOCK", 0)
+    monkeypatch.setattr("evenly.inputs.files.streams.CHUNK_BYTES", 700)
+    monkeypatch.setattr("evenly.inputs.files.ahead._LARGE_BLOCK", 0)
     assert evenly.count(file.source) == evenly.count(values)
 
 
@@ -228,7 +228,7 @@ def test_a_refusal_names_the_cause_and_the_place(saved, name, content, options, 
 
 
 def test_a_document_past_the_limit_is_refused(saved, monkeypatch):
-    monkeypatch.setattr("evenly.inputs.files.file.MOST_BYTES_AT_ONCE", 1 << 20)
+    monkeypatch.setattr("evenly.inputs.files.streams.MOST_BYTES_AT_ONCE", 1 << 20)
     assert "limit of 1 MiB" in saved("t.json", json.dumps([1] * 10**6)).refusal()
 
 
@@ -263,13 +263,13 @@ def test_bad_usage_is_refused_before_reading(tmp_path, name, options, expected):
 )
 def test_json_lines_mean_the_same_at_any_size(saved, monkeypatch, usual, odd):
     def outcome(value, large_block):
-        monkeypatch.setattr("evenly.inputs.files.records._LARGE_BLOCK", large_block)
+        monkeypatch.setattr("evenly.inputs.files.ahead._LARGE_BLOCK", large_block)
         text = lines([usual] * 200 + [value] + [usual] * 50, '{{"id": {}, "day": [1]}}')
         try:
             return dict(evenly.count(saved("t.jsonl", text, column="id").source))
         except evenly.InputError as error:
             return str(error)
 
-    monkeypatch.setattr("evenly.inputs.files.file.CHUNK_BYTES", 700)
+    monkeypatch.setattr("evenly.inputs.files.streams.CHUNK_BYTES", 700)
     for value in [usual, *odd, f'{usual}, "id": 9', f"{usual}}} {{"]:
         assert outcome(value, 0) == outcome(value, 2**30)

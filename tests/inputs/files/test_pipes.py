@@ -43,7 +43,7 @@ def test_batches_come_while_the_pipe_is_open(monkeypatch, options, first, more):
 
 
 def test_stopping_early_leaves_no_thread_behind(saved, monkeypatch):
-    monkeypatch.setattr("evenly.inputs.files.file.CHUNK_BYTES", 64)
+    monkeypatch.setattr("evenly.inputs.files.streams.CHUNK_BYTES", 64)
     before = set(threading.enumerate())
     batches = saved("t.txt", "12345\n" * 1000).source.batches()
     for _ in range(5):

@@ -156,6 +156,32 @@ def test_a_missing_number_is_not_a_label(saved, word):
     assert "line 1" in saved("t.csv", f"{word}\n1\n2\n").refusal(numeric=True)
 
 
+@pytest.mark.usefixtures("any_chunk_size")
+@pytest.mark.parametrize("name", ["t.txt", "t.csv"])
+def test_missing_labels_and_empty_rows_are_told_apart_in_any_block(saved, name):
+    file = saved(name, "red\nblue\nNULL\nred\n\u00a0\n" * 30, missing="value", header=False)
+    assert file.counts() == {"red": 60, "blue": 30, None: 30}
+    assert file.source.reading.notes == ("skipped 30 empty rows",)
+
+
+def test_a_long_list_of_labels_drops_its_missing_ones(saved):
+    file = saved("t.txt", "red\nblue\nNULL\n" * 10_000, missing="drop")
+    assert file.counts() == {"red": 10_000, "blue": 10_000}
+
+
+def test_a_row_of_totals_is_found_above_a_closing_comment(saved):
+    file = saved("t.csv", "arm,n\na,1\nb,2\nTotal,3\n# exported\n", column="arm")
+    assert "line 4" in file.refusal()
+
+
+def test_one_odd_line_leaves_only_its_piece_to_python(saved):
+    file = saved("t.csv", "a,b\n" + "1,xyz\n" * 200_000 + '2,"x\ny"\n\n3,z\n', column="a")
+    batches = list(file.source.batches())
+    assert sum(len(batch) for batch in batches if isinstance(batch.columns[0], list)) < 50_000
+    assert sum(map(len, batches)) == 200_002
+    assert batches[-1].place(len(batches[-1]) - 1).startswith("line 200005 ")
+
+
 def test_an_endless_line_is_refused(saved):
     assert "line 2" in saved("t.txt", b"1\n" + b"7" * (9 << 20)).refusal()
 
@@ -168,8 +194,9 @@ def test_any_table_survives_any_cut_into_blocks(saved, rows, chunk):
     text = io.StringIO()
     csv.writer(text).writerows([("left", "right"), *rows])
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("evenly.inputs.files.file.CHUNK_BYTES", chunk)
-        patch.setattr("evenly.inputs.files.delimited._LARGE_BLOCK", 0)
+        patch.setattr("evenly.inputs.files.streams.CHUNK_BYTES", chunk)
+        patch.setattr("evenly.inputs.files.ahead._LARGE_BLOCK", 0)
+        patch.setattr("evenly.inputs.files.ahead._PIECE_BYTES", 9)
         assert saved("t.csv", text.getvalue(), column=["left", "right"]).values() == rows
 
 

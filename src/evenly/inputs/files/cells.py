@@ -1,12 +1,14 @@
-"""What the text of one cell means."""
+"""What the text of a table's cells means."""
 
 import re
 import unicodedata
 from decimal import Decimal
+from typing import NamedTuple
 
 from evenly.core import words
 from evenly.core.errors import InputError
-from evenly.inputs.missing import ADVICE
+from evenly.core.headings import is_comment
+from evenly.inputs.missing import ADVICE, Rules
 from evenly.inputs.values import fault_of_count
 
 PADDING = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\ufeff"
@@ -22,18 +24,48 @@ _EXPONENT = re.compile(r"[+-]?[0-9]+(?:\.([0-9]*))?[eE]\+?([0-9]{1,3})")
 GROUPED = re.compile(r"[1-9][0-9]{0,2}(?P<mark>[.,' \u00a0\u202f])[0-9]{3}((?P=mark)[0-9]{3})*")
 _EXACT_FLOATS = 2**53
 _DIGITS_OF_ROUNDING = 4
+_ROWS_FOR_EACH_TEXT = 20
+SAFE_DIGITS = 18
+"""Any number of this many digits fits an int64."""
 
 
-def missing_pattern(among_numbers: bool, is_asked: bool) -> str:
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+def missing_at(place: str, what: str) -> InputError:
+    return InputError(f"{place} has a missing value: {what}; {ADVICE}")
+
+
+def missing_pattern(among_numbers: bool, rules: Rules) -> str:
     """For the whole of a missing cell. NA or None may be a label, whatever the user has asked."""
     if among_numbers:
         return f"(?:{_MISSING})?"
-    return f"(?:{_SURELY_MISSING})?" if is_asked else ""
+    return f"(?:{_SURELY_MISSING})?" if rules.missing else ""
 
 
 def is_figure(cell: str) -> bool:
     """Whether it is a number, with or without thousands separators."""
     return bool(is_number(cell) or GROUPED.fullmatch(cell))
+
+
+def are_figures(cells: list[str]) -> bool:
+    present = _present(cells)
+    return bool(present) and all(map(is_figure, present))
+
+
+def are_mostly_numbers(cells: list[str]) -> bool:
+    texts = sum(not is_number(cell) for cell in _present(cells))
+    return any(map(is_number, cells)) and _ROWS_FOR_EACH_TEXT * texts <= len(cells)
+
+
+def _present(cells: list[str]) -> list[str]:
+    return [cell for cell in cells if not (means_missing(cell) or is_comment(cell))]
+
+
+def has_fraction(cell: str) -> bool:
+    return bool(is_number(cell)) and float(cell) % 1 > 0
 
 
 def with_decimal_point(cell: str) -> str:
@@ -56,7 +88,7 @@ def trimmed(cell: str) -> str:
 def among_numbers(cell: str, place: str, integers: bool) -> str:
     """A cell of a column of numbers. For `integers`, 1e+05 and 3.00e+00 are spelled out."""
     if means_missing(cell):
-        raise InputError(f"{place} has a missing value: {words.label(cell)}; {ADVICE}")
+        raise missing_at(place, words.label(cell))
     if not (found := _EXPONENT.fullmatch(cell)):
         return cell
     number, decimals = Decimal(cell), len(found[1] or "")
@@ -70,6 +102,8 @@ def among_numbers(cell: str, place: str, integers: bool) -> str:
 
 
 def parse_count(cell: str, place: str, separator: str | None) -> int:
+    if cell.isdecimal() and len(cell) <= SAFE_DIGITS:
+        return int(cell)
     grouped = GROUPED.fullmatch(cell)
     # Where commas separate the cells, they are no decimal marks.
     if doubtful_mark(cell) not in (None, separator):

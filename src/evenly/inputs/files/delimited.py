@@ -8,6 +8,7 @@ import csv
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import dropwhile
 from typing import Any
 
@@ -18,32 +19,42 @@ from evenly.core import words
 from evenly.core.batch import Batch
 from evenly.core.errors import InputError
 from evenly.core.headings import is_comment
-from evenly.counting.rows import samples_in
 from evenly.inputs.files import lines, rows
-from evenly.inputs.files.cells import trimmed
+from evenly.inputs.files.ahead import parse_ahead
+from evenly.inputs.files.cells import Row, trimmed
 from evenly.inputs.files.file import File
-from evenly.inputs.files.header import HEAD_ROWS, Row, TableShape, shape_of, usual_width
 from evenly.inputs.files.lines import Block
+from evenly.inputs.files.table import HEAD_ROWS, Table, table_of, usual_width
+from evenly.inputs.files.totals import Part, without_total_rows
 from evenly.inputs.roles import Roles
 from evenly.inputs.values import narrowed
 
 _SEPARATORS = "\t;,|"
 _ENOUGH_LINES = 8
-_LARGE_BLOCK = 1 << 16
-"""Below this many bytes, Python is done before Arrow has loaded."""
 
 _BRACKETED = re.compile(r"\s*[\[({].*,.*[\])}]\s*")
 _QUOTED = re.compile(r'\s*"[^"]*"\s*')
 _PADDED_COUNT = re.compile(r" +\d+ (?=\S)")
 _UNIQ_MARGINS = ({5}, {8})
 """Where the values start in the output of BSD's uniq -c, and of GNU's."""
-_UNIQ_SHAPE = TableShape(1, Roles((1,), counts=(0,)), width=2, needed=2)
+_UNIQ_COLUMNS = Roles(values=(1,), counts=(0,))
 
 Head = list[tuple[int, str]]
 
 
 def batches(file: File) -> Iterator[Batch]:
-    head, blocks = lines.peek(lines.blocks(file), HEAD_ROWS, _ENOUGH_LINES)
+    blocks = lines.blocks(file)
+    if file.format == "uniq":
+        file.refuse_columns()
+        file.how = "as counts from uniq -c"
+        table = Table(file, None, first_line=1, columns=_UNIQ_COLUMNS, width=2, needed=2)
+    else:
+        head, blocks = lines.peek(blocks, HEAD_ROWS, _ENOUGH_LINES)
+        table = _table_of(file, head)
+    return without_total_rows(table, _parts(table, lines.starting_at(table.first_line, blocks)))
+
+
+def _table_of(file: File, head: Head) -> Table:
     margins = {found.end() if (found := _PADDED_COUNT.match(line)) else 0 for _, line in head}
     is_told = file.options.whole_rows or any(file.options.columns) or file.options.separator
     if file.format == "text" and margins in _UNIQ_MARGINS and not is_told:
@@ -52,18 +63,12 @@ def batches(file: File) -> Iterator[Batch]:
             "pass --format uniq if it is, or --format lines to take each line as one value",
         )
     separator = _separator(file, head)
-    shape = shape_of(file, _head_rows(file, head, separator))
-    if shape.width == 1:
-        file.announce(file.stored_bytes)
-    if separator != "," and shape.width > 1:
+    table = table_of(file, _head_rows(file, head, separator), separator)
+    if table.width == 1:
+        file.announce(file.size)
+    elif separator != ",":
         file.notes.append(f"separated by {words.label(separator)}")
-    return _batches(file, shape, separator, lines.starting_at(shape.first_line, blocks))
-
-
-def uniq_batches(file: File) -> Iterator[Batch]:
-    file.refuse_columns()
-    file.how = "as counts from uniq -c"
-    return _batches(file, _UNIQ_SHAPE, None, lines.blocks(file))
+    return table
 
 
 def _separator(file: File, head: Head) -> str | None:
@@ -128,29 +133,18 @@ def _malformed(file: File, line: int, error: csv.Error) -> InputError:
     )
 
 
-def _batches(
-    file: File, shape: TableShape, separator: str | None, blocks: Iterator[Block]
-) -> Iterator[Batch]:
-    def parse(block: Block) -> tuple[Block, Batch | None]:
-        return block, _parse_quickly(file, shape, separator, block)
-
-    parsed = (lines.map_ahead if file.size else map)(parse, blocks)
-    samples = 0
-    last: list[Row] = []
+def _parts(table: Table, blocks: Iterator[Block]) -> Iterator[Part]:
+    file, separator = table.file, table.separator
+    parsed = parse_ahead(file, partial(_parse_quickly, table), blocks)
     for block, batch in parsed:
-        if batch is None:
-            later = (block for block, _ in parsed)
-            found = list(
-                _table_rows(file, separator, block, later) if separator else _line_rows(file, block)
-            )
-            batch, last = rows.batch_of(file, shape, found, separator), found[-1:] or last
+        if batch is not None:
+            last = [(block.first_line + block.line_count - 1, block.last_line)]
+            yield batch, _head_rows(file, last, separator) if separator else []
         elif separator:
-            number = block.first_line + block.line_count - 1
-            last = _head_rows(file, [(number, block.last_line)], separator)
-        samples += samples_in(batch) + batch.dropped
-        yield batch
-    if last and separator:
-        rows.refuse_totals(file, shape, last[0], samples, separator)
+            later = (block for block, _ in parsed)
+            yield rows.part_of(table, _table_rows(file, separator, block, later))
+        else:
+            yield rows.part_of(table, _line_rows(file, block))
 
 
 def _line_rows(file: File, block: Block) -> Iterator[Row]:
@@ -195,15 +189,11 @@ def _table_rows(file: File, separator: str, block: Block, later: Iterator[Block]
             file.skipped["empty row"] += 1
 
 
-def _parse_quickly(
-    file: File, shape: TableShape, separator: str | None, block: Block
-) -> Batch | None:
+def _parse_quickly(table: Table, block: Block) -> Batch | None:
     def place(row: int) -> str:
-        return file.line(block.first_line + row)
+        return table.file.line(block.first_line + row)
 
-    if len(block.data) < _LARGE_BLOCK:
-        return None
-    if shape.width == 1 and shape.numbers and worth_compiling(block.line_count):
+    if table.width == 1 and table.numbers and worth_compiling(block.line_count):
         from evenly.inputs.files.kernels import parse_integers
 
         values = np.empty(block.line_count, np.uint64)
@@ -211,4 +201,4 @@ def _parse_quickly(
             return Batch((narrowed(values),), None, place)
     from evenly.inputs.files import fast_rows
 
-    return fast_rows.parse(shape, block, place, separator, file.options.rules)
+    return fast_rows.parse(table, block, place)

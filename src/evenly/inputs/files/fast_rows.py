@@ -1,8 +1,10 @@
-"""The fast way through a large block in which every line is simply one full row.
+"""Arrow's way through a large block in which every line is simply one full row.
 
-It gives None at the first sign of anything else, and Python's own parser then decides.
+It gives None at the first sign of anything else. Python's parsers then decide, since Arrow's name
+no line, and accept what they should not.
 """
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -10,19 +12,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evenly.core.batch import Batch, Column, Place
+from evenly.core.errors import InputError
 from evenly.counting.lookup import Lookup
 from evenly.domains.columns import arrow_numbers, bytes_of, numbers_of
-from evenly.inputs.files.cells import NUMBER, PADDING, missing_pattern
-from evenly.inputs.files.header import TableShape
+from evenly.inputs.files.cells import NUMBER, PADDING, SAFE_DIGITS, missing_pattern
+from evenly.inputs.files.file import File
 from evenly.inputs.files.lines import NEWLINE, Block
-from evenly.inputs.files.rows import SAFE_DIGITS
+from evenly.inputs.files.table import Table
 from evenly.inputs.frames import stored_batch
-from evenly.inputs.missing import REFUSE, Rules
 from evenly.inputs.roles import Roles, as_batch
 from evenly.inputs.values import narrowed
 
 _JSON_TYPES = {
     frozenset({str}): pa.string(),
+    frozenset({bool}): pa.bool_(),
     frozenset({int}): pa.int64(),
     frozenset({float}): pa.float64(),
     frozenset({int, float}): pa.float64(),
@@ -32,69 +35,74 @@ _PLAIN_NUMBER = r"^[+-]?[0-9]+(\.[0-9]*)?([eE]-[0-9]+)?$"
 _AMOUNT = f"^{NUMBER}$"
 
 
-def parse(
-    shape: TableShape, block: Block, place: Place, separator: str | None, rules: Rules
-) -> Batch | None:
-    if separator:
-        return _table(shape, block, place, separator, rules)
-    if shape.width == 1:
-        return _batch(shape, [_lines(block)], place, REFUSE)
-    # The output of uniq -c is the one table with no separator.
-    parts = pc.ascii_split_whitespace(_trimmed(_lines(block)), max_splits=1).flatten()
-    if len(parts) != 2 * block.line_count:
+def parse(table: Table, block: Block, place: Place) -> Batch | None:
+    chosen = _split(table, block, table.separator) if table.separator else _unsplit(table, block)
+    if chosen is None:
         return None
-    sides = [arrow_numbers(np.arange(side, len(parts), 2)) for side in shape.columns.all]
-    return _batch(shape, list(map(parts.take, sides)), place, REFUSE)
+    given = dict(zip(table.columns.all, chosen, strict=True))
+    if table.names and all(_holds(cells, table.names[index]) for index, cells in given.items()):
+        return None
+    rules = table.file.options.rules
+    columns = table.columns.read(
+        lambda index, lenient: _cells(table, index, given[index], lenient), rules
+    )
+    if any(column is None for column in columns.all):
+        return None
+    return as_batch(columns.map(narrowed), place, rules)
 
 
-def parse_objects(
-    fields: Roles[tuple[str, set[type]]], block: Block, line: Place, rules: Rules
-) -> Batch | None:
-    """JSON Lines whose chosen fields go on holding only text, or only numbers."""
+def parse_objects(file: File, keys: Roles[str], first: list[Any], block: Block) -> Batch | None:
+    """JSON Lines whose chosen fields go on holding the types that they hold in the first items."""
     from pyarrow import json
 
-    types = {key: _JSON_TYPES.get(frozenset(held - {type(None)})) for key, held in fields.all}
-    if None in types.values() or any(str in held for _, held in fields.counts):
+    objects = [item for item in first if isinstance(item, dict)]
+    held = {key: frozenset(type(item.get(key)) for item in objects) for key in keys.all}
+    types = {key: _JSON_TYPES.get(kinds - {type(None)}) for key, kinds in held.items()}
+    if None in types.values() or any(str in held[key] for key in keys.counts):
         return None
-    try:
+    with suppress(pa.ArrowInvalid, InputError):
         found = json.read_json(
             pa.BufferReader(block.data),
             json.ReadOptions(use_threads=False, block_size=len(block.data) + 1),
             json.ParseOptions(pa.schema(types), unexpected_field_behavior="ignore"),
         )
         found.validate(full=True)
-    except pa.ArrowInvalid:
-        return None
-    if found.num_rows != block.line_count:
-        return None
-    columns = {key: _json_cells(found[key].chunk(0)) for key in types}
-    if any(cells is None for cells in columns.values()):
-        return None
-    chosen = fields.map(lambda field: columns[field[0]])
-    return stored_batch(chosen, lambda row: line(block.first_line + row), rules)
+        columns = keys.map(lambda key: _json_cells(found[key].chunk(0)))
+        if found.num_rows == block.line_count and all(cells is not None for cells in columns.all):
+            line, rules = block.first_line, file.options.rules
+            return stored_batch(columns, lambda row: file.line(line + row), rules)
+    return None
 
 
 def _json_cells(cells: pa.Array) -> pa.Array | None:
-    """None if a cell is missing, or could be an integer that a float has rounded."""
-    if cells.null_count:
-        return None
+    """None if a text is empty, or a number could be an integer that a float has rounded."""
     if cells.type == pa.string():
         cells = _trimmed(cells)
-        return cells if np.diff(bytes_of(cells)[1]).all() else None
-    is_exact = cells.type == pa.int64() or (np.abs(np.from_dlpack(cells)) < 2**53).all()
+        return None if _has_empty(cells) else cells
+    is_exact = cells.type != pa.float64() or (pc.max(pc.abs(cells)).as_py() or 0) < 2**53
     return cells if is_exact else None
 
 
-def _table(
-    shape: TableShape, block: Block, place: Place, separator: str, rules: Rules
-) -> Batch | None:
+def _unsplit(table: Table, block: Block) -> list[pa.Array] | None:
+    """One value a line, or the output of uniq -c, which is the one table with no separator."""
+    lines = _trimmed(_lines(block))
+    if table.width == 1:
+        return None if _has_empty(lines) else [lines]
+    parts = pc.ascii_split_whitespace(lines, max_splits=1).flatten()
+    if len(parts) != 2 * block.line_count:
+        return None
+    sides = (arrow_numbers(np.arange(side, len(parts), 2)) for side in table.columns.all)
+    return [_trimmed(parts.take(side)) for side in sides]
+
+
+def _split(table: Table, block: Block, separator: str) -> list[pa.Array] | None:
     from pyarrow import csv
 
     is_plain = b'"' not in block.data or _quotes_fill_cells(block, separator)
     if separator == " " or not (is_plain or _is_plainly_quoted(block, separator)):
         return None
-    names = list(map(str, range(shape.width)))
-    chosen = [names[index] for index in shape.columns.all]
+    names = list(map(str, range(table.width)))
+    chosen = [names[index] for index in table.columns.all]
     try:
         found = csv.read_csv(
             pa.BufferReader(block.data),
@@ -110,17 +118,14 @@ def _table(
         return None
     if found.num_rows != block.line_count:
         return None
-    columns = [column.chunk(0) for column in found.combine_chunks().columns]
+    columns = [_trimmed(column.chunk(0)) for column in found.combine_chunks().columns]
     # A row with no cell at all is skipped, where one with a missing cell is not.
-    if rules.missing or rules.apart or shape.columns.by:
-        mark = rf"\x{ord(separator):02x}"
-        if _has(block, rf'(?m)^[\s"{mark}]*\n'):
-            return None
-    return _batch(shape, columns, place, rules)
+    empty_row = rf'(?m)^[{PADDING}"\x{ord(separator):02x}]*\n'
+    return None if _has_empty(columns[0]) and _has(block, empty_row) else columns
 
 
 def _has(block: Block, pattern: str) -> bool:
-    text = _strings(block.data, [0, len(block.data)]).view(pa.binary())
+    text = _strings(block.data, [0, len(block.data)])
     return bool(pc.match_substring_regex(text, pattern).true_count)
 
 
@@ -171,32 +176,21 @@ def _trimmed(cells: pa.Array) -> pa.Array:
     return pc.ascii_trim(cells, PADDING[: PADDING.index(" ") + 1])
 
 
-def _batch(shape: TableShape, chosen: list[pa.Array], place: Place, rules: Rules) -> Batch | None:
-    pairs = list(zip(shape.columns.all, map(_trimmed, chosen), strict=True))
-    if shape.names and all(_holds(cells, shape.names[index]) for index, cells in pairs):
-        return None
-    given = dict(pairs)
-    columns = shape.columns.read(
-        lambda at, lenient: _cells(shape, at, given[at], lenient, rules), rules
-    )
-    if any(column is None for column in columns.all):
-        return None
-    return as_batch(columns.map(narrowed), place, rules)
-
-
-def _cells(
-    shape: TableShape, index: int, cells: pa.Array, lenient: bool, rules: Rules
-) -> Column | Lookup | None:
-    column = _column(shape, index, cells)
-    pattern = missing_pattern(index in shape.numbers, bool(rules.missing))
-    if not lenient or (column is not None and (index in shape.numbers or not pattern)):
+def _cells(table: Table, index: int, cells: pa.Array, lenient: bool) -> Column | Lookup | None:
+    column = _column(table, index, cells)
+    pattern = missing_pattern(index in table.numbers, table.file.options.rules)
+    if not lenient or (column is not None and (index in table.numbers or not pattern)):
         return column
     if not (marks := pc.match_substring_regex(cells, f"^{pattern}$")).true_count:
         return column
     present = cells.filter(pc.invert(marks))
-    if (column := _column(shape, index, present) if len(present) else []) is None:
+    if (column := _column(table, index, present) if len(present) else []) is None:
         return None
     return Lookup.around(column, numbers_of(marks.cast(pa.uint8()), np.uint8).view(bool))
+
+
+def _has_empty(cells: pa.Array) -> bool:
+    return bool(pc.min(pc.binary_length(cells)).as_py() == 0)
 
 
 def _holds(cells: pa.Array, text: str) -> bool:
@@ -204,13 +198,13 @@ def _holds(cells: pa.Array, text: str) -> bool:
     return bool(pc.equal(cells, _strings(data, [0, len(data)])[0]).true_count)
 
 
-def _column(shape: TableShape, index: int, cells: pa.Array) -> Column | None:
+def _column(table: Table, index: int, cells: pa.Array) -> Column | None:
     data, offsets = bytes_of(cells)
     lengths = np.diff(offsets)
     if not lengths.all():
         return None
-    is_count = index in shape.columns.counts
-    if not (is_count or index in shape.numbers):
+    is_count = index in table.columns.counts
+    if not (is_count or index in table.numbers):
         return cells
     if ord("0") <= data.min() <= data.max() <= ord("9"):
         if lengths.max() <= SAFE_DIGITS and (
@@ -218,5 +212,5 @@ def _column(shape: TableShape, index: int, cells: pa.Array) -> Column | None:
         ):
             return numbers_of(cells.cast(pa.int64()), np.int64)
         return None if is_count else cells
-    pattern = _AMOUNT if index in shape.amounts else _PLAIN_NUMBER
+    pattern = _AMOUNT if index in table.amounts else _PLAIN_NUMBER
     return None if is_count or pc.match_substring_regex(cells, pattern).false_count else cells

@@ -1,34 +1,20 @@
-"""One pass over one file or pipe: its bytes, and what there is to say about it."""
+"""One pass over one file or pipe: what to call its places, and what there is to say about it."""
 
-import io
-import lzma
-import os
-import select
-import stat
-import sys
-import time
-import zlib
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from evenly.compiled.policy import announce_input
 from evenly.core import progress, words
 from evenly.core.errors import InputError
-from evenly.inputs.files.compressed import decompressed
-from evenly.inputs.files.formats import COMPRESSIONS
+from evenly.inputs.files.formats import COMPRESSIONS, STANDARD_INPUT
 from evenly.inputs.files.options import Options
 from evenly.inputs.roles import Chooser, Roles
 
-STANDARD_INPUT = "-"
-CHUNK_BYTES = 4 << 20
-MOST_BYTES_AT_ONCE = 256 << 20
-LARGE_INPUT = 40 << 20
-_GATHER_SECONDS = 0.02
+_LARGE_INPUT = 40 << 20
 
 
 @dataclass
@@ -72,8 +58,6 @@ class File:
     rows: int = 0
     is_table: bool = False
     """Whether it has columns besides the values."""
-    size: int | None = None
-    """The stored bytes of an open regular file; None for a pipe."""
 
     @cached_property
     def name(self) -> str:
@@ -83,16 +67,17 @@ class File:
     def compression(self) -> str | None:
         return COMPRESSIONS.get(Path(self.path).suffix.lower())
 
-    @property
-    def stored_bytes(self) -> int:
-        """0 for a pipe, and for a file that has gone, which opening it will report."""
+    @cached_property
+    def size(self) -> int:
+        """The stored bytes: 0 for a pipe, and for a file that has gone, which opening reports."""
         with suppress(OSError):
-            return 0 if self.path == STANDARD_INPUT else Path(self.path).stat().st_size
+            if self.path != STANDARD_INPUT and Path(self.path).is_file():
+                return Path(self.path).stat().st_size
         return 0
 
     def announce(self, size: int) -> None:
         """Say how many bytes will need the kernels, so that the first batches can have them."""
-        if size >= LARGE_INPUT:
+        if size >= _LARGE_INPUT:
             announce_input(size, effort=1)
 
     def line(self, number: int) -> str:
@@ -104,59 +89,6 @@ class File:
     @property
     def line_word(self) -> str:
         return "row" if self.format == "xlsx" else "line"
-
-    @contextmanager
-    def opened(self) -> Iterator[Any]:
-        """The decompressed bytes, as a buffered stream."""
-        try:
-            with ExitStack() as stack:
-                stream: Any
-                if self.path == STANDARD_INPUT:
-                    stream = sys.stdin.buffer if sys.stdin else io.BytesIO()
-                else:
-                    stream = stack.enter_context(Path(self.path).open("rb"))
-                    status = os.fstat(stream.fileno())
-                    self.size = status.st_size if stat.S_ISREG(status.st_mode) else None
-                # pandas compresses x.parquet.gz inside, and not as a whole.
-                if self.compression and self.format == "parquet" and stream.peek()[:4] == b"PAR1":
-                    self.compression = None
-                if self.compression:
-                    stream = stack.enter_context(decompressed(stream, self.compression))
-                yield stream
-        except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
-            damage = f"it is damaged or cut short ({str(error).strip()})"
-            cause = getattr(error, "strerror", None) or damage
-            raise InputError(f"cannot read {self.name}: {cause}") from None
-
-    @contextmanager
-    def seekable(self) -> Iterator[Any]:
-        """For formats that keep their index at the end."""
-        with self.opened() as stream:
-            yield stream if self.size and not self.compression else io.BytesIO(self.rest(stream))
-
-    def rest(self, stream: Any) -> bytes:
-        data: bytes = stream.read(MOST_BYTES_AT_ONCE + 1)
-        self.check_fits(len(data))
-        if not data:
-            raise self.no_values()
-        return data
-
-    def check_fits(self, size: int) -> None:
-        if size > MOST_BYTES_AT_ONCE:
-            raise InputError(
-                f"{self.name} has to be read in one piece, and is over the limit of "
-                f"{MOST_BYTES_AT_ONCE >> 20} MiB; use JSON Lines, CSV or a plain Parquet file"
-            )
-
-    def chunks(self, stream: Any) -> Iterator[bytes]:
-        # Once glibc has freed a block this large, it reuses smaller ones, and stops asking the
-        # system for fresh pages at each chunk. That would take a quarter of the time.
-        bytes(6 * CHUNK_BYTES)
-        done = 0
-        while chunk := _arrivals(stream) if self.size is None else stream.read(CHUNK_BYTES):
-            done += len(chunk)
-            self.report(done, None if self.compression else self.size)
-            yield chunk
 
     def report(self, done: int, total: int | None) -> None:
         progress.report(f"reading {self.name}", done, total)
@@ -205,21 +137,3 @@ class File:
                 f"{self.name} has no columns to choose from when read as {self.format}; "
                 "leave out --column, --count-column, --unit and --by"
             )
-
-
-def _arrivals(pipe: Any) -> bytes:
-    """Wait for some bytes, then gather for a moment, so that a fast pipe gives large batches."""
-    pieces = [pipe.read1(CHUNK_BYTES)]
-    room = CHUNK_BYTES - len(pieces[0])
-    deadline = time.monotonic() + _GATHER_SECONDS
-    while pieces[-1] and room and _ready(pipe, deadline - time.monotonic()):
-        pieces.append(pipe.read1(min(room, 1 << 16)))
-        room -= len(pieces[-1])
-    return b"".join(pieces)
-
-
-def _ready(pipe: Any, seconds: float) -> bool:
-    try:
-        return seconds > 0 and bool(select.select([pipe], [], [], seconds)[0])
-    except (OSError, ValueError):  # An in-memory stream, or any pipe on Windows.
-        return False

@@ -8,6 +8,8 @@ from evenly.core import words
 from evenly.core.errors import InputError
 from evenly.inputs.counts_file import is_counts_file
 
+STANDARD_INPUT = "-"
+
 RAW = {"u8": np.dtype("u1")} | {
     f"u{bits}{suffix}": np.dtype(f"{order}u{bits // 8}")
     for bits in (16, 32, 64)
@@ -36,7 +38,7 @@ FORMATS = ("text", "lines", *_BY_EXTENSION, "uniq", *RADIXES, *RAW)
 def choose(path: str, name: str | None, byte_order: str | None) -> str:
     if {*map(str.lower, PurePath(path).suffixes[-2:])} & {*_ARCHIVES}:
         raise InputError(f"{words.printable(path)} is an archive; unpack it, and give its files")
-    if path != "-" and is_counts_file(path):
+    if path != STANDARD_INPUT and is_counts_file(path):
         return "counts"
     format = _of_path(PurePath(path)) if name is None else _ALIASES.get(name.lower(), name.lower())
     if format not in FORMATS:

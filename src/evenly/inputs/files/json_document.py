@@ -3,27 +3,46 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from evenly.core import words
+from evenly.core.batch import Batch
 from evenly.core.errors import InputError
-from evenly.inputs.files import lines
+from evenly.inputs.files import json_items, lines, streams
 from evenly.inputs.files.file import File
+from evenly.inputs.roles import Roles
 
 Pairs = tuple[tuple[str, Any], ...]
 """A mapping's entries. A dict would drop a key that is listed twice."""
 
+_FEWEST_ROWS_OF_A_SERIES = 32
+_MOST_ROWS_FILTERED = 1000
+"""For each row that a filter has kept, if their numbers are still to look like an index."""
 _PIECE_BYTES = 1 << 20
 _STEPS = np.zeros(256, np.int8)
 _STEPS[list(b"[{")], _STEPS[list(b"]}")] = 1, -1
 _IS_MARK = np.isin(np.arange(256), list(b'"[]{},'))
 
 
-def exact_number(text: str) -> int | float:
-    """An integer written as 7.0 must not be rounded."""
-    whole, point, rest = text.partition(".")
-    return int(whole) if point and not rest.strip("0") else float(text)
+def batches(file: File) -> Iterator[Batch]:
+    document, keys, start = Document(file), None, 0
+    for items in document.pieces():
+        if document.is_mapping:
+            if not (start or any(file.options.columns)) and _could_be_series(file, document, items):
+                raise InputError(
+                    f"{file.name} could hold counts, or samples by row number as pandas' to_json "
+                    "writes them; pass --count-column 2 for counts, and for samples pass "
+                    "--column 2 or save a JSON list"
+                )
+            yield _mapping_batch(file, items)
+        else:
+            keys = keys if start else json_items.chosen_keys(file, items)
+            yield json_items.batch_of(file, keys, items, partial(file.index, start))
+        start += len(items)
 
 
 class Document:
@@ -32,7 +51,7 @@ class Document:
         self.data = bytearray()
         for text, _, _ in lines.text_chunks(file):
             self.data += text
-            file.check_fits(len(self.data))
+            streams.check_fits(file, len(self.data))
         if not (first := re.search(rb"[^ \t\n]", self.data)):
             raise file.no_values()
         self._start, self._opener = first.start(), bytes(first[0])
@@ -71,11 +90,11 @@ class Document:
     def _parse(self, text: str, start: int) -> Any:
         pairs = tuple if self.is_mapping else None
         try:
-            return json.loads(text, parse_float=exact_number, object_pairs_hook=pairs)
+            return json_items.loads(text, object_pairs_hook=pairs)
         except json.JSONDecodeError as error:
             raise self._invalid(error.msg, start + len(text[: error.pos].encode())) from None
         except (RecursionError, ValueError):
-            raise too_deep(self._file.name) from None
+            raise json_items.too_deep(self._file.name) from None
 
     def _invalid(self, cause: str, at: int) -> InputError:
         column = len(self.data[self.data.rfind(b"\n", 0, at) + 1 : at].decode()) + 1
@@ -86,10 +105,6 @@ class Document:
 
     def _line_of(self, at: int) -> str:
         return self._file.line(self.data.count(b"\n", 0, at) + 1)
-
-
-def too_deep(place: str) -> InputError:
-    return InputError(f"{place} nests too deeply, or has too long a number")
 
 
 def _last_outer_comma(text: bytes) -> int:
@@ -103,3 +118,43 @@ def _last_outer_comma(text: bytes) -> int:
     depths = np.where(unquoted, _STEPS.take(marks), 0).cumsum(dtype=np.int32)
     # Past the closing bracket, too, so that the parser gets to name what follows it.
     return int(places[unquoted & (depths <= 1) & (marks == ord(","))].max(initial=-1))
+
+
+def _could_be_series(file: File, document: Document, pairs: Pairs) -> bool:
+    """pandas writes samples as a mapping from row numbers, which counts of 0..n-1 look like."""
+    by_pandas = b'": ' not in document.data[:1000]  # It puts no space after a colon.
+    is_short = len(pairs) < _FEWEST_ROWS_OF_A_SERIES
+    if len(pairs) < 2 or (is_short and not by_pandas):
+        return False
+    if not all(key.isdecimal() and len(key) < 19 for key, _ in pairs):
+        return False
+    keys, values = [int(key) for key, _ in pairs], [value for _, value in pairs]
+    in_order = keys == list(range(len(keys)))
+    if not set(map(type, values)) <= {int, float}:
+        return in_order
+    entries = document.data.count(b":")
+    fills_domain = entries == file.options.domain_size
+    # As the numbers of value_counts() do.
+    descend = values[0] > values[-1] and all(a >= b for a, b in pairwise(values))
+    if is_short:
+        return in_order and not (descend or fills_domain)
+    if fills_domain and (max(values) > entries or not by_pandas):
+        return False
+    return in_order or (by_pandas and not descend and max(keys) < _MOST_ROWS_FILTERED * entries)
+
+
+def _mapping_batch(file: File, pairs: Pairs) -> Batch:
+    """A mapping is a table of two columns: by default, values and their counts."""
+
+    def place(row: int) -> str:
+        return f"key {words.label(pairs[row][0])} of {file.name}"
+
+    for row, (_, count) in enumerate(pairs):
+        if isinstance(count, tuple | list):
+            raise InputError(f"{place(row)} must hold a count, but holds a list or a mapping")
+    if any(file.options.columns):
+        chosen = file.choose(["key", "value"])
+    else:
+        chosen, file.how = Roles(values=(0,), counts=(1,)), "as a mapping of counts"
+    columns = chosen.map(lambda side: [pair[side] for pair in pairs])
+    return json_items.batch_of_columns(columns, place, file.options.rules)

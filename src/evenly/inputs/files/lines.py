@@ -2,29 +2,26 @@
 
 import codecs
 import io
-from collections import deque
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import chain, islice
-from typing import NamedTuple, TypeVar
+from collections.abc import Iterator
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
-from evenly.compiled.threads import thread_count
 from evenly.core import words
-from evenly.core.errors import InputError
+from evenly.inputs.files import streams
 from evenly.inputs.files.cells import trimmed
 from evenly.inputs.files.file import File
 from evenly.inputs.files.options import DEFAULT_ENCODING
 
 LONGEST_LINE = 8 << 20
 NEWLINE = ord("\n")
+_STEP = 1 << 18
 
 _NOT_TEXT = (
     "name its encoding with --encoding or, for binary data, its --format, such as u32; "
     "compressed data needs a file name that ends with .gz, .zst, .bz2 or .xz"
 )
-Outcome = TypeVar("Outcome")
 
 
 class Block(NamedTuple):
@@ -40,6 +37,12 @@ class Block(NamedTuple):
 
     def lines(self) -> list[str]:
         return self.data.decode().split("\n")[:-1]
+
+    def pieces(self, size: int) -> Iterator["Block"]:
+        stream, line = io.BytesIO(self.data), self.first_line
+        while data := stream.read(size) + stream.readline():
+            yield (piece := Block(data, line, _count_line_ends(data)))
+            line += piece.line_count
 
 
 def text_chunks(file: File) -> Iterator[Block]:
@@ -63,16 +66,17 @@ def text_chunks(file: File) -> Iterator[Block]:
 
 
 def _count_line_ends(data: bytes) -> int:
-    """Far quicker than bytes.count. Small steps need no fresh pages for their scratch."""
-    steps = np.array_split(np.frombuffer(data, np.uint8), len(data) // 100_000 + 1)
+    """Far quicker than bytes.count. Small steps keep their scratch in the cache."""
+    codes = np.frombuffer(data, np.uint8)
+    steps = (codes[start : start + _STEP] for start in range(0, len(codes), _STEP))
     return sum(int(np.count_nonzero(step == NEWLINE)) for step in steps)
 
 
 def _recoded(file: File) -> Iterator[bytes]:
     encoding = file.options.encoding
     decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), True)
-    with file.opened() as stream:
-        for chunk in file.chunks(stream):
+    with streams.opened(file) as stream:
+        for chunk in streams.chunks(file, stream):
             yield decoder.decode(chunk).encode()
     yield decoder.decode(b"", final=True).encode()
 
@@ -127,23 +131,3 @@ def peek(
         if len(head) >= enough or (head and head[0][1].isdecimal()):
             break
     return head, chain(seen, source)
-
-
-def map_ahead(function: Callable[[Block], Outcome], parts: Iterator[Block]) -> Iterator[Outcome]:
-    """Like map, but a few parts ahead. Not for pipes, where the next part may be long in coming."""
-    yield from map(function, islice(parts, 1))
-    pending: deque[Future[Outcome]] = deque()
-    with ThreadPoolExecutor(thread_count()) as pool:
-        fault = None
-        try:
-            for part in parts:
-                pending.append(pool.submit(function, part))
-                if len(pending) > 2 * thread_count():
-                    yield pending.popleft().result()
-        except InputError as error:
-            # The earliest fault is the one reported, on any number of threads.
-            fault = error
-        while pending:
-            yield pending.popleft().result()
-        if fault:
-            raise fault

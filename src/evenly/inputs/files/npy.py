@@ -12,21 +12,23 @@ import numpy as np
 from evenly.core.arrays import Array
 from evenly.core.batch import Batch
 from evenly.core.errors import InputError
-from evenly.inputs.files.file import CHUNK_BYTES, MOST_BYTES_AT_ONCE, File
+from evenly.inputs.files import streams
+from evenly.inputs.files.file import File
 from evenly.inputs.files.raw import fixed_width
+from evenly.inputs.files.streams import CHUNK_BYTES, MOST_BYTES_AT_ONCE
 from evenly.inputs.frames import stored_batch
 from evenly.inputs.roles import Roles
 
 
 def batches(file: File) -> Iterator[Batch]:
-    with file.opened() as stream:
+    with streams.opened(file) as stream:
         shape, by_column, dtype = _header(file, stream)
         if not shape[0]:
             return
         pieces: Iterable[tuple[int, Array]]
         pieces = fixed_width(file, stream, np.dtype((dtype, shape[1:])))
         if by_column and len(shape) == 2:
-            data = file.rest(stream)
+            data = streams.rest(file, stream)
             is_whole = len(data) == math.prod(shape) * dtype.itemsize
             pieces = [(0, np.ndarray(shape, dtype, data, order="F").copy())] if is_whole else []
         chosen = _columns(file, shape, dtype)

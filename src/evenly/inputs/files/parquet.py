@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from importlib import import_module
 from typing import Any
@@ -12,7 +11,8 @@ import pyarrow.parquet
 
 from evenly.core.batch import Batch
 from evenly.core.errors import InputError
-from evenly.inputs.files.file import CHUNK_BYTES, File
+from evenly.inputs.files.file import File
+from evenly.inputs.files.streams import CHUNK_BYTES, seekable
 from evenly.inputs.frames import stored_batch
 
 _BATCH_ROWS = 1 << 20
@@ -22,7 +22,7 @@ _PANDAS_INDEX = "__index_level_"
 
 
 def batches(file: File) -> Iterator[Batch]:
-    with file.seekable() as stream:
+    with seekable(file) as stream:
         try:
             yield from _batches(file, stream)
         except (pa.ArrowException, OSError, UnicodeError) as error:
@@ -59,30 +59,12 @@ def _batches(file: File, stream: Any) -> Iterator[Batch]:
     ]
     file.announce(sum(sizes[name] for name in chosen.all if name not in labels))
     table = _opened(stream, table.metadata, labels)
-
-    def decoded() -> Iterator[Batch]:
-        start = 0
-        for rows in table.iter_batches(_BATCH_ROWS, columns=chosen.all, use_threads=False):
-            rows.validate(full=True)
-            yield stored_batch(
-                chosen.map(rows.column), partial(_row, file, start), file.options.rules
-            )
-            start += len(rows)
-
     done = 0
-    for batch in _prefetched(decoded()):
-        yield batch
-        done += len(batch)
+    for rows in table.iter_batches(_BATCH_ROWS, columns=chosen.all, use_threads=False):
+        rows.validate(full=True)
+        yield stored_batch(chosen.map(rows.column), partial(_row, file, done), file.options.rules)
+        done += len(rows)
         file.report(done, table.metadata.num_rows)
-
-
-def _prefetched(parts: Iterator[Batch]) -> Iterator[Batch]:
-    """The same parts, each made on another thread while the one before it is in use."""
-    with ThreadPoolExecutor(1) as pool:
-        coming = pool.submit(next, parts, None)
-        while (part := coming.result()) is not None:
-            coming = pool.submit(next, parts, None)
-            yield part
 
 
 def _opened(stream: Any, metadata: Any = None, as_indices: list[str] | None = None) -> Any:

@@ -11,7 +11,7 @@ from evenly.core import words
 from evenly.core.arrays import Array
 from evenly.core.batch import Batch
 from evenly.core.errors import InputError
-from evenly.inputs.files import lines
+from evenly.inputs.files import lines, streams
 from evenly.inputs.files.file import File
 from evenly.inputs.files.formats import RADIXES, RAW
 
@@ -22,10 +22,14 @@ _SPACING = b" \t\n,"
 
 def batches(file: File) -> Iterator[Batch]:
     file.refuse_columns()
+    return _symbol_batches(file) if file.format in RADIXES else _integer_batches(file)
+
+
+def _integer_batches(file: File) -> Iterator[Batch]:
     dtype = RAW[file.format]
     order = {"<": "little-endian ", ">": "big-endian ", "|": ""}[dtype.str[0]]
     file.how = f"as {order}u{8 * dtype.itemsize}"
-    with file.opened() as stream:
+    with streams.opened(file) as stream:
         for start, values in fixed_width(file, stream, dtype):
             if not start and _LINES_OF_TEXT.fullmatch(values[:_PROBE].tobytes()):
                 raise file.refusal(
@@ -39,10 +43,10 @@ def batches(file: File) -> Iterator[Batch]:
 
 def fixed_width(file: File, stream: Any, dtype: np.dtype[Any]) -> Iterator[tuple[int, Array]]:
     if dtype.itemsize > 1:
-        file.announce(file.stored_bytes)
+        file.announce(file.size)
     start = 0
     unfinished = b""
-    for chunk in file.chunks(stream):
+    for chunk in streams.chunks(file, stream):
         data = unfinished + chunk
         whole = len(data) // dtype.itemsize
         unfinished = data[whole * dtype.itemsize :]
@@ -56,8 +60,7 @@ def fixed_width(file: File, stream: Any, dtype: np.dtype[Any]) -> Iterator[tuple
         )
 
 
-def symbol_batches(file: File) -> Iterator[Batch]:
-    file.refuse_columns()
+def _symbol_batches(file: File) -> Iterator[Batch]:
     file.how = f"as ASCII {file.format}"
     radix = RADIXES[file.format]
     for data, line, _ in lines.starting_at(file.skipped_lines() + 1, lines.text_chunks(file)):

@@ -8,7 +8,7 @@ from pathlib import Path
 from evenly.core import words
 from evenly.core.errors import InputError
 from evenly.inputs.files import formats
-from evenly.inputs.files.file import STANDARD_INPUT
+from evenly.inputs.files.formats import STANDARD_INPUT
 from evenly.inputs.files.options import Key, Options, parse_encoding, parse_memory, parse_separator
 from evenly.inputs.files.source import Files
 from evenly.inputs.missing import Rules

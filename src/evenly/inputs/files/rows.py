@@ -6,126 +6,80 @@ from collections.abc import Hashable, Iterable
 import numpy as np
 
 from evenly.core import words
-from evenly.core.batch import Batch, Column
-from evenly.core.errors import InputError
+from evenly.core.batch import Column
 from evenly.core.headings import is_comment
 from evenly.counting.lookup import Lookup
 from evenly.inputs.files import cells
-from evenly.inputs.files.file import File
-from evenly.inputs.files.header import Row, TableShape
-from evenly.inputs.files.totals import may_name_totals, totals_at
-from evenly.inputs.missing import ADVICE, around_missing
+from evenly.inputs.files.cells import Row
+from evenly.inputs.files.table import Table
+from evenly.inputs.files.totals import Part, looks_like_totals, totals_at
+from evenly.inputs.missing import around_missing
 from evenly.inputs.roles import as_batch
 
-SAFE_DIGITS = 18
-"""Any number of this many digits fits an int64."""
 
-_TOTALS = ("total", "totals", "grand total", "sum")
-
-
-def batch_of(file: File, shape: TableShape, rows: Iterable[Row], separator: str | None) -> Batch:
-    samples = [row for row in rows if _is_sample(file, shape, row)]
+def part_of(table: Table, rows: Iterable[Row]) -> Part:
+    file, rules = table.file, table.file.options.rules
+    samples = [row for row in rows if _is_sample(table, row)]
     lines = [row.line for row in samples]
 
     def place(row: int) -> str:
         return file.line(lines[row])
 
     def column(index: int, lenient: bool) -> Column | Lookup:
-        if index in shape.columns.counts:
-            return np.array([_count(file, row, index, separator) for row in samples], np.int64)
+        if index in table.columns.counts:
+            return np.array([table.count_in(row) for row in samples], np.int64)
         if not lenient:
-            return _column(file, shape, samples, index)
-        pattern = cells.missing_pattern(index in shape.numbers, bool(file.options.rules.missing))
-        matches = re.compile(pattern).fullmatch
-        marks = [bool(matches(row.cells[index])) and not _looks_like_totals(row) for row in samples]
-        missing = np.array(marks, bool)
+            return _column(table, samples, index)
+        is_gap = re.compile(cells.missing_pattern(index in table.numbers, rules)).fullmatch
+        gaps = [bool(is_gap(row.cells[index])) and not looks_like_totals(row) for row in samples]
         return around_missing(
-            samples, missing, place, lambda rows, _: _column(file, shape, rows, index)
+            samples, np.array(gaps, bool), place, lambda rows, _: _column(table, rows, index)
         )
 
-    return as_batch(shape.columns.read(column, file.options.rules), place, file.options.rules)
+    return as_batch(table.columns.read(column, rules), place, rules), samples[-1:]
 
 
-def _is_sample(file: File, shape: TableShape, row: Row) -> bool:
-    found = row.cells
-    if len(found) != shape.width or 0 in shape.numbers:
-        if (len(found) < shape.needed or 0 in shape.numbers) and is_comment(found[0]):
-            file.skipped["comment line"] += 1
-            return False
-        if len(found) < shape.needed or any(found[shape.width :]):
-            raise file.refusal(
-                f"{file.line(row.line)} has {words.counted(len(found), 'cell')}, but the table has "
-                f"{words.counted(shape.width, 'column')}",
-                "check its quotes and --separator",
-            )
-    if found != shape.names:
+def _is_sample(table: Table, row: Row) -> bool:
+    file, found = table.file, row.cells
+    is_short = len(found) < table.needed
+    if (is_short or 0 in table.numbers) and is_comment(found[0]):
+        file.skipped["comment line"] += 1
+        return False
+    if is_short or any(found[table.width :]):
+        raise file.refusal(
+            f"{file.line(row.line)} has {words.counted(len(found), 'cell')}, but the table has "
+            f"{words.counted(table.width, 'column')}",
+            "check its quotes and --separator",
+        )
+    if found != table.names:
         return True
-    if shape.width == 1 and not shape.numbers:
+    if table.width == 1 and not table.numbers:
         raise file.refusal(
             f"{file.line(row.line)} repeats the header, {words.label(found[0])}",
-            f"if it is a value, pass --no-header --skip {shape.first_line - 1}, "
+            f"if it is a value, pass --no-header --skip {table.first_line - 1}, "
             "or else give the files one by one",
         )
     file.skipped["repeated header"] += 1
     return False
 
 
-def _column(file: File, shape: TableShape, rows: list[Row], index: int) -> list[Hashable]:
-    column = [row.cells[index] for row in rows]
+def _column(table: Table, rows: list[Row], index: int) -> list[Hashable]:
+    file, column = table.file, [row.cells[index] for row in rows]
     if not all(column):
         row = rows[column.index("")]
-        if _looks_like_totals(row):
+        if looks_like_totals(row):
             raise totals_at(file.line(row.line))
-        raise InputError(
-            f"{file.line(row.line)} has a missing value: its cell in column {index + 1} is empty; "
-            + ADVICE
-        )
-    if index in shape.numbers:
-        integers = file.numeric and index in shape.columns.values
-        for at, cell in enumerate(column):
-            if not (cell.isdecimal() and cell.isascii()):
-                if index in shape.amounts and cells.is_number(cell):
-                    continue
-                column[at] = cells.among_numbers(cell, file.line(rows[at].line), integers)
-                if not file.text_among_numbers and not cells.is_number(cell):
-                    file.text_among_numbers = (
-                        f"{file.line_word} {rows[at].line} is text among numbers"
-                    )
-    return list(column)
-
-
-def _count(file: File, row: Row, index: int, separator: str | None) -> int:
-    cell = row.cells[index]
-    if cell.isdecimal() and len(cell) <= SAFE_DIGITS:
-        return int(cell)
-    return cells.parse_count(cell, file.line(row.line), separator)
-
-
-def refuse_totals(
-    file: File, shape: TableShape, last: Row, samples: int, separator: str | None
-) -> None:
-    """A table's first or last row may sum the others, and say so in any column.
-
-    `samples` includes that row's.
-    """
-    if not shape.columns.counts:
-        if _looks_like_totals(last) and last.cells != shape.names:
-            raise totals_at(file.line(last.line))
-        return
-    [count] = shape.columns.counts
-    for row in (last, shape.top or last):
-        is_data = (
-            len(row.cells) > count and row.cells != shape.names and not is_comment(row.cells[0])
-        )
-        if (
-            is_data
-            and any(map(may_name_totals, row.cells))
-            and 2 * _count(file, row, count, separator) == samples
-        ):
-            raise totals_at(file.line(row.line))
-
-
-def _looks_like_totals(row: Row) -> bool:
-    label, *sums = [cell for cell in row.cells if cell] or [""]
-    numbers = bool(sums) and all(cell.lstrip("-")[:1].isdecimal() for cell in sums)
-    return numbers and label.lower().rstrip(":") in _TOTALS
+        raise cells.missing_at(file.line(row.line), f"its cell in column {index + 1} is empty")
+    if index not in table.numbers:
+        return list(column)
+    integers = file.numeric and index in table.columns.values
+    meanings: dict[str, str] = {}
+    for row, cell in zip(rows, column, strict=True):
+        if cell in meanings or (cell.isdecimal() and cell.isascii()):
+            continue
+        is_text = not cells.is_number(cell)
+        if is_text or index not in table.amounts:
+            meanings[cell] = cells.among_numbers(cell, file.line(row.line), integers)
+        if is_text and not file.text_among_numbers:
+            file.text_among_numbers = f"{file.line_word} {row.line} is text among numbers"
+    return [meanings.get(cell, cell) for cell in column]

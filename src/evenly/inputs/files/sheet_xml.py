@@ -7,7 +7,8 @@ from typing import Any
 from xml.etree import ElementTree
 
 from evenly.core.errors import InputError
-from evenly.inputs.files.file import CHUNK_BYTES, File
+from evenly.inputs.files.file import File
+from evenly.inputs.files.streams import CHUNK_BYTES
 
 _MOST_CELLS = 10**8
 _STATED_CORNER = re.compile(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')

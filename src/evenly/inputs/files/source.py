@@ -16,8 +16,8 @@ from evenly.counting.store import DEFAULT_MEMORY
 from evenly.domains.base import Domain
 from evenly.inputs.counts import Counts
 from evenly.inputs.files import formats
-from evenly.inputs.files.file import LARGE_INPUT, STANDARD_INPUT, File
-from evenly.inputs.files.head_start import with_head_start
+from evenly.inputs.files.ahead import read_ahead
+from evenly.inputs.files.file import File
 from evenly.inputs.files.options import Options
 from evenly.inputs.files.totals import without_totals
 from evenly.inputs.missing import Rules, dropped_notes
@@ -28,17 +28,16 @@ from evenly.inputs.units import OncePerUnit
 
 # Imported on use, so that no format waits for another's libraries.
 _READERS = {
-    **dict.fromkeys(("text", "lines", "csv", "tsv"), ("delimited", "batches")),
-    **dict.fromkeys(formats.RADIXES, ("raw", "symbol_batches")),
-    **dict.fromkeys(formats.RAW, ("raw", "batches")),
-    "uniq": ("delimited", "uniq_batches"),
-    "json": ("records", "json_batches"),
-    "jsonl": ("records", "jsonl_batches"),
-    "npy": ("npy", "batches"),
-    "parquet": ("parquet", "batches"),
-    "xlsx": ("workbook", "batches"),
+    **dict.fromkeys(("text", "lines", "csv", "tsv", "uniq"), "delimited"),
+    **dict.fromkeys(formats.DOMAINS, "raw"),
+    "json": "json_document",
+    "jsonl": "json_lines",
+    "npy": "npy",
+    "parquet": "parquet",
+    "xlsx": "workbook",
 }
 _BINARY = {"parquet", "npy", *formats.RAW}
+_WORTH_A_THREAD = 1 << 20
 _MOST_NAMED = 3
 
 
@@ -90,9 +89,7 @@ class Files(Source):
                 first_saved = first_saved or saved
                 batches = saved.choosing(Roles(()), self.options.rules).batches()
             else:
-                batches = _batches(file)
-                if file.format in _BINARY and file.stored_bytes >= LARGE_INPUT:
-                    batches = with_head_start(batches, (self.memory or DEFAULT_MEMORY) // 8)
+                batches = self._read(file)
             empty = True
             for batch in batches:
                 file.dropped += batch.dropped
@@ -103,9 +100,16 @@ class Files(Source):
             if empty:
                 empty_files += 1
                 # A job may write a part with no rows. One with no bytes has gone wrong.
-                if empty_files == len(files) or not file.stored_bytes:
+                if empty_files == len(files) or not file.size:
                     raise file.no_values()
                 file.skipped["empty file"] += 1
+
+    def _read(self, file: File) -> Iterator[Batch]:
+        reader = import_module(f"{__package__}.{_READERS[file.format]}")
+        batches = without_totals(reader.batches(file))
+        if file.format in _BINARY and file.size >= _WORTH_A_THREAD:
+            return read_ahead(batches, (self.memory or DEFAULT_MEMORY) // 8)
+        return batches
 
     def within(self, domain: Domain) -> "Files":
         """The same files, knowing the domain, which may settle what JSON or a number holds."""
@@ -143,18 +147,13 @@ class Files(Source):
         return Reading(name, " and ".join(hows), tuple(notes), columns)
 
 
-def _batches(file: File) -> Iterator[Batch]:
-    module, function = _READERS[file.format]
-    return without_totals(getattr(import_module(f"{__package__}.{module}"), function)(file))
-
-
 def _saved_counts(file: File, beside: Counts) -> Counts:
     """--column is let be, so that counts can be given beside the tables that need it."""
     if file.options.columns.unit:
         raise InputError(f"{file.name} holds counts, and no units; give --unit to evenly count")
     if file.options.columns.by:
         raise InputError(f"{file.name} holds counts, and no groups; give --by the table itself")
-    if file.path == STANDARD_INPUT or file.compression or not Path(file.path).is_file():
+    if file.compression or not (file.size or Path(file.path).is_file()):
         raise InputError(f"{file.name} is not a plain file, which a counts file must be")
     file.how = "saved as counts"
     counts = Counts.load(file.path)

@@ -8,7 +8,14 @@ import numpy as np
 from evenly.core.batch import Batch
 from evenly.core.errors import InputError
 from evenly.counting.kinds import rows_of
+from evenly.counting.rows import samples_in
+from evenly.inputs.files.cells import Row
+from evenly.inputs.files.table import Table
 
+Part = tuple[Batch, list[Row]]
+"""Some of a table's samples, with the last of their rows, if any."""
+
+_SURE_NAMES = ("total", "totals", "grand total", "sum")
 _NAMES = re.compile(r"(?i)_*((grand[ _])?totaa?l|gesamt|(all|overall|sum|summe|somme)[_:]*$)")
 
 
@@ -17,6 +24,12 @@ def may_name_totals(label: Hashable) -> bool:
     if isinstance(label, tuple):
         return any(map(may_name_totals, label))
     return isinstance(label, str) and bool(_NAMES.match(label))
+
+
+def looks_like_totals(row: Row) -> bool:
+    label, *sums = [cell for cell in row.cells if cell] or [""]
+    numbers = bool(sums) and all(cell.lstrip("-")[:1].isdecimal() for cell in sums)
+    return numbers and label.lower().rstrip(":") in _SURE_NAMES
 
 
 def totals_at(place: str) -> InputError:
@@ -38,3 +51,18 @@ def without_totals(batches: Iterator[Batch]) -> Iterator[Batch]:
         yield batch
     if samples and samples in suspects:
         raise totals_at(suspects[samples])
+
+
+def without_total_rows(table: Table, parts: Iterator[Part]) -> Iterator[Batch]:
+    """The parts' batches. The first or last row may say Total in a column that is not read."""
+    samples, last = 0, list[Row]()
+    for batch, end in parts:
+        samples, last = samples + samples_in(batch) + batch.dropped, end or last
+        yield batch
+    if not table.columns.counts:
+        found = list(filter(looks_like_totals, last))
+    else:
+        named = (row for row in [*last, table.top] if row and any(map(may_name_totals, row.cells)))
+        found = [row for row in named if 2 * table.count_in(row) == samples]
+    if found:
+        raise totals_at(table.file.line(found[0].line))

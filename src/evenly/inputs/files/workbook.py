@@ -14,12 +14,12 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTyp
 from evenly.core import words
 from evenly.core.batch import Batch
 from evenly.core.errors import InputError
-from evenly.counting.rows import samples_in
-from evenly.inputs.files import rows
-from evenly.inputs.files.cells import trimmed
+from evenly.inputs.files import rows, streams
+from evenly.inputs.files.cells import Row, trimmed
 from evenly.inputs.files.file import File
-from evenly.inputs.files.header import HEAD_ROWS, Row, shape_of
 from evenly.inputs.files.sheet_xml import uncomputed_cells
+from evenly.inputs.files.table import HEAD_ROWS, Table, table_of
+from evenly.inputs.files.totals import without_total_rows
 from evenly.inputs.roles import Chooser
 
 _BATCH_ROWS = 1 << 16
@@ -46,7 +46,7 @@ class _Rounded(_Unusable):
 
 
 def batches(file: File) -> Iterator[Batch]:
-    with file.seekable() as stream:
+    with streams.seekable(file) as stream:
         try:
             book = CalamineWorkbook.from_filelike(stream)
             names = [s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
@@ -132,26 +132,17 @@ def _text(value: object) -> str:
 def _sheet_batches(file: File, filled: Iterator[Row]) -> Iterator[Batch]:
     head = list(islice(filled, HEAD_ROWS))
     # To the header rule, a cell that cannot be used is still a number.
-    shape = shape_of(
-        file,
-        [
-            Row(line, ["0" if isinstance(c, _Unusable) else c for c in cells])
-            for line, cells in head
-        ],
-    )
-    data = (row for row in chain(head, filled) if row.line >= shape.first_line)
-    samples = 0
-    last = None
-    while some := list(islice(data, _BATCH_ROWS)):
-        for line, cells in some:
-            for index in shape.columns.all:
-                if isinstance(cell := cells[index], _Rounded) and index in shape.amounts:
-                    cells[index] = cell.digits
-                elif isinstance(cell, _Unusable):
-                    raise InputError(f"{file.line(line)} holds {cells[index]}")
-        batch = rows.batch_of(file, shape, some, None)
-        samples += samples_in(batch)
-        last = some[-1]
-        yield batch
-    if last:
-        rows.refuse_totals(file, shape, last, samples, None)
+    usable = [Row(n, ["0" if isinstance(c, _Unusable) else c for c in cells]) for n, cells in head]
+    table = table_of(file, usable)
+    data = (_checked(table, row) for row in chain(head, filled) if row.line >= table.first_line)
+    groups = iter(lambda: list(islice(data, _BATCH_ROWS)), [])
+    return without_total_rows(table, (rows.part_of(table, group) for group in groups))
+
+
+def _checked(table: Table, row: Row) -> Row:
+    for index in table.columns.all:
+        if isinstance(cell := row.cells[index], _Rounded) and index in table.amounts:
+            row.cells[index] = cell.digits
+        elif isinstance(cell, _Unusable):
+            raise InputError(f"{table.file.line(row.line)} holds {cell}")
+    return row
