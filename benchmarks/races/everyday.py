@@ -3,6 +3,7 @@
 from collections import Counter
 from functools import partial
 from itertools import count
+from operator import attrgetter
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from tests.support.comparison_sources import zipf
 
 DENSE = [(20, 500), (100, 2000), (1000, 10**4), (10**4, 10**5), (10**5, 10**6)]
 TABLES = 20
-"""Rows on p-values take the mean over this many samples, since their cost depends on the data."""
+"""Rows whose cost depends on the data time this many samples."""
 
 test = partial(evenly.uniformity, order=False)
 
@@ -44,23 +45,19 @@ def each(call, inputs):
 
 def dense(rng):
     for size, rows in DENSE:
-        values, work = rng.integers(size, size=2 * rows + 400), f"{rows:,} of {size:,}"
-        rounds = 200 if rows < 10**5 else 20
+        samples, work = rng.integers(size, size=(TABLES, 2 * rows)), f"{rows:,} of {size:,}"
+        fixed, steps = [(values[:rows], size) for values in samples], count(1)
 
-        def peers(target, values=values[:rows], size=size):
-            return [Peer("bincount, chisquare", partial(by_bincount, values, size), target)]
+        def at_new_sizes(read, samples=samples, size=size, rows=rows, steps=steps):
+            return [read(test(values[: rows + next(steps)], size)) for values in samples]
 
-        def at_a_new_size(values=values, size=size, sizes=count(rows + 1)):  # noqa: B008
-            return test(values[: next(sizes)], size)
-
-        yield Race(f"verdict, {work}", partial(test, values[:rows], size), peers(1), rounds)
-        yield Race(f"verdict at a new size, {work}", at_a_new_size, peers(0.2), 20)
-        yield Race(
-            f"p-value at a new size, {work}",
-            lambda call=at_a_new_size: call().pvalue,
-            peers(0.1),
-            20,
-        )
+        for name, ours, target in (
+            ("verdicts", each(test, fixed), 1),
+            ("verdicts at new sizes", partial(at_new_sizes, attrgetter("verdict")), 0.2),
+            ("p-values at new sizes", partial(at_new_sizes, attrgetter("pvalue")), 0.1),
+        ):
+            peer = Peer("bincount, chisquare", each(by_bincount, fixed), target)
+            yield Race(f"{TABLES} {name}, {work}", ours, [peer], 20 if target == 1 else 3)
 
 
 def sparse(rng):

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Collection
-from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from numbers import Integral, Real
@@ -46,10 +45,12 @@ class Settings:
 
 
 def _below_one(name: str, value: float, least: float) -> float:
-    # It is checked as a float, since a fraction just below 1 may round to 1.
-    with suppress(OverflowError, ValueError):
-        if isinstance(value, float | Real | Decimal) and least <= float(value) < 1:
-            return float(value)
+    # It is checked as a float too, since a fraction just below 1 may round to 1.
+    is_number = isinstance(value, float | Real) or (
+        isinstance(value, Decimal) and value.is_finite()
+    )
+    if is_number and abs(value) < 1 and least <= float(value) < 1:
+        return float(value)
     raise InputError(f"{name} must be at least {least:g} and below 1, not {words.label(value)}")
 
 

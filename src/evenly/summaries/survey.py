@@ -1,5 +1,6 @@
 """All that a test of one sample on a domain reads: its profile, extremes and views."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Self
 
@@ -9,14 +10,13 @@ from evenly.core.errors import OutsideDomainError
 from evenly.core.profile import Profile
 from evenly.core.survey import Counted, Survey
 from evenly.counting.coding import Coding
-from evenly.counting.kinds import INTEGERS
 from evenly.counting.summary import CountBlock, Summaries, Summary
 from evenly.domains.base import Domain
 from evenly.summaries.extremes import LEAST_FIRST, Entries, Extremes, first_entries
 from evenly.summaries.unseen import Unseen
 from evenly.summaries.view_tables import ViewTables
 
-_MOST_WAITING = 2**14
+_MOST_WAITING_BYTES = 2**21
 
 
 class ProfileSummary(Summary):
@@ -33,24 +33,23 @@ class ProfileSummary(Summary):
 class NamedValues(Summaries):
     """The fullest and emptiest values, those never seen among them.
 
-    A lone small block of integers is looked through only if they are asked for.
+    Small blocks are looked through only if these are asked for.
     """
 
     def __init__(self, domain: Domain) -> None:
         self._extremes, self._unseen = Extremes(domain.size), Unseen(domain)
-        self._is_new = True
         self._waiting: list[CountBlock] = []
+        self._bytes = 0
         super().__init__(self._extremes, self._unseen)
 
     def add(self, block: CountBlock) -> None:
-        if self._is_new and block.kind == INTEGERS and len(block.keys) <= _MOST_WAITING:
+        self._bytes += block.keys.nbytes + block.counts.nbytes
+        if self._bytes <= _MOST_WAITING_BYTES:
             # The arrays may be the caller's own.
-            keys, counts = block.keys.copy(), block.counts.copy()
-            self._waiting.append(CountBlock(block.keyer, block.kind, keys, counts, block.singles))
+            self._waiting.append(replace(block, keys=block.keys.copy(), counts=block.counts.copy()))
         else:
             self._catch_up()
             super().add(block)
-        self._is_new = False
 
     def shrink(self) -> None:
         self._catch_up()

@@ -17,9 +17,6 @@ from evenly.counting.kinds import INTEGERS, Kind
 from evenly.counting.summary import CountBlock, Summary
 from evenly.domains.base import Domain
 
-_MOST_MARKED = 2**20
-"""Up to here, one process that has seen everything marks it in a table."""
-
 
 class Unseen(Summary):
     def __init__(self, domain: Domain) -> None:
@@ -64,10 +61,10 @@ class Unseen(Summary):
     def first_ranks(self) -> list[int]:
         if not self._ranks:
             return []
-        if not self._held and self._ranks <= _MOST_MARKED:
-            unseen = np.ones(self._ranks, bool)
+        if not self._held:  # This process has seen everything, and the first gaps cannot lie far.
+            unseen = np.ones(min(sum(map(len, self._seen)) + EXTREME_VALUES, self._ranks), bool)
             for ranks in self._seen:
-                unseen[ranks.astype(np.intp)] = False
+                unseen[ranks[ranks < len(unseen)]] = False
             return list(map(int, unseen.nonzero()[0][:EXTREME_VALUES]))
         self.shrink()
         empty = np.ones(self._stretches, bool)
