@@ -9,10 +9,12 @@ from scipy import special, stats
 from evenly.domains.integers import Integers
 from evenly.questions.shape.families import Binomial, Geometric, Poisson, Zipf
 from evenly.questions.shape.histogram import Histogram
-from evenly.questions.shape.roughness import excess_pairs
+from evenly.questions.shape.lattices import doublings, lattices
+from evenly.questions.shape.lower_bound import distances_by_mode
+from evenly.questions.shape.roughness import excess_pairs, least_excess_pairs
+from evenly.questions.shape.sags import log_sag_tail
 from evenly.questions.shape.shapes import SHAPES
-from evenly.questions.shape.slopes import log_sag_tail
-from tests.support.shapes import normalised
+from tests.support.shapes import distance_from_mode, normalised
 
 
 def histogram_of(counts):
@@ -24,10 +26,47 @@ def histogram_of(counts):
 @pytest.mark.parametrize("total", [0, 1, 2, 7, 40, 999])
 def test_the_mean_of_excess_pairs_is_the_direct_sum(total):
     ranks, counts = np.arange(2, 17), np.arange(total + 1)[:, None]
-    floors, means = excess_pairs(np.array(total), ranks)
-    above = np.maximum(counts - floors, 0)
+    means = excess_pairs(np.array(total), ranks)
+    above = np.maximum(counts - np.maximum(np.floor(total / ranks - 0.5), 0), 0)
     direct = (above * (above - 1) * stats.binom.pmf(counts, total, 1 / ranks)).sum(axis=0)
     assert means == pytest.approx(direct, abs=1e-9)
+
+
+@pytest.mark.parametrize("first", [256, 5000, 10**6])
+def test_the_quick_mean_of_excess_pairs_is_just_below_it(first):
+    totals, ranks = np.meshgrid(np.arange(first, first + 40), np.arange(2, 17))
+    shortfall = excess_pairs(totals, ranks) - least_excess_pairs(totals, ranks)
+    assert 0 < shortfall.min() < shortfall.max() < 0.02
+
+
+@pytest.mark.parametrize("size", [1, 2, 45, 9000])
+def test_the_lattices_hold_every_cut_among_the_samples(size):
+    histogram = histogram_of([0] * 7 + [50] * size + [0] * 99)
+    found = {
+        (cut, width)
+        for lattice in lattices(histogram, doublings(histogram), 2)
+        for cut, width, crowded in zip(
+            lattice.at(lattice.places, 0), lattice.widths, lattice.crowded, strict=True
+        )
+        if crowded
+    }
+    for width in doublings(histogram).tolist():
+        cuts = range(0, histogram.size, max(width // 2, 1))
+        assert {(cut, width) for cut in cuts if 7 - width < cut < 7 + size + width} <= found
+
+
+@settings(max_examples=25, deadline=None, derandomize=True)
+@given(st.lists(st.integers(0, 9), min_size=2, max_size=7).filter(any))
+def test_the_distances_by_mode_are_close_below_a_linear_programs(counts):
+    shares = normalised(np.array(counts))
+    exact = [distance_from_mode(shares, mode) for mode in range(len(shares))]
+    bounds = distances_by_mode(shares)
+    for bound, distance in (
+        (bounds[0], exact[0]),
+        (bounds[-1], exact[-1]),
+        (min(bounds), min(exact)),
+    ):
+        assert 0.7 * distance - 1e-9 <= bound <= distance + 1e-9
 
 
 @settings(max_examples=100, deadline=None, derandomize=True)

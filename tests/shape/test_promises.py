@@ -41,6 +41,24 @@ def test_sources_just_at_epsilon_seldom_pass(shape):
     assert max(result.distance_at_most for result in results) < 0.2
 
 
+@pytest.mark.parametrize("source", [shapes.bump, shapes.two_modes, shapes.sawtooth, shapes.pairs])
+@pytest.mark.parametrize("shape", ["decreasing", "unimodal"])
+def test_the_lower_bound_nears_the_distance(source, shape):
+    chances = source(40)
+    result = evenly.shape(draw(chances, 10**7, np.random.default_rng(0)), shape, 40)
+    distance = shapes.distance_from(chances, shape)
+    assert 0.85 * distance < result.distance_at_least <= distance
+
+
+def test_a_small_rise_is_found_among_many_steep_falls():
+    counts = np.round(1e12 * np.exp(-np.arange(5000) / 1000)).astype(int)
+    counts[4000] = counts[3999] + 2 * 10**6
+    for shape in "decreasing", "unimodal":
+        result = evenly.shape(evenly.Counts(counts), shape, 5000)
+        assert result.verdict == "fail"
+        assert 4000 in result.findings[0].labels
+
+
 def _binomial_distance(laws):
     members = stats.binom.pmf(np.arange(3), 2, np.linspace(0, 1, 501)[:, None])
     return np.abs(laws[:, None] - members).sum(axis=2).min(axis=1) / 2

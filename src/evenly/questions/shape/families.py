@@ -166,17 +166,13 @@ class Zipf(_Decaying):
         first = np.maximum(codes, summed) + 1
         length = np.log1p((end - first) / first)
         term = first**-parameter
-        weight: FloatArray = first * term * length * exprel((1 - parameter) * length)
+        weight = first * term * length * exprel((1 - parameter) * length)
         bend = parameter * (parameter + 1) * (parameter + 2) / 720
         weight += term * (0.5 + (parameter / 12 - bend / first**2) / first)
         weight -= end**-parameter * (0.5 + (parameter / 12 - bend / end**2) / end)
-        weight[np.broadcast_to(first >= end, weight.shape)] = 0
-        early = np.broadcast_to(codes < summed, weight.shape)
-        exponents, starts = (np.broadcast_to(a, weight.shape)[early] for a in (parameter, codes))
-        distinct, rows = np.unique(exponents, return_inverse=True)
-        terms = np.arange(summed, 0, -1.0) ** -distinct[:, None]
-        weight[early] += terms.cumsum(axis=1)[rows, summed - 1 - starts.astype(int)]
-        return weight
+        ranks = np.arange(1.0, summed + 1)
+        early = np.vecdot(ranks ** -parameter[..., None], (ranks > codes[..., None]).astype(float))
+        return np.asarray(np.where(first < end, weight, 0) + early)
 
     def described(self, parameter: float) -> str:
         return f"exponent {parameter:.4g}"

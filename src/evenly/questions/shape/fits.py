@@ -31,11 +31,6 @@ class Steps(NamedTuple):
     """The first or last may reach on, to the end of the domain."""
 
     @property
-    def log_likelihood(self) -> float:
-        seen = self.counts > 0
-        return float(self.counts[seen] @ np.log(self.chances[seen]))
-
-    @property
     def distance(self) -> float:
         """From the counts, if each is spread evenly between its edges."""
         masses = self.counts / self.counts.sum()
@@ -48,7 +43,7 @@ class Steps(NamedTuple):
 
 def monotone(histogram: Histogram, edges: IntArray, rising: bool) -> Steps:
     """An empty bin stands for the values between the samples and where the law is highest."""
-    counts, widths = np.diff(histogram.below(edges)), np.diff(edges).astype(float)
+    counts, widths = _bins(histogram, edges)
     first = histogram.origin + histogram.start
     empty = histogram.domain.size - histogram.origin - histogram.stop if rising else first
     if empty:
@@ -60,17 +55,33 @@ def monotone(histogram: Histogram, edges: IntArray, rising: bool) -> Steps:
 
 def unimodal(histogram: Histogram, edges: IntArray, turn: int) -> Steps:
     """It rises before the place `turn`, and falls from there on."""
-    counts, widths = np.diff(histogram.below(edges)), np.diff(edges).astype(float)
-    return _pooled(edges, counts, widths, int(np.searchsorted(edges[:-1], turn)))
+    return _pooled(edges, *_bins(histogram, edges), int(np.searchsorted(edges[:-1], turn)))
 
 
 def likeliest_turn(histogram: Histogram) -> int:
     edges = quantile_edges(histogram)
-    counts, widths = np.diff(histogram.below(edges)), np.diff(edges).astype(float)
-    density = np.pad(counts / widths, 1)
-    peaks = np.flatnonzero((density[1:-1] >= density[:-2]) & (density[1:-1] >= density[2:]))
-    best = max(peaks.tolist(), key=lambda at: _pooled(edges, counts, widths, at).log_likelihood)
-    return int(edges[best])
+    counts, widths = _bins(histogram, edges)
+    bins = list(zip(counts.tolist(), widths.tolist(), strict=True))
+    likelihoods = np.add(_rising_likelihoods(bins), _rising_likelihoods(bins[::-1])[::-1])
+    return int(edges[likelihoods.argmax()])
+
+
+def _rising_likelihoods(bins: list[tuple[int, float]]) -> list[float]:
+    """The log-likelihood of the isotonic fit to each prefix, which SciPy gives only one by one."""
+    pools: list[tuple[int, float, float]] = []
+    likelihoods = [0.0]
+    for count, width in bins:
+        while pools and pools[-1][0] * width >= count * pools[-1][1]:
+            earlier_count, earlier_width, _ = pools.pop()
+            count, width = count + earlier_count, width + earlier_width
+        own = count * math.log(count / width) if count else 0.0
+        likelihoods.append(own + (pools[-1][2] if pools else 0.0))
+        pools.append((count, width, likelihoods[-1]))
+    return likelihoods
+
+
+def _bins(histogram: Histogram, edges: IntArray) -> tuple[IntArray, FloatArray]:
+    return histogram.between(edges), (edges[1:] - edges[:-1]).astype(float)
 
 
 def _pooled(edges: IntArray, counts: IntArray, widths: FloatArray, turn: int) -> Steps:
@@ -86,7 +97,10 @@ def _pooled(edges: IntArray, counts: IntArray, widths: FloatArray, turn: int) ->
 
 def exact_edges(histogram: Histogram) -> IntArray:
     """Each value seen is a bin, and so is each gap."""
-    edges = np.stack([histogram.places, histogram.places + 1], axis=1).ravel()
+    places = histogram.places
+    if len(places) == histogram.span:
+        return np.arange(histogram.start, histogram.stop + 1)
+    edges = np.stack([places, places + 1], axis=1).ravel()
     return np.asarray(edges[np.diff(edges, prepend=-1) > 0])
 
 
@@ -104,20 +118,20 @@ def _quantiles(histogram: Histogram, parts: int) -> IntArray:
 
 def log_concave(histogram: Histogram) -> Member:
     """The likeliest concave broken line for the log of the chances."""
-    start, length = histogram.start, histogram.stop - histogram.start
+    start, length = histogram.start, histogram.span
     if length <= 2:
         return Member(start, histogram.counts / histogram.samples)
     even = np.linspace(start, histogram.stop, _EVEN_BINS + 1).round().astype(np.int64)
     edges = np.union1d(quantile_edges(histogram), even)
     knots = np.union1d(_quantiles(histogram, _KNOTS - 1), [start, histogram.stop - 1]) - start
     middles = (edges[1:] + edges[:-1] - 1) / 2 - start
-    masses = np.diff(histogram.below(edges)) / histogram.samples
+    counts, widths = _bins(histogram, edges)
 
     def basis(places: FloatArray | IntArray) -> FloatArray:
         bends = -np.maximum(places[:, None] - knots[1:-1], 0) / length
         return np.column_stack([np.ones(len(places)), places / length, bends])
 
-    heights = basis(knots) @ _concave_fit(basis(middles), masses, np.diff(edges) / length)
+    heights = basis(knots) @ _concave_fit(basis(middles), counts / counts.sum(), widths / length)
     chances = np.exp(np.interp(np.arange(length), knots, heights - heights.max()))
     return Member(start, chances / chances.sum())
 

@@ -15,7 +15,6 @@ from evenly.questions.shape.evidence import ShapeEvidence
 from evenly.questions.shape.histogram import Histogram
 from evenly.questions.shape.result import ShapeResult
 from evenly.questions.shape.shapes import SHAPES
-from evenly.tails.tables.laws import generator
 
 _COUNTS = Integers(range(2**53))
 """Poisson and binomial counts are held as floats, which are exact this far."""
@@ -67,8 +66,6 @@ def shape(
     histogram = Histogram.of(source, stated)
     if name == "poisson":
         histogram = _from_zero(histogram)
-    if rng is None:
-        rng = generator(histogram.places, histogram.counts)
     evidence = ShapeEvidence(histogram, SHAPES[name], settings, rng)
     return ShapeResult(name, evidence, source.reading)
 

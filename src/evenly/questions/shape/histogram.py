@@ -1,5 +1,6 @@
 """The counts of ordered values, from any input."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -33,7 +34,8 @@ class Histogram:
 
     @classmethod
     def of(cls, source: Source, domain: Integers) -> Self:
-        pieces = summarise(source, domain, _NarrowCounts).pieces
+        new = _NarrowCounts if domain.size > MOST_SPAN else AllCounts
+        pieces = summarise(source, domain, new).pieces
         codes = np.concatenate([np.asarray(codes).astype(np.uint64) for codes, _ in pieces])
         counts = np.concatenate([counts for _, counts in pieces]).astype(np.int64)
         return cls.of_codes(domain, codes, counts)
@@ -49,18 +51,22 @@ class Histogram:
     def samples(self) -> int:
         return int(self.counts.sum())
 
-    @property
+    @cached_property
     def size(self) -> int:
         """The places that a window may cover."""
         return min(self.domain.size - self.origin, 3 * _LATTICE)
 
-    @property
+    @cached_property
     def start(self) -> int:
         return int(self.places[0])
 
-    @property
+    @cached_property
     def stop(self) -> int:
         return int(self.places[-1]) + 1
+
+    @property
+    def span(self) -> int:
+        return self.stop - self.start
 
     @property
     def codes(self) -> FloatArray:
@@ -69,7 +75,7 @@ class Histogram:
 
     @cached_property
     def _running(self) -> IntArray:
-        running = np.zeros(self.stop - self.start + 1, np.int64)
+        running = np.zeros(self.span + 1, np.int64)
         running[self.places - (self.start - 1)] = self.counts
         return running.cumsum(out=running)
 
@@ -77,9 +83,18 @@ class Histogram:
         """How many samples lie before each place."""
         return np.asarray(self._running.take(np.asarray(places) - self.start, mode="clip"))
 
-    def cuts(self, step: int) -> IntArray:
-        """The multiples of a step, from the last before the samples to the first after them."""
-        return np.arange(self.start // step * step, self.stop + step, step)
+    def between(self, edges: ArrayLike) -> IntArray:
+        """How many lie from each edge up to the next, along the first axis."""
+        below = self.below(edges)
+        return below[1:] - below[:-1]
+
+    def shortest_run(self, samples: int) -> float:
+        """The fewest adjacent places that hold so many samples."""
+        if self.counts.max() >= samples:
+            return 1
+        listed = self.places.repeat(self.counts)
+        runs = listed[samples - 1 :] - listed[: 1 - samples]
+        return int(runs.min()) + 1 if len(runs) else math.inf
 
     def quantiles(self, shares: FloatArray) -> IntArray:
         positions = np.searchsorted(self.counts.cumsum(), shares * self.samples)
@@ -95,7 +110,7 @@ class Histogram:
         return self._with(picked), self._with(self.counts - picked)
 
     def _with(self, counts: IntArray) -> Self:
-        seen = np.flatnonzero(counts)
+        seen = np.flatnonzero(counts > 0)
         return replace(self, places=self.places[seen], counts=counts[seen])
 
 
@@ -105,7 +120,7 @@ def _pick(counts: IntArray, size: int, rng: np.random.Generator) -> IntArray:
     if 2 * size > total:
         return counts - _pick(counts, total - size, rng)
     if size <= _FEW_PICKS:
-        picks = np.sort(rng.choice(total, size, replace=False))
+        picks = np.sort(rng.choice(total, size, replace=False, shuffle=False))
         return np.bincount(np.searchsorted(counts.cumsum(), picks, "right"), minlength=len(counts))
     # Each step treats all samples alike, so every subset of the final size is as likely.
     picked: IntArray = rng.binomial(counts, size / total)

@@ -26,13 +26,12 @@ Floor = Callable[[FloatArray], FloatArray]
 """For each row of ascending parameters, a lower bound on some function between each two."""
 
 
-def misfit(histogram: Histogram, family: Family, rng: np.random.Generator) -> Witness | None:
+def misfit(histogram: Histogram, level: float, family: Family, seed: int) -> Witness | None:
     """A few samples choose the cells, and the others are counted in them."""
     if histogram.samples < 4:
         return None
-    pilot, rest = histogram.split(
-        min(histogram.samples // 4, 2 * math.isqrt(histogram.samples)), rng
-    )
+    picked = min(histogram.samples // 4, 2 * math.isqrt(histogram.samples))
+    pilot, rest = histogram.split(picked, np.random.default_rng(seed))
     quantiles = _quantiles(family, family.fit(pilot), np.append(_COARSE, _FINE))
     coarse, fine = np.split(quantiles, [len(_COARSE)])
     coarse, fine = _cuts(family, coarse), _cuts(family, np.append(fine, fine.max() + np.arange(3)))
@@ -49,18 +48,26 @@ def misfit(histogram: Histogram, family: Family, rng: np.random.Generator) -> Wi
         return np.asarray(-np.log(np.clip(pvalue, math.exp(-_SATURATED), 1)))
 
     parameter = family.fit(histogram)
-    if not (least := _least(surprise, family, parameter, 0.05)):
+    at_fit = float(surprise(np.full((1, 2), parameter))[0, 0])
+    if at_fit < -math.log(level):
         return None
-    tails = _reaching(histogram, fine) / histogram.samples
+    partitions = coarse, fine, _cuts(family, ends)
+    least = _least(surprise, family, at_fit, 0.05)
+    return _witness(histogram, family, parameter, partitions, -least)
+
+
+def cumulative_gap(histogram: Histogram, family: Family, margin: float) -> float:
+    """At most the distance from every member, if no cumulative share errs by over the margin."""
+    cuts = np.unique(histogram.quantiles(_FINE)[:, None] + [0, 1]) + float(histogram.origin)
+    tails = _reaching(histogram, cuts) / histogram.samples
 
     def gap(parameters: FloatArray) -> FloatArray:
-        low, high = _between(family.tail(parameters[..., None], fine))
-        return np.asarray(np.maximum(low - tails, tails - high).max(axis=-1))
+        low, high = _between(family.tail(parameters[..., None], cuts))
+        # An excess at one cut and a shortfall at another add up, in the interval between them.
+        sides = np.maximum([low - tails, tails - high], margin).max(axis=-1) - margin
+        return np.asarray(sides.sum(axis=0))
 
-    partitions = coarse, fine, _cuts(family, ends)
-    text, observed, expected, values = _worst_cell(histogram, family, parameter, partitions)
-    shown = _least(gap, family, parameter, 1e-3)
-    return Witness("fit", -least, text, observed, expected, (values,), shown)
+    return _least(gap, family, float(gap(np.full((1, 2), family.fit(histogram)))[0, 0]), 1e-3)
 
 
 def _quantiles(family: Family, parameter: float, shares: FloatArray) -> FloatArray:
@@ -120,12 +127,12 @@ def _joint(pvalues: FloatArray) -> FloatArray:
     return np.asarray(chdtrc(max(pvalues.shape[-1], 1), (ndtri(pvalues / 2) ** 2).sum(axis=-1)))
 
 
-def _least(floor: Floor, family: Family, guess: float, slack: float) -> float:
-    """A lower bound over all parameters, by branch and bound. It holds wherever it stops."""
+def _least(floor: Floor, family: Family, reached: float, slack: float) -> float:
+    """A lower bound over all parameters, by branch and bound. It holds wherever it stops.
+
+    `reached` is the value at some parameter.
+    """
     rows, settled = family.grid()[None], math.inf
-    reached = float(floor(np.array([[guess, guess]]))[0, 0])
-    if reached <= slack:
-        return 0.0
     for _ in range(_MOST_ROUNDS):
         floors, lows, highs = floor(rows).ravel(), rows[:, :-1].ravel(), rows[:, 1:].ravel()
         least = min(settled, float(floors.min()))
@@ -139,9 +146,14 @@ def _least(floor: Floor, family: Family, guess: float, slack: float) -> float:
     return max(least, 0.0)
 
 
-def _worst_cell(
-    histogram: Histogram, family: Family, parameter: float, partitions: tuple[FloatArray, ...]
-) -> tuple[str, int, float, range]:
+def _witness(
+    histogram: Histogram,
+    family: Family,
+    parameter: float,
+    partitions: tuple[FloatArray, ...],
+    log_pvalue: float,
+) -> Witness:
+    """It names the cell that the likeliest member misses most, and the spread if that says more."""
     samples = histogram.samples
     cells = np.array([c for cuts in partitions for c in pairwise([*cuts, float(family.size)])])
     counts = -np.diff(_reaching(histogram, cells)).ravel()
@@ -155,15 +167,15 @@ def _worst_cell(
         values = values[: max(histogram.origin + histogram.stop - int(start), 1)]
     else:
         which = named(values)
-    text = f"{which} {came_up(count, samples, chance)}"
-    if (variance := family.variance(parameter)) is not None:
+    cell = f"{which} {came_up(count, samples, chance)}"
+    text = f"no {family.name} law fits: {cell} under the likeliest"
+    if variance := family.variance(parameter):
         mean = np.average(histogram.places, weights=histogram.counts)
         spread = float(np.average((histogram.places - mean) ** 2, weights=histogram.counts))
-        if variance and samples / 2 * (spread / variance - 1) ** 2 > max(deviances[worst], 9):
-            return (
+        if samples / 2 * (spread / variance - 1) ** 2 > max(deviances[worst], 9):
+            text = (
                 f"the spread is too {'wide' if spread > variance else 'narrow'} for any "
                 f"{family.name} law: the variance is {words.number(spread)}, against "
-                f"{words.number(variance)} for this mean; {text}",
-                *(count, samples * chance, values),
+                f"{words.number(variance)} for this mean; {cell}"
             )
-    return f"no {family.name} law fits: {text} under the likeliest", count, samples * chance, values
+    return Witness("fit", log_pvalue, text, count, samples * chance, (values,))

@@ -23,6 +23,7 @@ class ShapeResult(CompositeResult):
         self.shape, self.reading, self._histogram = shape, reading, evidence.histogram
         self.domain, self.samples = self._histogram.domain, self._histogram.samples
         self.method = "family" if evidence.family else "shape"
+        self._kind = evidence.family.name if evidence.family else shape
         super().__init__(evidence)
 
     @cached_property
@@ -47,8 +48,7 @@ class ShapeResult(CompositeResult):
         return max(self._evidence.samples_to_pass, 2 * self.samples)
 
     def headline(self) -> str:
-        name, family, settings = self.reading.name, self._evidence.family, self.settings
-        kind = family.name if family else self.shape
+        name, kind, settings = self.reading.name, self._kind, self.settings
         where = "" if self.shape == "poisson" else f" on {self.domain}"
         article = "an" if kind == "increasing" else "a"
         if self.verdict is Verdict.PASS:
@@ -75,9 +75,8 @@ class ShapeResult(CompositeResult):
         from evenly.questions.shape.panels import shape_panels
         from evenly.report.pictures.distance import with_distance
 
-        family, witnesses = self._evidence.family, self._evidence.witnesses
-        kind = family.name if family else self.shape
-        panels = shape_panels(self._histogram, self._evidence.member, kind, witnesses)
+        member, witnesses = self._evidence.member, self._evidence.witnesses
+        panels = shape_panels(self._histogram, member, self._kind, witnesses)
         return with_distance(panels, self)
 
     @property

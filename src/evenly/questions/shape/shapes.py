@@ -7,13 +7,17 @@ from evenly.core.arrays import IntArray
 from evenly.questions.shape import fits
 from evenly.questions.shape.families import Binomial, Family, Geometric, Poisson, Zipf
 from evenly.questions.shape.histogram import Histogram
-from evenly.questions.shape.slopes import Slopes
+from evenly.questions.shape.sags import sag
+from evenly.questions.shape.slopes import fall, rise, rise_and_fall, valley
 from evenly.questions.shape.witness import Witness
+
+Check = Callable[[Histogram, float], Witness | None]
+"""Finds its strongest witness. It may give None for one whose p-value is above the level."""
 
 
 @dataclass(frozen=True)
 class Shape:
-    checks: tuple[Callable[[Slopes], Witness | None], ...]
+    checks: tuple[Check, ...]
     directions: tuple[bool, ...] = ()
     """Of a monotone shape: whether a member may rise, or fall, or either."""
     turns: bool = False
@@ -39,13 +43,13 @@ class Shape:
 
 
 SHAPES = {
-    "decreasing": Shape((Slopes.rise,), directions=(False,)),
-    "increasing": Shape((Slopes.fall,), directions=(True,)),
-    "monotone": Shape((Slopes.rise_and_fall,), directions=(False, True)),
-    "unimodal": Shape((Slopes.valley,), turns=True),
-    "log-concave": Shape((Slopes.valley, Slopes.sag)),
-    "poisson": Shape((Slopes.valley, Slopes.sag), family=Poisson),
-    "binomial": Shape((Slopes.valley, Slopes.sag), family=Binomial),
-    "geometric": Shape((Slopes.rise, Slopes.sag), family=Geometric),
-    "zipf": Shape((Slopes.rise,), family=Zipf),
+    "decreasing": Shape((rise,), directions=(False,)),
+    "increasing": Shape((fall,), directions=(True,)),
+    "monotone": Shape((rise_and_fall,), directions=(False, True)),
+    "unimodal": Shape((valley,), turns=True),
+    "log-concave": Shape((valley, sag)),
+    "poisson": Shape((valley, sag), family=Poisson),
+    "binomial": Shape((valley, sag), family=Binomial),
+    "geometric": Shape((rise, sag), family=Geometric),
+    "zipf": Shape((rise,), family=Zipf),
 }

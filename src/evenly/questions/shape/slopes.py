@@ -1,182 +1,147 @@
-"""Rises, falls, valleys and sags among adjacent intervals. docs/proofs/shapes.md has the proofs."""
+"""Rises, falls and valleys among adjacent intervals. docs/proofs/shapes.md has the proofs."""
 
 import math
 from bisect import bisect_left
-from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
 from evenly.core import words
-from evenly.core.arrays import Array, FloatArray, IntArray
-from evenly.questions.shape.histogram import MOST_SPAN, Histogram
+from evenly.core.arrays import Array
+from evenly.questions.shape.histogram import Histogram
+from evenly.questions.shape.lattices import Lattice, doublings, lattices, scales, thinned
 from evenly.questions.shape.witness import Witness, named, span
 from evenly.tails import binomial
 
 _SIDES = np.array([(1, 1), (1, 4), (4, 1), (1, 16), (16, 1)])
 """The lengths of two adjacent intervals, in units of the shorter."""
-_CHUNK, _KEPT = 2**15, 2**11
-"""Of so many cuts, only so many windows are looked at closely. Leaving any out is valid."""
+_FAINTEST = 2.5
+"""In standard deviations. A fainter slope is lost among the other windows."""
 _PAST_EXACT = 100.0
 """Beyond this deviance, Chernoff's bound stands for the exact tail."""
 _WINDOW = np.dtype([("log_pvalue", float), ("start", int), ("cut", int), ("stop", int)])
-_LATTICE = np.arange(-8, 9)[:, None]
 
 
-class Slopes:
-    def __init__(self, histogram: Histogram) -> None:
-        self._histogram = histogram
-        self._scales = min(histogram.size, 2 * MOST_SPAN).bit_length()
+def rise(histogram: Histogram, level: float) -> Witness | None:
+    return _strongest(histogram, *_windows(histogram, level, [True]))
 
-    def rise(self) -> Witness | None:
-        return self._strongest(self._windows[0])
 
-    def fall(self) -> Witness | None:
-        return self._strongest(self._windows[1])
+def fall(histogram: Histogram, level: float) -> Witness | None:
+    return _strongest(histogram, *_windows(histogram, level, [False]))
 
-    def rise_and_fall(self) -> Witness | None:
-        """One of the two is false of any monotone source, so each may have the whole level."""
-        rise, fall = self.rise(), self.fall()
-        return _both("rise and fall", rise, fall) if rise and fall else None
 
-    def valley(self) -> Witness | None:
-        rises, falls = self._windows
-        falls = falls[np.argsort(falls["cut"], kind="stable")]
+def rise_and_fall(histogram: Histogram, level: float) -> Witness | None:
+    """One of the two is false of any monotone source, so each may have the whole level."""
+    up, down = (_strongest(histogram, found) for found in _windows(histogram, level, [True, False]))
+    return _both("rise and fall", up, down) if up and down else None
 
-        def pair(level: float) -> tuple[Array, Array] | None:
-            up, down = (found[found["log_pvalue"] <= level] for found in (rises, falls))
-            earlier = np.searchsorted(down["cut"], up["start"], "right")
-            first_stop = np.minimum.accumulate(np.append(self._histogram.size + 1, down["stop"]))
-            if not len(up := up[first_stop[earlier] <= up["cut"]]):
-                return None
-            rise = up[up["log_pvalue"].argmin()]
-            down = down[(down["cut"] <= rise["start"]) & (down["stop"] <= rise["cut"])]
-            return down[down["log_pvalue"].argmin()], rise
 
-        levels = np.unique(np.append(rises["log_pvalue"], falls["log_pvalue"])).tolist()
-        least = bisect_left(levels, True, key=lambda level: pair(level) is not None)
-        if least == len(levels) or (found := pair(levels[least])) is None:
+def valley(histogram: Histogram, level: float) -> Witness | None:
+    rises, falls = _windows(histogram, level / 2, [True, False])
+    falls = falls[np.argsort(falls["cut"], kind="stable")]
+
+    def pair(log_level: float) -> tuple[Array, Array] | None:
+        """A fall and then a rise, both of which reach this level."""
+        up, down = (found[found["log_pvalue"] <= log_level] for found in (rises, falls))
+        earlier = np.searchsorted(down["cut"], up["start"], "right")
+        first_stop = np.minimum.accumulate(np.append(histogram.size + 1, down["stop"]))
+        if not len(up := up[first_stop[earlier] <= up["cut"]]):
             return None
-        return _both("valley", *map(self._witness, found)).with_share(0.5)
+        last = up[up["log_pvalue"].argmin()]
+        down = down[(down["cut"] <= last["start"]) & (down["stop"] <= last["cut"])]
+        return down[down["log_pvalue"].argmin()], last
 
-    def sag(self) -> Witness | None:
-        """Three equal intervals, of which the middle holds less than the others' geometric mean."""
-        histogram, best = self._histogram, (0.0, 0, 0)
-        for width, step in self._thirds():
-            stride = width // step
-            for cuts, sums in self._sums(step, stride, 2):
-                left, middle, right = sums[: -2 * stride], sums[stride:-stride], sums[2 * stride :]
-                sagging = (np.maximum(left, right) > middle + 4) & (np.minimum(left, right) > 0)
-                if not len(at := np.flatnonzero(sagging)):
-                    continue
-                counts = np.stack([left[at], middle[at], right[at]]).astype(float)
-                tilings = 2 * self._scales * 3 * stride
-                tests = tilings * (histogram.samples / counts.sum(axis=0))
-                log_pvalues = log_sag_tail(*counts) + np.log(tests)
-                if log_pvalues.min() < best[0]:
-                    best = float(log_pvalues.min()), int(cuts[at[log_pvalues.argmin()]]), width
-        log_pvalue, start, width = best
-        if not width:
-            return None
-        edges = start + width * np.arange(-1, 3)
-        before, seen, after = np.diff(histogram.below(edges)).tolist()
-        stretches = tuple(histogram.values(edge, edge + width) for edge in edges[:3].tolist())
-        needed = math.sqrt(before * after)
+    if not (len(rises) and len(falls) and (weakest := pair(0))):
+        return None
+    levels = np.unique(np.append(rises["log_pvalue"], falls["log_pvalue"])).tolist()
+    least = bisect_left(levels, True, key=lambda log_level: pair(log_level) is not None)
+    down, up = pair(levels[least]) or weakest
+    return _both("valley", _witness(histogram, down), _witness(histogram, up)).with_share(0.5)
+
+
+def _windows(histogram: Histogram, level: float, directions: list[bool]) -> list[Array]:
+    """The rises (True) or the falls whose p-value, allowing for all windows, reaches the level."""
+    steep: dict[bool, list[Array]] = {rising: [] for rising in directions}
+    for lattice in lattices(histogram, doublings(histogram), 2):
+        slopes = _slopes(lattice)
+        for rising, found in steep.items():
+            if len(at := np.flatnonzero(slopes > _FAINTEST if rising else slopes < -_FAINTEST)):
+                side, at = np.divmod(at[thinned(abs(slopes.take(at)))], len(lattice.widths))
+                found.append(
+                    np.array([lattice.at(lattice.places, 0)[at], lattice.widths[at], side])
+                )
+    return [
+        _tested(histogram, np.hstack(found), rising, level) if found else np.zeros(0, _WINDOW)
+        for rising, found in steep.items()
+    ]
+
+
+def _slopes(lattice: Lattice) -> Array:
+    """For each of the sides and each cut, roughly how many standard deviations the density rises.
+
+    The square root of a count has a standard deviation near 1/2, whatever its mean.
+    """
+    places, below, roots = lattice.places.astype(float), lattice.below.astype(float), {}
+    for side in (1, 4, 16):
+        apart = side * lattice.stride
+        # Where one width's places end and the next's begin, both differences are negative.
+        counts, lengths = below[apart:] - below[:-apart], places[apart:] - places[:-apart]
+        roots[side] = np.sqrt(counts / (lengths + 1e-9))
+    slopes = np.empty((len(_SIDES), len(lattice.widths)))
+    for row, (before, after) in zip(slopes, _SIDES.tolist(), strict=True):
+        np.subtract(lattice.at(roots[after], 0), lattice.at(roots[before], -before), out=row)
+        row *= 2 / math.sqrt(1 / before + 1 / after)
+    slopes *= np.sqrt(np.where(lattice.crowded, lattice.widths, 0))
+    return slopes
+
+
+def _tested(histogram: Histogram, steep: Array, rising: bool, level: float) -> Array:
+    cuts, widths, side = steep
+    before, after = _SIDES[side].T
+    starts = np.maximum(cuts - before * widths, 0)
+    stops = np.minimum(cuts + after * widths, histogram.size)
+    first, middle, last = histogram.below([starts, cuts, stops])
+    total, denser = last - first, last - middle if rising else middle - first
+    chance = (stops - cuts if rising else cuts - starts) / (stops - starts)
+    tilings = scales(histogram) * len(_SIDES) * np.minimum(widths, 2) * (before + after)
+    log_tests = np.log(tilings * (histogram.samples / total))
+    log_tail = -binomial.deviance(denser, total, chance)
+    # Chernoff's bound is at most sqrt(2 total) times the tail, so it settles most windows.
+    hopeful = log_tail - np.log(2.0 * total) / 2 + log_tests <= math.log(level)
+    hopeful &= (chance > 0) & (denser > total * chance)
+    if not hopeful.any():
+        return np.zeros(0, _WINDOW)
+    near = hopeful & (log_tail > -_PAST_EXACT)
+    log_tail[near] = np.log(binomial.at_least(denser[near], total[near], chance[near]))
+    windows = np.zeros(len(cuts), _WINDOW)
+    windows["log_pvalue"] = log_tail + log_tests
+    windows["start"], windows["cut"], windows["stop"] = starts, cuts, stops
+    return np.asarray(windows[hopeful & (windows["log_pvalue"] <= math.log(level))])
+
+
+def _strongest(histogram: Histogram, windows: Array) -> Witness | None:
+    return _witness(histogram, windows[windows["log_pvalue"].argmin()]) if len(windows) else None
+
+
+def _witness(histogram: Histogram, window: Array) -> Witness:
+    log_pvalue, start, cut, stop = window.item()
+    counts = histogram.between([start, cut, stop]).tolist()
+    stretches = histogram.values(start, cut), histogram.values(cut, stop)
+    rising = counts[1] * (cut - start) > counts[0] * (stop - cut)
+    many, few = reversed(counts) if rising else counts
+    dense, sparse = reversed(stretches) if rising else stretches
+    if few:
+        ratio = many * len(sparse) / (few * len(dense))
+        digits = max(2, 1 - math.floor(math.log10(max(ratio - 1, 1e-9))))
         text = (
-            f"{named(stretches[1])} had {words.counted(seen, 'sample')}, between "
-            f"{words.number(before)} at {span(stretches[0])} and {words.number(after)} at "
-            f"{span(stretches[2])}; a log-concave law would give at least {words.number(needed)}"
+            f"{named(dense)} {'is' if len(dense) == 1 else 'are'} "
+            f"{float(f'{ratio:.{digits}g}'):,.12g} times as dense as {span(sparse)}"
         )
-        gap = (before * after - seen**2) / (before + 2 * seen + after) / histogram.samples
-        return Witness("sag", log_pvalue, text, seen, needed, stretches, gap)
-
-    def _sums(self, step: int, stride: int, ahead: int) -> Iterator[tuple[IntArray, IntArray]]:
-        """Some cuts at a time, with the counts in intervals of `stride` steps.
-
-        The first interval ends at the first cut, and `ahead` intervals follow the last.
-        """
-        histogram = self._histogram
-        last = -(-histogram.stop // step)
-        for first in range(histogram.start // step, last + 1, _CHUNK):
-            stop = min(first + _CHUNK, last + 1)
-            edges = np.arange(first - stride, stop + ahead * stride) * step
-            running = histogram.below(edges)
-            yield edges[stride : -ahead * stride], running[stride:] - running[:-stride]
-
-    def _thirds(self) -> Iterator[tuple[int, int]]:
-        yield 1, 1
-        for step in self._lengths():
-            yield from ((2 * step, step), (3 * step, step))
-
-    def _lengths(self) -> list[int]:
-        """Intervals much longer than the samples' span show nothing more."""
-        spanned = (self._histogram.stop - self._histogram.start).bit_length() + 1
-        return [2**scale for scale in range(min(self._scales - 1, spanned))]
-
-    @cached_property
-    def _windows(self) -> tuple[Array, Array]:
-        """The rises and the falls whose p-value, allowing for all windows, is below 1."""
-        histogram, rises, falls = self._histogram, [np.zeros(0, _WINDOW)], [np.zeros(0, _WINDOW)]
-        fewest = math.log(histogram.samples * self._scales) / math.log(_SIDES.sum(axis=1).max())
-        for short in self._lengths():
-            stride = min(short, 2)
-            for cuts, sums in self._sums(short // stride, stride, 1):
-                crowded = np.maximum(sums[stride:], sums[:-stride]) > fewest + 1
-                if len(cuts := cuts[crowded & (cuts > 0) & (cuts < histogram.size)]):
-                    windows, rising = self._uneven(cuts, short, stride)
-                    rises.append(windows[rising])
-                    falls.append(windows[~rising])
-        return np.concatenate(rises), np.concatenate(falls)
-
-    def _uneven(self, cuts: IntArray, short: int, stride: int) -> tuple[Array, Array]:
-        histogram = self._histogram
-        starts = np.maximum(cuts - short * _SIDES[:, :1], 0)
-        stops = np.minimum(cuts + short * _SIDES[:, 1:], histogram.size)
-        ends = histogram.below(stops)
-        later, total = ends - histogram.below(cuts), ends - histogram.below(starts)
-        chance = (stops - cuts) / (stops - starts)
-        square = (later - total * chance) ** 2 / (np.maximum(total, 1) * chance * (1 - chance))
-        at = np.flatnonzero(square > 6)
-        at = at[np.argsort(-square.flat[at], kind="stable")[:_KEPT]]
-        later, total, chance = later.flat[at], total.flat[at], chance.flat[at]
-        rising = later > total * chance
-        denser, share = np.where(rising, later, total - later), np.where(rising, chance, 1 - chance)
-        log_tail = -binomial.deviance(denser, total, share)
-        near = log_tail > -_PAST_EXACT
-        log_tail[near] = np.log(binomial.at_least(denser[near], total[near], share[near]))
-        side, cut = np.divmod(at, len(cuts))
-        tilings = self._scales * len(_SIDES) * stride * _SIDES.sum(axis=1)[side]
-        windows = np.zeros(len(at), _WINDOW)
-        windows["log_pvalue"] = log_tail + np.log(tilings * (histogram.samples / total))
-        windows["start"], windows["cut"] = starts.flat[at], cuts[cut]
-        windows["stop"] = stops.flat[at]
-        telling = windows["log_pvalue"] < 0
-        return windows[telling], rising[telling]
-
-    def _strongest(self, windows: Array) -> Witness | None:
-        return self._witness(windows[windows["log_pvalue"].argmin()]) if len(windows) else None
-
-    def _witness(self, window: Array) -> Witness:
-        histogram, (log_pvalue, start, cut, stop) = self._histogram, window.item()
-        counts = np.diff(histogram.below([start, cut, stop])).tolist()
-        stretches = histogram.values(start, cut), histogram.values(cut, stop)
-        rising = counts[1] * (cut - start) > counts[0] * (stop - cut)
-        many, few = reversed(counts) if rising else counts
-        dense, sparse = reversed(stretches) if rising else stretches
-        if few:
-            ratio = many * len(sparse) / (few * len(dense))
-            digits = max(2, 1 - math.floor(math.log10(max(ratio - 1, 1e-9))))
-            text = (
-                f"{named(dense)} {'is' if len(dense) == 1 else 'are'} "
-                f"{float(f'{ratio:.{digits}g}'):,.12g} times as dense as {span(sparse)}"
-            )
-        else:
-            text = f"{named(dense)} had {words.counted(many, 'sample')}, and {span(sparse)} none"
-        expected = (many + few) * len(dense) / (stop - start)
-        gap = (many - expected) / histogram.samples
-        check = "rise" if rising else "fall"
-        return Witness(check, log_pvalue, text, many, expected, stretches, gap)
+    else:
+        text = f"{named(dense)} had {words.counted(many, 'sample')}, and {span(sparse)} none"
+    expected = (many + few) * len(dense) / (stop - start)
+    gap = (many - expected) / histogram.samples
+    return Witness("rise" if rising else "fall", log_pvalue, text, many, expected, stretches, gap)
 
 
 def _both(check: str, first: Witness, second: Witness) -> Witness:
@@ -187,30 +152,3 @@ def _both(check: str, first: Witness, second: Witness) -> Witness:
         stretches=first.stretches + second.stretches,
         gap=min(first.gap, second.gap),
     )
-
-
-def log_sag_tail(left: FloatArray, middle: FloatArray, right: FloatArray) -> FloatArray:
-    """Bounds the chance of so few in the middle, given the total and left - right.
-
-    At the edge of log-concavity, moving j samples in from each side has weight 1 / (a! b! c!).
-    """
-    from scipy.special import gammaln
-
-    linear, excess = left + 4 * middle + right, np.maximum(left * right - middle**2, 0)
-    mode = np.round(2 * excess / (linear + np.sqrt(linear**2 + 12 * excess)))
-    precision = 1 / (left - mode + 0.5) + 4 / (middle + 2 * mode + 0.5) + 1 / (right - mode + 0.5)
-    log_tails, far = np.zeros(len(left)), mode**2 * precision > 6
-    left, middle, right, mode = left[far], middle[far], right[far], mode[far]
-    step = np.ceil(0.4 / np.sqrt(precision[far]))
-
-    def log_weight(moved: FloatArray | int) -> FloatArray:
-        counts = np.stack([left - moved, middle + 2 * moved, right - moved])
-        return np.where(counts.min(axis=0) < 0, -np.inf, -gammaln(abs(counts) + 1).sum(axis=0))
-
-    lattice = log_weight(mode + step * _LATTICE)
-    peak = lattice.max(axis=0)
-    whole = 1 + step * (np.exp(lattice - peak).sum(axis=0) - 1)
-    ratio = middle * np.maximum(middle - 1, 0) / ((left + 1) * (right + 1))
-    rounding = 2e-15 * abs(peak)
-    log_tails[far] = log_weight(0) - peak - np.log(whole * (1 - ratio)) + rounding
-    return log_tails
