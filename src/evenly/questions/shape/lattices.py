@@ -76,7 +76,7 @@ def _chunks(histogram: Histogram, widths: IntArray, stride: int, crowd: int) -> 
 
 def joined_ranges(starts: IntArray, stops: IntArray) -> IntArray:
     lengths = stops - starts
-    return np.arange(lengths.sum()) + (stops - lengths.cumsum()).repeat(lengths)
+    return np.asarray(np.arange(lengths.sum()) + (stops - lengths.cumsum()).repeat(lengths))
 
 
 def thinned(strengths: FloatArray) -> IntArray:
@@ -85,4 +85,4 @@ def thinned(strengths: FloatArray) -> IntArray:
         return np.arange(len(strengths))
     group = math.ceil(len(strengths) / _MOST_KEPT)
     groups = np.append(strengths, np.full(-len(strengths) % group, -np.inf)).reshape(-1, group)
-    return np.arange(0, len(strengths), group) + groups.argmax(axis=1)
+    return np.asarray(np.arange(0, len(strengths), group) + groups.argmax(axis=1))

@@ -52,10 +52,11 @@ def _stakes(histogram: Histogram, aims: FloatArray) -> tuple[IntArray, IntArray,
     stops = np.minimum((histogram.stop - 1) // lengths + 1, histogram.size // lengths)
     scale = np.arange(len(aims)).repeat(stops - firsts)
     edges = (joined_ranges(firsts, stops) + np.arange(-1, 3)[:, None]) * lengths[scale]
-    before, totals, after = histogram.between(edges).astype(float)
+    counts = histogram.between(edges).astype(float)
+    totals = counts[1]
     # At an end of the domain, a block stands in for the neighbour that it lacks.
-    before = np.where(edges[0] < 0, totals, before)
-    after = np.where(edges[3] > histogram.size, totals, after)
+    before = np.where(edges[0] < 0, totals, counts[0])
+    after = np.where(edges[3] > histogram.size, totals, counts[2])
     gentle = (before - after) ** 2 <= _STEEP**2 * (before + after)
     staked = np.flatnonzero(gentle & (totals > 1) & (totals < _FULLEST))
     scale, stakes = scale[staked], np.cbrt((before + totals + after)[staked]) ** -2
