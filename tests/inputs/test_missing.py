@@ -128,3 +128,8 @@ def test_parts_hold_what_a_counter_finds(rows):
     with parts_of(as_source(table, apart=True)) as parts:
         for index, cells in enumerate(table.values()):
             assert evenly.count(parts.part(index, Reading())) == Counter(cells)
+
+
+def test_an_array_that_may_hold_counts_keeps_its_note_when_nothing_is_dropped():
+    result = evenly.uniformity([3, 1, 2, 2, 0], 5, missing="drop")
+    assert "if it holds counts" in " ".join(str(result).split())

@@ -28,7 +28,7 @@ def count_blocks(
     `rows` is how many the batches hold, if that is known.
     """
     samples, holds_values, gaps = 0, False, summary.takes_gaps and coding.takes_gaps
-    with KeyStore[Kind](memory) as store:
+    with KeyStore(memory) as store:
         for batch in batches:
             samples += samples_in(batch)
             merged = merge_repeats(batch, gaps)
@@ -43,7 +43,7 @@ def count_blocks(
 
 
 def _hold(
-    batch: Batch, coding: Coding, summary: Summary, store: KeyStore[Kind], holds_values: bool
+    batch: Batch, coding: Coding, summary: Summary, store: KeyStore, holds_values: bool
 ) -> None:
     """A function of its own, so that the codes are freed before counting begins."""
     for rows in coding.split(coding.encode(batch)):

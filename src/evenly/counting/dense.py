@@ -4,7 +4,7 @@ import numpy as np
 
 from evenly.compiled.policy import worth_compiling
 from evenly.compiled.threads import in_parallel, slices
-from evenly.core.arrays import Array, IntArray
+from evenly.core.arrays import Array, IntArray, histogram
 from evenly.counting import kernels
 from evenly.counting.key_counts import KeyCounts, as_unsigned
 
@@ -45,7 +45,8 @@ def _dense_table(keys: Array, weights: IntArray | None) -> tuple[int, Array] | N
     if not is_narrow(keys, high - low + 1):
         return None
     if weights is None and len(probe) == len(keys):
-        return low, np.bincount(as_unsigned(keys - low).astype(np.intp))
+        low = 0 if 0 <= low <= _PROBE else low
+        return low, histogram(as_unsigned(keys - low) if low else keys, 0)
     compiled = weights is None and len(keys) < 2**32 and worth_compiling(len(keys), _EFFORT)
     # A range a little wider than the probe's nearly always holds, and saves two passes.
     margin, held = (high - low) // 8 + 8, np.iinfo(keys.dtype)

@@ -1,6 +1,8 @@
-"""What every way of counting returns."""
+"""What every way of counting returns, and the forms that keys take on the way."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from evenly.core.arrays import Array, IntArray
 
@@ -22,6 +24,14 @@ def as_unsigned(keys: Array) -> Array:
     view = keys.view(f"u{keys.itemsize}")
     view.flags.writeable = False
     return view
+
+
+def narrowed(column: Any) -> Any:
+    """Integers in 32 bits if they fit, which halves the memory that counting takes."""
+    is_wide = isinstance(column, np.ndarray) and column.dtype in (np.int64, np.uint64)
+    if is_wide and (unsigned := np.asarray(column).view(np.uint64)).max(initial=0) < 2**32:
+        return unsigned.astype(np.uint32)
+    return column
 
 
 def as_span(keys: Array) -> slice | None:

@@ -66,6 +66,13 @@ class RunningCounts:
         """The keys seen this often or more. This takes a pass over all of them."""
         return self._store.counted(least)
 
+    def in_a_row(self) -> IntArray:
+        """The count of each key below the bound, which must be small."""
+        if isinstance(self._store, _Array):
+            return self._store.counts.copy()
+        keys, counts, _ = self.counted()
+        return histogram(keys, self._below or 0, counts)
+
     def _successor(self, keys: Array) -> "_Table | _Bitmap | None":
         distinct = self.profile.distinct + len(keys)
         if isinstance(self._store, _Dictionary):
@@ -89,6 +96,8 @@ def _moved(profile: Profile, before: IntArray, weights: IntArray | None) -> Prof
 
 
 class _Array:
+    """Each store's `add` returns the counts that the keys had before."""
+
     def __init__(self, size: int) -> None:
         self.counts = np.zeros(size, np.int64)
 
@@ -120,6 +129,8 @@ class _Dictionary:
 
 
 class _Table:
+    """The hash table of running_kernels.py. A batch may repeat its keys."""
+
     def __init__(self, keys: Array) -> None:
         self._example = keys[:1].copy()
         width, parts = _words(self._example.nbytes), min(1 << thread_count().bit_length() - 1, 4)

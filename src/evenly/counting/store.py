@@ -1,7 +1,7 @@
 """Holds keys until the last has arrived, within a memory budget."""
 
-from collections.abc import Hashable, Iterator
-from typing import Generic, Self, TypeVar
+from collections.abc import Iterator
+from typing import Self
 
 import numpy as np
 
@@ -10,7 +10,8 @@ from evenly.core import progress
 from evenly.core.arrays import Array, IntArray
 from evenly.counting.dense import count_dense
 from evenly.counting.dispatch import count_keys, has_few_distinct, joined
-from evenly.counting.key_counts import KeyCounts
+from evenly.counting.key_counts import KeyCounts, narrowed
+from evenly.counting.kinds import Kind
 from evenly.counting.sparse import MOST_PARTED, count_parted, partition
 from evenly.counting.spill import PARTS, Chunk, Spill, SpillFile
 
@@ -26,17 +27,15 @@ _NARROWED_PAST = 1 << 25
 _HASHING_BYTES = 32
 _NUMBERING_BYTES = 64
 
-Name = TypeVar("Name", bound=Hashable)
 
-
-class KeyStore(Generic[Name]):
-    """The keys under each name. Use it in a `with` block, which removes what was spilled."""
+class KeyStore:
+    """The keys of each kind. Use it in a `with` block, which removes what was spilled."""
 
     def __init__(self, memory: int | None, depth: int = 0) -> None:
         self._memory = max(memory or DEFAULT_MEMORY, _LEAST_MEMORY)
         self._depth = depth
         self._file = SpillFile()
-        self._by_name: dict[Name, _Chunks] = {}
+        self._by_kind: dict[Kind, _Chunks] = {}
         self._cost = 0
 
     def __enter__(self) -> Self:
@@ -45,37 +44,33 @@ class KeyStore(Generic[Name]):
     def __exit__(self, *_: object) -> None:
         self._file.close()
 
-    def __iter__(self) -> Iterator[Name]:
-        return iter(self._by_name)
+    def __iter__(self) -> Iterator[Kind]:
+        return iter(self._by_kind)
 
-    def add(self, name: Name, keys: Array, weights: IntArray | None = None) -> None:
-        held = self._by_name.setdefault(name, _Chunks())
+    def add(self, kind: Kind, keys: Array, weights: IntArray | None = None) -> None:
+        held = self._by_kind.setdefault(kind, _Chunks())
         self._cost -= held.cost
         held.add(keys, weights)
         self._cost += held.cost
         while self._cost > self._memory and self._depth < _DEEPEST_SPILL:
-            self._relieve(max(self._by_name.values(), key=lambda held: held.cost))
+            self._relieve(max(self._by_kind.values(), key=lambda held: held.cost))
 
-    def rows(self, name: Name) -> int:
-        """At least the number of distinct keys."""
-        return self._by_name[name].added
-
-    def count(self, name: Name, *, singles: bool = True) -> Iterator[KeyCounts]:
-        """Count and let go of the keys of one name, in pieces with no key in common."""
-        held = self._by_name[name]
+    def count(self, kind: Kind, *, singles: bool = True) -> Iterator[KeyCounts]:
+        """Count and let go of the keys of one kind, in pieces with no key in common."""
+        held = self._by_kind[kind]
         if not held.spill:
             self._cost -= held.cost
             yield from held.count(singles)
             return
-        for other in self._by_name.values():
+        for other in self._by_kind.values():
             if other.spill:
                 self._spill(other)
         for part in range(PARTS):
-            with KeyStore[None](self._memory - self._cost // 2, self._depth + 1) as inner:
+            with KeyStore(self._memory - self._cost // 2, self._depth + 1) as inner:
                 for chunk in held.spill.read(part):
-                    inner.add(None, *chunk)
+                    inner.add(kind, *chunk)
                 for _ in inner:
-                    yield from inner.count(None, singles=singles)
+                    yield from inner.count(kind, singles=singles)
             if not self._depth:
                 progress.report("Counting", part + 1, PARTS)
 
@@ -94,17 +89,18 @@ class KeyStore(Generic[Name]):
         self._cost -= held.cost
         while held.chunks:
             keys, weights = held.take(_SPILL_STEP)
-            step = _SPILL_STEP // (keys[:1].nbytes or 1) + 1
-            for start in range(0, len(keys), 2 * step):
-                rows = slice(start, start + 2 * step)
+            step = 2 * _SPILL_STEP // (keys[:1].nbytes or 1) + 1
+            for start in range(0, len(keys), step):
+                rows = slice(start, start + step)
                 held.spill.write(keys[rows], None if weights is None else weights[rows])
 
 
 class _Chunks:
+    """The keys of one kind that are in memory, and the spill that has the rest."""
+
     def __init__(self) -> None:
         self.chunks: list[Chunk] = []
         self.spill: Spill | None = None
-        self.added = 0
         self._rows = self._bytes = self._weighted = 0
         self._next_fold = _FIRST_FOLD
 
@@ -116,8 +112,7 @@ class _Chunks:
         return 2 * self._bytes + extra * self._rows
 
     def add(self, keys: Array, weights: IntArray | None) -> None:
-        self.added += len(keys)
-        self.hold(_narrowed(keys) if self._bytes >= _NARROWED_PAST else keys, weights)
+        self.hold(narrowed(keys) if self._bytes >= _NARROWED_PAST else keys, weights)
         if self._rows >= self._next_fold and len(self.chunks) > 1 and keys.ndim == 1:
             self._fold()
 
@@ -175,11 +170,6 @@ class _Chunks:
             chunk = self.take()
             self.hold(*(count_dense(*chunk) or chunk)[:2])
         self._next_fold = max(_FIRST_FOLD, 4 * self._rows)
-
-
-def _narrowed(keys: Array) -> Array:
-    fits = keys.ndim == 1 and keys.dtype == np.uint64 and keys.max(initial=0) < 2**32
-    return keys.astype(np.uint32) if fits else keys
 
 
 def _is_spread(probe: Array, rows: int) -> bool:

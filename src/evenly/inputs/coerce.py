@@ -117,8 +117,7 @@ def _of_values(samples: Any, domain: Domain | None, rules: Rules) -> BatchSource
     if isinstance(samples, bytes | bytearray | memoryview | array):
         return _of_column(np.asarray(memoryview(samples)), domain, rules)
     if isinstance(samples, np.ndarray | tuple) or (
-        frames.library_of(samples) in ("pandas", "polars", "pyarrow")
-        and hasattr(samples, "__len__")
+        frames.library_of(samples) in frames.LIBRARIES and hasattr(samples, "__len__")
     ):
         return _of_column(samples, domain, rules)
     if hasattr(samples, "__array__") and not isinstance(samples, np.generic):

@@ -27,7 +27,6 @@ from evenly.inputs.value_counts import counts_batch, labelled_numbers
 from evenly.inputs.values import count_column_of
 
 _SHOWN = 8
-_COLUMN_LIBRARIES = ("numpy", "pandas", "polars", "pyarrow")
 
 
 class Counts(Mapping[Hashable, int], Source):
@@ -163,7 +162,7 @@ def _source_of(counts: Any) -> Source:
         raise InputError("for counts in a frame, use evenly.count(frame, count_column=...)")
     if isinstance(counts, Mapping):
         return of_mapping(counts)
-    if hasattr(counts, "__array__") and frames.library_of(counts) not in _COLUMN_LIBRARIES:
+    if hasattr(counts, "__array__") and frames.library_of(counts) not in frames.LIBRARIES:
         counts = np.asanyarray(counts)
     if isinstance(counts, str | set) or not isinstance(counts, Iterable):
         raise InputError(f"Counts takes a mapping or an array, not {words.label(counts)}")

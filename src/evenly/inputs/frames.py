@@ -10,25 +10,26 @@ from evenly.compiled.policy import worth_compiling
 from evenly.core.arrays import Array
 from evenly.core.batch import Batch, Column, Place
 from evenly.counting.dictionaries import numbered_views
+from evenly.counting.key_counts import narrowed
 from evenly.counting.lookup import Lookup
 from evenly.inputs.arrow import arrow_column
 from evenly.inputs.missing import REFUSE, Rules, among, around_missing
 from evenly.inputs.roles import Roles, as_batch
 from evenly.inputs.values import (
-    LONG,
     MissingValueError,
     array_column,
     list_column,
     missing_in,
-    narrowed,
     refuse_missing,
 )
+
+LIBRARIES = ("pandas", "polars", "pyarrow")
 
 
 def library_of(data: object) -> str:
     """The package that defines the object's class, or the class that it extends."""
     packages = [cls.__module__.partition(".")[0] for cls in type(data).__mro__]
-    return next((name for name in packages if name in ("pandas", "polars", "pyarrow")), packages[0])
+    return next((name for name in packages if name in LIBRARIES), packages[0])
 
 
 def column_names(data: Any) -> list[Hashable] | None:
@@ -120,23 +121,9 @@ def column_of(data: Any, place: Place) -> Column:
     return list_column(data.to_list() if library == "polars" else list(data), place)
 
 
-def _object_text(values: Array) -> Column | None:
-    """Arrow reads objects soonest, but imports pandas to do so. None unless all are strings."""
-    if values.dtype != object or len(values) < LONG or not isinstance(values[0], str):
-        return None
-    import pyarrow as pa
-
-    with suppress(pa.ArrowException, UnicodeError):
-        text = pa.array(values)
-        if isinstance(text, pa.StringArray) and not text.null_count:
-            return text
-    return None
-
-
 def _pandas_column(series: Any, place: Place) -> Column:
     if isinstance(series.dtype, np.dtype):
-        text = _object_text(values := series.to_numpy())
-        return array_column(values, place) if text is None else text
+        return array_column(series.to_numpy(), place)
     import pyarrow as pa
 
     try:

@@ -19,7 +19,7 @@ def row_order_of(samples: object) -> RowOrder:
     """Of one column of values."""
     if isinstance(samples, Set):
         return RowOrder.NONE
-    in_table = frames.library_of(samples) in ("pandas", "polars", "pyarrow")
+    in_table = frames.library_of(samples) in frames.LIBRARIES
     return RowOrder.STORED if in_table else RowOrder.DRAWN
 
 

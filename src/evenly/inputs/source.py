@@ -116,8 +116,8 @@ class DroppingSource(BatchSource):
     def batches(self, *, numeric: bool = False) -> Iterator[Batch]:
         dropped = 0
         for batch in self._ready:
-            dropped += batch.dropped
-            self.reading = replace(self.reading, notes=dropped_notes(dropped))
+            if dropped := dropped + batch.dropped:
+                self.reading = replace(self.reading, notes=dropped_notes(dropped))
             yield batch
 
 

@@ -35,7 +35,7 @@ def labelled_numbers(data: Any) -> tuple[list[Any], Any] | None:
     if library == "pyarrow" and str(getattr(data, "type", "")).startswith("struct"):
         is_counts = [field.name for field in data.type] == ["values", "counts"]
         return ([data.flatten()[0]], data.flatten()[1]) if is_counts else None
-    names = frames.column_names(data) if library in ("pandas", "polars", "pyarrow") else None
+    names = frames.column_names(data) if library in frames.LIBRARIES else None
     if names and len(names) == 2 and names[1] in ("count", "counts", "proportion"):
         return [data[names[0]]], data[names[1]]
     return None

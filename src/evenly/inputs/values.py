@@ -1,5 +1,6 @@
 """Python's and NumPy's values as columns, with none missing and no integer rounded."""
 
+import sys
 from collections.abc import Hashable
 from contextlib import suppress
 from datetime import datetime
@@ -22,10 +23,9 @@ from evenly.domains.columns import first_row, holds_times, numbered
 from evenly.domains.whole_numbers import integer_array
 from evenly.inputs.missing import ADVICE
 
-ROW_TYPES = (list, tuple, np.ndarray)
-
+_ROW_TYPES = (list, tuple, np.ndarray)
 # Fewer strings than this are not worth importing Arrow for.
-LONG = 20_000
+_LONG = 20_000
 _PROBE = 8192
 _NEVER_MISSING = {int, str, bytes, bool}
 _MISSING_TYPES = {"NoneType", "NAType", "NaTType", "MaskedConstant"}
@@ -38,10 +38,10 @@ class MissingValueError(OutsideDomainError):
 def list_column(values: list[Any], place: Place) -> Column:
     if values and (column := _uniform_column(values)) is not None:
         return array_column(column, place) if isinstance(column, np.ndarray) else column
-    if len(values) >= LONG and type(values[0]) is tuple and (listed := _few_tuples(values)):
+    if len(values) >= _LONG and type(values[0]) is tuple and (listed := _few_tuples(values)):
         return listed
     types = set(map(type, values))
-    if types == {bytes} and len(values) >= LONG:
+    if types == {bytes} and len(values) >= _LONG:
         return Text.of_bytes(values).to_arrow(binary=True)
     if len(types) == 1 and types <= {np.datetime64, np.timedelta64} and _share_a_unit(values):
         return array_column(np.array(values), place)
@@ -79,8 +79,10 @@ def array_column(values: Array, place: Place) -> Column:
         return values.astype(np.uint8)
     if kind in "iuf" and values.itemsize <= 8:
         return np.ascontiguousarray(values, values.dtype.newbyteorder("="))
-    if kind in "SUV" and values.ndim == 1 and len(values) >= LONG:
+    if kind in "SUV" and values.ndim == 1 and len(values) >= _LONG:
         return _fixed_width_column(values)
+    if kind == "O" and values.ndim == 1 and (text := _long_text(values)) is not None:
+        return text
     return list_column(rows_of(values), place)
 
 
@@ -93,14 +95,6 @@ def count_column_of(column: Column, place: Place) -> IntArray:
             if column.dtype.kind in "iu" or (counts == column).all():
                 return counts
     return np.array([_count(c, row, place) for row, c in enumerate(rows_of(column))], np.int64)
-
-
-def narrowed(column: Any) -> Any:
-    """Integers in 32 bits if they fit, which halves the memory that counting takes."""
-    is_wide = isinstance(column, np.ndarray) and column.dtype in (np.int64, np.uint64)
-    if is_wide and (unsigned := np.asarray(column).view(np.uint64)).max(initial=0) < 2**32:
-        return unsigned.astype(np.uint32)
-    return column
 
 
 def refuse_missing(missing: Array, place: Place) -> None:
@@ -150,15 +144,15 @@ def _uniform_column(values: list[Any]) -> Column | None:
     first = values[0]
     if isinstance(first, int | np.integer):
         return integer_array(values)
-    if isinstance(first, str) and len(values) >= LONG:
-        return _text(values)
+    if isinstance(first, str):
+        return _long_text(values)
     if isinstance(first, float) and set(map(type, values)) <= {float, np.float64}:
         return np.array(values)
-    if not isinstance(first, ROW_TYPES):
+    if not isinstance(first, _ROW_TYPES):
         return None
     with suppress(TypeError):
         alike = len(first) > 1 and integer_array(list(first)) is not None
-        if alike and set(map(type, values)) <= set(ROW_TYPES) and len(set(map(len, values))) == 1:
+        if alike and set(map(type, values)) <= set(_ROW_TYPES) and len(set(map(len, values))) == 1:
             cells = integer_array(list(chain.from_iterable(values)))
             return None if cells is None else cells.reshape(len(values), -1)
     return None
@@ -179,9 +173,20 @@ def _few_tuples(values: list[Any]) -> Listed | None:
     return None
 
 
-def _text(values: list[Any]) -> Column | None:
-    text = Text.of_strings(values)
-    return text.to_arrow() if text else None
+def _long_text(values: Any) -> Column | None:
+    """Python's strings as an Arrow array. None if they are few, or if not all are valid text."""
+    if len(values) < _LONG or not isinstance(values[0], str):
+        return None
+    # Arrow reads objects soonest, but imports pandas to do so.
+    if "pandas" not in sys.modules:
+        return text.to_arrow() if (text := Text.of_strings(values)) else None
+    import pyarrow as pa
+
+    with suppress(pa.ArrowException, UnicodeError):
+        array = pa.array(values)
+        if isinstance(array, pa.StringArray) and not array.null_count:
+            return array
+    return None
 
 
 def _share_a_unit(values: list[Any]) -> bool:
@@ -217,7 +222,7 @@ def _fixed_width_column(values: Array) -> Column:
     values = np.ascontiguousarray(values, values.dtype.newbyteorder("="))
     cells = values.view(np.uint32 if kind == "U" else np.uint8).reshape(len(values), -1)
     if kind == "U" and cells.max() > 127:
-        return _text(texts := values.tolist()) or texts
+        return _long_text(texts := values.tolist()) or texts
     lengths = np.full(len(cells), cells.shape[1]) if kind == "V" else np.strings.str_len(values)
     cells = cells.astype(np.uint8, copy=False)
     if lengths.min() < cells.shape[1]:

@@ -27,12 +27,6 @@ _EMPTY = (Kind(Family.TEXT), Kind(Family.BYTES))
 """Their keys have no bytes, and a store needs one."""
 
 
-def in_a_row(counts: RunningCounts, size: int) -> IntArray:
-    row, seen = np.zeros(size, np.int64), counts.counted()
-    row[seen.keys] = seen.counts
-    return row
-
-
 def counts_in(blocks: Iterable[CountBlock]) -> dict[Hashable, int]:
     """It is for small domains."""
     counts: dict[Hashable, int] = {}
@@ -97,7 +91,7 @@ class RunningSurvey:
 
     def by_rank(self) -> IntArray:
         """The counts of a small domain that has codes."""
-        return in_a_row(self._counts[None], self._codes)
+        return self._counts[None].in_a_row()
 
     def survey(self) -> Survey:
         """It names no value, which no test needs, and so takes no pass over the counts."""

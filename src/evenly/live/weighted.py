@@ -17,7 +17,6 @@ from evenly.counting.running import RunningCounts
 from evenly.live import anchors
 from evenly.live.hypothesis import Checkpoint, Hypothesis, PassPlan, ValueCounts
 from evenly.live.martingale import LogEvidence, WeightedMartingale
-from evenly.live.running_survey import in_a_row
 from evenly.live.schedule import PlannedLook
 from evenly.live.sets import Sets, weighted_slices
 from evenly.questions.identity.ordered import OrderedDistance, OrderedTest
@@ -120,7 +119,7 @@ class Weighted(Hypothesis):
         return value_finding(label, count, self.profile.samples, chance, 1.0)
 
     def by_position(self) -> IntArray:
-        return in_a_row(self._counts, len(self.weights))
+        return self._counts.in_a_row()
 
 
 def _by_label(weights: Weights, counts: list[int]) -> ValueCounts:

@@ -19,6 +19,7 @@ from evenly.core import words
 from evenly.core.batch import Batch
 from evenly.core.errors import InputError
 from evenly.core.headings import is_comment
+from evenly.counting.key_counts import narrowed
 from evenly.inputs.files import lines, rows
 from evenly.inputs.files.ahead import parse_ahead
 from evenly.inputs.files.cells import Row, trimmed
@@ -27,7 +28,6 @@ from evenly.inputs.files.lines import Block
 from evenly.inputs.files.table import HEAD_ROWS, Table, table_of, usual_width
 from evenly.inputs.files.totals import Part, without_total_rows
 from evenly.inputs.roles import Roles
-from evenly.inputs.values import narrowed
 
 _SEPARATORS = "\t;,|"
 _ENOUGH_LINES = 8

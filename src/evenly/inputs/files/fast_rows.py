@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from evenly.core.batch import Batch, Column, Place
 from evenly.core.errors import InputError
+from evenly.counting.key_counts import narrowed
 from evenly.counting.lookup import Lookup
 from evenly.domains.columns import arrow_numbers, bytes_of, numbers_of
 from evenly.inputs.files.cells import NUMBER, PADDING, SAFE_DIGITS, missing_pattern
@@ -21,7 +22,6 @@ from evenly.inputs.files.lines import NEWLINE, Block
 from evenly.inputs.files.table import Table
 from evenly.inputs.frames import stored_batch
 from evenly.inputs.roles import Roles, as_batch
-from evenly.inputs.values import narrowed
 
 _JSON_TYPES = {
     frozenset({str}): pa.string(),
