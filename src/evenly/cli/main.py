@@ -1,8 +1,12 @@
 """The command group."""
 
 import gc
+import os
 
 from evenly.cli import start
+
+# No matrix here is large, and OpenBLAS's idle threads spin for a tenth of a second as it loads.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 with start.loading():
     import click
