@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import evenly
 from evenly.inputs.files.kernels import parse_integers
 
 CLEAN = "user,roll,n\nann,3,10\nbob,1,20\ncy,3,5\n"
@@ -69,6 +70,24 @@ def test_exponents_are_integers_in_an_integer_domain(saved):
 def test_a_count_may_be_grouped_where_that_has_one_meaning(saved):
     text = 'a,"1,200"\nb,1\u00a0200\nc,1.200.000\n'
     assert saved("t.csv", text, count_column=2).counts() == {"a": 1200, "b": 1200, "c": 1200000}
+
+
+@pytest.mark.usefixtures("any_chunk_size")
+def test_decimal_commas_are_read_as_points(saved):
+    text = "id;size\n" + "0,0;-0,53\n1,0;1,500\n2,0;7\n3,0;2,5e-07\n" * 5
+    assert saved("t.csv", text, column=2).values() == ["-0.53", "1.500", 7, "2.5e-07"] * 5
+
+
+@pytest.mark.parametrize("cells", [["1,500", "900"], ["1,5", "2.5"], ["1,2", "1,2,3"]])
+def test_commas_that_may_mean_something_else_stay(saved, cells):
+    text = "id;size\n" + "".join(f"a;{cell}\n" for cell in cells)
+    assert list(map(str, saved("t.csv", text, column="size").values())) == cells
+
+
+def test_labels_keep_their_commas(saved):
+    file = saved("t.csv", "id;pair\n" + "a;1,2\nb;2,1\n" * 5, column="pair")
+    for domain in (["1,2", "2,1"], evenly.Permutations([1, 2])):
+        assert evenly.uniformity(file.source, domain).samples == 10
 
 
 def test_text_among_numbers_is_reported(saved):

@@ -16,6 +16,7 @@ PADDING = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\ufeff"
 
 NUMBER = r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?"
 is_number = re.compile(NUMBER).fullmatch
+_has_comma = re.compile(r"[+-]?[0-9]+,[0-9]+([eE][+-]?[0-9]+)?").fullmatch
 _MISSING = r"(?i:-?nan|n/?a|<na>|null|none|nil|\\n|[-?]|#(n/a|[a-z/0]+[!?]))"
 means_missing = re.compile(_MISSING).fullmatch
 _SURELY_MISSING = r"-?NaN|-?nan|NaT|N/A|n/a|<NA>|NULL|null|\\N|#N/A"
@@ -46,8 +47,8 @@ def missing_pattern(among_numbers: bool, rules: Rules) -> str:
 
 
 def is_figure(cell: str) -> bool:
-    """Whether it is a number, with or without thousands separators."""
-    return bool(is_number(cell) or GROUPED.fullmatch(cell))
+    """Whether it is a number, perhaps with thousands separators or a decimal comma."""
+    return bool(is_number(cell) or GROUPED.fullmatch(cell) or _has_comma(cell))
 
 
 def are_figures(cells: list[str]) -> bool:
@@ -68,10 +69,16 @@ def has_fraction(cell: str) -> bool:
     return bool(is_number(cell)) and float(cell) % 1 > 0
 
 
+def have_decimal_commas(cells: list[str]) -> bool:
+    """Whether they are numbers with no point, of which one shows that its comma is decimal."""
+    shows = any(_has_comma(cell) and not doubtful_mark(cell.lstrip("+-")) for cell in cells)
+    has_point = any("." in cell for cell in filter(is_figure, cells))
+    return shows and not has_point and are_mostly_numbers(list(map(with_decimal_point, cells)))
+
+
 def with_decimal_point(cell: str) -> str:
-    """0,5 as 0.5. A comma that could separate thousands stays."""
-    decimal = re.fullmatch(r"[0-9]+,[0-9]+", cell) and not GROUPED.fullmatch(cell)
-    return cell.replace(",", ".") if decimal else cell
+    """0,5 as 0.5, and so 1,500 as 1.500."""
+    return cell.replace(",", ".") if _has_comma(cell) else cell
 
 
 def doubtful_mark(cell: str) -> str | None:

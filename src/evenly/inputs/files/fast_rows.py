@@ -177,6 +177,8 @@ def _trimmed(cells: pa.Array) -> pa.Array:
 
 
 def _cells(table: Table, index: int, cells: pa.Array, lenient: bool) -> Column | Lookup | None:
+    if index in table.decimal_commas:
+        cells = pc.replace_substring(cells, ",", ".")
     column = _column(table, index, cells)
     pattern = missing_pattern(index in table.numbers, table.file.options.rules)
     if not lenient or (column is not None and (index in table.numbers or not pattern)):

@@ -75,6 +75,10 @@ class File:
                 return Path(self.path).stat().st_size
         return 0
 
+    @property
+    def is_empty(self) -> bool:
+        return not (self.rows or self.dropped)
+
     def announce(self, size: int) -> None:
         """Say how many bytes will need the kernels, so that the first batches can have them."""
         if size >= _LARGE_INPUT:

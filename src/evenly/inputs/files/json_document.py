@@ -133,7 +133,7 @@ def _could_be_series(file: File, document: Document, pairs: Pairs) -> bool:
     if not set(map(type, values)) <= {int, float}:
         return in_order
     entries = document.data.count(b":")
-    fills_domain = entries == file.options.domain_size
+    fills_domain = (domain := file.options.domain) is not None and entries == domain.size
     # As the numbers of value_counts() do.
     descend = values[0] > values[-1] and all(a >= b for a, b in pairwise(values))
     if is_short:

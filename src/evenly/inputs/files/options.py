@@ -8,6 +8,7 @@ from typing import Any
 
 from evenly.core import words
 from evenly.core.errors import InputError
+from evenly.domains.base import Domain
 from evenly.inputs.missing import REFUSE, Rules
 from evenly.inputs.roles import Roles
 
@@ -41,11 +42,9 @@ class Options:
     whole_rows: bool = False
     advice: str = ""
     """Given in place of advice about options, for a file that the user's options do not reach."""
-    domain_size: int | None = None
-    """Of the domain that the samples are tested on, which may settle a doubt."""
+    domain: Domain | None = None
+    """What the samples are tested on, which may settle a doubt."""
     rules: Rules = REFUSE
-    takes_rounded: bool = False
-    """Whether that domain's values are amounts, and so no IDs."""
 
 
 def parse_separator(text: str) -> str:

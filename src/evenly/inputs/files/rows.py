@@ -70,6 +70,8 @@ def _column(table: Table, rows: list[Row], index: int) -> list[Hashable]:
         if looks_like_totals(row):
             raise totals_at(file.line(row.line))
         raise cells.missing_at(file.line(row.line), f"its cell in column {index + 1} is empty")
+    if index in table.decimal_commas:
+        column = list(map(cells.with_decimal_point, column))
     if index not in table.numbers:
         return list(column)
     integers = file.numeric and index in table.columns.values

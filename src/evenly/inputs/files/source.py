@@ -80,9 +80,8 @@ class Files(Source):
         return implied.pop() if len(implied) == 1 else None
 
     def batches(self, *, numeric: bool = False) -> Iterator[Batch]:
-        self._last_pass = files = self._files(numeric)
+        self._last_pass[:] = files = self._files(numeric)
         first_saved = Counts()
-        empty_files = 0
         for file in files:
             if file.format == "counts":
                 saved = _saved_counts(file, beside=first_saved)
@@ -90,17 +89,14 @@ class Files(Source):
                 batches = saved.choosing(Roles(()), self.options.rules).batches()
             else:
                 batches = self._read(file)
-            empty = True
             for batch in batches:
                 file.dropped += batch.dropped
                 if len(batch) or batch.dropped:
-                    empty = False
                     yield batch
                     file.rows += len(batch)
-            if empty:
-                empty_files += 1
+            if file.is_empty:
                 # A job may write a part with no rows. One with no bytes has gone wrong.
-                if empty_files == len(files) or not file.size:
+                if not file.size or (file is files[-1] and all(each.is_empty for each in files)):
                     raise file.no_values()
                 file.skipped["empty file"] += 1
 
@@ -112,11 +108,9 @@ class Files(Source):
         return batches
 
     def within(self, domain: Domain) -> "Files":
-        """The same files, knowing the domain, which may settle what JSON or a number holds."""
-        if "json" not in self.formats.values() and not domain.takes_rounded:
-            return self
-        options = replace(self.options, domain_size=domain.size, takes_rounded=domain.takes_rounded)
-        return replace(self, options=options)
+        told = replace(self, options=replace(self.options, domain=domain))
+        told._last_pass = self._last_pass  # So this source, too, can say what was read.
+        return told
 
     @property
     def row_order(self) -> RowOrder:

@@ -7,14 +7,17 @@ from itertools import takewhile
 from evenly.core import words
 from evenly.core.errors import InputError
 from evenly.core.headings import is_comment, is_usual_name
+from evenly.domains.base import CodedDomain
 from evenly.inputs.files import header
 from evenly.inputs.files.cells import (
     Row,
     are_figures,
     are_mostly_numbers,
     has_fraction,
+    have_decimal_commas,
     is_number,
     parse_count,
+    with_decimal_point,
 )
 from evenly.inputs.files.file import File
 from evenly.inputs.files.header import cells_in, columns_of, empty_columns
@@ -39,6 +42,8 @@ class Table:
     """The header's cells, unless they could be a row of numbers."""
     numbers: tuple[int, ...] = ()
     """The chosen columns whose first rows hold numbers, with little else."""
+    decimal_commas: tuple[int, ...] = ()
+    """Those of them that write 0.5 as 0,5."""
     amounts: tuple[int, ...] = ()
     """The columns whose numbers may have been rounded."""
     top: Row | None = None
@@ -58,7 +63,6 @@ def table_of(file: File, head: list[Row], separator: str | None = None) -> Table
     labels_weights = callable(file.options.header) and len(cells) - len(unused) == 2
     row_names = [0] if has_header and header.has_row_numbers(rows) and not labels_weights else []
     columns = file.choose(cells, named=has_header, unused=unused, row_names=row_names)
-    needed = max({*range(len(cells))} - {*unused} | {*columns.all}) + 1
     if start:
         file.notes.append(f"skipped {words.counted(start, 'title or comment line')}")
     names = None
@@ -67,10 +71,22 @@ def table_of(file: File, head: list[Row], separator: str | None = None) -> Table
         line += 1 + sum(cell.count("\n") for cell in cells)
         names = None if all(map(is_number, cells)) else cells
         rows = [row for row in rows[1:] if row.cells != names]
-    numbers = tuple(index for index in columns.all if are_mostly_numbers(cells_in(rows, index)))
-    top = next((row for row in rows if not is_comment(row.cells[0])), None)
-    amounts = _amounts(file, columns, rows)
-    return Table(file, separator, line, columns, len(cells), needed, names, numbers, amounts, top)
+    written = {index: cells_in(rows, index) for index in columns.all}
+    commas = _decimal_commas(file, separator, columns, written)
+    written |= {index: list(map(with_decimal_point, written[index])) for index in commas}
+    return Table(
+        file,
+        separator,
+        first_line=line,
+        columns=columns,
+        width=len(cells),
+        needed=max({*range(len(cells))} - {*unused} | {*columns.all}) + 1,
+        names=names,
+        numbers=tuple(index for index in columns.all if are_mostly_numbers(written[index])),
+        decimal_commas=commas,
+        amounts=_amounts(file, columns, written),
+        top=next((row for row in rows if not is_comment(row.cells[0])), None),
+    )
 
 
 def usual_width(rows: list[Row]) -> tuple[int, int]:
@@ -79,14 +95,26 @@ def usual_width(rows: list[Row]) -> tuple[int, int]:
     return max(widths.items(), key=lambda item: item[::-1], default=(1, 0))
 
 
-def _amounts(file: File, columns: Roles[int], rows: list[Row]) -> tuple[int, ...]:
+def _decimal_commas(
+    file: File, separator: str | None, columns: Roles[int], written: dict[int, list[str]]
+) -> tuple[int, ...]:
+    """In a domain of labels, orderings or draws, 3,17 is no number."""
+    domain = file.options.domain
+    may_be_numbers = not isinstance(domain, CodedDomain) or domain.numeric or domain.takes_rounded
+    if separator in (None, ",") or file.options.whole_rows or not may_be_numbers:
+        return ()
+    return tuple(i for i in columns.values + columns.by if have_decimal_commas(written[i]))
+
+
+def _amounts(file: File, columns: Roles[int], written: dict[int, list[str]]) -> tuple[int, ...]:
+    domain = file.options.domain
     # In a whole table, one column of amounts must not keep the others from being tested.
-    if file.options.takes_rounded or columns.is_apart(file.options.rules):
+    if (domain and domain.takes_rounded) or columns.is_apart(file.options.rules):
         return columns.values
     if file.numeric:
         return ()
     # No ID has a fraction, however it was rounded.
-    return tuple(i for i in columns.values if any(map(has_fraction, cells_in(rows, i))))
+    return tuple(i for i in columns.values if any(map(has_fraction, written[i])))
 
 
 def _top_of_table(file: File, head: list[Row]) -> tuple[int, bool]:

@@ -35,7 +35,7 @@ _ROUNDING_OF_TOTALS = 0.01
 _GROUPED_WITH_DECIMALS = re.compile(rf"(?P<whole>{GROUPED.pattern})(?!(?P=mark))[.,](?P<part>\d+)")
 
 
-class Table(NamedTuple):
+class WeightTable(NamedTuple):
     labels: list[Hashable] | None
     """None for 0..n-1."""
     weights: list[Any]
@@ -43,7 +43,7 @@ class Table(NamedTuple):
     """The file's name, if its first row could be a header such as colour,2024."""
 
 
-def read_weights(path: str | PathLike[str]) -> Table:
+def read_weights(path: str | PathLike[str]) -> WeightTable:
     path = fspath(path)
     formats, name = formats_of([path]), words.printable(path)
     if formats[path] == "json":
@@ -56,7 +56,7 @@ def read_weights(path: str | PathLike[str]) -> Table:
     return table
 
 
-def _read_rows(formats: dict[str, str], name: str) -> Table:
+def _read_rows(formats: dict[str, str], name: str) -> WeightTable:
     top: list[str] = []
 
     def is_header(cells: list[str]) -> bool:
@@ -86,7 +86,7 @@ def _read_rows(formats: dict[str, str], name: str) -> Table:
     _refuse_numbered_columns(top, labels, name)
     # Years and the like name columns. Fractions and percentages do not.
     in_doubt = top and str(written[0]).isdecimal()
-    return Table(None if () in labels else labels, weights, name if in_doubt else "")
+    return WeightTable(None if () in labels else labels, weights, name if in_doubt else "")
 
 
 def _refuse_numbered_columns(top: list[str], labels: list[Hashable], name: str) -> None:
@@ -101,7 +101,7 @@ def _refuse_numbered_columns(top: list[str], labels: list[Hashable], name: str) 
         )
 
 
-def _refuse_totals(table: Table, name: str) -> None:
+def _refuse_totals(table: WeightTable, name: str) -> None:
     weights = table.weights
     if not table.labels or len(weights) <= 2 or not set(map(type, weights)) <= {int, float}:
         return
@@ -169,7 +169,7 @@ def _cells_of(row: Hashable) -> Sequence[Hashable]:
     return row if isinstance(row, tuple) else [row]
 
 
-def _read_json(file: File) -> Table:
+def _read_json(file: File) -> WeightTable:
     document = Document(file)
     try:
         items = list(chain.from_iterable(document.pieces()))
@@ -183,4 +183,6 @@ def _read_json(file: File) -> Table:
     # Text that is no number stays as it is, to be refused with its label.
     numbers = {text: number for text in texts if (number := parse_weight(text)) is not None}
     weights = [numbers.get(weight, weight) for weight in written]
-    return Table([trimmed(label) for label, _ in items] if document.is_mapping else None, weights)
+    if not document.is_mapping:
+        return WeightTable(None, weights)
+    return WeightTable([trimmed(label) for label, _ in items], weights)
