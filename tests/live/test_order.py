@@ -36,6 +36,17 @@ def test_the_assertions_catch_a_dependent_sampler(name, rng):
     assert result.findings[0].check.startswith("order")
 
 
+@pytest.mark.parametrize("period", [40, 150, 380])
+def test_watch_finds_a_period_that_ends_before_its_pass(period, rng):
+    rolls = itertools.cycle(rng.integers(6, size=period).tolist())
+    assert not watch(rolls.__next__, DIE).passed
+
+
+def test_a_pass_names_the_periods_that_it_could_not_see(rng):
+    result = watch(lambda: int(rng.integers(6)), DIE)
+    assert f"a period longer than the {result.samples:,} samples" in str(result)
+
+
 def test_a_sampler_is_checked_against_weights_too(rng):
     draws = itertools.cycle(rng.choice(3, 2000, p=[0.5, 0.3, 0.2]).tolist())
     with pytest.raises(AssertionError, match="is not independent"):

@@ -151,3 +151,8 @@ def test_a_source_between_epsilon_and_the_tolerance_is_not_watched_for_ever():
     coin = evenly.batched(lambda size: rng.random(size) < 0.65)
     result = evenly.watch(coin, 2, tolerance=0.2)
     assert (result.verdict, result.stopped) == ("inconclusive", "limit")
+
+
+def test_a_batched_function_that_takes_no_size_is_refused():
+    with pytest.raises(evenly.InputError, match="with a size alone"):
+        evenly.watch(evenly.batched(lambda: 3), 6)

@@ -20,8 +20,7 @@ def profile(counts):
 
 def weighted(chances, counts):
     martingale = WeightedMartingale(np.array(chances), 0.1)
-    martingale.add(np.arange(len(counts)), np.array(counts))
-    return martingale.now().nats
+    return martingale.at(martingale.pooled(np.arange(len(counts)), np.array(counts))).nats
 
 
 @pytest.mark.parametrize("chances", [(0.5, 0.5), (0.5, 0.3, 0.2), (0.99999, 0.00001)])

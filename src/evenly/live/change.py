@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from operator import is_not
 from typing import Any
 
 import numpy as np
@@ -82,6 +83,8 @@ class ChangeDetector:
         self._before = np.zeros((0, 0), np.int64)
         """The sets' totals at each start."""
         self._chances = np.zeros(0)
+        self._limits: list[tuple[FloatArray, FloatArray]] = []
+        """As each family of sets last gave them."""
         if samples:
             self._start(self._totals(), samples)
 
@@ -107,8 +110,9 @@ class ChangeDetector:
 
     def describe(self) -> Change | None:
         """The period that is furthest from right, if it plainly differs from the time before."""
-        if not self._starts or not len(totals := self._totals()):
+        if not self._starts:
             return None
+        totals = self._totals()
         edges = np.array([*self._starts, self._samples])
         running = np.vstack([self._before, totals]) - self._before[0]
         if edges[-1] == edges[-2]:
@@ -116,8 +120,10 @@ class ChangeDetector:
         if len(edges) < 2:
             return None
         since, ages = running[-1] - running[:-1], (edges[-1] - edges[:-1])[:, None]
-        wrong = (since > ages * self._chances) | ~self._may_be_rarer
-        deviances = binomial.deviance(since, ages, self._chances) * wrong
+        is_high = since > ages * self._most
+        nearest = np.where(is_high, self._most, np.maximum(self._least, _ROUNDING))
+        is_wrong = is_high | (since < ages * self._least)
+        deviances = np.where(is_wrong, binomial.deviance(since, ages, nearest), 0)
         # Of two sets that tell the same story, the first is the simpler.
         index = int(np.argmax(deviances.max(axis=0) >= deviances.max() * (1 - 1e-9)))
         sets, own = self._owner(index)
@@ -129,7 +135,7 @@ class ChangeDetector:
         if contrast.max() < _PLAINLY_LATE + math.log(len(totals)):
             return None
         periods = tuple(np.diff(running[:, index]).tolist())
-        chance, began = float(self._chances[index]), int(edges[contrast.argmax()])
+        chance, began = float(self._most[index]), int(edges[contrast.argmax()])
         return Change(sets.name(own), chance, began, tuple(edges.tolist()), periods)
 
     def state(self) -> dict[str, Any]:
@@ -149,31 +155,27 @@ class ChangeDetector:
             self._start(self._totals(), self._samples)
 
     def _totals(self) -> IntArray:
-        totals = np.concatenate([np.zeros(0, np.int64), *(sets.totals() for sets in self.sets)])
-        if len(totals) != len(self._chances):
-            self._prepare()
+        totals = np.concatenate([sets.totals() for sets in self.sets])
+        limits = [sets.limits for sets in self.sets]
+        if not self._limits or any(map(is_not, limits, self._limits)):
+            self._prepare(limits)
         return totals
 
-    def _prepare(self) -> None:
+    def _prepare(self, limits: list[tuple[FloatArray, FloatArray]]) -> None:
         self._chances = chances = np.concatenate([sets.chances for sets in self.sets])
-        self._may_be_rarer = np.concatenate(
-            [np.full(len(sets.chances), sets.may_be_rarer) for sets in self.sets]
-        )
+        self._limits, (self._least, self._most) = limits, np.concatenate(limits, axis=1)
         margin = self._settings.tolerance + _ROUNDING
-        self._least = np.where(self._may_be_rarer, 0, chances - margin)
-        self._most = chances + margin
+        self._floor, self._ceiling = self._least - margin, self._most + margin
         self._wait = max(_FEWEST_SAMPLES, len(chances) // _SETS_A_SAMPLE)
         if len(chances) > _FEW_SETS or any(sets.warm_up > _SHORT_STRETCH for sets in self.sets):
             self._least_stretch = _LONG_STRETCH
 
     def _test(self, since: IntArray, ages: FloatArray, costs: list[float]) -> None:
-        if not since.size:
-            return
         delta = self._settings.delta
         cost = math.log(2 * since.shape[1]) - math.log(delta) - math.log(self._share)
         thresholds = np.array(costs) + cost
         shares = since / ages[:, None]
-        allowed = np.minimum(np.maximum(shares, self._least), self._most)
+        allowed = np.minimum(np.maximum(shares, self._floor), self._ceiling)
         # Pearson's statistic is above the deviance, and far quicker.
         suspect = (shares - allowed) ** 2 > allowed * (1 - allowed) * (thresholds / ages)[:, None]
         if not suspect.any():
@@ -184,15 +186,17 @@ class ChangeDetector:
         needed = thresholds[rows] + np.log1p(trials) - np.log(spread) / 2
         chances = self._chances[columns]
         slack = (self._stride - 1) * chances * (1 - chances) / trials
-        nearest = np.clip(seen / trials, self._least[columns] - slack, self._most[columns] + slack)
+        nearest = np.clip(
+            seen / trials, self._floor[columns] - slack, self._ceiling[columns] + slack
+        )
         excess = binomial.deviance(seen, trials, nearest) - needed
         if excess[at := int(excess.argmax())] < 0:
             return
         self.pvalue = delta * math.exp(-excess[at])
-        level, chance = math.exp(-min(needed[at], 700)), chances[at]
+        level, column = math.exp(-min(needed[at], 700)), columns[at]
         gap = max(
-            binomial.chance_at_least(seen[at], trials[at], level) - chance,
-            chance - binomial.chance_at_most(seen[at], trials[at], level),
+            binomial.chance_at_least(seen[at], trials[at], level) - self._most[column],
+            self._least[column] - binomial.chance_at_most(seen[at], trials[at], level),
         )
         self.distance_at_least = max(float(gap), self._settings.tolerance + _ROUNDING)
 

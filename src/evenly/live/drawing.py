@@ -52,10 +52,10 @@ def draw(
 ) -> str:
     """Returns why it stopped. It never asks for a sample beyond the look that decides."""
     counting, judged, in_order = False, None, False
-    patience = _Patience(run, sampler)
+    doubt = _OrderDoubt(run, sampler)
     try:
         while run.verdict is Verdict.INCONCLUSIVE or (
-            run.verdict is Verdict.PASS and (until_fail or (in_order and patience.lasts()))
+            run.verdict is Verdict.PASS and (until_fail or (in_order and doubt.lasts()))
         ):
             if (left := limit() - run.samples) <= 0:
                 stopped = "limit"
@@ -82,7 +82,7 @@ def draw(
     return stopped
 
 
-class _Patience:
+class _OrderDoubt:
     """Whether to draw on past a pass, for the order's sake. To wait adds to neither error."""
 
     def __init__(self, run: SequentialRun, sampler: Sampler) -> None:
@@ -92,14 +92,14 @@ class _Patience:
     def lasts(self) -> bool:
         run = self._run
         if self._until is None:
-            self._until = self._foreseen()
+            self._until = self._end_of_dependent_rows()
         if run.samples <= self._until and run.order.samples > run.order.examined:
             run.settle(is_last=run.samples == self._until)
         longest = min(_LONGEST_DOUBT * (run.evidence.decided_at or 0), 1 << WHOLE_BITS)
         in_doubt = run.order.is_doubtful and not run.evidence.dependence and run.samples < longest
         return run.verdict is Verdict.PASS and (in_doubt or run.samples < self._until)
 
-    def _foreseen(self) -> int:
+    def _end_of_dependent_rows(self) -> int:
         """The end of the stored rows that are in hand, if they show a dependence."""
         run, settings = self._run, self._run.settings
         # A bad value that lies ahead is no reason to refuse those that were read.

@@ -15,12 +15,15 @@ _REMEDY = "wrap a function of a size that returns that many samples in evenly.ba
 _ITEMS_TRIED = 10
 
 
-def refuse_if_it_needs_arguments(call: Callable[..., Any]) -> None:
+def refuse_wrong_arguments(call: Callable[..., Any], *arguments: Any) -> None:
+    """After a TypeError, which is otherwise the function's own."""
     try:
-        inspect.signature(call, follow_wrapped=False).bind()
+        inspect.signature(call, follow_wrapped=False).bind(*arguments)
     except ValueError:  # Some built-in functions do not state a signature.
         return
     except TypeError as error:
+        if arguments:
+            raise InputError(f"batched calls its function with a size alone: {error}") from None
         raise InputError(
             f"a sampler is called with no arguments, and this one is {error}; {_REMEDY}"
         ) from None

@@ -102,17 +102,16 @@ class WeightedMartingale(Martingale):
         # The last pool is for the values of weight 0.
         self._pools = np.full(len(probabilities), len(chances), np.int16)
         self._pools[possible] = pools
-        self._counts = np.zeros(len(chances) + 1, np.int64)
 
-    def add(self, positions: Array, counts: IntArray | None) -> None:
-        self._counts += histogram(self._pools.take(positions), len(self._counts), counts)
+    def pooled(self, positions: Array, counts: IntArray | None) -> IntArray:
+        return histogram(self._pools.take(positions), len(self._chances) + 1, counts)
 
-    def now(self) -> LogEvidence:
-        if self._counts[-1]:
+    def at(self, pooled: IntArray) -> LogEvidence:
+        """The counts must not change afterwards."""
+        if pooled[-1]:
             return LogEvidence.known(_IMPOSSIBLE)
-        counts = self._counts[:-1].copy()
-        best_fit = best_fit_gain(counts, self._chances)
-        return LogEvidence(partial(self._of_counts, counts), best_fit)
+        best_fit = best_fit_gain(pooled[:-1], self._chances)
+        return LogEvidence(partial(self._of_counts, pooled[:-1]), best_fit)
 
     def _of_counts(self, counts: IntArray) -> float:
         samples = int(counts.sum())

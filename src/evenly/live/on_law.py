@@ -9,18 +9,22 @@ from evenly.core.batch import Batch
 from evenly.core.settings import Settings
 from evenly.core.verdict import Finding
 from evenly.live.hypothesis import Checkpoint, PassPlan
+from evenly.live.martingale import LogEvidence, WeightedMartingale
 from evenly.live.schedule import FIRST_MISS_SHARE, LONGEST_RUN, PlannedLook
 from evenly.live.sets import SetName, Sets, Slices
 from evenly.live.weighted import Weighted
 from evenly.questions.identity.weights import Weights
 from evenly.questions.laws.evidence import LawEvidence
-from evenly.questions.laws.precision import ENOUGH_TO_TELL, bits_of
+from evenly.questions.laws.partition import Partition
+from evenly.questions.laws.precision import ENOUGH_TO_TELL, Precision, bits_of
+from evenly.questions.laws.rounding import possible_roundings
 from evenly.questions.laws.summary import Binned
 from evenly.tails.distance_bounds import hoeffding_margin
 from evenly.views.intervals.views import COVERED, NAMES
 
 _USUAL_GAP = 1.25
 """The median of the largest gap in an interval's share, times the root of the samples."""
+_LEAST_CHANCE = 1e-18
 
 
 class OnLaw(Weighted):
@@ -38,6 +42,13 @@ class OnLaw(Weighted):
         room = settings.epsilon - law.finest.blur
         samples = int((noise / room) ** 2) + 1 if room > 0 else 2 * LONGEST_RUN
         self.plan = PassPlan(None, samples, NAMES, COVERED, 2, law=law.name)
+        axis, cells = self.shared.cells.axis, self.shared.size
+        self._slices = Slices(
+            self.shared.chances, self.by_position, lambda a, b: SetName(axis.span(a, b, cells))
+        )
+        self._martingales = [self._martingale]
+        """One for each way in which the samples may have been rounded."""
+        self._rounded_for: tuple[Precision, int] | None = None
 
     def encode(self, batch: Batch) -> Batch:
         """Each row's position, its code and the width of its type."""
@@ -53,16 +64,30 @@ class OnLaw(Weighted):
         if rest and len(positions):
             self.found.add_codes(rest[0], batch.counts)
             self.found.precision = self.found.precision.with_bits(int(rest[1][0]))
+        self._follow_rounding()
+
+    def _follow_rounding(self) -> None:
+        """Rounding moves samples between cells, so the cells' chances follow the digits seen."""
+        # The roundings are listed again only if the digits change, or the samples grow eightfold.
+        roughly = 8 ** ((self.profile.samples.bit_length() - 1) // 3)
+        if self._rounded_for == (self.found.precision, roughly):
+            return
+        self._rounded_for, law, cuts = (self.found.precision, roughly), self.law, self.shared.cuts
+        # A stored law's tails are interpolated, and that error cancels in the shift.
+        unrounded = Partition.between(law.domain, cuts, law.tails(cuts), self.shared.points).chances
+        alternatives = [
+            np.maximum(self.shared.chances + (rounding.chances(cuts) - unrounded), _LEAST_CHANCE)
+            for rounding in possible_roundings(law, *self._rounded_for)
+        ]
+        self._slices.allow(alternatives)
+        epsilon = self._settings.epsilon
+        self._martingales = [WeightedMartingale(chances, epsilon) for chances in alternatives]
 
     def watched_sets(self) -> list[Sets]:
-        axis, size = self.shared.cells.axis, self.shared.size
-        return [
-            Slices(
-                self.shared.chances,
-                self.by_position,
-                lambda start, stop: SetName(axis.span(start, stop, size)),
-            )
-        ]
+        return [self._slices]
+
+    def log_evidence(self) -> LogEvidence:
+        return LogEvidence.known(min(each.at(self._pooled).nats for each in self._martingales))
 
     def checkpoint(self, look: PlannedLook) -> Checkpoint:
         settings, evidence = self._settings, self.examine()

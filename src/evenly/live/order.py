@@ -13,20 +13,18 @@ from evenly.domains.base import CodedDomain
 from evenly.inputs.row_order import RowOrder, counts_lack_order
 from evenly.inputs.source import Source
 from evenly.live.hypothesis import Hypothesis
-from evenly.live.spots import SPOTS_SHARE, Spots
+from evenly.live.spot_checks import SPOT_SHARE, SpotChecks
 from evenly.order.check import Dependence, OrderCheck
 from evenly.order.marks import Marker
 from evenly.order.phrases import OPTION
 from evenly.order.sorting import is_sorted
 from evenly.order.stored import check_asked
 
-_SLOW, _BRISK, _SOON = 4, 2, 1.25
-"""By how much the samples grow between checks: if many, if few, and in doubt or at an end."""
 _FEW = 2048
 _FEWEST_EXAMINED = 32
 _PLAINLY_SORTED = 64
 """Rows. Fewer may well be sorted by chance."""
-_SPOTS = 256
+_SPREAD_ROWS = 256
 _WAITING_BYTES, _WAITING_BATCHES = 1 << 19, 64
 
 
@@ -50,7 +48,7 @@ class RunningOrder:
         self.is_sorted: bool | None = None
         """Whether the first stored batch that was long enough to tell was sorted."""
         self.is_over = False
-        self.spots: Spots | None = None
+        self.spots: SpotChecks | None = None
         self._check: OrderCheck | None = None
         self._waiting: list[Array] = []
         """The codes of short batches, which are cheaper to hand on together."""
@@ -65,7 +63,7 @@ class RunningOrder:
         return self._check
 
     def watch_for_change(self) -> None:
-        self.spots = Spots(partial(OrderCheck, *self._codes))
+        self.spots = SpotChecks(partial(OrderCheck, *self._codes))
 
     def wants(self, batch: Batch, origin: Source | RowOrder | None) -> bool:
         """Whether the order of this batch is checked. It is not encoded, and None is a function."""
@@ -108,9 +106,7 @@ class RunningOrder:
 
     def _is_due(self, ends_batch: bool) -> bool:
         """The checks wait for their samples to grow, unless a verdict waits for them."""
-        growth: float = _BRISK if self.examined < _FEW else _SLOW
-        if ends_batch or self.is_doubtful:
-            growth = _SOON
+        growth = 1.25 if ends_batch or self.is_doubtful else 2 if self.examined < _FEW else 4
         return self.samples >= max(growth * self.examined, _FEWEST_EXAMINED)
 
     def examine(
@@ -119,7 +115,7 @@ class RunningOrder:
         """Unless it must be `at_once`, the whole run is examined only when that is due."""
         if self.is_over:
             return None
-        found, share = None, allowance * (1 - SPOTS_SHARE)
+        found, share = None, allowance * (1 - SPOT_SHARE)
         if self.samples > self.examined and (at_once or self._is_due(ends_batch)):
             self.examined = self.samples
             found = self.check.examine(settings.delta * share, settings.tolerance)
@@ -136,6 +132,6 @@ class RunningOrder:
 def _looks_sorted(batch: Batch, marker: Marker) -> bool:
     """By its first rows, and then by those with some that are spread over the rest."""
     head = np.arange(_PLAINLY_SORTED)
-    spots = np.append(head, np.arange(len(head), len(batch), 1 + len(batch) // _SPOTS))
-    parts = (select(batch, rows) for rows in (head, spots))
+    spread = np.append(head, np.arange(len(head), len(batch), 1 + len(batch) // _SPREAD_ROWS))
+    parts = (select(batch, rows) for rows in (head, spread))
     return all(is_sorted([p], marker.marks(p, encoded=False)) for p in parts)

@@ -268,3 +268,8 @@ class SequentialResult(WithOrder, _ValuesResult):
         super().__init__(run, reading, stopped)
         is_tested = run.order.samples == self.samples > 0 and not run.order.is_over
         self._outcome = OrderOutcome(is_tested, run.evidence.dependence, bool(run.order.is_sorted))
+
+    def rows(self) -> Iterator[Row]:
+        yield from super().rows()
+        if self.stopped == "verdict" and self.passed and self.order == "clean":
+            yield "not tested", f"a period longer than the {words.counted(self.samples, 'sample')}"

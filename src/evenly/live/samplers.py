@@ -20,7 +20,7 @@ from evenly.inputs.missing import dropped_notes
 from evenly.inputs.row_order import RowOrder
 from evenly.inputs.source import BatchSource, Source
 from evenly.inputs.values import list_column
-from evenly.live.hints import refuse_if_it_needs_arguments
+from evenly.live.hints import refuse_wrong_arguments
 
 _MOST_CALLS = 1 << 14
 _LARGEST_BATCH = 1 << 18
@@ -147,7 +147,7 @@ class _OneByOne(Sampler):
             self._draw(values, 1, copied=True)
         except TypeError:
             if self._call is not None:
-                refuse_if_it_needs_arguments(self._call)
+                refuse_wrong_arguments(self._call)
             raise
 
     def _draw(self, values: list[Any], count: int, copied: bool) -> None:
@@ -197,7 +197,12 @@ class _ByBatch(_Sliced):
     def _next_batch(self, wanted: int) -> Batch | None:
         in_a_row = 0
         while not self._waiting:
-            drawn = as_source(self._draw(min(wanted, _LARGEST_BATCH)), missing=self._missing)
+            try:
+                values = self._draw(min(wanted, _LARGEST_BATCH))
+            except TypeError:
+                refuse_wrong_arguments(self._draw, wanted)
+                raise
+            drawn = as_source(values, missing=self._missing)
             self._waiting, dropped = batches_of(drawn, self._numeric)
             self.dropped, in_a_row = self.dropped + dropped, in_a_row + dropped
             if not self._waiting and not dropped:

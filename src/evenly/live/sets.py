@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,6 +40,11 @@ class Sets(ABC):
     memory: Any = None
     """What a stored monitor must keep, beyond the counts: an array, or a tuple of labels."""
 
+    @cached_property
+    def limits(self) -> tuple[FloatArray, FloatArray]:
+        """The least and the most chance that a correct source may give each set."""
+        return np.zeros_like(self.chances) if self.may_be_rarer else self.chances, self.chances
+
     def add(self, batch: Batch) -> None:
         """Take encoded rows that the hypothesis has just been given."""
         return
@@ -74,6 +80,12 @@ class Slices(Sets):
             [*((a, a + 1) for a in range(len(chances))), *longer]
         ).T
         self.chances = np.append(chances, [chances[a:b].sum() for a, b in longer])
+
+    def allow(self, alternatives: list[FloatArray]) -> None:
+        """From now on, a correct source may give the cells any of these chances."""
+        below = np.array([running_totals(cells) for cells in alternatives])
+        chances = np.clip(below[:, self._stops] - below[:, self._starts], 0, 1)
+        self.limits = chances.min(axis=0), chances.max(axis=0)
 
     def totals(self) -> IntArray:
         below = running_totals(self._counts())

@@ -37,6 +37,7 @@ class Weighted(Hypothesis):
         self.values, self.numeric = weights.domain, weights.domain.numeric
         self._martingale = WeightedMartingale(weights.probabilities, settings.epsilon)
         self._counts = RunningCounts(len(weights))
+        self._pooled = self._martingale.pooled(np.zeros(0, np.int64), None)
         self.plan = PassPlan(
             None,
             anchors.by_weights(weights.reference, settings.epsilon, settings.miss),
@@ -53,7 +54,7 @@ class Weighted(Hypothesis):
     def add(self, batch: Batch) -> None:
         positions = np.asarray(batch.columns[0])
         self._counts.add(positions, batch.counts)
-        self._martingale.add(positions, batch.counts)
+        self._pooled = self._pooled + self._martingale.pooled(positions, batch.counts)
 
     def watched_sets(self) -> list[Sets]:
         return [weighted_slices(self.weights.probabilities, self.by_position, self.weights.label)]
@@ -62,7 +63,7 @@ class Weighted(Hypothesis):
         return Positions(self.weights), self.weights.probabilities
 
     def log_evidence(self) -> LogEvidence:
-        return self._martingale.now()
+        return self._martingale.at(self._pooled)
 
     def checkpoint(self, look: PlannedLook) -> Checkpoint:
         delta = self._settings.delta

@@ -11,12 +11,12 @@ from evenly.counting.rows import select
 from evenly.order.check import Dependence, OrderCheck
 from evenly.order.drift import DRIFT
 
-SPOTS_SHARE = 0.1
+SPOT_SHARE = 0.1
 """Of the order checks' level."""
 _APART, _LENGTH = 1 << 15, 1 << 10
 
 
-class Spots:
+class SpotChecks:
     def __init__(self, new_check: Callable[[], OrderCheck]) -> None:
         self._new_check = new_check
         self._parts: list[Batch] = []
@@ -45,7 +45,7 @@ class Spots:
         (number, parts), self._ready, check = self._ready, None, self._new_check()
         for part in parts:
             check.add(part, encoded=True)
-        share = SPOTS_SHARE / (number * (number + 1))
+        share = SPOT_SHARE / (number * (number + 1))
         if not (found := check.examine(delta * share)) or found.finding.check == DRIFT:
             return None
         start = words.number(number * _APART)
