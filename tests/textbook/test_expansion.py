@@ -87,6 +87,8 @@ def test_tiny_complete_graphs_pass(table):
         (np.add, {}, "needs size= and degree="),
         (np.add, {"size": 9, "degree": 3}, "but the vertices are 0..8"),
         (np.add, {"size": 2**60, "degree": 3}, "past the limit"),
+        (np.add, {"size": 2**52, "degree": 3, "gap": 1}, "walks at once"),
+        (np.add, {"size": 9, "degree": 2**70}, "degree must be"),
         ([[1], [0]], {"gap": 0}, "gap must be"),
     ],
 )

@@ -1,11 +1,15 @@
-"""Checks of the arguments that the textbook's pieces share."""
+"""The arguments that the textbook's pieces share."""
+
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from evenly.core.arrays import FloatArray
+from evenly.core.arrays import FloatArray, IntArray
 from evenly.core.errors import InputError
 from evenly.core.settings import Settings, whole
+from evenly.counting.blocks import count_labels
+from evenly.inputs.coerce import as_source
 
 
 def checked(n: int, epsilon: float) -> tuple[int, float]:
@@ -20,6 +24,10 @@ def check_error(error: float) -> None:
 def check_distinct(distinct: int, n: int) -> None:
     if distinct > n:
         raise InputError(f"{distinct:,} distinct values do not fit a domain of {n:,}")
+
+
+def counts_of(samples: Any) -> IntArray:
+    return count_labels(as_source(samples).checked_batches(), None)[1]
 
 
 def probabilities(name: str, values: ArrayLike) -> FloatArray:

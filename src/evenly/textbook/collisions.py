@@ -14,9 +14,7 @@ from numpy.typing import ArrayLike
 from evenly.core.errors import InputError
 from evenly.core.profile import Profile
 from evenly.core.settings import whole
-from evenly.counting.blocks import count_labels
-from evenly.inputs.coerce import as_source
-from evenly.textbook.arguments import check_distinct, check_error, checked, probabilities
+from evenly.textbook.arguments import check_distinct, check_error, checked, counts_of, probabilities
 from evenly.textbook.instances import Paninski
 from evenly.textbook.roots import square_root
 
@@ -26,7 +24,7 @@ _LARGEST = 2**256
 
 def pairs(samples: Any) -> int:
     """How many pairs of samples are equal."""
-    return _profile(samples).pairs
+    return Profile.of_counts(counts_of(samples)).pairs
 
 
 def midpoint(n: int, epsilon: float, m: int) -> Fraction:
@@ -41,7 +39,7 @@ def collision_tester(samples: Any, n: int, epsilon: float) -> bool:
     >>> collision_tester([1, 2, 3, 4], 4, 0.5), collision_tester([1, 1, 1, 2], 4, 0.5)
     (True, False)
     """
-    profile = _profile(samples)
+    profile = Profile.of_counts(counts_of(samples))
     threshold = midpoint(n, epsilon, profile.samples)
     check_distinct(profile.distinct, n)
     return profile.pairs < threshold
@@ -99,7 +97,3 @@ def _collision_moments(p: ArrayLike | Paninski) -> tuple[float, float]:
         chances = masses = probabilities("p", p)
     a = float(masses @ chances)
     return a, float(masses @ (chances - a) ** 2)
-
-
-def _profile(samples: Any) -> Profile:
-    return Profile.of_counts(count_labels(as_source(samples).checked_batches(), None)[1])

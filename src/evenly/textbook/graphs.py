@@ -32,7 +32,8 @@ def as_graph(neighbours: Any, size: int | None, degree: int | None) -> Graph:
     if callable(neighbours):
         if size is None or degree is None:
             raise InputError("a graph that is given as a function needs size= and degree=")
-        return _of_function(neighbours, whole("size", size, 1, 2**62), whole("degree", degree, 1))
+        size, degree = whole("size", size, 1, 2**62), whole("degree", degree, 1, 2**62)
+        return _of_function(neighbours, size, degree)
     graph = _of_matrix(neighbours) if hasattr(neighbours, "tocsr") else _of_table(neighbours)
     if size not in (None, graph.size) or degree not in (None, graph.degree):
         raise InputError(

@@ -8,9 +8,7 @@ from typing import Any
 import numpy as np
 
 from evenly.core.arrays import FloatArray
-from evenly.counting.blocks import count_labels
-from evenly.inputs.coerce import as_source
-from evenly.textbook.arguments import check_distinct, check_error, checked, probabilities
+from evenly.textbook.arguments import check_distinct, check_error, checked, counts_of, probabilities
 from evenly.textbook.roots import square_root
 
 Estimator = Callable[[Any, int], Any]
@@ -19,7 +17,7 @@ Estimator = Callable[[Any, int], Any]
 
 def empirical(samples: Any, n: int) -> FloatArray:
     """The share of the samples that each seen value has, in no set order."""
-    counts = count_labels(as_source(samples).checked_batches(), None)[1]
+    counts = counts_of(samples)
     return np.asarray(counts / counts.sum())
 
 

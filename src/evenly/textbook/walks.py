@@ -29,6 +29,8 @@ _TRAPPED_DISTANCE = 0.4
 _LEAK = 0.05
 """A set traps them if a whole walk from within it leaves it with at most this chance."""
 _MOST_QUERIES = 10**11
+_MOST_WALKS = 10**8
+"""From one start. Their ends must fit in memory."""
 _WALKS_AT_ONCE = 1 << 15
 
 
@@ -51,6 +53,16 @@ class Walks:
         # By then all the ends together are within delta / 2 of uniform ones.
         surprise = math.log(starts * sizes[0] * math.sqrt(size) / delta)
         steps = math.ceil(surprise / -math.log1p(-gap)) if gap < 1 else 1
+        if (queries := starts * sizes[0] * steps // 2) > _MOST_QUERIES:
+            raise InputError(
+                f"the walks would follow {words.number(queries)} edges, past the limit of 10^11: "
+                "raise the gap or epsilon"
+            )
+        if sizes[0] > _MOST_WALKS:
+            raise InputError(
+                f"a graph of this size needs {words.number(sizes[0])} walks at once, past the "
+                "limit of 10^8"
+            )
         return cls(starts, sizes[0], steps, level)
 
 
@@ -92,7 +104,9 @@ class ExpansionResult(Judged):
         walks, expected = self.walks, PairDistribution(self.size, self.walks.each).mean
         yield "read", f"{words.counted(self.queries, 'edge')}, among {self.size:,} vertices"
         yield "walks", f"{walks.each:,} of {walks.steps:,} steps from up to {walks.starts:,} starts"
-        if self.passed:
+        if self.passed and self.smallest_set > self.size // 2:
+            yield "rules out", "nothing, as no set has from epsilon to half of the vertices"
+        elif self.passed:
             sizes = f"{self.smallest_set:,} to {self.size // 2:,} vertices"
             share = words.rounded_down(100 * self.leaving)
             yield "rules out", f"a set of {sizes} with at most {share}% of its edges leaving it"
@@ -141,22 +155,18 @@ def expansion(
     generator = random_generator(rng)
     graph = as_graph(neighbours, size, degree)
     walks = Walks.planned(graph.size, float(gap), settings.epsilon, settings.delta)
-    if (due := walks.starts * walks.each * walks.steps // 2) > _MOST_QUERIES:
-        raise InputError(
-            f"the walks would follow {words.number(due)} edges, past the limit of 10^11: "
-            "raise the gap or epsilon"
-        )
     _, allowed = usual_pairs(graph.size, walks.each, walks.level)
-    at_once, queries, worst = max(_WALKS_AT_ONCE // walks.each, 1), 0, (0, 0)
+    at_once, queries, most, start = max(_WALKS_AT_ONCE // walks.each, 1), 0, 0, 0
     for done in range(0, walks.starts, at_once):
         starts = generator.integers(graph.size, size=min(at_once, walks.starts - done))
         ends, moves = _walked(graph, starts.repeat(walks.each), walks.steps, generator)
+        queries += moves
         pairs = [profile_of(own).pairs for own in ends.reshape(len(starts), -1)]
-        queries, worst = queries + moves, max(worst, *zip(pairs, starts.tolist(), strict=True))
-        if worst[0] > allowed:
+        most, start = max((most, start), *zip(pairs, starts.tolist(), strict=True))
+        if most > allowed:
             break
-    verdict = Verdict.FAIL if worst[0] > allowed else Verdict.PASS
-    return ExpansionResult(verdict, queries, graph.size, float(gap), settings, walks, *worst[::-1])
+    verdict = Verdict.FAIL if most > allowed else Verdict.PASS
+    return ExpansionResult(verdict, queries, graph.size, float(gap), settings, walks, start, most)
 
 
 def _walked(
@@ -165,7 +175,7 @@ def _walked(
     """The ends of lazy walks, and how often they moved. Each moves on half its steps, by chance."""
     moves = rng.binomial(steps, 0.5, len(vertices))
     # With the longest walks first, those that are still going are always a prefix.
-    order = np.argsort(-moves)
+    order = np.argsort(-moves, kind="stable")
     places = vertices[order]
     for going in len(moves) - np.bincount(moves).cumsum()[:-1]:
         places[:going] = graph.step(places[:going], rng.integers(graph.degree, size=going))
