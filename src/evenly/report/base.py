@@ -84,7 +84,7 @@ class Judged(Drawable):
         return self.passed
 
     def title(self, separator: str = ": ") -> str:
-        return self.verdict.upper().replace("_", " ") + separator + self.headline()
+        return markup.in_capitals(self.verdict) + separator + self.headline()
 
     def title_html(self) -> str:
         return markup.headline(self.headline(), self.verdict)

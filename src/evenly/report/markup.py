@@ -10,6 +10,7 @@ from evenly.core.verdict import Verdict
 _CELL = "padding:.3em 1em .3em 0;vertical-align:top;background:none;border:0;"
 _TABLE = "border-collapse:collapse;table-layout:auto;font-size:inherit;margin:.6em 0"
 _ROW = "background:none;border-top:1px solid #8884"
+_BRIEF, _LONG = "text-align:left;white-space:nowrap", "text-align:left;overflow-wrap:anywhere"
 _BADGES = {
     Verdict.PASS: "#1a7044",
     Verdict.FAIL: "#b3321a",
@@ -22,6 +23,10 @@ def text(plain: str) -> str:
     return html.escape(words.printable(plain))
 
 
+def in_capitals(verdict: Verdict) -> str:
+    return verdict.upper().replace("_", " ")
+
+
 def headline(sentence: str, verdict: Verdict | None = None) -> str:
     badge = ""
     if verdict:
@@ -29,16 +34,12 @@ def headline(sentence: str, verdict: Verdict | None = None) -> str:
             f"background:{_BADGES[verdict]};color:#fff;padding:.1em .5em;border-radius:.25em;"
             "margin-right:.3em;white-space:nowrap;print-color-adjust:exact"
         )
-        badge = f'<strong style="{style}">{verdict.upper().replace("_", " ")}</strong> '
+        badge = f'<strong style="{style}">{in_capitals(verdict)}</strong> '
     return f'<span style="overflow-wrap:anywhere">{badge}{text(sentence)}</span>'
 
 
 def rows(entries: Iterable[tuple[str, str]]) -> str:
-    return _table(
-        _cell("th", heading, "text-align:left;white-space:nowrap")
-        + _cell("td", entry, "text-align:left;overflow-wrap:anywhere")
-        for heading, entry in entries
-    )
+    return _table(_cell("th", name, _BRIEF) + _cell("td", entry, _LONG) for name, entry in entries)
 
 
 def figures(cells: Sequence[Sequence[str]]) -> str:
@@ -52,9 +53,8 @@ def figures(cells: Sequence[Sequence[str]]) -> str:
 
 def ranking(cells: Sequence[Sequence[str]]) -> str:
     """A table with headings in its first row, and a sentence last. A long one scrolls."""
-    brief = "text-align:left;white-space:nowrap"
     table = _table(
-        "".join(_cell("td" if row else "th", cell, brief) for cell in rest)
+        "".join(_cell("td" if row else "th", cell, _BRIEF) for cell in rest)
         + _cell("td" if row else "th", last, "text-align:left;min-width:16em")
         for row, (*rest, last) in enumerate(cells)
     )

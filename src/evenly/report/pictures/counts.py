@@ -12,7 +12,7 @@ from evenly.core.profile import Profile
 from evenly.report.base import Panel
 from evenly.report.pictures import style
 from evenly.report.pictures.band import Band
-from evenly.report.pictures.style import ALARM, BAND, BLUE, INK, MUTED
+from evenly.report.pictures.style import ALARM, BLUE, CHANCE, INK, MUTED
 from evenly.tails import binomial
 
 _MOST_STEMS = 64
@@ -26,18 +26,15 @@ def counts_panel(
 ) -> Panel:
     scores = band.scores(counts)
     # Plain counts need one expected value, and ticks short enough to tell apart.
-    level = np.allclose(band.expected, band.expected[0], 1e-9, 0) and band.expected[0] < 1e8
-    base = np.zeros(len(counts)) if level else band.expected
-    places, edges = np.arange(len(counts)), np.arange(len(counts) + 1) - 0.5
+    plain = np.allclose(band.expected, band.expected[0], 1e-9, 0) and band.expected[0] < 1e8
+    base = np.zeros(len(counts)) if plain else band.expected
+    places, edges = np.arange(len(counts)), (np.arange(len(counts))[:, None] + [-0.5, 0.5]).ravel()
     heights, expected = counts - base, band.expected - base
 
     def draw(axes: Axes) -> None:
         many = len(counts) > _MOST_VECTOR_MARKS
-        low, high = (np.append(limit - base, 0) for limit in (np.maximum(band.low, 0), band.high))
-        low[-1], high[-1] = low[-2], high[-2]
-        axes.fill_between(
-            edges, low, high, step="post", color=BAND, lw=0, label="chance allows", rasterized=many
-        )
+        limits = np.array([np.maximum(band.low, 0), band.high]) - base
+        axes.fill_between(edges, *limits.repeat(2, axis=1), rasterized=many, **CHANCE)
         axes.axhline(expected[0], color=MUTED, linewidth=1, label="expected")
         beyond = abs(scores) > 1
         few = beyond.sum() <= _MOST_STEMS
@@ -52,16 +49,13 @@ def counts_panel(
             axes.plot(*points, marker, color=colour, ms=scale, mew=0, rasterized=many)
         if beyond.any():
             axes.plot([], [], "^" if scores.max() > 1 else "v", color=ALARM, label="beyond chance")
-        axes.set(xlabel=axis, ylabel="times seen" if level else "times seen, less expected")
+        axes.set(xlabel=axis, ylabel="times seen" if plain else "times seen, less expected")
         axes.margins(x=0.02, y=0.08)
         style.whole_ticks(axes.yaxis)
         style.name_cells(axes.xaxis, labels, 48)
         style.legend(axes)
 
-    caption = (
-        f"A uniform source keeps every count inside the band in at least "
-        f"{style.confidence(delta)} of samples."
-    )
+    caption = style.band_promise("every count", delta)
     wordy = any(isinstance(label, str) and len(label) > 6 for label in labels[:_MOST_STEMS])
     return Panel(title, caption, draw, 3.7 if wordy else 3.1, bool(abs(scores).max() > 1))
 
@@ -86,7 +80,7 @@ def histogram_panel(profile: Profile, size: int, delta: float) -> Panel:
     def draw(axes: Axes) -> None:
         middles = edges[:-1] + (step - 1) / 2
         outside = (edges[1:] - 1 < low) | (edges[:-1] > high)
-        axes.axvspan(max(low, first - 0.5), high, color=BAND, linewidth=0, label="chance allows")
+        axes.axvspan(max(low, first - 0.5), high, **CHANCE)
         axes.bar(middles, values, 0.84 * step, color=np.where(outside, ALARM, BLUE), log=True)
         axes.plot(middles, np.maximum(expected, 1e-3), ".-", color=INK, lw=1, label="expected")
         axes.set_ylim(0.4, 4 * max(values.max(), expected.max()))
@@ -100,9 +94,8 @@ def histogram_panel(profile: Profile, size: int, delta: float) -> Panel:
         style.log_ticks(axes.yaxis)
         style.legend(axes)
 
-    caption = (
-        "The bars show how many values were seen each number of times. A uniform source keeps "
-        f"every value inside the band in at least {style.confidence(delta)} of samples."
-    )
-    caption += " The end bars hold all that lies beyond." if least < first or most > last else ""
+    caption = "The bars show how many values were seen each number of times. "
+    caption += style.band_promise("every value", delta)
+    if least < first or most > last:
+        caption += " The end bars hold all that lies beyond."
     return Panel("Values by their count", caption, draw, alarming=least < low or most > high)

@@ -1,20 +1,14 @@
 """A few named values or cells, and how far each is from where it should be."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
 from matplotlib.axes import Axes
 
-from evenly.core import words
 from evenly.report.base import Panel
 from evenly.report.pictures import style
 from evenly.report.pictures.style import ALARM, BAND, BLUE, INK, LITERAL, MUTED
-from evenly.views.builtin.extremes import Extremes
-from evenly.views.check import Check
 
-_MOST_CELLS = 6
 _LINE = 62
 """In characters."""
 
@@ -24,29 +18,6 @@ class Departure(NamedTuple):
     figures: str
     size: float
     alarming: bool
-
-
-def cells_panel(check: Check, delta: float) -> Panel:
-    """The most extreme cells of any view, in the words that its findings use."""
-    # Whole values may be secrets, so no more are shown than a finding would name.
-    most = check.most_named if isinstance(check, Extremes) else _MOST_CELLS
-    limit = math.sqrt(2 * (math.log(2 * check.cells) - math.log(delta)))
-    rows = []
-    for index in np.argsort(-check.deviances, axis=None, kind="stable")[:most].tolist():
-        cell = divmod(index, check.observed.shape[1])
-        seen, expected = int(check.observed[cell]), float(check.expected[cell])
-        size = math.copysign(math.sqrt(2 * check.deviances[cell]), seen - expected)
-        due = words.number(expected) if expected >= 1e-3 else "0"
-        figures = f"{words.number(seen)} against {due}"
-        rows.append(Departure(check.subject(*cell)[0], figures, size, abs(size) > limit))
-    caption = (
-        "The counts in this view that are furthest from what was expected. A uniform source "
-        f"keeps them all inside the band in at least {style.confidence(delta)} of samples."
-    )
-    title = f"{words.capitalised(check.name)}: the extremes"
-    return departures_panel(
-        title, caption, "standard deviations from the expected count", rows, limit
-    )
 
 
 def departures_panel(

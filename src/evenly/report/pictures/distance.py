@@ -1,8 +1,12 @@
 """The distances that a result leaves possible, beside epsilon."""
 
+from collections.abc import Sequence
+
+import numpy as np
 from matplotlib.axes import Axes
 
 from evenly.core import words
+from evenly.core.settings import Settings
 from evenly.core.verdict import Verdict
 from evenly.report.base import Panel
 from evenly.report.pictures import style
@@ -20,24 +24,30 @@ def with_distance(panels: list[Panel], result: Result) -> list[Panel]:
 
 
 def distance_panel(result: Result) -> Panel:
-    least, most, settings = result.distance_at_least, result.distance_at_most, result.settings
+    least, most = result.distance_at_least, result.distance_at_most
+    span = f"still possible: {words.rounded_down(least)} to {words.rounded_up(most)}"
     where = " in each view covered" if result.scope == "views" else ""
 
     def draw(axes: Axes) -> None:
-        span = f"still possible: {words.rounded_down(least)} to {words.rounded_up(most)}"
-        colour = ALARM if least > settings.tolerance else BLUE
-        axes.barh(0, most - least, 0.4, least, color=colour, edgecolor=colour, label=span)
-        axes.axvline(settings.epsilon, color=INK, ls="--", label=f"epsilon {settings.epsilon:g}")
-        if settings.tolerance:
-            label = f"tolerance {settings.tolerance:g}"
-            axes.axvline(settings.tolerance, color=INK, ls=":", label=label)
-        right = min(1.25 * max(most, settings.epsilon, settings.tolerance), 1.01)
-        axes.set(xlim=(0, right), ylim=(-0.5, 0.5), yticks=[])
-        axes.set_xlabel(f"total variation distance{where}")
-        style.legend(axes, 2)
+        draw_bounds(axes, [result], result.settings, span)
+        axes.set(xlabel=f"total variation distance{where}", yticks=[])
 
     caption = (
         "The bar runs between the confidence bounds on the true distance. A pass needs the "
         "whole bar to lie left of epsilon, and more samples shorten it."
     )
     return Panel("How far off the source can be", caption, draw, 1.6)
+
+
+def draw_bounds(axes: Axes, results: Sequence[Result], settings: Settings, label: str = "") -> None:
+    """A bar for each result, from the top down, between its two bounds."""
+    least = np.array([result.distance_at_least for result in results])
+    most = np.array([result.distance_at_most for result in results])
+    colours = [ALARM if result.verdict is Verdict.FAIL else BLUE for result in results]
+    axes.barh(range(len(results)), most - least, 0.5, least, color=colours, ec=colours, label=label)
+    axes.axvline(settings.epsilon, color=INK, ls="--", label=f"epsilon {settings.epsilon:g}")
+    if tolerance := settings.tolerance:
+        axes.axvline(tolerance, color=INK, ls=":", label=f"tolerance {tolerance:g}")
+    right = min(1.2 * max(most.max(), settings.epsilon, tolerance), 1.01)
+    axes.set(xlim=(0, right), ylim=(len(results) - 0.5, -0.5))
+    style.legend(axes, 2)

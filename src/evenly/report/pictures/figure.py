@@ -18,9 +18,9 @@ def figure_of(result: Drawable) -> Sheet:
     figure = Sheet(size, facecolor="white")
     figure.set_layout_engine("constrained", w_pad=0.1, h_pad=0.08)
     parts = figure.subfigures(len(rows), columns, False, height_ratios=heights, facecolor="white")
-    for panel, part in zip(panels, parts.flat, strict=False):
+    for index, panel in enumerate(panels):
         # A low picture keeps its height beside a tall one.
-        spare = heights[panels.index(panel) // columns] - _TITLE_HEIGHT - panel.height
+        part, spare = parts.flat[index], heights[index // columns] - _TITLE_HEIGHT - panel.height
         grid = part.add_gridspec(2, 1, height_ratios=[panel.height, spare + 1e-3], hspace=0)
         axes = part.add_subplot(grid[0])
         paint(panel, axes)

@@ -18,6 +18,8 @@ _MOST_CELLS = 64
 """Along each side, so that a mark on a cell can be seen."""
 _MOST_WRITTEN_BITS = 128
 _STRONGEST = 2.5
+_DARK = 1.7
+"""From this score on, a cell needs a white mark."""
 _SHADES = LinearSegmentedColormap.from_list(
     "evenly",
     [(0, "#14406b"), (0.3, "#c9dcec"), (0.5, "#f8f8f6"), (0.7, "#f8dac4"), (1, "#a8340a")],
@@ -62,7 +64,7 @@ def heat_panel(
         size = float(np.clip(150 / max(shown.shape), 2.4, 7))
         for marker, chosen in (("+", shown > 1), ("_", shown < -1)):
             for colour, dark in ((INK, False), ("white", True)):
-                rows, columns = np.nonzero(chosen & ((abs(shown) > 1.7) == dark))
+                rows, columns = np.nonzero(chosen & ((abs(shown) > _DARK) == dark))
                 axes.plot(columns, rows, marker, color=colour, ms=size, mew=size / 5)
         axes.set(ylabel=names[0], xlabel=names[1])
         style.name_cells(axes.yaxis, labels[0][:: steps[0]], 16)
@@ -96,7 +98,7 @@ def bits_panel(shares: FloatArray, scores: FloatArray, delta: float) -> Panel:
                 va="center",
                 fontsize=style.FONT_SIZE - 1.5,
                 fontweight="bold" if mark else "normal",
-                color="white" if abs(score) > 1.7 else INK,
+                color="white" if abs(score) > _DARK else INK,
             )
         spans = [f"bits {start}-{min(start + width, len(scores)) - 1}" for start in starts]
         axes.set_yticks(range(len(starts)), spans)

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from evenly.core import words
 from evenly.report.base import Panel
 from evenly.report.pictures import style
-from evenly.report.pictures.style import ALARM, BAND, BLUE, INK
+from evenly.report.pictures.style import ALARM, BLUE, CHANCE, INK
 from evenly.tails.critical_values import usual_pairs
 from evenly.tails.pairs import PairDistribution
 
@@ -33,16 +33,9 @@ def pairs_panel(size: int, samples: int, pairs: int | None, delta: float) -> Pan
 
     def draw(axes: Axes) -> None:
         places = np.array([edge - origin for edge in edges], float) - 0.5
-        band = low - origin - 0.5, high - origin + 0.5
-        axes.axvspan(*band, color=BAND, linewidth=0, label="chance allows")
-        middles = places[:-1] + step / 2
-        axes.bar(
-            middles,
-            chances,
-            (0.84 if len(chances) > 8 else 0.5) * step,
-            color=BLUE,
-            label="a uniform source",
-        )
+        axes.axvspan(low - origin - 0.5, high - origin + 0.5, **CHANCE)
+        width = (0.84 if len(chances) > 8 else 0.5) * step
+        axes.bar(places[:-1] + step / 2, chances, width, color=BLUE, label="a uniform source")
         left, right, top = places[0], places[-1], chances.max()
         if pairs is not None:
             note = f"{words.number(pairs)} seen"
@@ -50,8 +43,8 @@ def pairs_panel(size: int, samples: int, pairs: int | None, delta: float) -> Pan
             left, right = min(left, shown), max(right, shown)
         margin = (right - left) / 25
         axes.set(xlim=(left - margin, right + margin), ylim=(0, 1.22 * top), ylabel="probability")
-        beyond = f", less the {words.number(origin)} expected" if origin else ""
-        axes.set_xlabel(f"pairs{beyond}" if origin else "pairs of equal samples")
+        less = f"pairs, less the {words.number(origin)} expected"
+        axes.set_xlabel(less if origin else "pairs of equal samples")
         style.whole_ticks(axes.xaxis, 5 if max(-left, right) < 10**6 else 4)
         style.legend(axes)
 

@@ -24,6 +24,7 @@ WIDTH = 5.0
 FONT_SIZE = 10
 LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
 """For any text that may hold a user's label."""
+CHANCE: dict[str, Any] = {"color": BAND, "linewidth": 0, "label": "chance allows"}
 _SHORTEST_SECRET = 14
 
 
@@ -138,6 +139,12 @@ def shortened(text: str, longest: int) -> str:
 
 def confidence(delta: float) -> str:
     return f"{100 * (1 - delta):.10g}%" if delta > 1e-7 else f"all but {delta:g}"
+
+
+def band_promise(what: str, delta: float) -> str:
+    return (
+        f"A uniform source keeps {what} inside the band in at least {confidence(delta)} of samples."
+    )
 
 
 def discreet(label: Hashable, seen: int) -> str:

@@ -1,5 +1,6 @@
 """The pictures of a domain's views."""
 
+import math
 from collections.abc import Iterator, Sequence
 from decimal import Context, Decimal
 
@@ -8,10 +9,12 @@ import numpy as np
 from evenly.core import words
 from evenly.core.verdict import Finding
 from evenly.report.base import Panel
+from evenly.report.pictures import style
 from evenly.report.pictures.band import Band
 from evenly.report.pictures.counts import counts_panel
-from evenly.report.pictures.departures import cells_panel
+from evenly.report.pictures.departures import Departure, departures_panel
 from evenly.report.pictures.heat import bits_panel, table_panel
+from evenly.views.builtin.extremes import Extremes
 from evenly.views.check import Check
 from evenly.views.evidence import ViewEvidence
 
@@ -20,6 +23,7 @@ _BITS = "single bits"
 _FEWEST_BITS = 9
 """With fewer, the counts by value say it all."""
 _WELL_FILLED = 200
+_MOST_EXTREMES = 6
 _SYMBOLS = "symbols overall"
 _TITLES = {
     "single values": BY_VALUE,
@@ -47,8 +51,29 @@ def view_panels(
             explaining.append(_most_telling(same, delta))
         elif same := [check for check in checks if check.name == finding.check]:
             found = [c for c in same if c.observed[c.worst[0]] == finding.observed] or same
-            explaining.append(cells_panel(found[0], delta))
+            explaining.append(_extremes(found[0], delta))
     return explaining, list(drawn.values())
+
+
+def _extremes(check: Check, delta: float) -> Panel:
+    """The most extreme cells of any view, in the words that its findings use."""
+    # Whole values may be secrets, so no more are shown than a finding would name.
+    most = check.most_named if isinstance(check, Extremes) else _MOST_EXTREMES
+    limit = math.sqrt(2 * (math.log(2 * check.cells) - math.log(delta)))
+    rows = []
+    for index in np.argsort(-check.deviances, axis=None, kind="stable")[:most].tolist():
+        cell = divmod(index, check.observed.shape[1])
+        seen, expected = int(check.observed[cell]), float(check.expected[cell])
+        size = math.copysign(math.sqrt(2 * check.deviances[cell]), seen - expected)
+        due = words.number(expected) if expected >= 1e-3 else "0"
+        figures = f"{words.number(seen)} against {due}"
+        rows.append(Departure(check.subject(*cell)[0], figures, size, abs(size) > limit))
+    caption = "The counts in this view that are furthest from what was expected. "
+    caption += style.band_promise("them all", delta)
+    title = f"{words.capitalised(check.name)}: the extremes"
+    return departures_panel(
+        title, caption, "standard deviations from the expected count", rows, limit
+    )
 
 
 def _tables(
