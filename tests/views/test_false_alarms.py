@@ -85,6 +85,7 @@ from evenly.domains.coerce import as_domain
 from evenly.inputs.coerce import as_source
 from evenly.questions.uniformity.summary import survey
 from evenly.views.catalogue import views_of
+from evenly.views.evidence import ViewEvidence
 for rolls in np.random.default_rng(0).integers(1, 7, (50, 600)):
     found, views = survey(as_source(rolls), as_domain(range(1, 7)), views_of)
     assert ViewEvidence(views, found, 0.002).pvalue > 0

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from evenly import Floats
 from evenly.domains.integers import Integers
-from evenly.views.builtin import integers
 from evenly.views.catalogue import views_of
 from evenly.views.evidence import screen_of
 from evenly.views.family import ViewFamily
@@ -26,28 +25,27 @@ def test_the_quick_cells_are_those_of_the_checks(domain):
     np.testing.assert_equal(family.cells(tables), ViewFamily.cells(family, tables))
 
 
-@pytest.mark.parametrize("size", [17, 100, 256, 4096, 4097, 25_000, 2**16, 100_001, 2**17])
-def test_folding_a_histogram_gives_the_tables_of_its_rows(monkeypatch, size):
-    family = views_of(Integers(range(size))).families[0]
-    codes = np.append(np.random.default_rng(0).integers(size, size=3000), [0, 1, size - 1])
-    monkeypatch.setattr(integers, "_MOST_FOLDED", 0)
-    folded = family.fold(np.bincount(codes))
-    np.testing.assert_equal(folded, family.count(codes.astype(np.uint64), None))
+@pytest.mark.parametrize("size", [3, 16, 17, 61, 62, 63, 124, 256, 1000])
+def test_cells_summed_from_the_values_are_those_of_the_checks(examine, size):
+    seen = examine(np.random.default_rng(0).integers(size, size=9999), range(size))
+    cells = seen.views.families[0].cells(seen.survey.view_counts)
+    summed = screen_of(seen.views)._observed(seen.survey)[:-2]
+    np.testing.assert_array_equal(summed, np.concatenate([*cells.values()]))
 
 
-@pytest.mark.parametrize("size", [6, 16, 20, 100, 1000, 5000, 2**32, 10**15, "labels"])
+@pytest.mark.parametrize("size", [6, 16, 20, 100, 1000, 5000, 2**32, 10**15, "labels", "bare"])
 def test_it_clears_most_fair_samples_and_none_that_a_check_rejects(examine, size):
     rng, outcomes = np.random.default_rng(0), []
-    domain = [f"arm {number}" for number in range(40)] if size == "labels" else range(size)
-    size = len(domain)
+    domain = [f"arm {number}" for number in range(40)] if isinstance(size, str) else range(size)
+    stated, size = len(domain) if size == "bare" else domain, len(domain)
     for trial in range(60):
         codes = rng.integers(size, size=rng.integers(100, 3000))
         # From nothing to a plain fault, so that many samples lie near the limits.
         some = codes[: int(max(trial - 15, 0) / 9 * np.sqrt(len(codes)))]
         faults = some // 2, some - some % 3, some & ~2, np.append(0 * some[::6], some)[: len(some)]
         some[:] = faults[trial % 4]
-        seen = examine([domain[code] for code in codes.tolist()], domain, 0.05)
+        seen = examine([domain[code] for code in codes.tolist()], stated, 0.05)
         outcomes.append((screen_of(seen.views).clears(seen.survey, seen.level), bool(seen._failed)))
     assert (True, True) not in outcomes
     assert (False, True) in outcomes
-    assert outcomes[:15].count((True, False)) >= 10
+    assert outcomes[:15].count((True, False)) >= 12

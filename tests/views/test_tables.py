@@ -2,11 +2,15 @@
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from evenly import Draws, Permutations, Tokens
+from evenly.core.arrays import histogram
 from evenly.domains.integers import Integers
 from evenly.domains.tuples import Tuples
 from evenly.views import builtin
+from evenly.views.builtin.numbers import tables as integer_tables
 from evenly.views.catalogue import views_of
 from tests.support.faulty_sources import dealt, shuffled
 
@@ -62,9 +66,9 @@ def test_kernels_agree_with_numpy(monkeypatch, domain, draw, weighted):
     codes = draw(rng, 5000)
     counts = rng.integers(1, 9, len(codes)) if weighted else None
     tables = []
-    monkeypatch.setattr(builtin.integers, "_MOST_FOLDED", 0)
+    monkeypatch.setattr(integer_tables, "_MOST_FOLDED", 0)
     for compiled in (False, True):
-        for module in (builtin.integers, builtin.symbols, builtin.orderings):
+        for module in (integer_tables, builtin.symbols, builtin.orderings):
             monkeypatch.setattr(module, "worth_compiling", lambda *_, answer=compiled: answer)
         tables.append(views_of(domain).count(codes, counts))
     assert_same(*tables)
@@ -82,3 +86,25 @@ def test_counts_stand_for_repeated_rows_and_batches_add(domain, draw):
     assert_same(whole, {name: first[name] + second[name] for name in first})
     huge = views.count(codes, counts * (2**45 + 1))
     assert_same(huge, {name: table * (2**45 + 1) for name, table in whole.items()})
+
+
+SIZES = st.integers(1, 64).flatmap(lambda b: st.just(2**b) | st.integers(2 ** (b - 1) + 1, 2**b))
+
+
+@settings(max_examples=60)
+@given(SIZES, st.booleans())
+def test_the_three_ways_to_count_integers_agree(size, weighted):
+    rng, layout = np.random.default_rng(0), integer_tables.IntegerTables(size)
+    codes = np.append(rng.integers(0, size, 500, np.uint64), np.array([0, size - 1], np.uint64))
+    counts = rng.integers(0, 9, len(codes)) if weighted else None
+    by_numpy = layout._by_numpy(codes, counts)
+    np.testing.assert_equal(layout._by_kernels(codes, counts), by_numpy)
+    if size <= 2**20:
+        np.testing.assert_equal([*layout.fold(histogram(codes, size, counts)).values()], by_numpy)
+
+
+def test_a_kernel_counts_one_value_past_sixteen_bits():
+    layout, codes = integer_tables.IntegerTables(2**40), np.full(140_000, 2**40 - 1, np.uint64)
+    np.testing.assert_equal(
+        layout._by_kernels(codes, None), layout._by_numpy(codes[:1], np.array([len(codes)]))
+    )

@@ -61,7 +61,7 @@ def _checks(counts: RunningSurvey, samples: int) -> Iterator[Check]:
     tables = counts.survey().view_counts
     for family in counts.views.families:
         if isinstance(family, IntegerViews):  # Its other checks take too long to make so often.
-            yield family.bits.singles(tables["bits"].diagonal(), samples)
+            yield family.single_bits(tables, samples)
         elif not isinstance(family, ValueViews):
             yield from family.checks(tables, samples)
 

@@ -1,12 +1,12 @@
 """Which views each domain brings."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from evenly.core import words
-from evenly.core.arrays import Array, IntArray, histogram
+from evenly.core.arrays import Array, IntArray
 from evenly.core.errors import InputError
 from evenly.core.survey import EXTREME_VALUES
 from evenly.domains.base import CodedDomain, Domain
@@ -18,13 +18,18 @@ from evenly.domains.symbols import SymbolDomain
 from evenly.domains.tuples import Tuples
 from evenly.views import distance
 from evenly.views.builtin.draws import DrawViews
-from evenly.views.builtin.integers import IntegerViews, WideIntegerViews
+from evenly.views.builtin.integers import (
+    DieViews,
+    IntegerViews,
+    SmallIntegerViews,
+    WideIntegerViews,
+)
 from evenly.views.builtin.listed import ListedViews
 from evenly.views.builtin.numbers.wording import NumberWording
 from evenly.views.builtin.orderings import OrderingViews
 from evenly.views.builtin.runs import RunViews
 from evenly.views.builtin.symbols import SymbolViews
-from evenly.views.builtin.values import MOST_FACES, MOST_TABULATED, DieViews, ValueViews
+from evenly.views.builtin.values import MOST_FACES, MOST_TABULATED, ValueViews
 from evenly.views.custom import CustomViews, View
 from evenly.views.family import Coverage, Tables, ViewFamily
 from evenly.views.intervals.places import value_order
@@ -76,34 +81,11 @@ class Views:
         bound = distance.unrejected(self.coverage, 1, level) + distance.margin(1, miss)
         return math.floor((bound / epsilon) ** 2) + 1
 
-    def count(self, codes: Array, counts: IntArray | None = None) -> Mapping[str, IntArray]:
-        match self.families:
-            case IntegerViews() as integers, ValueViews():
-                return _Folded(integers, histogram(codes, self.domain.size, counts))
+    def count(self, codes: Array, counts: IntArray | None = None) -> Tables:
         tables: Tables = {}
         for family in self.families:
             tables |= family.count(codes, counts)
         return tables
-
-
-class _Folded(Mapping[str, IntArray]):
-    """A count of each integer, and the other tables, which are made from it if they are read."""
-
-    def __init__(self, family: IntegerViews, values: IntArray) -> None:
-        self._family, self._values = family, values
-
-    @cached_property
-    def _tables(self) -> Tables:
-        return self._family.fold(self._values) | {"values": self._values}
-
-    def __getitem__(self, name: str) -> IntArray:
-        return self._values if name == "values" else self._tables[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._tables)
-
-    def __len__(self) -> int:
-        return len(self._tables)
 
 
 def views_of(domain: Domain, extra: Iterable[View] = ()) -> Views:
@@ -128,11 +110,10 @@ def _own_views(domain: Domain, _spelling: tuple[object, ...]) -> Views:
     if domain.size <= 2:
         return no_views(domain)
     family = _family(domain)
-    families = [family] if family else []
     if isinstance(family, IntegerViews) and domain.size <= MOST_TABULATED:
-        families.append(ValueViews(family.wording.domain, covers=False))
+        family = SmallIntegerViews(family.wording.domain)
     only_subsets = domain.size <= MOST_FACES and isinstance(family, ValueViews | None)
-    return Views(domain, tuple(families), single_values=True, only_subsets=only_subsets)
+    return Views(domain, (family,) if family else (), single_values=True, only_subsets=only_subsets)
 
 
 def _family(domain: Domain) -> ViewFamily | None:

@@ -19,7 +19,7 @@ Subject = tuple[str, tuple[Hashable, ...]]
 _TUNED_NATS = 11
 """The evidence at which the prior is most powerful: about what the default delta asks for."""
 _WORTH_TESTING = 3.5
-"""Standard deviations of Pearson's statistic. Below this the p-value is taken to be 1."""
+"""A normal deviate. Where Pearson's statistic is less rare, the p-value is taken to be 1."""
 
 
 @dataclass(eq=False)
@@ -181,7 +181,8 @@ class Spread(Check):
 
 
 def usual_pearson(freedom: float) -> float:
-    return freedom + _WORTH_TESTING * math.sqrt(2 * freedom)
+    """Cornish and Fisher's quantile of chi-square."""
+    return freedom + _WORTH_TESTING * math.sqrt(2 * freedom) + 2 / 3 * (_WORTH_TESTING**2 - 1)
 
 
 def spread_of(check: Check, rows: Literal["each", "independent", "permutation"] = "each") -> Spread:

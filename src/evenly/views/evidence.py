@@ -15,9 +15,6 @@ from evenly.domains.base import CodedDomain
 from evenly.tails import binomial
 from evenly.views import distance
 from evenly.views.builtin.extremes import single_values
-from evenly.views.builtin.integers import IntegerViews
-from evenly.views.builtin.listed import ListedViews
-from evenly.views.builtin.values import ValueViews
 from evenly.views.catalogue import Views
 from evenly.views.check import Check, Spread
 from evenly.views.findings import findings
@@ -122,15 +119,12 @@ class ViewEvidence:
 
 @lru_cache(64)
 def screen_of(views: Views) -> Screen | None:
-    """None unless every view is one of numbers or of single values."""
-    plain = all(isinstance(family, IntegerViews | ValueViews) for family in views.families)
-    if not (plain and views.single_values and views.families):
-        return None
-    if isinstance(views.families[0], ListedViews):  # Its intervals depend on the sample size.
+    """None unless the domain has its own views alone, and their cells are fixed."""
+    if not views.single_values or not all(family.has_fixed_cells for family in views.families):
         return None
     tables = views.count(np.zeros(1, np.uint64))
     example = ViewEvidence(views, Survey(Profile((1,), (1,)), view_counts=tables), 1.0)
-    return Screen(views.domain.size, views.families[0], views.coverage, tables, example.checks)
+    return Screen(views, tables, example.checks)
 
 
 def _dealt_in_turn(profile: Profile, size: int) -> bool:

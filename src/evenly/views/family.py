@@ -28,6 +28,8 @@ class ViewFamily(ABC):
     names: tuple[str, ...] = ()
     """Its views as a report lists them."""
     coverage = Coverage()
+    has_fixed_cells = False
+    """Whether its checks suit the screen: binomial cells, the same for any number of samples."""
 
     @abstractmethod
     def count(self, codes: Array, counts: IntArray | None) -> Tables: ...

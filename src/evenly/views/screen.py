@@ -1,139 +1,144 @@
-"""Shows in one step that no view can reject, which spares a usual sample all the checks."""
+"""Shows in one step that no check can reject, so that a usual sample is spared making them."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
-from evenly.core.arrays import Array, FloatArray, IntArray
+from evenly.core.arrays import Array, FloatArray, IntArray, running_totals
 from evenly.core.profile import Profile
 from evenly.core.survey import Survey
 from evenly.tails import binomial
 from evenly.tails.search import deviate
 from evenly.views import distance
-from evenly.views.builtin.integers import IntegerViews
+from evenly.views.catalogue import Views
 from evenly.views.check import Check, Spread, usual_pearson
-from evenly.views.family import Coverage, ViewFamily, by_view
+from evenly.views.family import by_view
+from evenly.views.sums import Sums
 
 _SAFE = 0.9999
 """Each limit is drawn in by this factor, so that rounding cannot carry a sample past it."""
 _MOST_SAMPLES = 10**15
-_LARGEST_MATRIX = 400_000
-_MASK_BITS = 60
-
-
-class _Limits(NamedTuple):
-    expected: FloatArray
-    gaps: FloatArray
-    """A cell that is no further than this from what is expected has too small a deviance."""
-    weights: FloatArray
-    """Of the squared gaps in Pearson's statistic."""
+_MOST_SUMMED = 1500
+"""Up to this many values, summing each cell from their counts is quickest."""
+_MASK_BITS = 62
 
 
 class Screen:
     """All the cells of a domain's views in one array, and last the fullest and emptiest value.
 
-    It is made from the checks of any one sample, the test of single values first. It clears a
-    sample only where each check would give up at its own first step.
+    It is made from the tables and checks of any one sample, the check of single values first.
+    It clears a sample only where each check would give up at its own first step.
     """
 
-    def __init__(
-        self,
-        size: int,
-        family: ViewFamily,
-        coverage: Coverage,
-        tables: Mapping[str, IntArray],
-        checks: list[Check],
-    ) -> None:
-        self._size, self._family, self._coverage = size, family, coverage
+    def __init__(self, views: Views, tables: Mapping[str, IntArray], checks: list[Check]) -> None:
+        self._views, self._size = views, views.domain.size
         extremes, *checks = checks
-        names, shares = list(family.cells(tables)), extremes.share + sum(c.share for c in checks)
+        names, shares = list(self._cells(tables)), extremes.share + sum(c.share for c in checks)
 
-        def flat(figures: dict[str, Array], last: float) -> Array:
-            return np.concatenate([*(figures[name] for name in names), [last, last]])
+        def by_cell(read: Callable[[Check], Any], of_extremes: float) -> Array:
+            figures = by_view(checks, read)
+            return np.concatenate([*(figures[name] for name in names), [of_extremes] * 2])
 
         def part(check: Check) -> float:
             return check.share / shares / (2 * float(check.cells))
 
-        self._chances = flat(by_view(checks, lambda check: check.chances), 1 / size)
-        parts = flat(by_view(checks, part), part(extremes))
-        self._parts, self._part_of_cell = np.unique(parts, return_inverse=True)
-        self._covered = flat(by_view(checks, lambda check: check.covers), False).nonzero()[0]
+        self._chances = by_cell(lambda check: check.chances, float(extremes.chances))
+        self._parts, self._part_of = np.unique(by_cell(part, part(extremes)), return_inverse=True)
+        self._covered = np.flatnonzero(by_cell(lambda check: check.covers, False))
         self._covers_values = any(check.covers and not check.share for check in checks)
 
         # A test of spread reads the very table of the check before it.
-        spreads = {id(c.observed): c.freedom for c in checks if isinstance(c, Spread)}
-        freedoms = flat(by_view(checks, lambda c: spreads.get(id(c.observed), math.inf)), math.inf)
-        columns = flat(by_view(checks, lambda check: np.arange(check.observed.shape[1])), 0)
-        self._rows = np.flatnonzero(columns == 0)
-        self._usual = np.array([usual_pearson(f) * _SAFE for f in freedoms[self._rows].tolist()])
-        self._matrix = self._membership() if size * len(columns) <= _LARGEST_MATRIX else None
+        usual = {id(c.observed): usual_pearson(c.freedom) for c in checks if isinstance(c, Spread)}
+        self._rows = np.flatnonzero(by_cell(lambda c: np.arange(c.observed.shape[1]), 0) == 0)
+        by_row = by_cell(lambda check: usual.get(id(check.observed), math.inf), math.inf)
+        self._usual_pearsons = by_row[self._rows] * _SAFE
+        self._sums = self._from_values() if names and self._size <= _MOST_SUMMED else None
 
     def clears(self, survey: Survey, level: float) -> bool:
         profile = survey.profile
         if profile.samples > _MOST_SAMPLES or not self._values_are_usual(profile, level):
             return False
-        expected, usual_gaps, weights = _limits(self, profile.samples, level)
-        cells = self._cells(survey)
-        gaps = np.abs(cells - expected)
-        if np.count_nonzero(np.add.reduceat(gaps * gaps * weights, self._rows) > self._usual):
+        expected, weights, lowest, highest = self._limits(profile.samples, level)
+        cells = self._observed(survey)
+        terms = cells - expected
+        terms *= terms
+        terms *= weights
+        if np.count_nonzero(np.add.reduceat(terms, self._rows) > self._usual_pearsons):
             return False
-        doubtful = (gaps > usual_gaps).nonzero()[0]
+        doubtful = ((cells < lowest) | (cells > highest)).nonzero()[0]
         if not len(doubtful):
             return True
-        if gaps[self._covered].max(initial=0) > self._covered_gap(profile.samples, level):
+        covered = np.abs(cells[self._covered] - expected[self._covered])
+        if np.count_nonzero(covered > self._covered_gap(profile.samples, level)):
             return False
         deviances = binomial.deviance(cells[doubtful], profile.samples, self._chances[doubtful])
-        return bool((deviances < _deviances(self, level)[doubtful]).all())
+        return not np.count_nonzero(deviances >= self._deviances(level)[doubtful])
 
     def _values_are_usual(self, profile: Profile, level: float) -> bool:
         samples, size = profile.samples, self._size
+        if size > samples and not self._covers_values:
+            return True
         pearson = ((2 * profile.pairs + samples) * size - samples**2) / samples
         if size <= samples and pearson > usual_pearson(size - 1) * _SAFE:
             return False
-        # By Cauchy and Schwarz, the left side is at least the samples times their distance.
+        # By Cauchy and Schwarz, this is at least the samples times their distance.
         reach = math.sqrt(pearson * samples) / 2
         return not self._covers_values or reach <= self._covered_gap(samples, level)
 
     def _covered_gap(self, samples: int, level: float) -> float:
-        return samples * distance.unrejected(self._coverage, samples, level) * _SAFE
+        if not self._views.covered:
+            return math.inf
+        return samples * distance.unrejected(self._views.coverage, samples, level) * _SAFE
 
-    def _cells(self, survey: Survey) -> FloatArray:
+    def _cells(self, tables: Mapping[str, IntArray]) -> dict[str, IntArray]:
+        return self._views.families[0].cells(tables) if self._views.families else {}
+
+    def _observed(self, survey: Survey) -> FloatArray:
         profile, tables = survey.profile, survey.view_counts
         ends = profile.counts[-1], profile.counts[0] if profile.distinct == self._size else 0
-        if self._matrix is None:
-            return np.concatenate([*self._family.cells(tables).values(), ends], dtype=float)
-        cells: FloatArray = self._matrix @ tables["values"].astype(float)
-        cells[-2], cells[-1] = ends
-        return cells
+        if self._sums is None:
+            return np.concatenate([*self._cells(tables).values(), ends], dtype=float)
+        below = running_totals(tables["values"])
+        cells = self._sums(np.concatenate([below, -below, tables["values"]]))
+        return np.concatenate([cells, ends], dtype=float)
 
-    def _membership(self) -> FloatArray:
-        """Which values each cell counts. With counts of 1, 2, 4..., its total spells that out."""
-        family, matrix = self._family, np.zeros((len(self._chances), self._size))
-        for first in range(0, self._size, _MASK_BITS):
-            bits, values = np.arange(min(_MASK_BITS, self._size - first)), np.zeros(self._size, int)
-            values[first + bits] = 1 << bits
-            tables = family.fold(values) if isinstance(family, IntegerViews) else {"values": values}
-            masks = np.concatenate([*family.cells(tables).values(), [0, 0]])
-            matrix[:, first : first + _MASK_BITS] = masks[:, None] >> bits & 1
-        return matrix
+    def _from_values(self) -> Sums:
+        """Each cell is a sum of values or, if that is shorter, of differences of running totals."""
+        # With counts of 1, 2, 4... for a few values at a time, a cell's total is a mask of its own.
+        masks, powers = [], 1 << np.arange(_MASK_BITS)
+        for first in range(0, self._size + 1, _MASK_BITS):
+            values = np.zeros(self._size + _MASK_BITS, np.int64)
+            values[first : first + _MASK_BITS] = powers
+            masks.append(np.concatenate([*self._cells({"values": values[: self._size]}).values()]))
+        holds = np.stack(masks, axis=1)
+        follows = holds << 1 & powers.sum()
+        follows[:, 1:] |= holds[:, :-1] >> _MASK_BITS - 1
+        by_runs = np.bitwise_count(holds ^ follows).sum(1) < np.bitwise_count(holds).sum(1)
+        parts = np.stack([follows & ~holds, holds & ~follows, holds], axis=1)
+        parts[by_runs, 2], parts[~by_runs, :2] = 0, 0
+        cell, part, word = parts.nonzero()
+        which, bit = np.nonzero(parts[cell, part, word, None] & powers != 0)
+        return Sums(cell[which], (part * (self._size + 1) + word * _MASK_BITS)[which] + bit)
 
+    @lru_cache(16)  # noqa: B019
+    def _deviances(self, level: float) -> FloatArray:
+        """For each cell, a deviance below which `least_tail` exceeds its part of the level."""
+        deviates = np.array([deviate(level * part) for part in self._parts.tolist()])
+        return np.asarray(np.maximum(deviates, 0) ** 2 / 2 * _SAFE)[self._part_of]
 
-@lru_cache(16)
-def _deviances(screen: Screen, level: float) -> FloatArray:
-    """For each cell, a deviance below which `binomial.least_tail` exceeds its part of the level."""
-    deviates = np.array([deviate(level * part) for part in screen._parts.tolist()])
-    return np.asarray(np.maximum(deviates, 0) ** 2 / 2 * _SAFE)[screen._part_of_cell]
+    @lru_cache(16)  # noqa: B019
+    def _limits(self, samples: int, level: float) -> tuple[FloatArray, ...]:
+        """Each cell's mean and its inverse, and counts between which no cell can reject.
 
-
-@lru_cache(16)
-def _limits(screen: Screen, samples: int, level: float) -> _Limits:
-    """A deviance is at most gap^2 / variance, and at most gap^2 / (2 (variance - gap))."""
-    most, expected = _deviances(screen, level), screen._chances * samples
-    scaled = most * expected * (1 - screen._chances)
-    gaps = np.sqrt(scaled)
-    np.maximum(gaps, np.sqrt(most * most + 2 * scaled) - most, out=gaps)
-    gaps[screen._covered] = np.minimum(gaps[screen._covered], screen._covered_gap(samples, level))
-    return _Limits(expected, gaps, 1 / expected)
+        A deviance is at most gap^2 / variance, and gap^2 / 2 over the least variance on the way.
+        """
+        most, expected = self._deviances(level), self._chances * samples
+        scaled = most * expected * (1 - self._chances)
+        down = np.maximum(np.sqrt(scaled), np.sqrt(most * most + 2 * scaled) - most)
+        up = np.maximum(down, np.minimum(np.sqrt(2 * scaled), samples - 2 * expected))
+        gap, covered = self._covered_gap(samples, level), self._covered
+        down[covered] = up[covered] = np.minimum(down[covered], gap)
+        return expected, 1 / expected, expected - down, expected + up

@@ -336,7 +336,7 @@ def _checkpoint(old: _Record, run: SequentialRun) -> Checkpoint:
         _, survey, level = old["views"].arguments
         profile = Profile(survey["profile"]["counts"], survey["profile"]["values"])
         views, tables = hypothesis.counts.views, survey["view_counts"]
-        if _shapes(tables) != _shapes(hypothesis.counts.survey().view_counts):
+        if not _shapes(hypothesis.counts.survey().view_counts).items() <= _shapes(tables).items():
             views = Views(views.domain)  # The bounds are then wider until the next checkpoint.
         seen = ViewEvidence(views, Survey(profile, view_counts=tables), level)
         new = hypothesis.bounds(seen, old["miss"], old["level"], old["covered"])

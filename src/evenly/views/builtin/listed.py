@@ -22,6 +22,7 @@ class ListedViews(ValueViews):
     """A short list is counted by value, and a long one in slices of its order."""
 
     names = ("intervals", "tails")
+    has_fixed_cells = False
 
     def __init__(self, domain: Labels, order: list[int]) -> None:
         super().__init__(domain, covers=domain.size <= MOST_TABULATED)

@@ -1,32 +1,23 @@
-"""Views of the bits and residues of integers, with exact chances for a range of any size."""
+"""Views of the bits of integers, with exact chances for a range of any size."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property, lru_cache
 
 import numpy as np
 
 from evenly.core.arrays import FloatArray, IntArray
 from evenly.domains.floats import Floats
+from evenly.views.builtin.numbers.tables import WINDOW_BITS, IntegerTables
 from evenly.views.builtin.numbers.wording import NumberWording
 from evenly.views.check import Cell, Check, Subject, spread_of
-
-WINDOW_BITS = 12
-MODULI = (100 * 9 * 7, 11 * 13 * 17)
-"""The residues that are counted. Each tested modulus divides one of them."""
-_FOLD_BY_MODULUS = {3: 1, 5: 0, 6: 1, 7: 1, 9: 1, 10: 0, 11: 2, 13: 2, 17: 3, 100: 0}
-"""The moduli that are tested, and which fold in `residue_rows` is by a multiple of each."""
 
 
 class Bits:
     """Reads counts of the bits of codes in 0..size-1."""
 
-    def __init__(self, size: int, wording: NumberWording) -> None:
-        self.size, self.wording = size, wording
-        self.width = (size - 1).bit_length()
-        self.top = max(0, self.width - WINDOW_BITS)
-        """The lowest bit of the highest window."""
-        self.byte_shifts = range(8, self.top, 8)
+    def __init__(self, layout: IntegerTables, wording: NumberWording) -> None:
+        self.layout, self.wording = layout, wording
+        self.size, self.width = layout.size, layout.width
 
     def singles(self, set_counts: IntArray, samples: int) -> Check:
         chances = _bit_chances(self.size)[0]
@@ -81,18 +72,15 @@ class Bits:
 
     def windows(self, windows: IntArray, octets: IntArray, samples: int) -> Iterator[Check]:
         for width, rows in self.window_rows(windows, octets).items():
-            check = self._windows(rows, width, samples)
+            check = self._windows(np.array(rows), width, samples)
             yield from (check, spread_of(check))
 
-    def window_rows(self, windows: IntArray, octets: IntArray) -> dict[int, dict[int, IntArray]]:
-        """The counts of each window's patterns, by its width and then its lowest bit."""
-        tables = {0: windows[0], self.top: windows[1]}
-        tables |= zip(self.byte_shifts, octets, strict=False)
+    def window_rows(self, windows: IntArray, octets: IntArray) -> dict[int, list[IntArray]]:
+        """The counts of each window's patterns, by its width."""
+        tables = {0: windows[0], self.layout.top: windows[1]}
+        tables |= zip(self.layout.byte_shifts, octets, strict=False)
         return {
-            width: {
-                low: np.einsum("ijk->j", tables[shift].reshape(-1, 2**width, 2 ** (low - shift)))
-                for low, shift in shifts.items()
-            }
+            width: [_window(tables[shift], low - shift, width) for low, shift in shifts.items()]
             for width, shifts in self._window_shifts.items()
         }
 
@@ -102,7 +90,8 @@ class Bits:
 
         By width and lowest bit, it gives the lowest bit of the table that holds them.
         """
-        counted = {0: WINDOW_BITS, self.top: WINDOW_BITS} | dict.fromkeys(self.byte_shifts, 8)
+        counted = dict.fromkeys([0, self.layout.top], WINDOW_BITS)
+        counted |= dict.fromkeys(self.layout.byte_shifts, 8)
         # A lower word of a wide code has no ranges to look after its top.
         is_top = self.wording.domain.size <= self.size << self.wording.shift
         reach = self.width - 1 if is_top else self.width
@@ -116,17 +105,25 @@ class Bits:
         }
         return {width: shifts for width, shifts in by_width.items() if shifts}
 
-    def _windows(self, rows: dict[int, IntArray], width: int, samples: int) -> Check:
-        lows = tuple(rows)
+    def _windows(self, table: IntArray, width: int, samples: int) -> Check:
+        lows = tuple(self._window_shifts[width])
         return Check(
             f"windows of {width} bits",
-            np.array(list(rows.values())),
+            table,
             samples,
             _window_chances(self.size, lows, width),
             lambda row, pattern: self.wording.window(lows[row], width, pattern),
             partition=True,
             most_named=3,
         )
+
+
+def _window(table: IntArray, low: int, width: int) -> IntArray:
+    """The counts of the patterns in some bits of a table's index."""
+    if len(table) == 1 << width:
+        return table
+    patterns: IntArray = np.einsum("ijk->j", table.reshape(-1, 1 << width, 1 << low))
+    return patterns
 
 
 @lru_cache(64)
@@ -150,37 +147,6 @@ def _bit_chances(size: int) -> tuple[FloatArray, FloatArray]:
     )
     only_first = np.einsum("b,bi,bj->ij", weights, ones, 1 - ones)
     return weights @ ones, (only_first + only_first.T)[_pairs(len(places))]
-
-
-def residue_rows(tables: IntArray, size: int) -> dict[int, IntArray]:
-    """The counts of the residues of each modulus that is tested."""
-    first, second = tables[0], tables[1, : MODULI[1]]
-    # NumPy is slow to sum many short rows, so the long tables are folded in two steps.
-    folds = _fold(first, 100), _fold(first, 126), _fold(second, 143), _fold(second, 187)
-    by_modulus = ((modulus, folds[fold]) for modulus, fold in _FOLD_BY_MODULUS.items())
-    return {modulus: _fold(fold, modulus) for modulus, fold in by_modulus if 3 * modulus <= size}
-
-
-def _fold(table: IntArray, modulus: int) -> IntArray:
-    folded: IntArray = np.einsum("ij->j", table.reshape(-1, modulus))
-    return folded
-
-
-def residues(tables: IntArray, samples: int, size: int, wording: NumberWording) -> Iterator[Check]:
-    for modulus, observed in residue_rows(tables, size).items():
-        each, extra = divmod(size, modulus)
-        check = Check(
-            f"values modulo {modulus}",
-            observed[None],
-            samples,
-            np.where(np.arange(modulus) < extra, (each + 1) / size, each / size),
-            lambda _, residue, modulus=modulus: wording.residue(modulus, residue),  # type: ignore[misc]
-            share=0.4,
-            partition=True,
-        )
-        yield check
-        if modulus >= 10:
-            yield replace(spread_of(check), share=0.2)
 
 
 @lru_cache(64)

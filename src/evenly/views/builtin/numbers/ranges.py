@@ -1,7 +1,6 @@
 """Views of which part of a range the integers fall in."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -10,6 +9,7 @@ import numpy as np
 
 from evenly.core.arrays import FloatArray, IntArray, running_totals
 from evenly.views.builtin.causes import Reduction, beats_plainer_shapes, likely_reductions, row_fits
+from evenly.views.builtin.numbers.tables import IntegerTables
 from evenly.views.builtin.numbers.wording import NumberWording
 from evenly.views.check import Cell, Check, Subject, spread_of
 from evenly.views.intervals.checks import interval_check
@@ -19,17 +19,12 @@ Spans = tuple[IntArray, IntArray]
 """The first slice of each cell, and the one past its last."""
 
 
-@dataclass(frozen=True)
 class Ranges:
     """Reads a histogram of `code >> shift`. Only its last slice can be narrower than the others."""
 
-    size: int
-    shift: int
-    wording: NumberWording
-
-    @cached_property
-    def slices(self) -> int:
-        return ((self.size - 1) >> self.shift) + 1
+    def __init__(self, layout: IntegerTables, wording: NumberWording) -> None:
+        self.size, self.shift, self.slices = layout.size, layout.top, layout.slices
+        self.scalings, self.wording = layout.scalings, wording
 
     def modulo(self, histogram: IntArray, samples: int) -> Iterator[Check]:
         """The values that a word of a usual width, taken modulo the size, would favour."""
@@ -50,23 +45,21 @@ class Ranges:
 
         yield self._check(below, *self._modulo_spans, chances, most_named=1, remark=remark)
 
-    def scaled(
-        self, table: IntArray, histogram: IntArray, samples: int, scalings: list[Reduction]
-    ) -> Check:
+    def scaled(self, table: IntArray, histogram: IntArray, samples: int) -> Check:
         """The values that such a word, multiplied by the size and shifted down, would favour."""
 
         def subject(_: int, index: int) -> Subject:
-            scaling = scalings[index]
+            scaling = self.scalings[index]
             return f"the {scaling.favoured:,} values that scaling {scaling.bits} bits favours", ()
 
         def remark(cells: list[Cell]) -> Subject | None:
-            scaling = scalings[cells[0][1]]
+            scaling = self.scalings[cells[0][1]]
             fits = scaling.fits(table[cells[0][1]], samples, scaling.favoured)
             shape = scaling.chances(self._edges, scaled=True)
             fits = fits and row_fits(histogram[: self.slices], shape)
             return (f"some values are {scaling.claim('scaled to')}", ()) if fits else None
 
-        chances = np.array([scaling.favoured / self.size for scaling in scalings])
+        chances = np.array([scaling.favoured / self.size for scaling in self.scalings])
         return Check("scaling", table[None], samples, chances, subject, most_named=1, remark=remark)
 
     def cuts(self, histogram: IntArray, samples: int) -> Iterator[Check]:

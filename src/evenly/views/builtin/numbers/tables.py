@@ -1,0 +1,271 @@
+"""Counts integers of up to 64 bits into the tables that their views read.
+
+windows   the lowest 12 bits, and the highest
+bytes     the bytes from the second up, as far as they start below the highest window
+residues  a row for each of PERIODS
+ends      the bit length of the distance to the first and the last code, if below the top window
+scaled    for each scaling, the codes that it favours
+bits      how often two bits were both set, in the lower triangle
+"""
+
+import math
+from collections.abc import Callable
+from functools import lru_cache
+from itertools import accumulate, pairwise
+
+import numpy as np
+
+from evenly.compiled.jit import count_ones, kernel
+from evenly.compiled.policy import worth_compiling
+from evenly.core.arrays import Array, IntArray, histogram, running_totals
+from evenly.views.builtin.causes import likely_reductions
+from evenly.views.family import Tables, in_blocks, on_threads
+
+NAMES = ("windows", "bytes", "residues", "ends", "scaled", "bits")
+WINDOW_BITS = 12
+PERIODS = (100 * 9 * 7, 11 * 13 * 17)
+"""The residues that are counted. Each tested modulus divides one of them."""
+
+_WINDOW_CELLS = 2**WINDOW_BITS
+_INNER_BYTES = 6
+_END_SIZES = 64 - WINDOW_BITS + 1
+_MOST_FOLDED = 2**20
+"""A larger range has inner bytes, which `fold` does not count."""
+_EFFORT = 0.25
+"""For two bits of a code."""
+_TALLIED_ROWS = 15 * 2**12
+"""Few enough to count in 16 bits, so that all the tables fit the first cache."""
+_LANES = 64
+_LOWER_TRIANGLE = np.tri(64, dtype=np.int64)
+_POWERS = 2 ** np.arange(64, dtype=np.uint64)
+_FIRST_PERIOD, _SECOND_PERIOD = map(np.uint64, PERIODS)
+_WINDOW_MASK = np.uint64(_WINDOW_CELLS - 1)
+_ONE = np.uint64(1)
+
+
+class IntegerTables:
+    """For codes in 0..size-1. There are three ways to count, which give the same tables."""
+
+    def __init__(self, size: int) -> None:
+        self.size, self.width = size, (size - 1).bit_length()
+        self.top = max(0, self.width - WINDOW_BITS)
+        """The lowest bit of the highest window."""
+        self.slices = ((size - 1) >> self.top) + 1
+        """The patterns that the highest window can hold."""
+        self.byte_shifts = range(8, self.top, 8)
+        self.scalings = likely_reductions(size) if size <= 2**32 else []
+        self._tests = np.array([s.scaling_test for s in self.scalings], np.uint64).reshape(-1, 2)
+        windows, residues = (2, _WINDOW_CELLS), (2, max(PERIODS))
+        shapes = windows, (_INNER_BYTES, 256), residues, (2, _END_SIZES), (len(self._tests),)
+        self._shapes = *shapes, (self.width, self.width)
+        self._edges = [0, *accumulate(map(math.prod, self._shapes))]
+
+    def count(self, codes: Array, counts: IntArray | None) -> Tables:
+        if self.size <= min(4 * len(codes), _MOST_FOLDED):
+            return self.fold(histogram(codes, self.size, counts))
+        compiled = worth_compiling(len(codes) * self.width // 2, _EFFORT)
+        count = self._by_kernels if compiled else self._by_numpy
+
+        def part(rows: slice) -> list[IntArray]:
+            return count(codes[rows], None if counts is None else counts[rows])
+
+        tables = on_threads(part, len(codes)) if compiled else in_blocks(part, len(codes), 64)
+        return dict(zip(NAMES, tables, strict=True))
+
+    def fold(self, values: IntArray) -> Tables:
+        """From a count of each value, by sums along its axes."""
+        windows, _, residues, ends, scaled, both_set = tables = self._zeros()
+        padded = np.zeros((1 << self.width) + max(PERIODS), np.int64)
+        padded[: self.size] = values
+        for row, period in zip((windows[0], *residues), (_WINDOW_CELLS, *PERIODS), strict=True):
+            rounds = padded[: -(-self.size // period) * period].reshape(-1, period)
+            np.add.reduce(rounds, out=row[:period])
+        cuts = running_totals(padded[: self.slices << self.top])[:: 1 << self.top]
+        np.subtract(cuts[1:], cuts[:-1], out=windows[1, : self.slices])
+        lengths = (1 << np.arange(self.top + 1)) >> 1
+        for row, end in zip(ends, (values, values[::-1]), strict=True):
+            np.add.reduceat(end[: 1 << self.top], lengths, out=row[: self.top + 1])
+        if self.scalings:
+            favoured, starts = _favoured_codes(self)
+            np.add.reduceat(values.take(favoured), starts, out=scaled)
+        _fold_bits(padded[: 1 << self.width], both_set)
+        return dict(zip(NAMES, tables, strict=True))
+
+    def is_favoured(self, codes: Array) -> Array:
+        """A row for each scaling."""
+        return np.asarray(codes * self._tests[:, :1] < self._tests[:, 1:])
+
+    def _zeros(self) -> list[IntArray]:
+        return self._tables_in(np.zeros(self._edges[-1], np.int64))
+
+    def _tables_in(self, cells: Array) -> list[Array]:
+        places = zip(pairwise(self._edges), self._shapes, strict=True)
+        return [cells[start:stop].reshape(shape) for (start, stop), shape in places]
+
+    def _by_numpy(self, codes: Array, counts: IntArray | None) -> list[IntArray]:
+        windows, octets, residues, ends, scaled, both_set = tables = self._zeros()
+        codes = codes.astype("<u4" if self.width <= 32 else "<u8")
+        for row, cells in [
+            (windows[0], codes & _WINDOW_CELLS - 1),
+            (windows[1], codes >> self.top),
+            *((octets[row], codes >> shift & 255) for row, shift in enumerate(self.byte_shifts)),
+            # NumPy divides by a constant several times as fast as it takes a remainder.
+            *((residues[row], codes - codes // each * each) for row, each in enumerate(PERIODS)),
+        ]:
+            row += histogram(cells, len(row), counts)
+        for row, gaps in zip(ends, (codes, self.size - 1 - codes), strict=True):
+            near = gaps < 1 << self.top
+            lengths = _POWERS.searchsorted(gaps[near], "right")
+            row += histogram(lengths, len(row), None if counts is None else counts[near])
+        favoured = self.is_favoured(codes)
+        scaled += favoured.sum(axis=1) if counts is None else favoured @ counts
+        _add_both_set(both_set, _both_set_by_numpy, codes, counts)
+        return tables
+
+    def _by_kernels(self, codes: Array, counts: IntArray | None) -> list[IntArray]:
+        """NumPy makes every array, since each way to make one adds to the time to compile."""
+        totals = np.zeros(self._edges[-1], np.int64)
+        tally = np.zeros(len(totals), np.uint16 if counts is None else np.int64)
+        tables, tallies = self._tables_in(totals), self._tables_in(tally)[:-1]
+        bounds = np.uint64(self.top), np.uint64(self.size - 1)
+        for start in range(0, len(codes), _TALLIED_ROWS):
+            rows = slice(start, start + _TALLIED_ROWS)
+            some = np.ascontiguousarray(codes[rows])
+            weights = None if counts is None else np.ascontiguousarray(counts[rows])
+            _tally(some, weights, *bounds, self._tests, *tallies)
+            totals += tally
+            tally.fill(0)
+            _add_both_set(tables[-1], _both_set_by_kernel, some, weights)
+        return tables
+
+
+@lru_cache(4)
+def _favoured_codes(tables: IntegerTables) -> tuple[Array, Array]:
+    """Those of one scaling after another, and where each scaling's begin."""
+    is_favoured = tables.is_favoured(np.arange(tables.size, dtype=np.uint64))
+    lengths = np.array([scaling.favoured for scaling in tables.scalings])
+    return np.concatenate([row.nonzero()[0] for row in is_favoured]), lengths.cumsum() - lengths
+
+
+@lru_cache(32)
+def bit_rows(width: int) -> IntArray:
+    """A row for each bit, which is 1 for the numbers that have it set."""
+    return np.arange(1 << width) >> np.arange(width)[:, None] & 1
+
+
+def _fold_bits(values: IntArray, both_set: IntArray) -> None:
+    """The values are laid out as a square: high bits choose the row, and low bits the column."""
+    width, low = len(both_set), (len(both_set) + 1) // 2
+    square, lows, highs = values.reshape(-1, 1 << low), bit_rows(low), bit_rows(width - low)
+    both_set[low:, low:] = highs * np.add.reduce(square, 1) @ highs.T
+    by_high_bit = np.empty((len(highs), 1 << low), np.int64)
+    for row in by_high_bit[::-1]:
+        half = len(square) // 2
+        np.add.reduce(square[half:], out=row)
+        square = square[:half] + square[half:]
+    both_set[low:, :low] = by_high_bit @ lows.T
+    both_set[:low, :low] = lows * square @ lows.T
+    both_set *= _LOWER_TRIANGLE[:width, :width]
+
+
+def _add_both_set(
+    table: IntArray, count: Callable[[Array, int], Array], codes: Array, counts: IntArray | None
+) -> None:
+    """Counts are taken a binary digit at a time. A row is left out by clearing all its bits."""
+    width = len(table)
+    for digit in range(1 if counts is None else int(counts.max(initial=0)).bit_length()):
+        kept = codes if counts is None else codes * (counts >> digit & 1).astype(codes.dtype)
+        table += count(kept, width)[:width, :width] * _LOWER_TRIANGLE[:width, :width] << digit
+
+
+def _both_set_by_numpy(codes: Array, width: int) -> Array:
+    """A product of matrices would do, but BLAS is very slow on a busy machine."""
+    octets = np.zeros((codes.itemsize, 1, -(-len(codes) // 64) * 64), np.uint8)
+    octets[:, 0, : len(codes)] = codes.view(np.uint8).reshape(-1, codes.itemsize).T
+    masked = octets[: -(-width // 8)] & _POWERS[:8, None].astype(np.uint8)
+    planes = np.concatenate(np.packbits(masked, axis=2))[:width].view(np.uint64)
+    table, total = np.zeros((width, width), np.int64), np.min_scalar_type(len(codes))
+    for low in range(0, width, 8):
+        both = planes[low : low + 8, None] & planes[: low + 8]
+        table[low : low + 8, : low + 8] = np.bitwise_count(both).sum(axis=2, dtype=total)
+    return table
+
+
+def _both_set_by_kernel(codes: Array, width: int) -> Array:
+    """Narrow codes share a word, which halves the work or better."""
+    bits, block = max(8, 1 << (width - 1).bit_length()), 64 * _LANES
+    words = -(-len(codes) // block) * bits * _LANES
+    # A vector across two cache lines takes twice as long.
+    spare = np.empty(words + 8, np.uint64)
+    aligned = spare[-spare.ctypes.data % 64 // 8 :][:words]
+    packed, table = aligned.view(f"u{bits // 8}"), np.zeros((bits, bits), np.uint64)
+    packed[: len(codes)], packed[len(codes) :] = codes, 0
+    _count_bit_pairs(aligned, table)
+    return table.view(np.int64)
+
+
+@kernel
+def _tally(
+    codes: Array,
+    counts: Array | None,
+    top: np.uint64,
+    last: np.uint64,
+    tests: Array,
+    windows: Array,
+    octets: Array,
+    residues: Array,
+    ends: Array,
+    scaled: Array,
+) -> None:
+    edge = _ONE << top
+    for i in range(len(codes)):
+        word, weight = np.uint64(codes[i]), 1 if counts is None else counts[i]
+        windows[0, word & _WINDOW_MASK] += weight
+        windows[1, word >> top] += weight
+        for byte in range(_INNER_BYTES):
+            if np.uint64(8 * byte + 8) < top:
+                octets[byte, np.uint8(word >> np.uint64(8 * byte + 8))] += weight
+        residues[0, word % _FIRST_PERIOD] += weight
+        residues[1, word % _SECOND_PERIOD] += weight
+        if word < edge or last - word < edge:
+            gap, length = word if word < edge else last - word, np.uint64(0)
+            while gap >> length:
+                length += _ONE
+            ends[0 if word < edge else 1, length] += weight
+    for row in range(len(tests)):
+        factor, bound, favoured = tests[row, 0], tests[row, 1], 0
+        for i in range(len(codes)):
+            if np.uint64(codes[i]) * factor < bound:
+                favoured += 1 if counts is None else counts[i]
+        scaled[row] += favoured
+
+
+@kernel
+def _count_bit_pairs(words: Array, both_set: Array) -> None:
+    """Each block of words is transposed in place, so that its row i holds every code's bit i."""
+    bits, lanes = np.uint64(len(both_set)), np.uint64(_LANES)
+    for start in range(np.uint64(0), np.uint64(len(words)), bits * lanes):
+        span = bits >> _ONE
+        while span:
+            mask, apart = ~np.uint64(0) // ((_ONE << span) + _ONE), span * lanes
+            for first in range(start, start + bits * lanes, apart + apart):
+                lows, highs = words[first : first + apart], words[first + apart :]
+                for i in range(len(lows)):
+                    low, high = lows[i], highs[i]
+                    lows[i] = low & mask | high << span & ~mask
+                    highs[i] = low >> span & mask | high & ~mask
+            span >>= _ONE
+        # Two rows by two columns at a time, which halves the loads.
+        for row in range(np.uint64(0), bits, _ONE + _ONE):
+            for column in range(np.uint64(0), row + _ONE, _ONE + _ONE):
+                here = right = below = beyond = np.uint64(0)
+                for lane in range(lanes):
+                    high, low = start + row * lanes + lane, start + column * lanes + lane
+                    here += count_ones(words[high] & words[low])
+                    right += count_ones(words[high] & words[low + lanes])
+                    below += count_ones(words[high + lanes] & words[low])
+                    beyond += count_ones(words[high + lanes] & words[low + lanes])
+                both_set[row, column] += here
+                both_set[row, column + _ONE] += right
+                both_set[row + _ONE, column] += below
+                both_set[row + _ONE, column + _ONE] += beyond
