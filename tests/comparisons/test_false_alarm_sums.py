@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from scipy import stats
 from scipy.special import comb
 
 import evenly
@@ -10,12 +9,9 @@ from evenly import Counts
 from evenly.questions.closeness.distance import ClosenessDistance
 from evenly.questions.closeness.profile import JointProfile
 from evenly.questions.closeness.statistic import ClosenessTest
-from evenly.questions.identity.statistic import IdentityTest, Reference
-from evenly.tails.tables.chain import chained_tail
-from evenly.tails.tables.laws import Hypergeometric, Multinomial
-from evenly.tails.tables.lumps import likeliest_outcome, outcome_chance
-from evenly.tails.tables.simulation import Simulation
-from tests.support.comparison_sources import zipf
+from evenly.questions.identity.statistic import IdentityTest
+from evenly.tails.tables import fourier
+from evenly.tails.tables.chain import chained_tail, outcome_chance
 from tests.support.outcomes import (
     classes,
     closeness_outcomes,
@@ -36,7 +32,7 @@ SMALL = [
     *((closeness_outcomes, [(n, 2), (1, t)], m) for n in (3, 5) for t in (3, 7) for m in (3, 4, 5)),
     *((closeness_outcomes, [(n, t)], m) for n in (3, 5) for t in (3, 4) for m in range(4, 8)),
 ]
-SIMULATED = [
+INVERTED = [
     (identity_outcomes, [(251, 1)], 10, 0.01),
     (identity_outcomes, [(60, 1)], 7, 0.05),
     (identity_outcomes, [(120, 1)], 9, 0.03),
@@ -56,12 +52,12 @@ def test_small_cases_keep_to_delta():
     assert 0.9 < max(shares) <= 1
 
 
-@pytest.mark.parametrize(("outcomes", "levels", "samples", "delta"), SIMULATED)
-def test_simulated_cases_keep_to_delta(outcomes, levels, samples, delta, monkeypatch):
-    simulated, count = [], Simulation._count
-    monkeypatch.setattr(Simulation, "_count", lambda *given: simulated.append(1) or count(*given))
+@pytest.mark.parametrize(("outcomes", "levels", "samples", "delta"), INVERTED)
+def test_inverted_cases_keep_to_delta(outcomes, levels, samples, delta, monkeypatch):
+    proofs, prove = [], fourier._Series.proved_tail
+    monkeypatch.setattr(fourier._Series, "proved_tail", lambda it: proofs.append(1) or prove(it))
     assert 0 < false_alarm_rate(outcomes(levels, samples), delta, negligible=1e-4) <= delta
-    assert simulated
+    assert proofs
 
 
 def test_a_likely_outcome_just_above_delta_does_not_fail():
@@ -70,40 +66,6 @@ def test_a_likely_outcome_just_above_delta_does_not_fail():
     result = evenly.identity(Counts(counts), [1] * 251 + [0])
     assert 0.01098 < IdentityTest(counts, result.weights.reference).pvalue < 0.02
     assert result.verdict != "fail"
-
-
-@pytest.mark.parametrize(
-    ("outcomes", "levels", "samples"),
-    [
-        (identity_outcomes, [(251, 1)], 10),
-        (identity_outcomes, [(12, 1)], 24),
-        (identity_outcomes, [(1, 1), (1, 2), (1, 3)], 60),
-        (closeness_outcomes, [(40, 2), (10, 1)], 45),
-        (closeness_outcomes, [(1, 30), (1, 40), (2, 20)], 25),
-    ],
-)
-def test_no_outcome_is_likelier_than_its_bound(outcomes, levels, samples):
-    sizes = np.array([size for values, size in levels for _ in range(values)])
-    law = Hypergeometric(samples, int(sizes.sum()))
-    if outcomes is identity_outcomes:
-        law, sizes = Multinomial(samples, samples), samples * sizes / sizes.sum()
-    likeliest = max(chance for chance, _, _ in outcomes(levels, samples))
-    assert likeliest <= likeliest_outcome(law, sizes, 1e-30) < 30 * likeliest
-
-
-@pytest.mark.parametrize("chances", [zipf(2000), np.repeat([1, 3], 1000) / 4000])
-def test_long_tables_pay_almost_no_margin(chances):
-    counts = np.random.default_rng(0).multinomial(4000, chances)
-    evidence = IdentityTest(counts, Reference(chances))
-    assert not Simulation(evidence.table, evidence.score).is_lumpy
-    assert likeliest_outcome(evidence.law, evidence.table.sizes, 1e-12) < 1e-9
-
-
-def test_sparse_draws_are_multinomial():
-    sizes = 5 * zipf(30)
-    tables = Multinomial(5, 5).draw(sizes, 20_000, np.random.default_rng(0))
-    assert (tables.sum(axis=1) == 5).all()
-    assert stats.chisquare(tables.sum(axis=0), 20_000 * sizes).pvalue > 1e-3
 
 
 def dealt(levels, samples):
@@ -119,9 +81,7 @@ def test_the_chain_is_valid_on_cells_of_one_size(levels):
     samples = sum(values * count for values, count in levels) * 2 // 5
     chances, profiles = zip(*dealt(levels, samples), strict=True)
     tables = [ClosenessTest(profile).table for profile in profiles]
-    assert [outcome_chance(each.law, *each.one_by_one()) for each in tables] == pytest.approx(
-        chances
-    )
+    assert list(map(outcome_chance, tables)) == pytest.approx(chances)
     pvalues = np.array([chained_tail(each) for each in tables])
     assert all(np.sum(chances, where=pvalues <= level) <= level for level in pvalues[pvalues < 1])
 

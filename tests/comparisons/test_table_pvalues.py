@@ -13,7 +13,6 @@ from evenly.questions.closeness.statistic import ClosenessTest
 from evenly.questions.identity.statistic import IdentityTest, Reference
 from evenly.tails.tables.chain import chained_tail
 from evenly.tails.tables.chernoff import chernoff_tail
-from evenly.tails.tables.simulation import Simulation
 from tests.support.comparison_sources import alternatives, references, zipf
 
 
@@ -118,15 +117,11 @@ def test_far_long_tailed_sources_fail(name):
     assert evenly.closeness(first, second).verdict == "fail"
 
 
-def test_a_verdict_stops_drawing_early_and_agrees_with_the_pvalue(monkeypatch):
-    drawn, count = [], Simulation._count
-    monkeypatch.setattr(
-        Simulation, "_count", lambda *given: drawn.append(count(*given)) or drawn[-1]
-    )
-    reference, counts = Reference(np.full(12, 1 / 12)), np.array([31, 9, 29, 11, 24, 16] + [20] * 6)
+@pytest.mark.parametrize("values", [12, 60])
+@pytest.mark.parametrize("swing", [4, 8, 11, 15])
+def test_a_verdict_agrees_with_the_pvalue(values, swing):
+    reference = Reference(np.full(values, 1 / values))
+    counts = 20 + np.resize([swing, -swing, swing // 2, -(swing // 2), 0, 0], values)
     pvalue = IdentityTest(counts, reference).pvalue
-    early = IdentityTest(counts, reference)
-    assert not early.rejects(pvalue / 2.5)
-    assert drawn[1][1] < drawn[0][1] / 2
-    assert early.pvalue == pvalue
     assert IdentityTest(counts, reference).rejects(pvalue)
+    assert not IdentityTest(counts, reference).rejects(0.999 * pvalue)

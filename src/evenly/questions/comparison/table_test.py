@@ -12,9 +12,9 @@ from evenly.core.words import SMALLEST_PVALUE
 from evenly.tails.tables.chain import chained_tail, chi_square_tail, is_tight
 from evenly.tails.tables.chernoff import chernoff_tail
 from evenly.tails.tables.enumeration import exact_tail
-from evenly.tails.tables.fourier import FARTHEST_EXCESS, FOURIER_ERROR, fourier_tail
+from evenly.tails.tables.fourier import fourier_tail
+from evenly.tails.tables.free_cells import LEFT_OUT
 from evenly.tails.tables.laws import Law, Table
-from evenly.tails.tables.simulation import Simulation, affordable_draws
 
 FEW_VALUES = 40
 """Up to here the statistic is a classical one. Beyond, it is built for long tails."""
@@ -23,8 +23,6 @@ WELL_FILLED = 5
 _CAP = 8
 """The most that one value adds to a long table's statistic, in standard deviations."""
 _PLAINLY_LIKELY = 1e-3
-_BEYOND_THE_BOUND = 0.004
-"""Above this floor, Chernoff's bound is far looser than a simulation, and not worth its time."""
 
 
 class TableTest(ABC):
@@ -33,9 +31,8 @@ class TableTest(ABC):
     law: Law
     values: int
     """The number of cells."""
-    simulates = True
-    """If not, a p-value that cannot be enumerated is a bound: larger, but far quicker."""
-    _known_pvalue: float | None = None
+    is_hasty = False
+    """If so, a p-value that cannot be enumerated is a plain bound: larger, but quicker."""
 
     @property
     @abstractmethod
@@ -64,7 +61,8 @@ class TableTest(ABC):
 
     @property
     def spread(self) -> float:
-        return self._long_statistic[1]
+        """About the statistic's standard deviation."""
+        return math.sqrt(2 * self.values) if self.few else self._long_statistic[1]
 
     def score(self, counts: Array, sizes: Array) -> FloatArray:
         scores = self._uncapped_score(counts, sizes)
@@ -77,23 +75,17 @@ class TableTest(ABC):
     def rejects(self, level: float) -> bool:
         if self._quick_single_pvalue <= level or self._single_pvalue <= level:
             return level >= SMALLEST_PVALUE
-        return self._floor <= level and self._pvalue_up_to(level) <= level
+        if self._floor > level:
+            return False
+        if not (self.few or self._floor) and self._bound / (1 - self._single_share) <= level:
+            return level >= SMALLEST_PVALUE
+        return self.pvalue <= level
 
-    @property
+    @cached_property
     def pvalue(self) -> float:
-        return self._pvalue_up_to(1.0)
-
-    def _pvalue_up_to(self, level: float) -> float:
-        """The p-value, or if it is above the level, any figure that is so too."""
-        pvalue = self._known_pvalue or self._worked_out_pvalue(level)
-        if pvalue <= level:
-            self._known_pvalue = pvalue
-        return pvalue
-
-    def _worked_out_pvalue(self, level: float) -> float:
         if self._single_pvalue <= SMALLEST_PVALUE:
             return SMALLEST_PVALUE
-        whole = max(self._floor, self._whole_tail(level) / (1 - self._single_share))
+        whole = max(self._floor, self._whole_tail() / (1 - self._single_share))
         return max(SMALLEST_PVALUE, min(1.0, whole, self._single_pvalue))
 
     def value_pvalue(self, count: int, size: float) -> float:
@@ -156,34 +148,25 @@ class TableTest(ABC):
             rough = 0.4 * math.erfc(excess / spread / math.sqrt(2)) if spread else 1.0
         return rough if rough >= _PLAINLY_LIKELY else 0.0
 
-    def _inverted_tail(self) -> float | None:
-        excess, spread = self._long_statistic
-        tail = fourier_tail(self.table, self.score, excess, spread)
-        if tail is None or (tail > 10 * FOURIER_ERROR and excess <= FARTHEST_EXCESS * spread):
-            return tail
-        return min(tail, chernoff_tail(self.table, self.score, self.spread))
+    @cached_property
+    def _bound(self) -> float:
+        """It holds for any table, and however far out."""
+        table = self.table
+        return chained_tail(table) if self.few else chernoff_tail(table, self.score, self.spread)
 
-    def _whole_tail(self, level: float) -> float:
+    def _whole_tail(self) -> float:
         if self._floor == 1:
             return 1.0
-        table = self.table
-        if self.few and (exact := exact_tail(table, self.score)) is not None:
+        if self.few and (exact := exact_tail(self.table, self.score)) is not None:
             return exact
-        if not self.few and self.simulates and (tail := self._inverted_tail()) is not None:
-            return tail
-        draws = affordable_draws(table) if self.simulates else 0
+        is_far_out = not self._floor
+        if self.is_hasty or (self.few and is_tight(self.table)):
+            return self._bound
+        if is_far_out and self._bound <= LEFT_OUT:
+            return self._bound
+        tail = fourier_tail(self.table, self.score, self.spread, few=self.few)
+        if tail is None:
+            return self._bound
         if self.few:
-            bound = chained_tail(table)
-        elif draws and self._floor > _BEYOND_THE_BOUND:
-            bound = 1.0
-        else:
-            bound = chernoff_tail(table, self.score, self.spread)
-        if not draws or bound <= 1 / draws or (self.few and is_tight(table)):
-            return bound
-        simulation = Simulation(table, self.score, level)
-        if simulation.is_lumpy and not self.few:
-            return min(bound, simulation.upper_limit())  # Both lie above the same tail.
-        # The bound has had 1 / draws of the false-alarm chance already.
-        return 1 / draws + (
-            simulation.upper_limit() if simulation.is_lumpy else simulation.pvalue()
-        )
+            return tail + LEFT_OUT  # The chain is another statistic, and has had that much already.
+        return min(tail, self._bound) if is_far_out else tail

@@ -5,33 +5,33 @@ a normal deviate that is no larger than an independent standard normal would be.
 """
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cache
 from itertools import accumulate, groupby, permutations
 from operator import itemgetter
 
 from evenly.tails.search import deviate
 from evenly.tails.tables.laws import Table, generator
-from evenly.tails.tables.lumps import likeliest_outcome, outcome_chance, with_margin
+from evenly.tails.tables.lumps import with_margin
 
 _ACCEPTABLE_LOSS = 0.05
 _MOST_TRIED_IN_EVERY_ORDER = 4
-_OWN_SHARES = (1e-6, 1e-2)
 
 
 def chained_tail(table: Table) -> float:
-    sizes, counts = table.one_by_one()
+    sizes, counts = table.one_by_one
     cells = list(zip(sizes.tolist(), counts.tolist(), strict=True))
     others = list(accumulate(size for size, _ in cells[:0:-1]))[::-1]
 
-    known: dict[tuple[int, int, int], float] = {}
+    @cache
+    def square(cell: int, count: int, shared: int) -> float:
+        return deviate(min(0.5, table.law.tail(count, cells[cell][0], others[cell], shared))) ** 2
 
     def squares(first: int, order: Sequence[int], shared: int) -> float:
         total = 0.0
         for cell, count in zip(range(first, len(others)), order, strict=False):
-            if (cell, count, shared) not in known:
-                tail = table.law.tail(count, cells[cell][0], others[cell], shared)
-                known[cell, count, shared] = deviate(min(0.5, tail)) ** 2
-            total, shared = total + known[cell, count, shared], shared - count
+            total, shared = total + square(cell, count, shared), shared - count
         return total
 
     rng, first, shared, total = None, 0, table.law.total, 0.0
@@ -50,16 +50,31 @@ def chained_tail(table: Table) -> float:
 
 def _allowing_for_seed(tail: float, table: Table) -> float:
     """No outcome may be over a set share of its own p-value, so the margin is one factor."""
-    sizes, counts = table.one_by_one()
-    least, most = _OWN_SHARES
-    share = min(max(likeliest_outcome(table.law, sizes, least), least), most)
-    tail = max(tail, outcome_chance(table.law, sizes, counts) / share)
-    return min(1.0, tail * with_margin(1, share))
+    law, sizes = table.law, table.one_by_one[0].tolist()
+    # Any share that the sizes fix is valid. About the chance of the likeliest outcome costs least.
+    peaks = (math.log1p(2 * math.pi * size * law.rate * law.dispersion) / 2 for size in sizes)
+    log_likeliest = _log_orders(sizes) - sum(peaks) - law.log_mass_at(law.total, law.size)
+    share = min(max(math.exp(log_likeliest), 1e-6), 1e-2)
+    return min(1.0, max(tail, outcome_chance(table) / share) * with_margin(1, share))
+
+
+def outcome_chance(table: Table) -> float:
+    """That of this table, or of any other that only swaps its cells of one size."""
+    law, (sizes, counts) = table.law, (each.tolist() for each in table.one_by_one)
+    cells = list(zip(counts, sizes, strict=True))
+    log_chance = sum(law.log_mass_at(*cell) for cell in cells)
+    log_chance += _log_orders(sizes) - _log_orders(cells) - law.log_mass_at(law.total, law.size)
+    return math.exp(min(0.0, log_chance))
+
+
+def _log_orders(items: Iterable[object]) -> float:
+    """Of the ways to swap equal items."""
+    return sum(math.lgamma(equal + 1) for equal in Counter(items).values())
 
 
 def is_tight(table: Table) -> bool:
     """Whether whole-number counts cost the sum of squares a negligible part of its spread."""
-    sizes, variance = table.one_by_one()[0][:-1].tolist(), table.law.rate * table.law.dispersion
+    sizes, variance = table.one_by_one[0][:-1].tolist(), table.law.rate * table.law.dispersion
     loss = sum(0.8 / math.sqrt(size * variance) for size in sizes)
     return loss <= _ACCEPTABLE_LOSS * math.sqrt(2 * len(sizes))
 

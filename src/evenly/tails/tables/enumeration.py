@@ -33,7 +33,7 @@ def exact_tail(table: Table, score: CellScore) -> float | None:
 
     Scores are convex in the count, and never negative.
     """
-    law, sizes = table.law, table.one_by_one()[0].tolist()
+    law, sizes = table.law, table.one_by_one[0].tolist()
     cells = [_Cell(size, *law.likely_range(size)) for size in sizes[:1]]
     if len(sizes) > 2 and cells[0].width ** 2 > _MOST_FILLINGS:  # It is the narrowest.
         return None

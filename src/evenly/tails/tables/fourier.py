@@ -1,119 +1,177 @@
-"""The tail of a long table's statistic, from its characteristic function given the total.
+"""The tail of a table's statistic, from its characteristic function given the total.
 
-It needs no random numbers, but only suits a statistic with a smooth law, as cells of many
-different sizes give. docs/proofs/comparisons.md has the method and its limits.
+The step at the statistic is replaced by a sum of waves that lies above it, so the result is an
+upper bound even for a statistic on a lattice. docs/proofs/comparisons.md has the argument.
 """
 
 import math
-from collections.abc import Iterator
+from bisect import bisect
 
 import numpy as np
 
-from evenly.core.arrays import Array, FloatArray
-from evenly.tails.tables.laws import CellScore, Law, Table
+from evenly.core.arrays import Array, IntArray
+from evenly.tails.tables.free_cells import LEFT_OUT, CellGroup, FreeCells, round_length
+from evenly.tails.tables.laws import CellScore, Table
 
-FOURIER_ERROR = 2e-6
-"""What the counts and the frequencies that are left out may cost. It is added to the tail."""
-FARTHEST_EXCESS = 12.0
-"""In standard deviations. Further out the result still lies above the tail, but may be near 1."""
-
-_SAFETY = 1.01
-"""It covers what lies a period above the statistic, such as two capped scores at once."""
-_FEWEST_MEANS = 24
-"""With fewer different whole means, the statistic may keep to a lattice."""
 _LARGEST_TOTAL = 10**12
-_PERIOD, _TOTAL_PERIOD = 12.0, 5.6
-"""In standard deviations, of the statistic and of the total."""
-_LOWEST = 7.0
-"""The statistic all but never lies so many standard deviations below its mean."""
-_GRIDS = ((13, 5), (32, 14))
-"""The statistic's frequencies, and the total's on each side of 0. Most tables need the first."""
-_MOST_COUNTS = 128
-_MOST_NODES = 1_500_000
-_TERMS_AT_ONCE = 32_000
-"""Of one matrix product. BLAS would give a larger one to threads, which only slow it."""
+_TILTS = 2 ** (np.arange(-4, 4) / 2)
+"""In units of one over the statistic's standard deviation."""
+_NEGLIGIBLE = 1e-4
+"""As a share of Chernoff's bound."""
+_ROUNDING = 1e-14
+
+# What a proof may cost, in counts listed. Few cells are the dearer, as few terms are negligible.
+_CHEAP, _MOST_IF_FEW, _MOST_IF_LONG = 1500, 100_000, 600_000
+_LONGEST_PERIOD, _WIDE = 2**15, 1024
+
+# The short cut for a smooth statistic. A small tail from it is worked out again, with the proof.
+_CHECKED_UP_TO, _MOST_CHECKED = 0.05, 25_000
+_MOST_SMOOTH, _GRID_COUNTS, _SMOOTH_EDGE = 1_500_000, 128, 1e-3
+_SMOOTH_GRIDS = ((5.0, 4), (15.0, 12), (30.0, 30))
+"""The highest frequency times the standard deviation, and the angles on each side of 0."""
 
 
-def fourier_tail(table: Table, score: CellScore, excess: float, spread: float) -> float | None:
-    """None if the table does not suit.
+def fourier_tail(table: Table, score: CellScore, spread: float, *, few: bool) -> float | None:
+    """None if the cells are too many or too wide. For `few`, their counts do not decide that.
 
-    The statistic is about `excess` above its mean, and its standard deviation about `spread`.
+    `spread` is roughly the statistic's standard deviation.
     """
-    law = table.law
-    sizes, places = np.unique(table.sizes, return_inverse=True)
-    cells, means = np.bincount(places, table.cells), sizes * law.rate
-    if law.total > _LARGEST_TOTAL or len(np.unique(np.floor(means))) < _FEWEST_MEANS:
+    if table.law.total > _LARGEST_TOTAL:
         return None
-    lows, widths = _ranges(law, sizes, math.log(4 * cells.sum() / FOURIER_ERROR))
-    if np.minimum(widths, _MOST_COUNTS).sum() > _MOST_NODES:
+    free = FreeCells(table, score)
+    listed = free.widths.sum()
+    can_prove = listed <= (_MOST_IF_FEW if few else _MOST_IF_LONG)
+    can_prove = can_prove and max(free.period, free.widths.max()) <= _LONGEST_PERIOD
+    if few and not can_prove:
         return None
-    # What lies over a period below the statistic wraps around, and counts as lying above it.
-    period = max(_PERIOD, min(excess / spread, FARTHEST_EXCESS) + _LOWEST)
-    step, statistic = 2 * math.pi / (period * spread), table.statistic(score)
-    total_step = 2 * math.pi / (_TOTAL_PERIOD * math.sqrt(law.total * law.dispersion))
-    for fewest, each_side in _GRIDS:
-        frequencies = math.ceil(fewest * period / _PERIOD)
-        halves = np.arange(frequencies) + 0.5
-        angles = total_step * np.arange(-each_side, each_side + 1)
-        phases = np.add.outer(halves * step * statistic, angles * (law.total - cells @ lows))
-        joint = np.exp(-1j * phases)
-        for rows, offsets in _batches(widths, _TERMS_AT_ONCE // len(angles)):
-            counts, batch = lows[rows, None] + offsets, sizes[rows, None]
-            turns = np.exp(0.5j * step * score(counts, batch))
-            wave, kernel = (
-                _masses(law, counts, batch) * turns,
-                np.exp(1j * np.outer(offsets, angles)),
+    if listed > _CHEAP and _is_smooth(free):
+        tail = _Series(table, score, spread, free, _GRID_COUNTS).smooth_tail()
+        checks_small_tails = can_prove and (few or listed <= _MOST_CHECKED)
+        if tail is not None and (tail > _CHECKED_UP_TO or not checks_small_tails):
+            return tail
+    return _Series(table, score, spread, free, _LONGEST_PERIOD).proved_tail() if can_prove else None
+
+
+def _is_smooth(free: FreeCells) -> bool:
+    """Varied or well filled cells keep the statistic off any lattice."""
+    if np.minimum(free.widths, _GRID_COUNTS).sum() > _MOST_SMOOTH:
+        return False
+    return free.cells[free.means >= 30].sum() >= 5 or len(np.unique(np.floor(free.means))) >= 24
+
+
+class _Series:
+    """The tail as a sum, with a row for each frequency of the statistic and a column for each
+    angle of the total."""
+
+    def __init__(
+        self, table: Table, score: CellScore, spread: float, free: FreeCells, most_counts: int
+    ) -> None:
+        self._statistic, self._spread, self._total = table.statistic(score), spread, free.total
+        self._period = free.period
+        groups = free.groups(most_counts)
+        tilt, log_guess = _tilt(free.as_conditioned(groups), self._statistic, spread)
+        self._groups, growths = zip(*(group.tilted(tilt) for group in groups), strict=True)
+        log_total = table.law.log_mass_at(table.law.total, table.law.size)
+        self._log_scale = sum(growths) - tilt * self._statistic - log_total
+        self._unit = math.exp(min(log_guess - self._log_scale, 0))
+        """Terms of this size in every place would add up to about Chernoff's bound."""
+        self._is_far_below_mean = log_guess > 3
+        self._depth = min(7 - min(log_guess, 0), 15)
+        """The tilt times the statistic's period. The series adds about exp(-depth) to the tail."""
+        self._step = 2 * math.pi * tilt / self._depth
+
+    def proved_tail(self) -> float:
+        """Terms are left out only where they are shown to be negligible."""
+        if self._is_far_below_mean:
+            return 1.0
+        weights, negligible = _weights(self._depth, sharpness=16), _NEGLIGIBLE * self._unit
+        widest = max(len(group.offsets) for group in self._groups)
+        self._period = int(round_length(max(self._period, widest)))
+        rows, columns = self._worth_summing(np.arange(len(weights)), negligible)
+        terms = np.ones((len(rows), len(columns)))
+        for group in reversed(self._groups):
+            terms = terms * group.transform(self._step, rows, columns, self._period)
+            # No factor exceeds 1, so a term that is negligible stays so.
+            large = np.abs(terms) > negligible
+            kept_rows, kept_columns = large.any(axis=1), large.any(axis=0)
+            rows, columns = rows[kept_rows], columns[kept_columns]
+            terms = terms[kept_rows][:, kept_columns]
+        allowance = negligible * float(np.abs(weights).sum())
+        return self._tail(terms, rows, columns, weights, allowance)
+
+    def smooth_tail(self) -> float | None:
+        """Terms are left out beyond an edge along which they are negligible, if there is one."""
+        if self._is_far_below_mean:
+            return 1.0
+        weights = _weights(self._depth, sharpness=64)
+        for highest, each_side in _SMOOTH_GRIDS:
+            rows = np.arange(math.ceil(highest / (self._spread * self._step)) + 1)
+            columns = np.arange(-each_side, each_side + 1)
+            terms = np.prod(
+                [
+                    group.transform(self._step, rows, columns, self._period)
+                    for group in self._groups
+                ],
+                axis=0,
             )
-            turns *= turns
-            factors = np.empty((frequencies, len(rows), len(angles)), complex)
-            for factor in factors:
-                np.matmul(wave, kernel, out=factor)
-                wave *= turns  # On to the next frequency, far sooner than by exponentials.
-            if (shared := cells[rows] > 1).any():
-                factors[:, shared] **= cells[rows][shared, None]
-            joint *= factors.prod(axis=1)
-        if max(abs(joint[-1]).max(), abs(joint[:, [0, -1]]).max()) < FOURIER_ERROR:
-            at_total = math.exp(law.log_mass_at(law.total, law.size))
-            given_total = joint.sum(axis=1) * total_step / (2 * math.pi * at_total)
-            tail = 0.5 + float(np.sum(given_total.imag / halves)) / math.pi
-            return min(1.0, _SAFETY * max(tail, 0) + FOURIER_ERROR)
-    return None
+            if (
+                max(abs(terms[-1]).max(), abs(terms[:, [0, -1]]).max())
+                < _SMOOTH_EDGE * self._unit * self._period
+            ):
+                return self._tail(terms, rows, columns, weights, 0)
+        return None
+
+    def _worth_summing(self, rows: IntArray, negligible: float) -> tuple[IntArray, IntArray]:
+        """The mean of the cells' squared factors bounds their product, and is a short series in
+        the angle. Its coefficients are the autocorrelations of the waves."""
+        narrow = [group for group in self._groups if len(group.offsets) <= _WIDE]
+        if not narrow:
+            return rows, np.arange(self._period)
+        widest = max(len(group.offsets) for group in narrow)
+        lags, cells = np.zeros((len(rows), widest), complex), 0.0
+        for group in narrow:
+            width, cells = len(group.offsets), cells + group.cells.sum()
+            spectra = np.fft.fft(group.waves(self._step, rows), 2 * width)
+            power = np.einsum("c,tca->ta", group.cells, spectra.real**2 + spectra.imag**2)
+            found = np.fft.ihfft(power)[:, :width]
+            found[:, 1:] *= 2  # For the negative lags.
+            lags[:, :width] += found
+            least = cells * negligible ** (2 / cells)
+            kept = np.abs(lags).sum(axis=1) > least
+            rows, lags = rows[kept], lags[kept]
+        heights = np.fft.ifft(lags, self._period, norm="forward").real
+        return rows, np.flatnonzero(heights.max(axis=0) > least)
+
+    def _tail(
+        self, terms: Array, rows: IntArray, columns: IntArray, weights: Array, allowance: float
+    ) -> float:
+        at_total = np.exp(-2j * math.pi * (columns * self._total % self._period) / self._period)
+        given_total = (terms * at_total).sum(axis=1) / self._period
+        at_statistic = weights[rows] * np.exp(-1j * rows * self._step * self._statistic)
+        tilted_tail = max(float((at_statistic @ given_total).real) + allowance, 0) + _ROUNDING
+        return min(1.0, math.exp(min(self._log_scale, 100)) * tilted_tail + LEFT_OUT)
 
 
-def _ranges(law: Law, sizes: Array, surprise: float) -> tuple[FloatArray, FloatArray]:
-    """Each cell's least likely count, and a round number of counts that holds all the others."""
-    means = sizes * law.rate
-    reach = np.sqrt(2 * surprise * means * law.dispersion)
-    lows = np.floor(np.maximum(means - reach, 0))
-    above = reach + surprise / 3
-    # One step of Newton's method on Chernoff's bound for a Poisson count stays on the safe side.
-    slope = np.log1p(above / means)
-    above = np.minimum(above, (surprise + above) / slope - means)
-    widths = np.minimum(np.floor(means + above), law.capacity(sizes)) - lows + 1
-    widths = np.maximum(widths, 2)
-    return lows, np.ceil(1.5 ** np.ceil(np.log(widths) / math.log(1.5)))
+def _weights(depth: float, sharpness: int) -> Array:
+    """The Fourier series of Graham and Vaaler's least majorant of exp(-tilt u) for u >= 0.
+
+    It raises a smooth tail by about one part in 2 * sharpness.
+    """
+    frequencies = math.ceil(depth * sharpness)
+    decay, places = depth / frequencies, np.arange(frequencies) / frequencies
+    sums = -1 / np.expm1(-decay - 2j * math.pi * places)
+    weights: Array = (1 - places) * sums + 1j * decay / (2 * math.pi) * (sums - sums[0])
+    weights[1:] *= 2  # For the negative frequencies.
+    return weights / frequencies
 
 
-def _batches(widths: FloatArray, nodes: int) -> Iterator[tuple[Array, FloatArray]]:
-    """Rows of one width, and their counts above the least. A wide bell takes an even grid."""
-    for width in np.unique(widths).tolist():
-        offsets = np.arange(0, width, math.ceil(width / _MOST_COUNTS))
-        rows, at_once = np.flatnonzero(widths == width), nodes // len(offsets)
-        for start in range(0, len(rows), at_once):
-            yield rows[start : start + at_once], offsets
+def _tilt(groups: list[CellGroup], statistic: float, spread: float) -> tuple[float, float]:
+    """About the steepest at which what lies a period above the statistic adds little, and the log
+    of Chernoff's bound there."""
 
+    def log_bound(tilt: float) -> float:
+        return sum(group.tilted(tilt)[1] for group in groups) - tilt * statistic
 
-def _masses(law: Law, counts: FloatArray, sizes: Array) -> FloatArray:
-    """The chances of evenly spaced counts, with a row for each free cell."""
-    masses = np.ones(counts.shape)
-    stride = counts[0, 1] - counts[0, 0]
-    if stride == 1:
-        ratios = law.next_ratio(counts[:, :-1], sizes)
-    else:
-        # Gauss's rule on the steps between. The middle one alone would shift every cell's mean.
-        middles, reach = counts[:, :-1] + (stride - 1) / 2, math.sqrt((stride**2 - 1) / 12)
-        ratios = law.next_ratio(middles - reach, sizes) * law.next_ratio(middles + reach, sizes)
-        ratios **= stride / 2
-    np.cumprod(ratios, axis=1, out=masses[:, 1:])
-    masses /= masses.sum(axis=1, keepdims=True)
-    return masses
+    tilts: list[float] = (_TILTS / spread).tolist()
+    tilt = tilts[bisect(tilts, 2, 1, key=lambda tilt: log_bound(2 * tilt)) - 1]
+    return tilt, log_bound(tilt)

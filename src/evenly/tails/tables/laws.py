@@ -41,10 +41,6 @@ class Law(ABC):
         """The variance of a free cell, as a share of its mean."""
         return 1.0
 
-    @property
-    def can_draw(self) -> bool:
-        return True
-
     def capacity(self, size: Any) -> Any:
         """The greatest count of a free cell."""
         return math.inf
@@ -59,10 +55,6 @@ class Law(ABC):
 
     @abstractmethod
     def _plain_log_mass(self, count: int, size: float) -> float: ...
-
-    @abstractmethod
-    def draw(self, sizes: Array, tables: int, rng: np.random.Generator) -> IntArray:
-        """Random tables, one a row."""
 
     def deviance(self, counts: Array, sizes: Array) -> FloatArray:
         """A cell's tail, from its count outward, is at most exp(-deviance)."""
@@ -111,14 +103,6 @@ class Multinomial(Law):
     def _plain_log_mass(self, count: int, size: float) -> float:
         return count * math.log(size) - size - math.lgamma(count + 1)
 
-    def draw(self, sizes: Array, tables: int, rng: np.random.Generator) -> IntArray:
-        cells, chances = len(sizes), sizes / sizes.sum()
-        if 4 * self.total > cells:
-            return rng.multinomial(self.total, chances, tables)
-        places = rng.choice(cells, (tables, self.total), p=chances)
-        places += cells * np.arange(tables)[:, None]
-        return np.bincount(places.ravel(), minlength=tables * cells).reshape(tables, cells)
-
 
 class Hypergeometric(Law):
     """One sample's part of two. A cell's size is its count in both, and free it is binomial."""
@@ -126,10 +110,6 @@ class Hypergeometric(Law):
     @property
     def dispersion(self) -> float:
         return 1 - self.rate
-
-    @property
-    def can_draw(self) -> bool:
-        return self.size < 10**9  # NumPy's limit
 
     def capacity(self, size: Any) -> Any:
         return size
@@ -146,10 +126,6 @@ class Hypergeometric(Law):
     def _plain_log_mass(self, count: int, size: float) -> float:
         ways = math.lgamma(size + 1) - math.lgamma(count + 1) - math.lgamma(size - count + 1)
         return ways + count * math.log(self.rate) + (size - count) * math.log1p(-self.rate)
-
-    def draw(self, sizes: Array, tables: int, rng: np.random.Generator) -> IntArray:
-        method = "count" if self.total < 4 * len(sizes) and self.size < 10**7 else "marginals"
-        return rng.multivariate_hypergeometric(sizes, self.total, tables, method)  # type: ignore[arg-type]
 
     def deviance(self, counts: Array, sizes: Array) -> FloatArray:
         # Either margin can be seen as the one drawn without replacement.
@@ -169,12 +145,9 @@ class Table:
     def statistic(self, score: CellScore) -> float:
         return float((self.cells * score(self.counts, self.sizes)).sum())
 
+    @cached_property
     def one_by_one(self) -> tuple[Array, IntArray]:
         """Each cell's size and count, in ascending order of size and then count."""
-        return self._sorted
-
-    @cached_property
-    def _sorted(self) -> tuple[Array, IntArray]:
         order = np.lexsort((self.counts, self.sizes))
         order = order.repeat(self.cells[order])
         return self.sizes[order], self.counts[order]

@@ -1,0 +1,164 @@
+"""A table's cells as independent counts: each likely count, with its chance and its score."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from evenly.core.arrays import Array, FloatArray, IntArray
+from evenly.tails.tables.laws import CellScore, Law, Table
+
+LEFT_OUT = 2e-6
+"""At most the chance that any cell holds a count that is not listed."""
+_PERIOD = 5.6
+"""In standard deviations of the total."""
+_COUNTS_AT_ONCE = 3000
+_THREADED_MATRICES, _THREADED_VECTORS = 32_000, 4000
+"""BLAS gives a product of more terms to threads, which stall for up to 0.1 s on a busy machine."""
+
+
+@dataclass(frozen=True)
+class CellGroup:
+    """Cells of one width, with a row for each size and a column for each count."""
+
+    cells: FloatArray
+    """How many have each size."""
+    offsets: FloatArray
+    """The counts, less the least of their row."""
+    masses: FloatArray
+    scores: FloatArray
+
+    def tilted(self, tilt: float) -> tuple[Self, float]:
+        """With each chance raised by exp(tilt * score), and the log of what that adds in all."""
+        exponents = np.where(self.masses > 0, tilt * self.scores, -np.inf)
+        peaks = exponents.max(axis=1)
+        masses = self.masses * np.exp(exponents - peaks[:, None])
+        sums = masses.sum(axis=1)
+        growth = float(self.cells @ (np.log(sums) + peaks))
+        return replace(self, masses=masses / sums[:, None]), growth
+
+    def waves(self, step: float, multiples: IntArray) -> Array:
+        """Each chance times exp(i t score), with a layer for each t in these rising multiples."""
+        waves = np.empty((multiples[-1] + 1, *self.masses.shape), complex)
+        waves[0], turns, done = self.masses, np.exp(1j * step * self.scores), 1
+        while done < len(waves):  # Doubling is far quicker than exponentials.
+            more = waves[done : 2 * done]
+            np.multiply(waves[: len(more)], turns, out=more)
+            turns, done = turns * turns, 2 * done
+        return waves if len(waves) == len(multiples) else waves[multiples]
+
+    def transform(self, step: float, multiples: IntArray, angles: IntArray, period: int) -> Array:
+        """The characteristic function of the group's score, at these multiples of the step, and
+        of its count, at these multiples of 2 pi / period."""
+        waves, terms = self.waves(step, multiples), len(self.offsets) * len(angles)
+        if self.offsets[1] == 1 and len(self.offsets) <= period < terms / 5:
+            each = np.fft.ifft(waves, period, norm="forward")[..., angles]
+        else:
+            kernel = np.exp(2j * math.pi / period * np.outer(angles, self.offsets))
+            threaded = _THREADED_MATRICES if len(self.cells) > 1 else _THREADED_VECTORS
+            is_small = terms * len(self.cells) < threaded
+            each = waves @ kernel.T if is_small else np.einsum("tcx,ax->tca", waves, kernel)
+        if (shared := self.cells > 1).any():
+            each[:, shared] **= self.cells[shared, None]
+        product: Array = each.prod(axis=1)
+        return product
+
+
+class FreeCells:
+    """Cells of one size share a row.
+
+    A cell with most of the size is pinned: it holds what the others leave, so it strays only as
+    far as their sum does, which may be far less than it would alone.
+    """
+
+    def __init__(self, table: Table, score: CellScore) -> None:
+        law = self._law = table.law
+        self._score = score
+        self._sizes, places = np.unique(table.sizes, return_inverse=True)
+        self.cells, self.means = np.bincount(places, table.cells), self._sizes * law.rate
+        surprise = math.log(2 * self.cells.sum() / LEFT_OUT)
+        self._lows, highs = _likely_counts(law, self._sizes, surprise)
+        self._others = float(self.cells[:-1] @ self._sizes[:-1])
+        self.has_pinned = bool(self.cells[-1] == 1 and self._sizes[-1] > self._others)
+        if self.has_pinned:
+            [fewest], [most] = _likely_counts(law, np.array([self._others]), surprise)
+            self._lows[-1], highs[-1] = max(law.total - most, 0), law.total - fewest
+        self.widths = round_length(np.maximum(highs - self._lows + 1, 2))
+        self.total = law.total - float(self.cells @ self._lows)
+        """That of the offsets."""
+        self.period = math.ceil(_PERIOD * math.sqrt(law.total * law.dispersion)) + 8
+        """Totals that differ by a multiple of this may be taken for one."""
+        if self.has_pinned:
+            self.period = int(self.widths[-1])
+
+    def groups(self, most_counts: int) -> list[CellGroup]:
+        """The narrowest first, and a pinned cell last. Wider cells are listed on an even grid."""
+        groups, widths = [], self.widths[:-1] if self.has_pinned else self.widths
+        for width in np.unique(widths).tolist():
+            offsets = np.arange(0.0, width, math.ceil(width / most_counts))
+            alike = np.flatnonzero(widths == width)
+            at_once = max(1, _COUNTS_AT_ONCE // len(offsets))
+            starts = range(0, len(alike), at_once)
+            groups += [self._group(alike[start : start + at_once], offsets) for start in starts]
+        if self.has_pinned:
+            width = int(self.widths[-1])
+            pinned = self._group(np.array([-1]), np.arange(0.0, width, -(-width // most_counts)))
+            # Its listed counts are only a part of a free cell's, so their chances sum to less.
+            first = self._law.log_mass_at(int(self._lows[-1]), self._sizes[-1].item())
+            listed = math.exp(first) * pinned.offsets[1] / pinned.masses[0, 0]
+            groups.append(replace(pinned, masses=listed * pinned.masses))
+        return groups
+
+    def as_conditioned(self, groups: list[CellGroup]) -> list[CellGroup]:
+        """With a pinned cell's chances given the total, so that the scores' sum is about right."""
+        if not self.has_pinned:
+            return groups
+        *others, pinned = groups
+        left = self._law.total - self._lows[-1] - pinned.offsets
+        possible = (left >= 0) & (left <= self._law.capacity(self._others))
+        masses = np.where(possible, pinned.masses, 0)
+        masses[0, possible] *= np.exp(self._law.log_mass(left[possible], self._others))
+        # Half a cell with twice the score allows for its moving with the others.
+        halved = CellGroup(
+            pinned.cells / 2, pinned.offsets, masses / masses.sum(), 2 * pinned.scores
+        )
+        return [*others, halved]
+
+    def _group(self, rows: IntArray, offsets: FloatArray) -> CellGroup:
+        counts, sizes = self._lows[rows, None] + offsets, self._sizes[rows, None]
+        masses = _masses(self._law, counts, sizes)
+        return CellGroup(self.cells[rows], offsets, masses, self._score(counts, sizes))
+
+
+def _likely_counts(law: Law, sizes: Array, surprise: float) -> tuple[FloatArray, FloatArray]:
+    """The least and the greatest of each cell, if either side may lose exp(-surprise)."""
+    means = sizes * law.rate
+    reach = np.sqrt(2 * surprise * means * law.dispersion)
+    above = reach + surprise / 3
+    # One step of Newton's method on Chernoff's bound for a Poisson count stays on the safe side.
+    above = np.minimum(above, (surprise + above) / np.log1p(above / means) - means)
+    highs = np.minimum(np.floor(means + above), law.capacity(sizes))
+    return np.floor(np.maximum(means - reach, 0)), highs
+
+
+def round_length(lengths: Array | int) -> IntArray:
+    """Up to a power of two, or three quarters of one, on which a transform is quick."""
+    powers = 2 ** np.ceil(np.log2(lengths))
+    return np.where(lengths <= 0.75 * powers, 0.75 * powers, powers).astype(np.int64)
+
+
+def _masses(law: Law, counts: FloatArray, sizes: Array) -> FloatArray:
+    """The chances of evenly spaced counts, with a row for each free cell."""
+    masses = np.ones(counts.shape)
+    stride = counts[0, 1] - counts[0, 0]
+    if stride == 1:
+        ratios = law.next_ratio(counts[:, :-1], sizes)
+    else:
+        # Gauss's rule on the steps between. The middle one alone would shift every cell's mean.
+        middles, reach = counts[:, :-1] + (stride - 1) / 2, math.sqrt((stride**2 - 1) / 12)
+        ratios = law.next_ratio(middles - reach, sizes) * law.next_ratio(middles + reach, sizes)
+        ratios **= stride / 2
+    np.cumprod(ratios, axis=1, out=masses[:, 1:])
+    masses /= masses.sum(axis=1, keepdims=True)
+    return masses
