@@ -141,12 +141,15 @@ def test_the_share_that_a_checkpoint_takes_from_counts_is_a_fair_sample(rng, mon
     assert abs(np.mean(scores)) < 4 * np.std(scores) / np.sqrt(len(scores))
 
 
-def test_checkpoints_do_not_simulate(rng, monkeypatch):
-    monkeypatch.delattr("evenly.questions.comparison.table_test.Simulation")
+def test_checkpoints_take_the_plain_bound(rng, monkeypatch):
+    inverted = []
+    target = "evenly.questions.comparison.table_test.fourier_tail"
+    monkeypatch.setattr(target, lambda *given, few: inverted.append(given))
     weights = 1 / np.arange(1, 1001)
     biased = weights * (1 + 0.1 * (-1) ** np.arange(1000))
     samples = rng.choice(1000, 60_000, p=biased / biased.sum())
     assert Monitor(weights=weights).update(samples).verdict == "fail"
+    assert len(inverted) <= 1  # For the findings.
 
 
 def test_a_single_value_passes_at_any_count():

@@ -76,8 +76,8 @@ class Weighted(Hypothesis):
 
     def bounds(self, test: OrderedTest, miss: float, level: float) -> Checkpoint:
         """A checkpoint that bounds the distance, and raises no alarm."""
-        # A slight bias stays borderline for many checkpoints, and each would simulate in full.
-        test.whole.simulates = False
+        # A slight bias stays borderline for many checkpoints, and each would be inverted in full.
+        test.whole.is_hasty = True
         distance = OrderedDistance(test)
         return Checkpoint(
             partial(distance.at_least, level),
