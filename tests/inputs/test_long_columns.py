@@ -147,6 +147,20 @@ def test_a_long_interval_with_nanoseconds_does_not_wrap_round():
     assert list(evenly.count(intervals)) == [FineTime(timedelta(200_000), 5)]
 
 
+@pytest.mark.parametrize("large", [2**53 + 1, 2**64 - 1, -(2**62) - 1])
+@pytest.mark.parametrize("is_first", [True, False])
+def test_no_integer_in_long_json_lines_is_rounded(tmp_path, large, is_first):
+    values = [large] * is_first + [7] * ROWS + [large]
+    (path := tmp_path / "rows.jsonl").write_text("".join(f'{{"v": {v}}}\n' for v in values))
+    assert evenly.count(evenly.read(path)) == Counter(values)
+
+
+def test_a_long_file_from_savetxt_holds_integers(tmp_path):
+    np.savetxt(path := tmp_path / "codes.txt", CODES)
+    [batch] = evenly.read(path).batches(numeric=True)
+    assert list(map(int, as_list(batch.columns[0]))) == CODES.tolist()
+
+
 def test_long_json_lines_may_hold_nulls_and_be_joined(tmp_path):
     part = '\ufeff{"v": true}\n' + '{"v": false}\n{"v": null}\n{}\n' * 20_000
     (path := tmp_path / "rows.jsonl").write_text(part * 2, "utf-8")

@@ -94,6 +94,8 @@ CELLS = st.sampled_from(
             ("{0}", {"format": "lines"}),
             ("{0},{1}", {"column": 1}),
             ('{0},"{1}"', {"column": [1, 2]}),
+            ("{0} {1}", {"column": 2, "missing": "value"}),
+            ("{0}", {"missing": "drop", "header": True}),
             ("{0};{1}", {"count_column": 2}),
             ("{1} {0}", {"format": "uniq"}),
         ]

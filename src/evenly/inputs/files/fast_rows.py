@@ -4,7 +4,6 @@ It gives None at the first sign of anything else. Python's parsers then decide, 
 no line, and accept what they should not.
 """
 
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -15,24 +14,15 @@ from evenly.core.batch import Batch, Column, Place
 from evenly.core.errors import InputError
 from evenly.counting.key_counts import narrowed
 from evenly.counting.lookup import Lookup
-from evenly.domains.columns import arrow_numbers, bytes_of, numbers_of
-from evenly.inputs.files.cells import NUMBER, PADDING, SAFE_DIGITS, missing_pattern
-from evenly.inputs.files.file import File
+from evenly.counting.text import Text
+from evenly.domains.columns import arrow_numbers, as_list, bytes_of, numbers_of
+from evenly.inputs.files.cells import NUMBER, PADDING, SAFE_DIGITS, among_numbers, missing_pattern
 from evenly.inputs.files.lines import NEWLINE, Block
 from evenly.inputs.files.table import Table
-from evenly.inputs.frames import stored_batch
-from evenly.inputs.roles import Roles, as_batch
+from evenly.inputs.roles import as_batch
 
-_JSON_TYPES = {
-    frozenset({str}): pa.string(),
-    frozenset({bool}): pa.bool_(),
-    frozenset({int}): pa.int64(),
-    frozenset({float}): pa.float64(),
-    frozenset({int, float}): pa.float64(),
-}
 _QUOTE = ord('"')
-_PLAIN_NUMBER = r"^[+-]?[0-9]+(\.[0-9]*)?([eE]-[0-9]+)?$"
-_AMOUNT = f"^{NUMBER}$"
+_PLAIN_NUMBER = r"[+-]?[0-9]+(\.[0-9]*)?([eE]-[0-9]+)?"
 
 
 def parse(table: Table, block: Block, place: Place) -> Batch | None:
@@ -51,55 +41,24 @@ def parse(table: Table, block: Block, place: Place) -> Batch | None:
     return as_batch(columns.map(narrowed), place, rules)
 
 
-def parse_objects(file: File, keys: Roles[str], first: list[Any], block: Block) -> Batch | None:
-    """JSON Lines whose chosen fields go on holding the types that they hold in the first items."""
-    from pyarrow import json
-
-    objects = [item for item in first if isinstance(item, dict)]
-    held = {key: frozenset(type(item.get(key)) for item in objects) for key in keys.all}
-    types = {key: _JSON_TYPES.get(kinds - {type(None)}) for key, kinds in held.items()}
-    if None in types.values() or any(str in held[key] for key in keys.counts):
-        return None
-    with suppress(pa.ArrowInvalid, InputError):
-        found = json.read_json(
-            pa.BufferReader(block.data),
-            json.ReadOptions(use_threads=False, block_size=len(block.data) + 1),
-            json.ParseOptions(pa.schema(types), unexpected_field_behavior="ignore"),
-        )
-        found.validate(full=True)
-        columns = keys.map(lambda key: _json_cells(found[key].chunk(0)))
-        if found.num_rows == block.line_count and all(cells is not None for cells in columns.all):
-            line, rules = block.first_line, file.options.rules
-            return stored_batch(columns, lambda row: file.line(line + row), rules)
-    return None
-
-
-def _json_cells(cells: pa.Array) -> pa.Array | None:
-    """None if a text is empty, or a number could be an integer that a float has rounded."""
-    if cells.type == pa.string():
-        cells = _trimmed(cells)
-        return None if _has_empty(cells) else cells
-    is_exact = cells.type != pa.float64() or (pc.max(pc.abs(cells)).as_py() or 0) < 2**53
-    return cells if is_exact else None
-
-
 def _unsplit(table: Table, block: Block) -> list[pa.Array] | None:
     """One value a line, or the output of uniq -c, which is the one table with no separator."""
-    lines = _trimmed(_lines(block))
+    lines = trimmed(_lines(block))
     if table.width == 1:
-        return None if _has_empty(lines) else [lines]
+        return None if has_empty(lines) else [lines]
     parts = pc.ascii_split_whitespace(lines, max_splits=1).flatten()
     if len(parts) != 2 * block.line_count:
         return None
     sides = (arrow_numbers(np.arange(side, len(parts), 2)) for side in table.columns.all)
-    return [_trimmed(parts.take(side)) for side in sides]
+    return [trimmed(parts.take(side)) for side in sides]
 
 
 def _split(table: Table, block: Block, separator: str) -> list[pa.Array] | None:
     from pyarrow import csv
 
     is_plain = b'"' not in block.data or _quotes_fill_cells(block, separator)
-    if separator == " " or not (is_plain or _is_plainly_quoted(block, separator)):
+    is_aligned = separator == " " and _has(block, "(?m)^ |  | $")
+    if is_aligned or not (is_plain or _is_plainly_quoted(block, separator)):
         return None
     names = list(map(str, range(table.width)))
     chosen = [names[index] for index in table.columns.all]
@@ -118,10 +77,10 @@ def _split(table: Table, block: Block, separator: str) -> list[pa.Array] | None:
         return None
     if found.num_rows != block.line_count:
         return None
-    columns = [_trimmed(column.chunk(0)) for column in found.combine_chunks().columns]
+    columns = [trimmed(column.chunk(0)) for column in found.combine_chunks().columns]
     # A row with no cell at all is skipped, where one with a missing cell is not.
     empty_row = rf'(?m)^[{PADDING}"\x{ord(separator):02x}]*\n'
-    return None if _has_empty(columns[0]) and _has(block, empty_row) else columns
+    return None if has_empty(columns[0]) and _has(block, empty_row) else columns
 
 
 def _has(block: Block, pattern: str) -> bool:
@@ -167,7 +126,7 @@ def _strings(data: Any, offsets: Any) -> pa.Array:
     return pa.StringArray.from_buffers(len(offsets) - 1, *buffers)
 
 
-def _trimmed(cells: pa.Array) -> pa.Array:
+def trimmed(cells: pa.Array) -> pa.Array:
     data, _ = bytes_of(cells)
     if data.max(initial=0) >= 128:
         return pc.utf8_normalize(pc.utf8_trim(cells, PADDING), "NFC")
@@ -191,7 +150,7 @@ def _cells(table: Table, index: int, cells: pa.Array, lenient: bool) -> Column |
     return Lookup.around(column, numbers_of(marks.cast(pa.uint8()), np.uint8).view(bool))
 
 
-def _has_empty(cells: pa.Array) -> bool:
+def has_empty(cells: pa.Array) -> bool:
     return bool(pc.min(pc.binary_length(cells)).as_py() == 0)
 
 
@@ -214,5 +173,23 @@ def _column(table: Table, index: int, cells: pa.Array) -> Column | None:
         ):
             return numbers_of(cells.cast(pa.int64()), np.int64)
         return None if is_count else cells
-    pattern = _AMOUNT if index in table.amounts else _PLAIN_NUMBER
-    return None if is_count or pc.match_substring_regex(cells, pattern).false_count else cells
+    if is_count:
+        return None
+    if _all_match(cells, NUMBER if index in table.amounts else _PLAIN_NUMBER):
+        return cells
+    are_integers = table.file.numeric and index in table.columns.values
+    return _spelled_out(cells) if are_integers and _all_match(cells, NUMBER) else None
+
+
+def _all_match(cells: pa.Array, pattern: str) -> bool:
+    return not pc.match_substring_regex(cells, f"^{pattern}$").false_count
+
+
+def _spelled_out(cells: pa.Array) -> pa.Array | None:
+    """Integers with exponents, as np.savetxt writes them. Python reads each distinct one."""
+    encoded = cells.dictionary_encode()
+    try:
+        spelled = [among_numbers(cell, "", True).encode() for cell in as_list(encoded.dictionary)]
+    except InputError:
+        return None
+    return Text.of_bytes(spelled).to_arrow().take(encoded.indices)

@@ -24,9 +24,9 @@ def batches(file: File) -> Iterator[Batch]:
     def parse_quickly(block: Block) -> Batch | None:
         if keys is None or not isinstance(first[0], dict):
             return None
-        from evenly.inputs.files import fast_rows
+        from evenly.inputs.files import fast_objects
 
-        return fast_rows.parse_objects(file, keys, first, block)
+        return fast_objects.parse(file, keys, first, block)
 
     rows = 0
     for block, batch in parse_ahead(file, parse_quickly, blocks):
