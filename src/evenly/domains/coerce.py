@@ -8,7 +8,7 @@ import numpy as np
 from evenly.core import words
 from evenly.core.errors import InputError
 from evenly.domains.base import Domain
-from evenly.domains.listed import listed
+from evenly.domains.labels import listed
 from evenly.domains.parse import parse_domain
 from evenly.domains.reals import Interval
 from evenly.domains.size import Size

@@ -32,6 +32,26 @@ def look_up_symbols(tables: Array, runs: Array, characters: Array, codes: Array)
 
 
 @kernel
+def shift_symbols(spans: Array, characters: Array, codes: Array) -> bool:
+    """For bytes of one alphabet. Vector instructions can subtract, where they cannot look up.
+
+    A span is a first character, how many follow on from it, and the first one's index.
+    """
+    characters, codes, highest = characters.reshape(-1), codes.reshape(-1), np.uint8(0)
+    for start in range(0, len(characters), 4096):
+        given, found = characters[start : start + 4096], codes[start : start + 4096]
+        found[:] = 255
+        for span in range(len(spans)):
+            first, length, index = spans[span, 0], spans[span, 1], spans[span, 2]
+            for at in range(len(given)):
+                offset = np.uint8(given[at] - first)
+                found[at] = np.uint8(index + offset) if offset < length else found[at]
+        for at in range(len(found)):
+            highest = max(highest, found[at])
+    return bool(highest < 255)
+
+
+@kernel
 def copy_orderings(items: Array, codes: Array) -> bool:
     """Narrow item indices into the codes, if those have columns. Says if no row repeats one."""
     width, one = items.shape[1], np.uint64(1)

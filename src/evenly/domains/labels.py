@@ -1,16 +1,12 @@
 """A list of labels."""
 
-import re
-import unicodedata
-from collections.abc import Hashable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
-from datetime import date, datetime, time
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import date, time
 from decimal import Decimal
-from enum import Enum
 from fractions import Fraction
-from functools import cached_property
-from itertools import repeat
+from itertools import islice, repeat
+from typing import Any
 
 import numpy as np
 
@@ -18,17 +14,16 @@ from evenly.core import words
 from evenly.core.arrays import Array
 from evenly.core.batch import Batch, Column
 from evenly.core.errors import InputError, OutsideDomainError
-from evenly.core.labels import canonical
+from evenly.core.labels import canonical, sort_key
+from evenly.domains import limits
 from evenly.domains.base import CodedDomain
 from evenly.domains.columns import cells_of, distinct, first_row
-from evenly.domains.whole_numbers import whole_number
+from evenly.domains.integers import Integers
+from evenly.domains.label_matching import Matcher, are_canonical
 
 _SHOWN = 6
 _KEY_SEPARATORS = "\t,;|/- "
-_TRUTHS = {"true": 1, "True": 1, "TRUE": 1, "false": 0, "False": 0, "FALSE": 0}
-_SHORT_DECIMAL = re.compile(r"-?[0-9]{1,7}\.[0-9]{1,8}")
-# Python would drop the digits past a microsecond.
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ][\d:]{5,8}(\.\d{1,6}0*)?(Z|[+-][\d:]+)?)?")
+_SHOWN_AS_GIVEN = (str, date, time, Decimal, Fraction)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,22 +33,25 @@ class Labels(CodedDomain):
     labels: tuple[Hashable, ...]
     top_of: str = ""
     """The file that lists them, if its first label could be a header."""
+    _matcher: Matcher = field(init=False, repr=False)
+    _split_matchers: dict[int, Matcher] = field(init=False, repr=False)
+    """They match a key of so many cells to a label written as one text, such as "12,25"."""
 
     def __post_init__(self) -> None:
         if not self.labels:
             raise InputError("the domain has no labels")
-        object.__setattr__(self, "labels", tuple(map(_as_given, self.labels)))
-        self._matchers[1] = matcher = _Matcher(self.labels)
-        object.__setattr__(self, "numeric", set(map(type, matcher.positions)) == {int})
+        labels = tuple(self.labels)
+        if not set(map(type, labels)) <= {int, *_SHOWN_AS_GIVEN}:
+            labels = tuple(map(_as_given, labels))
+        matcher = Matcher(labels)
+        numeric = all(type(label) is int for label in matcher.positions)
+        vars(self).update(labels=labels, numeric=numeric, _matcher=matcher, _split_matchers={})
 
     def __eq__(self, other: object) -> bool:
-        return (
-            isinstance(other, Labels)
-            and self._matchers[1].positions == other._matchers[1].positions
-        )
+        return isinstance(other, Labels) and self._matcher.positions == other._matcher.positions
 
     def __hash__(self) -> int:
-        return hash(tuple(self._matchers[1].positions))
+        return hash(tuple(self._matcher.positions))
 
     @property
     def size(self) -> int:
@@ -70,7 +68,7 @@ class Labels(CodedDomain):
             return np.empty(0, dtype)
         cells = cells_of(batch)
         values, rows = distinct(cells[0]) if len(cells) == 1 else _distinct_keys(cells)
-        found = np.fromiter(map(self._matchers[1].positions.get, values, repeat(-1)), np.int64)
+        found = np.fromiter(map(self._matcher.positions.get, values, repeat(-1)), np.int64)
         for index in np.flatnonzero(found < 0).tolist():
             found[index] = self._position(values[index])
         codes = found.astype(dtype).take(rows)
@@ -86,79 +84,37 @@ class Labels(CodedDomain):
     def _position(self, value: object) -> int:
         """The position of a value's label, or the size if it has none."""
         key = canonical(value)
-        position = self._matchers[1].find(key)
+        position = self._matcher.find(key)
         if position is None and isinstance(key, tuple):
-            position = self._split_matcher(len(key)).find(key)
+            if (parts := len(key)) not in self._split_matchers:
+                self._split_matchers[parts] = Matcher([_split(each, parts) for each in self.labels])
+            position = self._split_matchers[parts].find(key)
         return self.size if position is None else position
 
-    @cached_property
-    def _matchers(self) -> dict[int, "_Matcher"]:
-        """By the number of cells in a key."""
-        return {}
 
-    def _split_matcher(self, parts: int) -> "_Matcher":
-        """Matches a key of several cells to a label written as one text, such as "12,25"."""
-        if parts not in self._matchers:
-            self._matchers[parts] = _Matcher([_split(label, parts) for label in self.labels])
-        return self._matchers[parts]
-
-
-class _Matcher:
-    """Finds a value among labels: exactly, or failing that by how a file would spell it."""
-
-    def __init__(self, labels: Sequence[Hashable]) -> None:
-        self._labels = labels
-        self.positions: dict[Hashable, int] = {}
-        for position, label in enumerate(map(canonical, labels)):
-            if label != label:
-                raise InputError(f"label {position + 1:,} of the domain is missing ({label})")
-            try:
-                first = self.positions.setdefault(label, position)
-            except TypeError:
-                raise InputError(f"a label must be hashable, not {words.label(label)}") from None
-            if first != position:
-                raise InputError(f"the domain lists {words.label(label)} twice")
-
-    @cached_property
-    def _numeric(self) -> set[int]:
-        """Where every label has a number, so that 07 means 7: 0 for the whole, or a part from 1."""
-        if set(map(type, self.positions)) <= {int, float, Decimal}:
-            return {0}
-        keys = [label for label in self.positions if isinstance(label, tuple)]
-        parts = enumerate(zip(*keys, strict=False), 1)
-        return {place for place, part in parts if all(type(cell) is int for cell in part)}
-
-    @cached_property
-    def _spelled(self) -> dict[Hashable, int | None]:
-        """Positions by spelling. One that two labels share finds neither."""
-        spelled: dict[Hashable, int | None] = {}
-        for position, label in enumerate(self._labels):
-            for spelling in (*_spellings(label), *_meanings(label)):
-                if spelled.setdefault(spelling, position) != position:
-                    spelled[spelling] = None
-        return spelled
-
-    def find(self, key: Hashable) -> int | None:
-        if key in self.positions:
-            return self.positions[key]
-        if isinstance(key, tuple):
-            key = tuple(self._tidy(cell, place) for place, cell in enumerate(key, 1))
-        else:
-            key = self._tidy(key, 0)
-        spellings = [key, *_spellings(key)]
-        # Where no label is text, "0.10" can only mean a number.
-        if 0 in self._numeric and isinstance(key, str) and _SHORT_DECIMAL.fullmatch(key):
-            spellings.append(float(key))
-        for spelling in spellings:
-            position = self.positions.get(spelling, self._spelled.get(spelling))
-            if position is not None:
-                return position
-        return None
-
-    def _tidy(self, cell: Hashable, place: int) -> Hashable:
-        if place in self._numeric and (number := whole_number(cell)) is not None:
-            return number
-        return canonical(cell.strip()) if isinstance(cell, str) else cell
+def listed(values: Iterable[Any]) -> Integers | Labels:
+    """Consecutive ascending integers are a range, and so get its views."""
+    if isinstance(values, range):
+        return Integers(values)
+    if isinstance(values, Mapping):
+        raise InputError(
+            "a mapping is no domain, as its values would be ignored: give its .keys(), "
+            "or test against weights with evenly.identity"
+        )
+    labels = list(islice(values, limits.LABELS + 1))
+    if len(labels) > limits.LABELS:
+        raise InputError(f"a domain may list at most {limits.LABELS:,} labels; give its size")
+    # Iterating an Arrow array gives its own scalars.
+    if labels and hasattr(labels[0], "as_py"):
+        labels = [label.as_py() for label in labels]
+    if isinstance(values, set | frozenset):
+        labels.sort(key=lambda label: sort_key(canonical(label)))
+    if labels and type(first := canonical(labels[0])) is int:
+        plain = labels if are_canonical(labels) else list(map(canonical, labels))
+        span = range(first, first + len(plain))
+        if set(map(type, plain)) == {int} and plain == list(span):
+            return Integers(span)
+    return Labels(tuple(labels))
 
 
 def _as_given(label: object) -> Hashable:
@@ -167,41 +123,7 @@ def _as_given(label: object) -> Hashable:
         return tuple(map(_as_given, label))
     if isinstance(label, np.str_):
         return str(label)
-    return label if isinstance(label, str | date | time | Decimal | Fraction) else canonical(label)
-
-
-def _spellings(label: Hashable) -> Iterator[Hashable]:
-    """The other forms in which a label may appear in a file."""
-    if isinstance(label, Enum):
-        yield label.name
-        if isinstance(label.value, str | int):
-            yield canonical(label.value)
-    elif isinstance(label, bool):
-        yield from (str(label), str(label).lower(), str(label).upper())
-    elif isinstance(label, bytes):
-        yield canonical(label.decode(errors="surrogateescape"))
-    elif isinstance(label, tuple):
-        yield tuple(next(_spellings(cell), cell) for cell in label)
-    elif isinstance(label, str):
-        if not unicodedata.is_normalized("NFC", label):
-            yield unicodedata.normalize("NFC", label)
-        if _ISO_DATE.fullmatch(label):
-            with suppress(ValueError):
-                yield canonical(datetime.fromisoformat(label))
-    elif not isinstance(label, int):
-        yield str(label)
-        if isinstance(label, Decimal):
-            yield float(label)
-
-
-def _meanings(label: Hashable) -> Iterator[Hashable]:
-    """What a label such as "0.50" or "true" stands for in a column of floats or booleans."""
-    if isinstance(label, tuple):
-        yield tuple(next(_meanings(cell), cell) for cell in label)
-    elif isinstance(label, str) and _SHORT_DECIMAL.fullmatch(label):
-        yield canonical(float(label))
-    elif isinstance(label, str) and label in _TRUTHS:
-        yield _TRUTHS[label]
+    return label if isinstance(label, _SHOWN_AS_GIVEN) else canonical(label)
 
 
 def _split(label: Hashable, parts: int) -> Hashable:

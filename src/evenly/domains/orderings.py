@@ -15,8 +15,7 @@ from evenly.core.settings import whole
 from evenly.domains import limits
 from evenly.domains.integers import Integers
 from evenly.domains.item_rows import ItemRows
-from evenly.domains.labels import Labels
-from evenly.domains.listed import listed
+from evenly.domains.labels import Labels, listed
 from evenly.domains.text_forms import CELLS_A_ROW
 
 

@@ -1,19 +1,18 @@
 """The text that --domain takes."""
 
 import re
-import unicodedata
 from collections.abc import Hashable
 from pathlib import Path
 
 from evenly.core import words
 from evenly.core.errors import InputError
-from evenly.core.headings import is_comment, is_usual_name
 from evenly.core.labels import integers_or_text
 from evenly.domains import limits
 from evenly.domains.arithmetic import evaluate, looks_like_arithmetic
 from evenly.domains.base import Domain
 from evenly.domains.floats import Floats
-from evenly.domains.listed import from_top_of, listed
+from evenly.domains.label_files import from_top_of, labels_in
+from evenly.domains.labels import listed
 from evenly.domains.orderings import Draws, Permutations
 from evenly.domains.reals import Interval
 from evenly.domains.size import Size
@@ -31,7 +30,6 @@ _EXAMPLES = {
     "perm": "perm:52",
     "draws": "draws:6:1..49",
 }
-_FEW_LABELS = 2
 _REAL = r" *[+-]?[0-9]+(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)? *"
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(,[0-9]{3})+")
 
@@ -47,7 +45,7 @@ def parse_domain(text: str, prefix: str = "") -> Domain:
     if kind.lower() in _EXAMPLES and (colon or "," not in text):
         domain = _named(kind.lower(), arguments, prefix)
     elif text.startswith("@"):
-        domain = from_top_of(words.printable(text[1:]), listed(_labels_in(Path(text[1:]))))
+        domain = from_top_of(words.printable(text[1:]), listed(labels_in(Path(text[1:]))))
     else:
         values = _values(text)
         domain = Size(values) if isinstance(values, int) else listed(values)
@@ -86,7 +84,7 @@ def _items(text: str) -> int | range | list[Hashable]:
 def _values(text: str) -> int | range | list[Hashable]:
     """A size, a range or labels."""
     if text.startswith("@"):
-        return _labels_in(Path(text[1:]))
+        return labels_in(Path(text[1:]))
     if "," in text:
         return integers_or_text(_labels(text))
     if ".." in text:
@@ -130,56 +128,3 @@ def _range(text: str) -> range:
     if step < 1 or last < first:
         raise InputError(f"the range {words.label(text)} must ascend, in steps of 1 or more")
     return range(first, last + 1, step)
-
-
-def _labels_in(path: Path) -> list[Hashable]:
-    name = words.printable(str(path))
-    try:
-        with path.expanduser().open("rb") as file:
-            data = file.read(limits.LABEL_FILE_BYTES + 1)
-        lines = data[: limits.LABEL_FILE_BYTES].decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise InputError(f"the labels in {name} are not UTF-8 text") from None
-    except (OSError, ValueError, RuntimeError) as error:
-        cause = getattr(error, "strerror", error)
-        raise InputError(f"cannot read the labels in {name}: {cause}") from None
-    if len(data) > limits.LABEL_FILE_BYTES:
-        raise InputError(
-            f"{name} is past the limit of {limits.LABEL_FILE_BYTES >> 20} MiB of labels"
-        )
-    # As the samples' text is read. Files joined with cat have byte-order marks in their middle.
-    lines = unicodedata.normalize("NFC", lines.replace("\n\ufeff", "\n"))
-    found = [line.strip() for line in re.split(r"[\r\n]+", lines)]
-    found = [line for line in found if line == "#" or not is_comment(line)]
-    named_by_r = found[:1] == ['"x"']
-    if path.suffix.lower() == ".csv":
-        found = list(map(_only_cell, found))
-    labels = list(filter(None, found))
-    if not labels:
-        raise InputError(f"{name} is empty: it holds no labels")
-    if len(labels) > 1 and (named_by_r or _is_header(labels[0], labels[1:])):
-        raise header_among_labels(labels[0], name)
-    return integers_or_text(labels)
-
-
-def _only_cell(line: str) -> str:
-    """Without the quotes and trailing separators of a CSV file."""
-    line = line.rstrip(",;")
-    quoted = re.fullmatch(r'"((?:[^"]|"")*)"', line)
-    return quoted[1].replace('""', '"').strip() if quoted else line
-
-
-def _is_header(first: str, rest: list[str]) -> bool:
-    if first == "0":  # What pandas calls a column with no name.
-        return all(label[0].isalpha() for label in rest)
-    if first[0].isalpha() and len(rest) > _FEW_LABELS and all(map(str.isdecimal, rest)):
-        return True
-    return is_usual_name(first) and not any(map(is_usual_name, rest))
-
-
-def header_among_labels(label: object, name: str, sign: str = "") -> InputError:
-    """Taken for a label, a header would never come up, and so fail any source."""
-    return InputError(
-        f"{words.label(label)} at the top of {name} {sign}looks like a header: remove it or, if "
-        "it is a label, move it lower down"
-    )

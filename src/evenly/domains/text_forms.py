@@ -14,6 +14,7 @@ from evenly.core.batch import Column
 from evenly.domains.columns import as_list, bytes_of
 
 UNKNOWN = 255
+_FEW_SPANS = 12
 CELLS_A_ROW = 8
 """Looking up this many characters or items costs NumPy about as much as counting one row."""
 
@@ -88,10 +89,13 @@ class TextForm:
         tables, runs = self._lookup
         codes = np.empty((len(characters), len(self.free)), np.uint8)
         if worth_compiling(characters.size // CELLS_A_ROW):
-            from evenly.domains.kernels import by_rows, look_up_symbols
+            from evenly.domains.kernels import by_rows, look_up_symbols, shift_symbols
 
-            known = by_rows(partial(look_up_symbols, tables, runs), characters, codes)
-            return codes if known else None
+            fill = partial(look_up_symbols, tables, runs)
+            are_packed = characters.dtype == np.uint8 and characters.flags.c_contiguous
+            if are_packed and len(runs) == 1 and len(spans := _spans(tables[0])) <= _FEW_SPANS:
+                fill = partial(shift_symbols, spans)
+            return codes if by_rows(fill, characters, codes) else None
         for kind, start, length, target in runs.tolist():
             found = tables[kind].take(characters[:, start : start + length], mode="clip")
             if found.max() == UNKNOWN:
@@ -99,6 +103,16 @@ class TextForm:
             if target >= 0:
                 codes[:, target : target + length] = found
         return codes
+
+
+def _spans(table: Array) -> Array:
+    """The runs of bytes whose indices rise with them: the first, the length and its index."""
+    known = np.flatnonzero(table[:256] != UNKNOWN)
+    starts = np.flatnonzero(
+        np.diff(known - table[known], prepend=-256) | (np.diff(known, prepend=0) > 1)
+    )
+    lengths = np.diff(starts, append=len(known))
+    return np.column_stack([known[starts], lengths, table[known[starts]]]).astype(np.uint8)
 
 
 def characters_of(column: Column, ascii_only: bool) -> Array | None:

@@ -32,13 +32,13 @@ class _Levels(NamedTuple):
 
 
 class IdentityDistance:
-    def __init__(self, evidence: IdentityTest) -> None:
-        self._evidence, self._reference = evidence, evidence.reference
-        self._samples = evidence.samples
+    def __init__(self, test: IdentityTest) -> None:
+        self._test, self._reference = test, test.reference
+        self._samples = test.samples
 
     @cached_property
     def empirical(self) -> float:
-        test = self._evidence
+        test = self._test
         if test.few:  # Quicker than the sums that a long table needs.
             deviation = float(
                 abs(test.counts - self._samples * self._reference.probabilities).sum()
@@ -70,11 +70,13 @@ class IdentityDistance:
         return room > 0 and self._pairs.rules_out(self._profile, room, levels.pairs)
 
     def at_most(self, level: float) -> float:
-        reference, samples, sums = self._reference, self._samples, self._evidence.sums
+        reference, samples, sums = self._reference, self._samples, self._test.sums
         bound, levels = 1.0, _levels(reference, samples, level)
         if levels.quadratic:
             # A freakishly even sample counts as one standard deviation below the mean.
-            square = max(sums.square, -samples * (reference.drift + reference.spread))
+            square = max(
+                sums.square, -samples * (reference.emphasis.drift + reference.emphasis.spread)
+            )
             bound = _quadratic(reference, samples, levels.quadratic, square, sums.cross)
         if levels.pairs:
             bound = reference.unevenness + self._pairs.distance_at_most(self._profile, levels.pairs)
@@ -83,22 +85,20 @@ class IdentityDistance:
         return min(bound + reference.lumped, reference.farthest)
 
     def _by_counting(self, level: float) -> float:
-        bound, chances = (
-            self.empirical + counting_margin(self._samples, level),
-            self._reference.probabilities,
-        )
+        chances = self._reference.probabilities
+        bound = self.empirical + counting_margin(self._samples, level)
         if self._reference.heaviest <= 0.5:
             return bound
-        shares, values = self._evidence.counts / self._samples, np.ones(len(chances))
+        shares, values = self._test.counts / self._samples, np.ones(len(chances))
         return min(bound, greatest_gap(shares, chances, values, [self._samples], level))
 
     @cached_property
     def _pairs(self) -> Method:
-        return method_named("collisions", len(self._evidence.counts), self._samples, EPSILON)
+        return method_named("collisions", len(self._test.counts), self._samples, EPSILON)
 
     @cached_property
     def _profile(self) -> Profile:
-        return Profile.of_counts(self._evidence.counts)
+        return Profile.of_counts(self._test.counts)
 
     def _raised_empirical(self) -> float:
         # The exact noise takes a pass over the weights, and the normal one seldom falls short.
@@ -108,7 +108,7 @@ class IdentityDistance:
         return max(self.empirical, usual_distance(self.noise, self._samples))
 
     def at_least(self, level: float) -> float:
-        counts, chances = self._evidence.counts, self._reference.probabilities
+        counts, chances = self._test.counts, self._reference.probabilities
         samples, level = self._samples, level / 3
         excess = counts - samples * chances
         bounds = [0.0, self.empirical - self.noise - hoeffding_margin(samples, level)]
@@ -158,7 +158,7 @@ def _expected_by_counting(reference: Reference, samples: int, level: float, luck
 def _expected_quadratic(reference: Reference, samples: int, level: float, luck: float) -> float:
     if not level:
         return 1.0
-    half_variance = samples**2 * reference.weighted_squares
+    half_variance = samples**2 * reference.emphasis.weighted_squares
     return _quadratic(reference, samples, level, luck * math.sqrt(2 * half_variance), half_variance)
 
 
@@ -180,12 +180,12 @@ def _expected_by_pairs(reference: Reference, samples: int, level: float, luck: f
 def _quadratic(
     reference: Reference, samples: int, level: float, square: float, cross: float
 ) -> float:
-    surprise = fixed_size_cost(samples) - math.log(level)
-    scale = math.sqrt(surprise / (LOWER_TAIL * reference.weighted_squares)) / samples
-    scale = min(scale, 1 / (2 * LOWER_TAIL * reference.greatest_emphasis))
+    emphasis, surprise = reference.emphasis, fixed_size_cost(samples) - math.log(level)
+    scale = math.sqrt(surprise / (LOWER_TAIL * emphasis.weighted_squares)) / samples
+    scale = min(scale, 1 / (2 * LOWER_TAIL * emphasis.greatest))
     allowance = scale * square + LOWER_TAIL * scale**2 * cross + surprise
-    damping = 1 - LOWER_TAIL * scale * reference.greatest_emphasis
-    cost = reference.inverse_emphasis / scale + len(reference.probabilities) * LOWER_TAIL / damping
+    damping = 1 - LOWER_TAIL * scale * emphasis.greatest
+    cost = emphasis.inverse_sum / scale + len(reference.probabilities) * LOWER_TAIL / damping
     return quadratic_bound(allowance, cost, samples)
 
 

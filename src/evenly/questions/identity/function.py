@@ -80,18 +80,18 @@ def identity(
     positions, chances = Positions(prepared), prepared.probabilities
 
     def test(source: Source, settings: Settings) -> _OfOneSample:
-        source = reader = OrderReader(source, positions, order, False, chances)
+        reader = OrderReader(source, positions, order, False, chances)
+        result: _OfOneSample
         if law:
-            evidence = LawEvidence(law, binned(source, law), settings)
-            found = LawIdentityResult(evidence, prepared, source.reading)
-            return found.with_order(reader.outcome(settings))
-        if prepared.are_equal:
-            equal = EqualWeightsResult(source, prepared, settings)
-            refuse_header(equal, prepared.domain, equal.survey.missed)
-            return equal.with_order(reader.outcome(settings))
-        counts = prepared.count(source)
-        result = IdentityResult(counts, prepared, settings, source.reading)
-        refuse_header(result, prepared.domain, lambda _: prepared.missed_first(counts))
+            evidence = LawEvidence(law, binned(reader, law), settings)
+            result = LawIdentityResult(evidence, prepared, reader.reading)
+        elif prepared.are_equal:
+            result = EqualWeightsResult(reader, prepared, settings)
+            refuse_header(result, prepared.domain, result.survey.missed)
+        else:
+            counts = prepared.count(reader)
+            result = IdentityResult(counts, prepared, settings, reader.reading)
+            refuse_header(result, prepared.domain, lambda _: prepared.missed_first(counts))
         return result.with_order(reader.outcome(settings))
 
     if not source.grouping:

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any, cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from evenly.core.arrays import FloatArray, IntArray
+from evenly.core.arrays import IntArray
 from evenly.core.settings import Settings
 from evenly.core.verdict import Finding
 from evenly.domains.labels import Labels
@@ -27,22 +27,26 @@ from evenly.views.intervals.views import FEW_ORDERED, NAMES, IntervalViews, leas
 
 _BY_VALUE_SHARE, _BY_WEIGHT_SHARE = 0.18, 0.06
 _LOWER_BOUND_SHARE = 0.2
-_MOST_REMEMBERED = 2**14
-_RIVALS = 3
+_FEW_SINGLES = 3
 """A trend is named only if it explains more than this many single values do together."""
 
 
 class _Orders:
     """All that depends on the weights alone."""
 
-    def __init__(self, chances: FloatArray, values: Sequence[Any]) -> None:
+    def __init__(self, weights: Weights) -> None:
+        chances = weights.probabilities
         self.by_weight = WeightOrder(chances)
         self.by_value: Cells | None = None
         self.sorter: IntArray | slice = slice(None)
-        if not isinstance(values, range):
-            if (order := value_order(values)) is None:
-                return
-            self.sorter, values = np.array(order), [values[at] for at in order]
+        values: Sequence[Any]
+        if not isinstance(weights.domain, Labels):
+            first = cast(int, weights.label(0))
+            values = range(first, first + len(chances))
+        elif (order := value_order(labels := weights.domain.labels)) is None:
+            return
+        else:
+            self.sorter, values = np.array(order), list(map(labels.__getitem__, order))
         self.by_value = Cells(chances[self.sorter], Axis(values, values))
 
 
@@ -50,24 +54,9 @@ _prepared: WeakKeyDictionary[object, _Orders] = WeakKeyDictionary()
 
 
 def _orders_of(weights: Weights) -> _Orders:
-    if orders := _prepared.get(weights.reference):
-        return orders
-    chances, first = weights.probabilities, cast(int, weights.label(0))
-    if isinstance(weights.domain, Labels):
-        orders = _Orders(chances, weights.domain.labels)
-    elif len(chances) <= _MOST_REMEMBERED:
-        orders = _orders_of_range(chances.tobytes(), first)
-    else:
-        orders = _Orders(chances, range(first, first + len(chances)))
-    _prepared[weights.reference] = orders
+    if not (orders := _prepared.get(weights.reference)):
+        orders = _prepared[weights.reference] = _Orders(weights)
     return orders
-
-
-@lru_cache(8)
-def _orders_of_range(packed: bytes, first: int) -> _Orders:
-    """A small test costs less than this does, and is often run again with the same weights."""
-    chances = np.frombuffer(packed)
-    return _Orders(chances, range(first, first + len(chances)))
 
 
 class OrderedTest:
@@ -101,7 +90,7 @@ class OrderedTest:
 
     def patterns(self, level: float) -> tuple[Finding, ...]:
         """What the views find, unless single values account for it as well."""
-        if self.views and self._are_astray:
+        if self.views and self._many_in_far_tails:
             return self._shift_of_listed(level)
         found = [self._patterns(each, level) for each in self.views]
         if not any(found):
@@ -114,7 +103,9 @@ class OrderedTest:
                 chosen = lost
             elif _explained(by_weight) > 2 * _explained(by_value):
                 chosen = by_weight
-        if len(self.whole.impossible_seen) or _explained(chosen) <= self._rival(chosen[0], level):
+        if len(self.whole.impossible_seen) or _explained(chosen) <= self._explained_by_singles(
+            chosen[0], level
+        ):
             return ()
         return tuple(pattern.finding for pattern in chosen)
 
@@ -127,13 +118,13 @@ class OrderedTest:
         shifts = [each.finding for each in found if each.finding.check == "location"]
         return tuple(replace(each, pvalue=max(each.pvalue, self.pvalue)) for each in shifts)
 
-    def _rival(self, pattern: Pattern, level: float) -> float:
+    def _explained_by_singles(self, pattern: Pattern, level: float) -> float:
         """What the values that are plainly off explain. A trend or a gap may stand for many."""
         table = self.whole.table
         singles = table.law.deviance(table.counts, table.sizes)
         plain = np.sort(singles[singles >= math.log(self.whole.values / level)])
         if pattern.finding.check in ("location", "spread") or not pattern.finding.observed:
-            return float(max(1.1 * plain[-_RIVALS:].sum(), plain.sum() / 2))
+            return float(max(1.1 * plain[-_FEW_SINGLES:].sum(), plain.sum() / 2))
         return 1.1 * float(plain.sum())
 
     def _patterns(self, views: IntervalViews, level: float) -> list[Pattern]:
@@ -144,7 +135,7 @@ class OrderedTest:
         ]
 
     @property
-    def _are_astray(self) -> bool:
+    def _many_in_far_tails(self) -> bool:
         """Whether many samples are in a law's far tails, whose one cell has no place in order."""
         whole = self.whole
         return bool(whole.reference.lumped and whole.counts[-1] > whole.samples / 20)

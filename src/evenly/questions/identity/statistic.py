@@ -24,7 +24,7 @@ _CHUNK = 1 << 15
 """Short enough to stay in cache. It is fixed, so the number of threads changes no digit."""
 
 
-def emphasis(probabilities: Array, values: int) -> FloatArray:
+def _factors(probabilities: Array, values: int) -> FloatArray:
     """Valiant and Valiant's factor for each value."""
     return np.cbrt(np.maximum(probabilities, _LIGHTEST / values)) ** -2
 
@@ -53,38 +53,25 @@ class Reference:
         self.probabilities = probabilities
         self.lumped = lumped
         """The chance of the values that share one position, and so cannot be told apart."""
-        self.impossible = np.flatnonzero(probabilities == 0)
+        self.impossible = (probabilities == 0).nonzero()[0]
         self.values = len(probabilities) - len(self.impossible)
-        self.emphasis, self.weighted = np.empty((2, len(probabilities)))
-        parts = zip(*in_parallel(self._fill, range(0, len(probabilities), _CHUNK)), strict=True)
-        inverse, weighted, squares, drift, variance, spreads = map(math.fsum, parts)
-        self.greatest_emphasis = float(self.emphasis.max())
-        self.inverse_emphasis, self.weighted_sum, self.weighted_squares = inverse, weighted, squares
-        self.drift = drift
-        """The statistic's mean is minus this for each sample, as their number is fixed."""
-        self.spread = math.sqrt(2 * max(variance + drift**2, 1e-12 * squares))
-        """Its standard deviation, for each sample."""
-        self.rarest = float(probabilities.min(where=probabilities > 0, initial=1))
+        possible = probabilities[probabilities > 0] if len(self.impossible) else probabilities
+        self.rarest = float(possible.min())
         self.farthest = 1.0 if lumped or len(self.impossible) else 1 - self.rarest
         """No source is at a greater distance."""
-        self.cell_spreads = spreads
-        self.heaviest = float(probabilities.max())
 
-    def _fill(self, start: int) -> tuple[float, ...]:
-        """One chunk of the arrays. It gives that chunk's part of each sum."""
-        rows = slice(start, start + _CHUNK)
-        chances = self.probabilities[rows]
-        self.emphasis[rows] = factors = emphasis(chances, self.values)
-        self.weighted[rows] = weighted = factors * chances
-        squares = weighted**2
-        return (
-            (1 / factors).sum(),
-            weighted.sum(),
-            squares.sum(),
-            (weighted * chances).sum(),
-            (squares * (1 - 2 * chances)).sum(),
-            np.sqrt(chances * (1 - chances)).sum(),
-        )
+    @cached_property
+    def heaviest(self) -> float:
+        return float(self.probabilities.max())
+
+    @cached_property
+    def emphasis(self) -> "Emphasis":
+        return Emphasis(self.probabilities, self.values)
+
+    @cached_property
+    def cell_spreads(self) -> float:
+        """The sum of the standard deviations of one draw's counts."""
+        return float(np.sqrt(self.probabilities * (1 - self.probabilities)).sum())
 
     @cached_property
     def unevenness(self) -> float:
@@ -95,6 +82,38 @@ class Reference:
     def excess_pairs(self) -> float:
         """How much likelier two samples are to agree than under equal weights, as a share."""
         return float(self.probabilities.var()) * len(self.probabilities) ** 2
+
+
+class Emphasis:
+    """The factor w of each probability p in the statistic of a long table, and sums over them."""
+
+    def __init__(self, probabilities: FloatArray, values: int) -> None:
+        self._probabilities, self._values = probabilities, values
+        self.factors, self.weighted = np.empty((2, len(probabilities)))
+        """w and w p"""
+        parts = zip(*in_parallel(self._fill, range(0, len(probabilities), _CHUNK)), strict=True)
+        inverse, weighted, squares, drift, variance = map(math.fsum, parts)
+        self.greatest = float(self.factors.max())
+        self.inverse_sum, self.weighted_sum, self.weighted_squares = inverse, weighted, squares
+        self.drift = drift
+        """The statistic's mean is minus this for each sample, as their number is fixed."""
+        self.spread = math.sqrt(2 * max(variance + drift**2, 1e-12 * squares))
+        """Its standard deviation, for each sample."""
+
+    def _fill(self, start: int) -> tuple[float, ...]:
+        """One chunk of the arrays. It gives that chunk's part of each sum."""
+        rows = slice(start, start + _CHUNK)
+        chances = self._probabilities[rows]
+        self.factors[rows] = factors = _factors(chances, self._values)
+        self.weighted[rows] = weighted = factors * chances
+        squares = weighted**2
+        return (
+            (1 / factors).sum(),
+            weighted.sum(),
+            squares.sum(),
+            (weighted * chances).sum(),
+            (squares * (1 - 2 * chances)).sum(),
+        )
 
 
 class IdentityTest(TableTest):
@@ -115,7 +134,8 @@ class IdentityTest(TableTest):
     @cached_property
     def impossible_seen(self) -> IntArray:
         """The positions that have no weight and yet were seen."""
-        return self.reference.impossible[self.counts[self.reference.impossible] > 0]
+        impossible = self.reference.impossible
+        return impossible.compress(self.counts[impossible] > 0) if len(impossible) else impossible
 
     @cached_property
     def method(self) -> str:
@@ -139,16 +159,16 @@ class IdentityTest(TableTest):
     @cached_property
     def _scan(self) -> tuple[Sums, IntArray]:
         """One pass for the sums, and for the positions that might be outliers."""
-        reference, samples = self.reference, self.samples
+        reference, emphasis, samples = self.reference, self.reference.emphasis, self.samples
         limit = self._outlying / 2
 
         def scan(start: int) -> tuple[float, float, float, float, IntArray]:
             chunk = slice(start, start + _CHUNK)
             expected = reference.probabilities[chunk] * samples
             excess = self.counts[chunk] - expected
-            emphasised = reference.emphasis[chunk] * excess
+            emphasised = emphasis.factors[chunk] * excess
             square = np.einsum("i,i", emphasised, excess)
-            cross = np.einsum("i,i", emphasised, reference.weighted[chunk])
+            cross = np.einsum("i,i", emphasised, emphasis.weighted[chunk])
             deviation = np.abs(excess, out=excess).sum()
             # A deviance is at most excess^2 / expected, but for a value with most of the weight.
             excess *= excess
@@ -158,8 +178,8 @@ class IdentityTest(TableTest):
 
         *parts, suspects = zip(*in_parallel(scan, range(0, len(self.counts), _CHUNK)), strict=True)
         deviation, square, linear, cross = map(math.fsum, parts)
-        square -= linear + samples * reference.weighted_sum
-        cross = samples * (2 * cross + samples * reference.weighted_squares)
+        square -= linear + samples * emphasis.weighted_sum
+        cross = samples * (2 * cross + samples * emphasis.weighted_squares)
         return Sums(deviation, square, cross), np.concatenate(suspects)
 
     def _suspects(self) -> tuple[Array, Array]:
@@ -176,12 +196,12 @@ class IdentityTest(TableTest):
             return likelihood_ratio(counts, sizes).clip((counts - sizes) ** 2 / sizes)
         if self.method == "likelihood_ratio":
             return likelihood_ratio(counts, sizes)
-        return emphasis(sizes / self.samples, self.values) * excess_square(counts, sizes)
+        return _factors(sizes / self.samples, self.values) * excess_square(counts, sizes)
 
     @property
     def _long_statistic(self) -> tuple[float, float]:
-        reference = self.reference
-        return self.sums.square + self.samples * reference.drift, self.samples * reference.spread
+        emphasis = self.reference.emphasis
+        return self.sums.square + self.samples * emphasis.drift, self.samples * emphasis.spread
 
     @property
     def _quick_single_pvalue(self) -> float:

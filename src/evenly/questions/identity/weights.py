@@ -1,43 +1,37 @@
 """The weights that a sample is tested against."""
 
 import math
-from collections.abc import Hashable, Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
-from decimal import Decimal
 from functools import cached_property, lru_cache, partial
-from numbers import Real
 from os import PathLike
 from typing import Any, Self
 
 import numpy as np
 
-from evenly.core import words
 from evenly.core.arrays import Array, FloatArray
 from evenly.core.batch import Batch
 from evenly.core.errors import InputError
-from evenly.core.labels import canonical
 from evenly.counting.key_counts import as_span
-from evenly.counting.kinds import rows_of
 from evenly.counting.summary import AllCounts
 from evenly.domains.base import CodedDomain
 from evenly.domains.first_digits import FirstDigits
 from evenly.domains.integers import Integers
+from evenly.domains.label_files import from_top_of
 from evenly.domains.labels import Labels
-from evenly.domains.listed import from_top_of
 from evenly.domains.reals import Interval, Reals
-from evenly.domains.whole_numbers import machine_integers
-from evenly.inputs import frames
 from evenly.inputs.passes import summarise
 from evenly.inputs.source import Source
-from evenly.inputs.value_counts import labelled_numbers
 from evenly.questions.identity import distributions
+from evenly.questions.identity.given_weights import checked, labels_and_numbers
 from evenly.questions.identity.statistic import Reference
 from evenly.questions.laws.curve import curve_of, is_distribution
-from evenly.questions.laws.law import Law, uniform_law
+from evenly.questions.laws.law import Law, law_of, uniform_law
 from evenly.questions.laws.partition import Partition
 
 _SHOWN = 8
+_FEW_ROWS = 2**12
+_MOST_REMEMBERED = 2**12
 
 
 class Weights:
@@ -65,37 +59,13 @@ class Weights:
         if isinstance(weights, Weights):
             vars(self).update(vars(weights))
         elif isinstance(weights, str | PathLike):
-            from evenly.inputs.files.weights import read_weights
-
-            table = read_weights(weights)
-            self._prepare(table.labels, table.weights)
-            # pandas heads two unnamed columns 0,1.
-            if table.labels and (table.labels[0], table.weights[0], self.label(0)) == (0, 1, 0):
-                assert not isinstance(self.domain, Reals)
-                self.domain = replace(self.domain, top_of=table.top_of)
-            elif table.top_of and not isinstance(self.domain, Reals):
-                self.domain = from_top_of(table.top_of, self.domain)
+            self._prepare_file(weights)
         elif isinstance(weights, Law | Interval):
             self._prepare_law(weights if isinstance(weights, Law) else uniform_law(weights))
         elif is_distribution(weights):
             self._prepare_distribution(weights)
-        elif labelled := labelled_numbers(weights):
-            columns = [rows_of(frames.column_of(each, _weight_place)) for each in labelled[0]]
-            labels: list[Any] = (
-                columns[0] if len(columns) == 1 else list(zip(*columns, strict=True))
-            )
-            self._prepare(labels, labelled[1])
-        elif frames.column_names(weights) is not None and not isinstance(weights, Mapping):
-            raise InputError("for weights in a frame, pass dict(zip(labels, weights))")
-        elif hasattr(weights, "items"):
-            self._prepare(list(weights.keys()), [weight for _, weight in weights.items()])
-        elif isinstance(weights, Iterable) and not isinstance(weights, set | frozenset | bytes):
-            self._prepare(None, weights)
         else:
-            raise InputError(
-                "weights must be a mapping, an array, a file or a SciPy "
-                f"distribution, not {words.label(weights)}"
-            )
+            self._prepare(*labels_and_numbers(weights))
 
     @classmethod
     def of_pairs(cls, labels: list[Hashable], weights: Iterable[Any]) -> Self:
@@ -163,11 +133,17 @@ class Weights:
 
     def count(self, source: Source) -> Array:
         """How often each position was seen, in some integer type."""
+        if 0 < source.rows <= _FEW_ROWS:  # A counting pass would take longer to set up.
+            counts = np.zeros(len(self), np.int64)
+            for batch in source.checked_batches(numeric=self.domain.numeric):
+                seen = 1 if batch.counts is None else batch.counts
+                np.add.at(counts, self.positions(batch).astype(np.intp), seen)
+            return counts
         pieces = summarise(source, Positions(self), partial(AllCounts, takes_gaps=True)).pieces
         counts = np.zeros(len(self), pieces[0][1].dtype if len(pieces) == 1 else np.int64)
-        for column, seen in pieces:
+        for column, times in pieces:
             positions = np.asarray(column)
-            counts[as_span(positions) or positions] = seen
+            counts[as_span(positions) or positions] = times
         return counts
 
     def missed_first(self, counts: Array) -> bool:
@@ -175,10 +151,20 @@ class Weights:
         return bool(not counts[0] and self.probabilities[0] * counts.sum() >= 1)
 
     def _prepare(self, labels: list[Hashable] | None, weights: Iterable[Any]) -> None:
-        given = _as_floats(weights, labels)
-        if not len(given):
-            raise InputError("the weights are empty")
-        self.domain, given = _ordered(labels, given)
+        self.domain, given = checked(labels, weights)
+        self._normalise(given)
+
+    def _prepare_file(self, path: str | PathLike[str]) -> None:
+        from evenly.inputs.files.weights import read_weights
+
+        table = read_weights(path)
+        domain, given = checked(table.labels, table.weights)
+        # pandas heads two unnamed columns 0,1.
+        if table.labels and (table.labels[0], table.weights[0], domain.decode(0)) == (0, 1, 0):
+            domain = replace(domain, top_of=table.top_of)
+        elif table.top_of:
+            domain = from_top_of(table.top_of, domain)
+        self.domain = domain
         self._normalise(given)
 
     def _prepare_distribution(self, distribution: Any) -> None:
@@ -186,7 +172,7 @@ class Weights:
             self._prepare(*pairs)
             return
         if curve := curve_of(distribution):
-            self._prepare_law(Law.of(curve))
+            self._prepare_law(law_of(curve))
             return
         listing = distributions.listing_of(distribution)
         self.domain, self._listing = Integers(listing.support), listing
@@ -203,10 +189,11 @@ class Weights:
         if not heaviest:
             raise InputError("every weight is 0")
         # A power of two keeps the sum finite, and rounds nothing.
-        scaled = np.ldexp(given, -np.frexp(heaviest)[1])
+        top, power = math.frexp(heaviest)
+        scaled = np.ldexp(given, -power)
         total = float(scaled.sum())
-        self.total = total / float(scaled.max()) * heaviest
-        self.probabilities = scaled / total
+        self.total = total / top * heaviest
+        self.probabilities = np.divide(scaled, total, out=scaled)
         self.probabilities.flags.writeable = False
         self.are_equal = not lumped and heaviest - float(given.min()) <= 1e-14 * heaviest
         self.reference = Reference(self.probabilities, lumped)
@@ -237,81 +224,25 @@ class Positions(CodedDomain):
 
 
 def as_weights(weights: Any) -> Weights:
-    if type(weights) is dict and _is_plain_split(weights):
-        return _split(tuple(weights.items()))
-    return weights if isinstance(weights, Weights) else Weights(weights)
+    """The same few weights are often tested many times, and preparing them is much of a test."""
+    if isinstance(weights, Weights):
+        return weights
+    if type(weights) in (dict, list) and len(weights) <= _MOST_REMEMBERED:
+        labels = tuple(weights) if type(weights) is dict else None
+        numbers = tuple(weights.values() if type(weights) is dict else weights)
+        # Labels of other types can be equal and yet be shown differently, as 1 and True are.
+        if set(map(type, labels or ())) <= {str, int} and set(map(type, numbers)) <= {int, float}:
+            return _remembered(labels, numbers)
+    is_array = type(weights) is np.ndarray and weights.ndim == 1 and weights.dtype.kind in "iuf"
+    if is_array and len(weights) <= 4 * _MOST_REMEMBERED:
+        return _remembered(None, weights.tobytes(), weights.dtype)
+    return Weights(weights)
 
 
-def _is_plain_split(weights: dict[Any, Any]) -> bool:
-    """Labels of other types can be equal and yet be shown differently, as 1 and True are."""
-    return len(weights) <= _SHOWN and all(
-        type(label) is str and type(weight) in (int, float) for label, weight in weights.items()
-    )
-
-
-@lru_cache(maxsize=64)
-def _split(arms: tuple[tuple[str, float], ...]) -> Weights:
-    """One split is often tested many times, and preparing it is a fifth of a test."""
-    return Weights(dict(arms))
-
-
-def _weight_place(row: int) -> str:
-    return f"entry {row + 1} of the weights"
-
-
-def _as_floats(weights: Any, labels: list[Hashable] | None) -> FloatArray:
-    if np.ma.isMaskedArray(weights):
-        weights = weights.tolist()
-    elif hasattr(weights, "__array__"):
-        weights = np.asarray(weights)
-        if weights.ndim != 1:
-            raise InputError(
-                f"an array of weights must be 1-D, not of shape {weights.shape}; only identity "
-                "(evenly test) takes a row for each draw"
-            )
-    else:
-        weights = list(weights)
-    with suppress(ValueError):
-        floats = np.asarray(weights)
-        if floats.ndim == 1 and floats.dtype.kind in "biuf":
-            floats = floats.astype(float)
-            if not len(floats) or (floats.min() >= 0 and floats.max() < np.inf):
-                return floats
-    listed = weights if isinstance(weights, list) else rows_of(weights)
-    return np.array([_weight(w, labels[i] if labels else i) for i, w in enumerate(listed)], float)
-
-
-def _weight(weight: Any, label: Hashable) -> float:
-    is_number = isinstance(weight, Real | Decimal)
-    if not is_number or weight != weight:
-        fault = "is not a number"
-    elif weight < 0:
-        fault = "is negative"
-    elif weight > 1e308:
-        fault = "is too large"
-    else:
-        return float(weight)
-    named = words.label(canonical(label))
-    raise InputError(f"the weight of {named}, {words.label(weight)}, {fault}")
-
-
-def _ordered(
-    labels: list[Hashable] | None, weights: FloatArray
-) -> tuple[Integers | Labels, FloatArray]:
-    """Consecutive integers, in any order, are a range, which is matched far sooner."""
-    if labels is None:
-        return Integers(range(len(weights))), weights
-    spelled = isinstance(labels[0], str) and labels[0].lstrip("-").isdecimal()
-    plain = list(map(canonical, labels)) if spelled else labels
-    if not isinstance(labels[0], bool) and (numbers := machine_integers(plain)) is not None:
-        order = np.argsort(numbers, kind="stable")
-        first = int(numbers[order[0]])
-        if (np.diff(numbers[order]) == 1).all():
-            return Integers(range(first, first + len(order))), weights[order]
-    try:
-        return Labels(tuple(labels)), weights
-    except InputError as error:
-        raise InputError(f"in the weights, {error}") from None
+@lru_cache(32)
+def _remembered(labels: tuple[Hashable, ...] | None, numbers: Any, dtype: Any = None) -> Weights:
+    given = numbers if dtype is None else np.frombuffer(numbers, dtype)
+    return Weights.of_pairs(list(labels), given) if labels else Weights(given)
 
 
 Benford = Weights(np.log10(1 + 1 / np.arange(1, 10)))

@@ -36,23 +36,11 @@ class Law:
         self.finest = by_type.get("float64") or by_type["int64"]
         self.domain = self.finest.support
 
-    @classmethod
-    def of(cls, curve: Curve, cells: int = CELLS) -> "Law":
-        cuts, tails = cuts_of(curve, cells)
-        if isinstance(curve.domain, Integers):
-            points = np.r_[False, cuts[:-1] + 1 == cuts[1:], False]
-            return cls(
-                curve.name, {"int64": Partition.between(curve.domain, cuts, tails, points)}, curve
-            )
-        by_type = {"float64": _in_doubles(curve, cuts, tails)}
-        by_type |= {kind: _in_narrower(curve, cuts, kind) for kind in ("float32", "float16")}
-        return cls(curve.name, by_type, curve)
-
     def resolving(self, epsilon: float) -> "Law":
         """With cells light enough to leave most of this epsilon for the noise."""
         if not self.curve or 8 * self.finest.blur <= epsilon:
             return self
-        return Law.of(self.curve, min(int(32 / epsilon), _MOST_CELLS))
+        return law_of(self.curve, min(int(32 / epsilon), _MOST_CELLS))
 
     @cached_property
     def shared(self) -> Partition:
@@ -90,11 +78,23 @@ class Law:
         )
 
 
+@lru_cache(8)
+def law_of(curve: Curve, cells: int = CELLS) -> Law:
+    cuts, tails = cuts_of(curve, cells)
+    if isinstance(curve.domain, Integers):
+        points = np.r_[False, cuts[:-1] + 1 == cuts[1:], False]
+        by_type = {"int64": Partition.between(curve.domain, cuts, tails, points)}
+    else:
+        by_type = {"float64": _in_doubles(curve, cuts, tails)}
+        by_type |= {kind: _in_narrower(curve, cuts, kind) for kind in ("float32", "float16")}
+    return Law(curve.name, by_type, curve)
+
+
 @lru_cache(16)
 def uniform_law(interval: Interval) -> Law:
     curve = curve_of(interval)
     assert curve
-    return Law.of(curve)
+    return law_of(curve)
 
 
 def _in_doubles(curve: Curve, cuts: Array, tails: FloatArray) -> Partition:
