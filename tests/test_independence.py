@@ -16,8 +16,9 @@ from evenly.core.batch import Batch
 from evenly.inputs.coerce import as_source
 from evenly.inputs.source import BatchSource
 from evenly.questions.independence import reading
-from evenly.questions.independence.deviates import Fourfolds, chained_deviates
+from evenly.questions.independence.chain import chained_deviates
 from evenly.questions.independence.distance import gap_in_views
+from evenly.questions.independence.fourfolds import Fourfolds
 
 
 def of_table(table, **options):
@@ -74,7 +75,7 @@ def test_chained_deviates_are_standard_normal(rows):
     rng = np.random.default_rng(0)
     chances = np.outer(*rng.dirichlet([3] * 8, 2)).ravel()
     tables = rng.multinomial(rows, chances, 40).reshape(-1, 8, 8)
-    deviates = np.ravel([chained_deviates(table, rng)[0] for table in tables])
+    deviates = np.ravel([chained_deviates(table, rng) for table in tables])
     assert stats.kstest(deviates, "norm").pvalue > 0.001
 
 
@@ -262,3 +263,18 @@ def test_one_odd_cell_among_many_is_named():
     first, second = rng.integers(300, size=(2, 500_000))
     first[:40], second[:40] = 7, 211
     assert evenly.independence(first, second).findings[0].labels == (7, 211)
+
+
+def test_too_many_distinct_pairs_for_the_memory_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(reading, "_FEW_PAIRS", 100)
+    pairs = np.random.default_rng(0).random((10_001, 2))
+    np.save(tmp_path / "pairs.npy", pairs)
+    with pytest.raises(evenly.InputError, match=r"over 10,000 distinct pairs.*--memory"):
+        evenly.independence(evenly.read(tmp_path / "pairs.npy", memory="1MB"))
+    roomy = evenly.independence(evenly.read(tmp_path / "pairs.npy", memory="2MB"))
+    assert roomy.to_dict() == evenly.independence(pairs).to_dict()
+
+
+def test_swapping_two_columns_of_floats_changes_no_figure():
+    first, second = np.random.default_rng(0).random((2, 500))
+    assert evenly.independence(first, second).pvalue == evenly.independence(second, first).pvalue

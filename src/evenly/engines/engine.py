@@ -52,6 +52,10 @@ class Engine(ABC):
     def gather(self, rows: Rows, reader: Reader[Outcome]) -> Iterable[Outcome]:
         """Runs the job. Nothing but what `reader` yields comes back."""
 
+    def fetch(self, rows: Rows) -> Iterable[pa.Table]:
+        """Runs the job. The rows come back as they are asked for, a partition at a time."""
+        return self.gather(rows, iter)
+
     @abstractmethod
     def kept(self, rows: Rows, schema: pa.Schema) -> AbstractContextManager[Rows]:
         """Rows that can be gathered twice, and are computed once."""

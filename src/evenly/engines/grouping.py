@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -13,60 +14,33 @@ from evenly.core.batch import Batch
 from evenly.core.errors import InputError
 from evenly.counting.cells import Cells
 from evenly.counting.coding import Coding
-from evenly.counting.rows import check_sizes, take, total
-from evenly.counting.summary import AllCounts, AnySummary, CountBlock, NewSummary, Summariser
+from evenly.counting.rows import check_sizes, samples_in, total
+from evenly.counting.summary import AnySummary, CountBlock, NewSummary, Summariser
 from evenly.domains.base import Domain
 from evenly.engines import keys
 from evenly.engines.engine import Engine, Rows
 from evenly.engines.frame import Frame
 from evenly.engines.keying import Keying
 from evenly.engines.keys import Tag
-from evenly.engines.rows import (
-    DROPPED,
-    GROUP,
-    KEY,
-    RowFormat,
-    counted,
-    counts_in,
-    groups_of,
-    pieces_of,
-)
+from evenly.engines.rows import DROPPED, KEY, RowFormat, counted, counts_in, groups_of, pieces_of
 
 
-def summarise(
-    frame: Frame, domain: Domain | None, new: NewSummary[AnySummary], may_be_empty: bool = False
-) -> AnySummary:
-    rows = frame.engine.group(_keyed(frame, Keying(domain, RowFormat())), RowFormat().schema)
-    return _merged(frame.engine, rows, [frame], domain, new, may_be_empty)
-
-
-def cells_in(frame: Frame) -> Iterator[Cells]:
-    """The engine groups the rows. Each distinct pair of a group and a value comes back once."""
-    format, samples = RowFormat(by_group=True), 0
-    rows = frame.engine.group(_keyed(frame, Keying(None, format)), format.schema)
-    for block in filter(len, frame.engine.gather(rows, iter)):
-        [counts], groups = counts_in(block), block[GROUP].combine_chunks()
-        for piece, some in pieces_of(block[KEY]):
-            if piece[0, 0] in DROPPED:
-                _note([frame], {piece[0, 0]: counts[None, some]})
-                continue
-            check_sizes([samples := samples + total(counts[some])])
-            values = Batch((keys.column_of(piece),), counts[some])
-            yield Cells(*groups_of(take(groups, some)), values)
-    check_sizes([samples])
-
-
-def _note(frames: Sequence[Frame | None], dropped: dict[int, IntArray]) -> None:
-    """From each tag's counts, which have a row for each frame."""
-    for tag, counts in dropped.items():
-        for frame, count in zip(frames, map(total, counts), strict=True):
-            if frame and count:
-                setattr(frame.dropped, "rows" if tag == Tag.DROPPED_ROWS else "units", count)
+def summarise(frame: Frame, domain: Domain | None, new: NewSummary[AnySummary]) -> AnySummary:
+    return _merged(frame.engine, _grouped(frame, domain, RowFormat()), [frame], domain, new)
 
 
 def all_counts(frame: Frame) -> Iterator[Batch]:
-    for labels, counts in summarise(frame, None, AllCounts, may_be_empty=True).pieces:
-        yield Batch((labels,), counts, lambda _: "a row")
+    """Each distinct value comes to the driver once."""
+    return (values for values, _, _ in _fetched(frame, RowFormat()))
+
+
+def cells_in(frame: Frame) -> Iterator[Cells]:
+    """Each distinct pair of a group and a value comes to the driver once."""
+    samples = 0
+    for values, block, some in _fetched(frame, RowFormat(by_group=True)):
+        check_sizes([samples := samples + samples_in(values)])
+        yield Cells(*groups_of(block, some), values)
+    check_sizes([samples])
 
 
 @contextmanager
@@ -87,6 +61,10 @@ def counted_together(
         yield partial(_merged, engine, kept, frames, domain)
 
 
+def _grouped(frame: Frame, domain: Domain | None, format: RowFormat) -> Rows:
+    return frame.engine.group(_keyed(frame, Keying(domain, format)), format.schema)
+
+
 def _keyed(frame: Frame, keying: Keying) -> Rows:
     engine, schema = frame.engine, keying.format.schema
     keying = replace(keying, grouping=frame.grouping, drops_mixed=frame.drops_mixed)
@@ -97,38 +75,66 @@ def _keyed(frame: Frame, keying: Keying) -> Rows:
     return engine.map(engine.group(units, by_unit), keying.once_per_unit, schema)
 
 
+def _fetched(frame: Frame, format: RowFormat) -> Iterator[tuple[Batch, pa.Table, IntArray]]:
+    """Values with their counts, the block that they came in, and their rows in it."""
+    for block in filter(len, frame.engine.fetch(_grouped(frame, None, format))):
+        counts = counts_in(block)
+        for piece, some in pieces_of(block[KEY]):
+            if piece[0, 0] in DROPPED:
+                _note_dropped([frame], piece[0, 0], counts[:, some])
+            else:
+                yield (
+                    Batch((keys.column_of(piece),), counts[0, some], lambda _: "a row"),
+                    block,
+                    some,
+                )
+
+
+def _note_dropped(frames: Sequence[Frame | None], tag: int, counts: IntArray) -> None:
+    """The counts have a row for each frame."""
+    for frame, count in zip(frames, map(total, counts), strict=True):
+        if frame and count:
+            setattr(frame.dropped, "rows" if tag == Tag.DROPPED_ROWS else "units", count)
+
+
 def _merged(
     engine: Engine,
     rows: Rows,
     frames: Sequence[Frame | None],
     domain: Domain | None,
     new: NewSummary[AnySummary],
-    may_be_empty: bool = False,
 ) -> AnySummary:
     outcomes = list(engine.gather(rows, partial(_of_partition, domain, new)))
     if errors := [outcome for outcome in outcomes if isinstance(outcome, InputError)]:
         raise min(errors, key=str)
-    for outcome in outcomes:
-        if isinstance(outcome, dict):
-            _note(frames, outcome)
-    parts = [outcome for outcome in outcomes if isinstance(outcome, tuple)]
-    if parts or not may_be_empty:
-        check_sizes(list(map(sum, zip(*(sizes for sizes, _ in parts), strict=True))) or [0])
+    parts = [outcome for outcome in outcomes if isinstance(outcome, _Partition)]
+    sizes = [size for part in parts for size in part.sizes]
+    check_sizes(list(map(sum, zip(*sizes, strict=True))) or [0])
     whole = new()
-    for _, summary in parts:
-        whole.merge(summary)
+    for part in parts:
+        for tag, counts in part.dropped.items():
+            _note_dropped(frames, tag, counts)
+        if part.sizes:
+            whole.merge(part.summary)
     return whole
 
 
+class _Partition(NamedTuple):
+    summary: Any
+    sizes: list[list[int]]
+    """Of each piece, in each sample."""
+    dropped: dict[int, IntArray]
+
+
 def _of_partition(
-    domain: Domain | None, new: NewSummary[AnySummary], tables: Iterator[pa.Table]
-) -> Iterator[tuple[list[int], AnySummary] | dict[int, IntArray] | InputError]:
-    """What was dropped; then each sample's size, and the summary. A raised error is retried."""
-    coding, summary, sizes = Coding(domain), new(), []
+    domain: Domain | None, new: NewSummary[AnySummary], blocks: Iterator[pa.Table]
+) -> list[_Partition | InputError]:
+    """An error is returned, since one that is raised would be retried."""
+    coding, summary, sizes, dropped = Coding(domain), new(), [], {}
     try:
-        for piece, counts in counted(tables):
+        for piece, counts in counted(blocks):
             if piece[0, 0] in DROPPED:
-                yield {piece[0, 0]: counts}
+                dropped[piece[0, 0]] = counts
                 continue
             sizes.append(list(map(total, counts)))
             encoded = Batch((keys.column_of(piece),), counts[0] if len(counts) == 1 else counts)
@@ -136,8 +142,7 @@ def _of_partition(
                 summary.add_rows(rows)
                 summary.add(CountBlock(coding.keyer, *coding.ranked(rows), np.asarray(rows.counts)))
     except InputError as error:
-        yield type(error)(str(error))
-        return
+        return [type(error)(str(error))]
     if sizes:
         summary.shrink()
-        yield list(map(sum, zip(*sizes, strict=True))), summary
+    return [_Partition(summary if sizes else None, sizes, dropped)]

@@ -24,7 +24,7 @@ from evenly.counting.text import Text
 from evenly.domains.base import Domain
 from evenly.engines import keys, rows
 from evenly.engines.keys import Tag
-from evenly.engines.rows import GROUP, KEY, LEAST, MOST, RowFormat
+from evenly.engines.rows import KEY, LEAST, MOST, RowFormat
 
 AsBatch = Callable[[list[Any]], Batch]
 
@@ -112,13 +112,10 @@ class Keying:
             yield self.format.dropped(Tag.DROPPED_UNITS, len(mixed))
         for piece, some in rows.pieces_of(block[LEAST]):
             if piece[0, 0] == Tag.DROPPED_ROWS:
-                yield self.format.dropped(
-                    Tag.DROPPED_ROWS, total(rows.counts_in(block)[self.format.side, some])
-                )
+                dropped = total(rows.counts_in(block)[self.format.side, some])
+                yield self.format.dropped(Tag.DROPPED_ROWS, dropped)
             elif self.grouping:
-                names = block[GROUP].combine_chunks().take(some)
-                groups, numbers = rows.groups_of(names)
-                batch = Batch((Lookup(groups, numbers), keys.column_of(piece)))
+                batch = Batch((Lookup(*rows.groups_of(block, some)), keys.column_of(piece)))
                 yield from map(self._of_cells, cells_of(batch, Grouping(by=1)))
             else:
                 yield from self._tables(piece, None)

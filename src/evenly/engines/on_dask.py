@@ -65,6 +65,10 @@ class Dask(Engine):
         read = dask.delayed(partial(_read_partition, reader))
         return chain.from_iterable(dask.compute(*map(read, rows.to_delayed())))
 
+    def fetch(self, rows: Rows) -> Iterable[pa.Table]:
+        for part in rows.persist().to_delayed():
+            yield from _read_partition(iter, part.compute())
+
     def kept(self, rows: Rows, schema: pa.Schema) -> AbstractContextManager[Rows]:
         """Dask frees the partitions once nothing refers to them."""
         return nullcontext(rows.persist())

@@ -3,9 +3,10 @@
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import pyarrow as pa
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, Row
 from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.pandas.utils import require_minimum_pandas_version
 
@@ -50,10 +51,10 @@ class Spark(Engine):
         return _mapped(rows, lambda blocks: map(step, blocks), schema)
 
     def gather(self, rows: DataFrame, reader: Reader[Outcome]) -> Iterable[Outcome]:
-        def pickled(blocks: Iterator[pa.Table]) -> Iterator[pa.Table]:
-            return (pa.table([[pickle.dumps(found)]], schema=_PICKLED) for found in reader(blocks))
+        return map(_unpickled, _pickled(rows, reader).collect())
 
-        return (pickle.loads(row[0]) for row in _mapped(rows, pickled, _PICKLED).collect())
+    def fetch(self, rows: DataFrame) -> Iterable[pa.Table]:
+        return map(_unpickled, _pickled(rows, iter).toLocalIterator())
 
     @contextmanager
     def kept(self, rows: DataFrame, schema: pa.Schema) -> Iterator[DataFrame]:
@@ -61,6 +62,17 @@ class Spark(Engine):
             yield rows.persist()
         finally:
             rows.unpersist()
+
+
+def _pickled(rows: DataFrame, reader: Reader[Outcome]) -> DataFrame:
+    def on_partition(blocks: Iterator[pa.Table]) -> Iterator[pa.Table]:
+        return (pa.table([[pickle.dumps(found)]], schema=_PICKLED) for found in reader(blocks))
+
+    return _mapped(rows, on_partition, _PICKLED)
+
+
+def _unpickled(row: Row) -> Any:
+    return pickle.loads(row[0])
 
 
 def _mapped(

@@ -10,6 +10,7 @@ import pyarrow as pa
 from evenly.core.arrays import Array, IntArray
 from evenly.core.errors import InputError, OutsideDomainError
 from evenly.counting.numbering import GOLDEN, hash_columns
+from evenly.counting.rows import take
 from evenly.counting.text import Text
 from evenly.domains.columns import arrow_numbers, distinct, numbers_of
 from evenly.engines.keys import Piece, Tag, tagged
@@ -104,9 +105,9 @@ def pieces_of(column: pa.ChunkedArray) -> Iterator[tuple[Array, IntArray]]:
             yield data[chosen], rows[chosen]
 
 
-def groups_of(column: pa.Array) -> tuple[list[Hashable], Array]:
-    """The labels in some rows of GROUP, and each row's index into them."""
-    names, numbers = distinct(column)
+def groups_of(block: pa.Table, some: IntArray) -> tuple[list[Hashable], Array]:
+    """The groups of some rows, and each row's index into them."""
+    names, numbers = distinct(take(block[GROUP].combine_chunks(), some))
     return list(map(pickle.loads, names)), numbers
 
 

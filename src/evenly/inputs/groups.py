@@ -147,16 +147,19 @@ class _Part(BatchSource):
             return f"a row of {words.printable(self.reading.name)}"
 
         for kinds in _gathered(self._read()):
-            # A batch of each kind keeps numbers in arrays, but a few rows are quicker as one.
-            if len(kinds) > 1 and sum(len(rows.keys) for rows in kinds) <= _FEW_ROWS:
-                labels = [
-                    each for rows in kinds for each in rows.keyer.labels(rows.kind, rows.keys)
-                ]
-                yield Batch((labels,), _counts_of(kinds), place)
-            else:
-                for rows in kinds:
-                    column = label_column(rows.keyer, {rows.kind: rows.keys})
-                    yield Batch((column,), rows.counts, place)
+            for together in _columns_of(kinds):
+                column = label_column(
+                    together[0].keyer, {each.kind: each.keys for each in together}
+                )
+                yield Batch((column,), _counts_of(together), place)
+
+
+def _columns_of(kinds: list[KeyedRows]) -> Iterable[list[KeyedRows]]:
+    """A column of each family keeps numbers in arrays, but a few rows are quicker as one."""
+    is_short, columns = sum(len(rows.keys) for rows in kinds) <= _FEW_ROWS, defaultdict(list)
+    for rows in kinds:
+        columns[rows.keyer, None if is_short else rows.kind.family].append(rows)
+    return columns.values()
 
 
 def _gathered(pieces: Iterable[KeyedRows]) -> Iterator[list[KeyedRows]]:

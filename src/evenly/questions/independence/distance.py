@@ -12,7 +12,6 @@ from evenly.questions.independence.table import Joint, expected_in
 
 COUNTING_SHARE = 0.9
 _MOST_PAIRED = 3 << 21
-_MOST_BINS = 2048
 
 
 def by_counting(gap: float, samples: int, level: float) -> float:
@@ -36,9 +35,9 @@ def by_pairing(joint: Joint, level: float) -> float:
     return ClosenessDistance(JointProfile.of_rows(*counts), None).at_most(level)
 
 
-def gap_in_views(joint: Joint) -> float:
+def gap_in_views(joint: Joint, most_bins: int = 2048) -> float:
     """At least the sample's gap on any interval, taken with any interval or set of labels."""
-    n, bins = joint.samples, min(4 * math.isqrt(joint.samples), _MOST_BINS)
+    n, bins = joint.samples, min(4 * math.isqrt(joint.samples), most_bins)
     edges = [margin.edges(bins) for margin in joint.margins]
     table = joint.binned(*edges)
     gaps, slack = (table - expected_in(table)) / n, 0.0

@@ -10,7 +10,8 @@ from evenly.core import words
 from evenly.core.verdict import Finding
 from evenly.questions.independence.blocks import Block, Span
 from evenly.questions.independence.evidence import IndependenceEvidence
-from evenly.questions.independence.table import Joint, Margin
+from evenly.questions.independence.margin import Margin
+from evenly.questions.independence.table import Joint
 
 _MOST_BLOCKS = 3
 _PLAIN_TREND = 4
@@ -76,8 +77,8 @@ def _apart(blocks: list[Block]) -> Iterator[Block]:
 
 def _named(evidence: IndependenceEvidence, check: str, block: Block) -> Finding:
     sides = [*zip(evidence.joint.margins, block.spans, strict=True)]
-    sides = sides[::-1] if evidence.is_transposed else sides
-    first, second = (span_name(*side) for side in sides)
+    sides = sides[::-1] if evidence.joint.is_swapped else sides
+    first, second = (_span_name(*side) for side in sides)
     how = "go together" if block.observed >= block.expected else "avoid each other"
     text = (
         f"{first} in the first column and {second} in the second {how}: "
@@ -88,7 +89,7 @@ def _named(evidence: IndependenceEvidence, check: str, block: Block) -> Finding:
     return Finding(check, text, pvalue, block.observed, block.expected, labels)
 
 
-def span_name(margin: Margin, span: Span) -> str:
+def _span_name(margin: Margin, span: Span) -> str:
     low, high = (words.label(shown(margin, at)) for at in (span[0], span[1] - 1))
     if span[1] == span[0] + 1:
         return words.label(margin.label(span[0]))

@@ -8,9 +8,10 @@ import numpy as np
 
 from evenly.core import words
 from evenly.core.arrays import IntArray
-from evenly.questions.independence.deviates import Fourfolds
 from evenly.questions.independence.findings import shown
-from evenly.questions.independence.table import Joint, Margin
+from evenly.questions.independence.fourfolds import Fourfolds
+from evenly.questions.independence.margin import Margin
+from evenly.questions.independence.table import Joint
 from evenly.report.base import Panel
 from evenly.report.pictures import style
 from evenly.report.pictures.heat import heat_panel

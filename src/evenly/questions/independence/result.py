@@ -28,7 +28,7 @@ class IndependenceResult(CompositeResult):
     def __init__(
         self, joint: Joint, settings: Settings, scope: str | None, reading: Reading
     ) -> None:
-        self._joint, self.reading, self.samples = joint, reading, joint.samples
+        self._joint, self.reading, self.samples = joint.as_given, reading, joint.samples
         self._names = [f"column {words.label(name)}" for name in reading.columns]
         if len(self._names) != 2:
             self._names = ["the first column", "the second column"]

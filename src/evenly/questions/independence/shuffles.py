@@ -6,9 +6,11 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from evenly.core.arrays import Array, FloatArray, IntArray
-from evenly.questions.independence.deviates import stirling
 from evenly.questions.independence.table import Joint
 from evenly.tails.tables.laws import tie_margin
+
+OWN_SHARE = 1e-3
+"""No table may hold more than this of a seeded p-value of its own."""
 
 _MOST_TABLES, _MOST_CELLS, _MOST_ROWS = 60_000, 64, 10**6
 _DRAWN_ROWS, _MOST_DRAWS, _ENOUGH = 6_000_000, 20_000, 100
@@ -16,11 +18,9 @@ _MOST_BETS = 1 << 21
 
 
 def pearson(joint: Joint) -> float:
-    empty = max(joint.samples - float(joint.expected.sum()), 0)
     is_full = len(joint.counts) == math.prod(map(len, joint.margins))
-    return float(((joint.counts - joint.expected) ** 2 / joint.expected).sum()) + (
-        0 if is_full else empty
-    )
+    empty = 0 if is_full else max(joint.samples - joint.expected.sum(), 0)
+    return float(((joint.counts - joint.expected) ** 2 / joint.expected).sum() + empty)
 
 
 def exact_tail(joint: Joint) -> float | None:
@@ -48,11 +48,8 @@ def exact_tail(joint: Joint) -> float | None:
     return float(masses[scores >= statistic - tie_margin(statistic)].sum() / masses.sum())
 
 
-def table_chance(joint: Joint) -> float:
-    """Of this very table, given its margins."""
-    logs = sum(stirling(margin.totals).sum() for margin in joint.margins)
-    logs -= stirling(np.append(joint.counts, joint.samples)).sum()
-    return math.exp(min(0, logs - np.sum(joint.counts * np.log(joint.counts / joint.expected))))
+def seeded(joint: Joint, tail: float) -> float:
+    return max(tail, joint.chance / OWN_SHARE)
 
 
 def draws_for(joint: Joint) -> int:
@@ -69,8 +66,8 @@ def simulated_tail(joint: Joint, statistic: Callable[[IntArray, IntArray], Array
         shuffles = rng.permuted(np.tile(columns, (min(at_once, draws - drawn), 1)), axis=1)
         extreme += [*drawn + np.flatnonzero(statistic(rows, shuffles) >= seen - tie_margin(seen))]
         if len(extreme) >= _ENOUGH:
-            return float(_ENOUGH / (extreme[_ENOUGH - 1] + 1))
-    return (len(extreme) + 1) / (draws + 1)
+            return seeded(joint, float(_ENOUGH / (extreme[_ENOUGH - 1] + 1)))
+    return seeded(joint, (len(extreme) + 1) / (draws + 1))
 
 
 def damped_pearson(joint: Joint, rows: IntArray, shuffles: IntArray) -> FloatArray:
@@ -97,7 +94,7 @@ def repeats_pvalue(joint: Joint) -> float:
         np.log1p(wins / caution).sum() - np.sum(stakes * np.log1p(np.arange(len(stakes)) / caution))
         for caution in cautions
     ]
-    return math.exp(min(0, math.log(len(logs)) - logsumexp(logs)))
+    return seeded(joint, math.exp(min(0, math.log(len(logs)) - logsumexp(logs))))
 
 
 def _earlier(*columns: IntArray) -> Iterator[IntArray]:

@@ -1,52 +1,20 @@
 """Two columns counted together. Nothing in it depends on the order or the route of the rows."""
 
-from collections.abc import Callable, Hashable
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from evenly.core.arrays import FloatArray, IntArray, histogram, running_totals
+from evenly.core.arrays import FloatArray, IntArray, histogram
+from evenly.counting.numbering import GOLDEN, hash_columns
+from evenly.questions.independence.fourfolds import stirling
+from evenly.questions.independence.margin import Margin
 from evenly.tails.tables.laws import generator
 
-
-@dataclass(frozen=True, eq=False)
-class Margin:
-    """One column's values: rising if they have an order, and otherwise the commonest first."""
-
-    totals: IntArray
-    label: Callable[[int], Hashable]
-    placed: int = 0
-    """How many have an order: none, or all but a missing value, which is last."""
-    is_continuous: bool = False
-
-    def __len__(self) -> int:
-        return len(self.totals)
-
-    @property
-    def is_ordered(self) -> bool:
-        return self.placed > 2
-
-    @cached_property
-    def below(self) -> IntArray:
-        """The rows before each value, and then all of them."""
-        return running_totals(self.totals)
-
-    def edges(self, bins: int) -> IntArray:
-        """Cuts the values into runs of about equal weight. A heavy value is a run by itself."""
-        if len(self) <= bins:
-            return np.arange(len(self) + 1)
-        weight = self.below[-1] / bins
-        cuts = self.below.searchsorted(np.arange(bins) * weight).clip(max=len(self))
-        heavy = np.flatnonzero(self.totals >= weight)
-        return np.unique(np.concatenate([cuts, heavy, heavy + 1, [self.placed, len(self)]]))
-
-    def ranks(self, edges: IntArray | None = None) -> FloatArray:
-        """The middle rank of each value or run, from -1 to 1. A missing value's is 0."""
-        below = self.below if edges is None else self.below[edges]
-        ranked = self.below[self.placed]
-        return np.where(below[:-1] < ranked, below[:-1] / ranked + below[1:] / ranked - 1, 0)
+Indexed = tuple[Margin, IntArray]
+"""A column's values, and each row's index into them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +24,22 @@ class Joint:
     margins: tuple[Margin, Margin]
     cells: tuple[IntArray, IntArray]
     counts: IntArray
+    is_swapped: bool = False
+
+    @classmethod
+    def of(cls, first: Indexed, second: Indexed, counts: IntArray) -> Self:
+        """From rows that may repeat. Swapping the two columns changes nothing but `is_swapped`."""
+        if is_swapped := _goes_before(second, first, counts):
+            first, second = second, first
+        width = len(second[0])
+        keys = first[1] * width + second[1]
+        if counts.max() == 1:
+            keys, counts = np.unique(keys, return_counts=True)
+        else:
+            order = keys.argsort()
+            starts = np.flatnonzero(np.diff(keys := keys[order], prepend=-1))
+            keys, counts = keys[starts], np.add.reduceat(counts[order], starts)
+        return cls((first[0], second[0]), np.divmod(keys, width), counts, is_swapped)
 
     @cached_property
     def samples(self) -> int:
@@ -72,10 +56,16 @@ class Joint:
         return float(np.maximum(self.counts - self.expected, 0).sum() / self.samples)
 
     @cached_property
-    def transposed(self) -> Self:
-        rows, columns = self.cells
-        order = np.argsort(columns * len(self.margins[0]) + rows)
-        return type(self)(self.margins[::-1], (columns[order], rows[order]), self.counts[order])
+    def chance(self) -> float:
+        """Of this very table, given its margins."""
+        logs = sum(stirling(margin.totals).sum() for margin in self.margins)
+        logs -= stirling(np.append(self.counts, self.samples)).sum()
+        return math.exp(min(0, logs - np.sum(self.counts * np.log(self.counts / self.expected))))
+
+    @property
+    def as_given(self) -> "Joint":
+        """With the user's first column first, and so with its cells in no order."""
+        return Joint(self.margins[::-1], self.cells[::-1], self.counts) if self.is_swapped else self
 
     def binned(self, row_edges: IntArray, column_edges: IntArray) -> IntArray:
         rows, columns = (
@@ -95,12 +85,30 @@ class Joint:
     def shuffled(self, most: int, rng: np.random.Generator) -> tuple[IntArray, IntArray]:
         """The rows in a random order, or the first `most` of them."""
         if self.samples <= 4 * most:
-            cells = rng.permutation(np.arange(len(self.counts)).repeat(self.counts))[:most]
+            cells = np.arange(len(self.counts)).repeat(self.counts)
         else:
             places = np.sort(rng.choice(self.samples, most, replace=False))
-            cells = rng.permutation(self.counts.cumsum().searchsorted(places, "right"))
-        return self.cells[0][cells], self.cells[1][cells]
+            cells = self.counts.cumsum().searchsorted(places, "right")
+        # A cell's key is shuffled, and split afterwards, which spares two passes at random.
+        width = len(self.margins[1])
+        keys = (self.cells[0] * width + self.cells[1])[cells]
+        rng.shuffle(keys)
+        return np.divmod(keys[:most], width)
 
 
 def expected_in(table: IntArray) -> FloatArray:
     return np.outer(table.sum(axis=1) / table.sum(), table.sum(axis=0))
+
+
+def _goes_before(one: Indexed, other: Indexed, counts: IntArray) -> bool:
+    """The column with more values goes first. If the margins are alike, a hash decides."""
+    (first, rows), (second, columns) = one, other
+    if (len(first), first.placed) != (len(second), second.placed):
+        return (len(first), first.placed) > (len(second), second.placed)
+    if (differ := first.totals != second.totals).any():
+        return bool(first.totals[differ.argmax()] > second.totals[differ.argmax()])
+    ours, theirs = (
+        hash_columns([(x * len(first) + y).view(np.uint64)], GOLDEN).view(np.int64) @ counts
+        for x, y in ((rows, columns), (columns, rows))
+    )
+    return bool(ours > theirs)
