@@ -17,7 +17,7 @@ LOOSE_DELTA = 0.2
 def is_called_dependent(samples, domain):
     check = OrderCheck(as_domain(domain))
     check.add(Batch((column_of(samples, str),)))
-    return check.examine(LOOSE_DELTA) is not None
+    return check.examine(LOOSE_DELTA, fixed_size=True) is not None
 
 
 if __name__ == "__main__":

@@ -177,11 +177,9 @@ def _keywords(settings: Settings) -> dict[str, Any]:
     return {"epsilon": settings.epsilon, "delta": settings.delta, "tolerance": settings.tolerance}
 
 
-def _limit(run: SequentialRun, max_samples: int | None) -> Callable[[], int]:
-    if max_samples is not None:
-        return Limit(run.hypothesis, whole("max_samples", max_samples, 1))
-    fitting = Limit(run.hypothesis)
-    return lambda: min(fitting(), MAX_SAMPLES)
+def _limit(run: SequentialRun, max_samples: int | None) -> Limit:
+    most = None if max_samples is None else whole("max_samples", max_samples, 1)
+    return Limit(run.hypothesis, most, most_by_default=MAX_SAMPLES)
 
 
 def _takes_too_long(run: SequentialRun, max_samples: int | None) -> bool:
@@ -204,9 +202,8 @@ def _passed_by_drawing(
 
     if (stopped := draw(run, sampler, worth_drawing)) == "interrupt":
         raise KeyboardInterrupt
-    return _passed(
-        SequentialResult(run, sampler.reading, stopped), [sampler], run.hypothesis.plan.domain
-    )
+    result = SequentialResult(run, sampler.reading, stopped)
+    return _passed(result, [sampler], result.domain)
 
 
 def _passed(

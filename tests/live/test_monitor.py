@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import evenly
 from evenly import InputError, Monitor
-from evenly.live.run import random_share
+from evenly.tails.subsample import random_share
 
 DIE = range(1, 7)
 SPLIT = {"a": 5, "b": 3, "c": 2}
@@ -221,3 +221,14 @@ def test_rounding_does_not_fail_huge_counts(rng, values):
 def test_an_empty_label_is_counted(empty):
     result = Monitor(100).update([empty] * 40 + ["a"])
     assert (result.samples, result.distinct, result.findings[0].labels) == (41, 2, (empty,))
+
+
+@pytest.mark.parametrize("reference", [{"domain": range(3)}, {"domain": 3}, {"weights": [2, 1, 1]}])
+def test_a_result_that_is_read_late_is_that_of_its_own_time(reference, rng):
+    first, second = rng.integers(3, size=(2, 37))
+    monitor = Monitor(**reference)
+    unread = monitor.update(first)
+    monitor.update(second)
+    expected = Monitor(**reference).update(first)
+    for result in unread, pickle.loads(pickle.dumps(unread)):
+        assert (str(result), result.to_dict()) == (str(expected), expected.to_dict())

@@ -44,7 +44,7 @@ def test_watch_finds_a_period_that_ends_before_its_pass(period, rng):
 
 def test_a_pass_names_the_periods_that_it_could_not_see(rng):
     result = watch(lambda: int(rng.integers(6)), DIE)
-    assert f"a period longer than the {result.samples:,} samples" in str(result)
+    assert f"periods of more than {result.samples:,} samples" in str(result)
 
 
 def test_a_sampler_is_checked_against_weights_too(rng):

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import evenly
@@ -98,3 +98,15 @@ def test_the_short_cut_hides_no_sample_that_is_too_even(size, samples):
         assert (evenness_or_one(found, size, level) <= level) == too_even
         rare += too_even
     assert 0 < rare < 21
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.integers(0, 10**6), min_size=2, max_size=8).filter(any))
+def test_the_quick_bound_hides_no_evidence(counts):
+    size = len(counts)
+    unequal = WeightedMartingale(np.arange(1, size + 1) / (size * (size + 1) / 2), 0.1)
+    for evidence in (
+        UniformMartingale(size, 0.1).at(profile(filter(None, counts))),
+        unequal.at(unequal.pooled(np.arange(size), np.array(counts))),
+    ):
+        assert evidence.reaches(evidence.nats)

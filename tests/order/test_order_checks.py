@@ -48,7 +48,7 @@ def test_dependent_sources_fail(name, rng):
 def test_independent_sources_are_clean(name, rng):
     draw, domain, count = INDEPENDENT[name]
     # The level is 1%, so 3 alarms in 40 runs have a chance below 1%.
-    alarms = [checked(draw(rng, count), domain).examine(0.2) for _ in range(40)]
+    alarms = [checked(draw(rng, count), domain).examine(0.2, fixed_size=True) for _ in range(40)]
     assert sum(alarm is not None for alarm in alarms) <= 2
 
 

@@ -26,12 +26,13 @@ class Limit:
     hypothesis: Hypothesis
     max_samples: int | None = None
     memory: int = WATCH_MEMORY
+    most_by_default: int = LONGEST_RUN
 
     def __call__(self) -> int:
-        return min(self.max_samples or self._default, LONGEST_RUN)
+        return min(self.max_samples or min(self._fitting, self.most_by_default), LONGEST_RUN)
 
     def why_no_pass(self) -> str | None:
-        plan, most = self.hypothesis.plan, max(self(), self._default)
+        plan, most = self.hypothesis.plan, max(self(), self._fitting)
         if plan.samples <= most:
             return None
         has_views = len(plan.views) > 1 and not plan.covered
@@ -43,7 +44,7 @@ class Limit:
         )
 
     @property
-    def _default(self) -> int:
+    def _fitting(self) -> int:
         return self.hypothesis.capacity(self.memory) or LONGEST_RUN
 
 

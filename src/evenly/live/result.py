@@ -272,4 +272,4 @@ class SequentialResult(WithOrder, _ValuesResult):
     def rows(self) -> Iterator[Row]:
         yield from super().rows()
         if self.stopped == "verdict" and self.passed and self.order == "clean":
-            yield "not tested", f"a period longer than the {words.counted(self.samples, 'sample')}"
+            yield "not tested", f"periods of more than {words.counted(self.samples, 'sample')}"

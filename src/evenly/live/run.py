@@ -19,6 +19,7 @@ from evenly.live.evidence import RunningEvidence
 from evenly.live.hypothesis import Hypothesis
 from evenly.live.order import OrderChoice, RunningOrder
 from evenly.live.schedule import LONGEST_RUN, PlannedLook, schedule_for
+from evenly.tails.subsample import random_share
 from evenly.tails.tables.laws import generator
 
 _QUICK_TO_DESCRIBE = 256
@@ -191,15 +192,3 @@ class SequentialRun:
         may_pass = look.may_pass and decide(now) is Verdict.INCONCLUSIVE
         if may_pass and checkpoint.is_within(self.settings.epsilon):
             now.passed_by = checkpoint
-
-
-def random_share(counts: IntArray, size: int, rng: np.random.Generator) -> IntArray:
-    """The counts of `size` of the samples, drawn without replacement. NumPy's own stops at 10^9."""
-    taken, pool = np.zeros_like(counts), counts
-    while 0 < size < (available := int(pool.sum())):
-        drawn = rng.binomial(pool, min(size / available, 1 - 2**-53))
-        if (got := int(drawn.sum())) > size:
-            pool = drawn
-        else:
-            taken, pool, size = taken + drawn, pool - drawn, size - got
-    return taken + pool if size else taken

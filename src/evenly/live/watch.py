@@ -61,16 +61,15 @@ def watch(
     stored = sampler if isinstance(sampler, Source) else None
     run = start_run(domain, weights, settings, scope, allow_even, views, stored, order=order)
     source = as_sampler(sampler, run.hypothesis.numeric, run.hypothesis.values, missing)
-    limit = Limit(run.hypothesis, most, source.memory or WATCH_MEMORY)
+    may_never_end = settings.tolerance >= settings.epsilon and not until_fail
+    patience = _PATIENCE * run.hypothesis.plan.samples if may_never_end else LONGEST_RUN
+    limit = Limit(run.hypothesis, most, source.memory or WATCH_MEMORY, patience)
     if until_fail:
         run.watch_for_change()
         run.hypothesis.expect_long_run(limit.memory)
     if reason := limit.why_no_pass():
         warnings.warn(reason, NoPassWarning, stacklevel=2)
-    cap = LONGEST_RUN
-    if settings.tolerance >= settings.epsilon and not (most or until_fail):
-        cap = _PATIENCE * run.hypothesis.plan.samples
-    stopped = draw(run, source, lambda: min(limit(), cap), until_fail)
+    stopped = draw(run, source, limit, until_fail)
     result = SequentialResult(run, source.reading, stopped)
     refuse_header(result, run.hypothesis.values, run.hypothesis.missed_first)
     return result
