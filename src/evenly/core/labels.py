@@ -18,6 +18,8 @@ from evenly.core.times import FineTime, coarse_of, numpy_time, plain_time
 _MOST_DIGITS = 4300
 _PLAIN_DECIMAL = re.compile(rf"0|-?[1-9][0-9]{{0,{_MOST_DIGITS - 1}}}")
 _ALREADY_PLAIN = {int, bool, bytes, date, FineTime}
+# A union that is written in place is made anew for every label.
+_NUMPY, _ROWS, _TIMES = (np.generic, np.ndarray), (tuple, list), (date, time, timedelta)
 _EXACT = Context(MAX_PREC, Emin=MIN_EMIN, Emax=MAX_EMAX)
 
 
@@ -29,15 +31,15 @@ def canonical(label: object) -> Hashable:
     """
     if type(label) in _ALREADY_PLAIN:
         return label
-    if isinstance(label, np.generic | np.ndarray):
+    if isinstance(label, _NUMPY):
         label = from_numpy(label)
     if isinstance(label, str):
         return int(label) if _PLAIN_DECIMAL.fullmatch(label) else label
     if isinstance(label, float):
         return int(label) if label.is_integer() else float(label)
-    if isinstance(label, tuple | list):
+    if isinstance(label, _ROWS):
         return tuple(map(canonical, label))
-    if isinstance(label, date | time | timedelta):
+    if isinstance(label, _TIMES):
         return plain_time(label)
     if isinstance(label, UUID):
         return UUID(int=label.int)
@@ -68,10 +70,10 @@ def as_written(labels: Sequence[Hashable]) -> list[Hashable]:
 
 def sort_key(label: object) -> tuple[int, Any]:
     """Orders any canonical labels: numbers, then text, bytes, tuples and the rest."""
-    if isinstance(label, Real):
-        return 0, label
     if isinstance(label, str):
         return 1, label
+    if isinstance(label, Real):
+        return 0, label
     if isinstance(label, bytes):
         return 2, label
     if isinstance(label, tuple):

@@ -96,10 +96,11 @@ def _lined_up(sides: list[Array]) -> tuple[Array, Sequence[slice | Array]]:
             places = [slice(span.start - low, span.stop - low) for span in spans]
             return np.arange(low, high, dtype=np.uint32), places
     together = np.concatenate(sides)
+    # Most keys of a wide domain are on one side alone, and need no numbering.
     doubtful = may_repeat(together) if len(together) > _FEW_KEYS else np.ones(len(together), bool)
     shared, alone = together.compress(doubtful, axis=0), together.compress(~doubtful, axis=0)
     numbers, examples = number_keys(shared)
-    at = np.cumsum(~doubtful) - 1
-    at[doubtful] = len(alone) + numbers
+    indices = np.cumsum(~doubtful) - 1
+    indices[doubtful] = len(alone) + numbers
     keys = np.concatenate([alone, shared.take(examples, axis=0)])
-    return keys, np.split(at, np.cumsum([*map(len, sides[:-1])]))
+    return keys, np.split(indices, np.cumsum([*map(len, sides[:-1])]))

@@ -12,7 +12,7 @@ _PROBE = 2048
 _BYTES_A_CELL = 20
 _STEP = 1 << 17
 _EFFORT = 0.1
-_CACHED_CELLS = 1 << 17
+_CACHE_LINE = 64
 
 
 def count_dense(
@@ -34,7 +34,8 @@ def count_dense(
     first, last = int(seen[0]), int(seen[-1])
     counts = counts[first : last + 1] if last - first + 1 == len(seen) else counts[seen]
     distinct = seen.astype(keys.dtype, copy=False)
-    distinct += keys.dtype.type(low)
+    if low:
+        distinct += keys.dtype.type(low)
     return KeyCounts(distinct, counts.astype(np.int64, copy=False))
 
 
@@ -45,7 +46,7 @@ def _dense_table(keys: Array, weights: IntArray | None) -> tuple[int, Array] | N
     if not is_narrow(keys, high - low + 1):
         return None
     if weights is None and len(probe) == len(keys):
-        low = 0 if 0 <= low <= _PROBE else low
+        low = 0 if 0 <= low <= _PROBE else low  # A few empty cells cost less than a subtraction.
         return low, histogram(as_unsigned(keys - low) if low else keys, 0)
     compiled = weights is None and len(keys) < 2**32 and worth_compiling(len(keys), _EFFORT)
     # A range a little wider than the probe's nearly always holds, and saves two passes.
@@ -107,8 +108,8 @@ def _by_numpy(keys: Array, weights: IntArray | None, low: int, span: int) -> Arr
 
 def _by_kernel(keys: Array, low: int, span: int) -> Array | None:
     mask = 256**keys.itemsize - 1
-    counts = np.zeros(span + 16, np.uint32)[:span]  # no cache line shared between threads
-    arguments = as_unsigned(keys), np.uint64(low & mask), np.uint64(mask), counts
-    if span > _CACHED_CELLS:
-        return counts if kernels.wide_histogram(*arguments, np.zeros(span, np.uint8)) else None
-    return counts if kernels.histogram(*arguments) else None
+    # The spare cells keep two threads from sharing a cache line.
+    counts, lowest = (np.zeros(span + _CACHE_LINE, kind)[:span] for kind in (np.uint32, np.uint8))
+    if kernels.histogram(as_unsigned(keys), np.uint64(low & mask), np.uint64(mask), counts, lowest):
+        return np.add(counts, lowest, out=counts)
+    return None

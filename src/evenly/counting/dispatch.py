@@ -23,13 +23,7 @@ _EFFORT = 0.5
 
 def profile_of(codes: Array) -> Profile:
     """The profile of 1-D integer codes, or of 2-D ones with a sample in each row."""
-    pieces = count_keys(np.ascontiguousarray(codes), singles=False)
-    return sum((profile_of_counts(*piece[1:]) for piece in pieces), Profile((), ()))
-
-
-def profile_of_counts(counts: IntArray, singles: int = 0) -> Profile:
-    profile = Profile.of_counts(counts)
-    return profile + Profile((1,), (singles,)) if singles else profile
+    return joined(count_keys(np.ascontiguousarray(codes), singles=False)).profile
 
 
 def count_keys(
@@ -85,7 +79,7 @@ def may_repeat(keys: Array) -> Array:
     repeated = joined(count_keys(hashes, singles=False)).keys
     if not len(repeated):
         return np.zeros(len(keys), bool)
-    bits = min(16 * len(repeated) + 4096, 4 * len(keys)).bit_length()
+    bits = min(16 * len(repeated) + 4096, 2 * len(keys)).bit_length()
 
     def cells(some: Array) -> Array:
         return (some * np.uint64(GOLDEN) >> np.uint64(64 - bits)).view(np.int64)
@@ -107,7 +101,7 @@ def _count_rows(rows: Array, singles: bool) -> Iterator[KeyCounts]:
     yield KeyCounts(once, np.ones(len(once), np.int64), len(rows) - len(chosen) - len(once))
     # Numbering takes several times the memory of its rows, so it is given a few at a time.
     groups = min(-(-len(chosen) // _GROUP), _MOST_GROUPS)
-    group_of = (hashes[chosen] >> np.uint64(8)).astype(np.uint8) % max(groups, 1)
+    group_of = hashes.astype(np.uint8)[chosen] % max(groups, 1)
     for group in range(groups):
         some = chosen.compress(group_of == group)
         yield _count_hashed(rows.take(some, axis=0), hashes[some])

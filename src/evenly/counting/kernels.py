@@ -15,26 +15,20 @@ _WORD = uint64(8)
 _HALF = uint64(32)
 _MULTIPLIER = uint64(0xD6E8FEB86659FD93)
 _LONGEST_IN_A_VIEW = 12
+# Which bytes of a string's first and last word count, by its length. A branch would be slower.
+_HEAD_MASKS = np.array([0] * 9 + [2**64 - 1], uint64)
+_TAIL_MASKS = np.array([2**64 - 256 ** max(8 - length, 0) for length in range(10)], uint64)
 # Words with four bits set. numpy.random would be slow to import.
 _SCRAMBLED = np.arange(1024 * 32, dtype=uint64) ** 5 * _MULTIPLIER
 _PATTERNS = (1 << _SCRAMBLED.reshape(-1, 32).argsort()[:, :4]).sum(1, np.uint32)
 
 
 @kernel
-def histogram(keys: Array, low: uint64, mask: uint64, counts: Array) -> bool:
-    """Count each key at its offset from `low`. Gives up with False at one that does not fit."""
-    span = uint64(len(counts))
-    for i in range(len(keys)):
-        offset = (uint64(keys[i]) - low) & mask
-        if offset >= span:
-            return False
-        counts[offset] += 1
-    return True
+def histogram(keys: Array, low: uint64, mask: uint64, counts: Array, lowest: Array) -> bool:
+    """Count each key at its offset from `low`. Gives up with False at one that does not fit.
 
-
-@kernel
-def wide_histogram(keys: Array, low: uint64, mask: uint64, counts: Array, lowest: Array) -> bool:
-    """The same, with each count's lowest byte kept apart: four times as many fit the cache."""
+    Each count's lowest byte is kept apart, so that four times as many fit the cache.
+    """
     span = uint64(len(counts))
     for i in range(len(keys)):
         offset = (uint64(keys[i]) - low) & mask
@@ -43,8 +37,6 @@ def wide_histogram(keys: Array, low: uint64, mask: uint64, counts: Array, lowest
         lowest[offset] += 1
         if lowest[offset] == 0:
             counts[offset] += 256
-    for cell in range(len(counts)):
-        counts[cell] += lowest[cell]
     return True
 
 
@@ -155,13 +147,14 @@ def number_text(
     words: Array, offsets: Array, table: Array, numbers: Array, firsts: IntArray
 ) -> int:
     """`words[i]` is the 8 bytes from byte i on. A key is a string's two ends and its length."""
-    mask, found = uint64(len(table) - 1), 0
+    mask, last, found = uint64(len(table) - 1), uint64(len(words) - 1), 0
     for row in range(len(numbers)):
         start, end = uint64(offsets[row]), uint64(offsets[row + 1])
         length = end - start
-        head = words[start] if length > _WORD else uint64(0)
-        tail = words[end - _WORD] if end >= _WORD else words[0] << _WORD * (_WORD - end)
-        tail = tail >> _WORD * (_WORD - min(length, _WORD)) if length else uint64(0)
+        size = min(length, _WORD + _ONE)
+        head = words[min(start, last)] & _HEAD_MASKS[size]
+        tail = words[end - _WORD] if end >= _WORD else words[0] << _WORD * (_WORD - max(end, _ONE))
+        tail &= _TAIL_MASKS[size]
         hashed, step = head * _MULTIPLIER + length, _WORD
         while step + _WORD < length:
             hashed = _mix(hashed + words[start + step])

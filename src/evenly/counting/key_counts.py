@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evenly.core.arrays import Array, IntArray
+from evenly.core.profile import Profile
 
 
 class KeyCounts(NamedTuple):
@@ -17,6 +18,11 @@ class KeyCounts(NamedTuple):
     counts: IntArray
     singles: int = 0
     """How many more keys were seen once each, if the caller had no use for them."""
+
+    @property
+    def profile(self) -> Profile:
+        profile = Profile.of_counts(self.counts)
+        return profile + Profile((1,), (self.singles,)) if self.singles else profile
 
 
 def as_unsigned(keys: Array) -> Array:

@@ -12,7 +12,7 @@ from evenly.domains.columns import as_list
 
 @dataclass(frozen=True)
 class Lookup:
-    """It stands for a column only between a reader and the grouped count, or in a `Listed`."""
+    """Only the grouped count takes one in place of a column. Other readers get its `tolist`."""
 
     values: Column
     """They may repeat, and some may be in no row."""
@@ -41,7 +41,7 @@ class Lookup:
 
 
 class Listed(list[Hashable]):
-    """An ordinary column, with the form of it from which keys are made far sooner."""
+    """A list that remembers the same column as a Lookup, so that each value is keyed once."""
 
     lookup: Lookup
 

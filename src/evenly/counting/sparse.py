@@ -33,7 +33,8 @@ class Parted(NamedTuple):
 
 def count_sparse(keys: Array, singles: bool) -> Iterator[KeyCounts]:
     """Pieces with no key in common. Keys seen once are listed only if `singles` is set."""
-    if not worth_compiling(len(keys)):
+    # While the keys fit the cache, sorting is as quick, so the kernels start at twice the size.
+    if not worth_compiling(len(keys) // 2, effort=2):
         return _count_by_sorting(keys, singles)
     bits = min((len(keys) // _PART).bit_length(), _PART_BITS)
     return count_parted(

@@ -8,7 +8,7 @@ from typing import Protocol, Self, TypeAlias, TypeVar
 from evenly.core.arrays import Array, IntArray
 from evenly.core.batch import Column
 from evenly.core.profile import Profile
-from evenly.counting.dispatch import profile_of_counts
+from evenly.counting.key_counts import KeyCounts
 from evenly.counting.kinds import IN_ARRAYS, Keyer, Kind
 from evenly.counting.labels import label_column
 
@@ -45,7 +45,7 @@ class CountBlock(KeyedRows):
 
     @cached_property
     def profile(self) -> Profile:
-        return profile_of_counts(self.counts, self.singles)
+        return KeyCounts(self.keys, self.counts, self.singles).profile
 
 
 class Summary:

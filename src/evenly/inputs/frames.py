@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,12 @@ LIBRARIES = ("pandas", "polars", "pyarrow")
 
 def library_of(data: object) -> str:
     """The package that defines the object's class, or the class that it extends."""
-    packages = [cls.__module__.partition(".")[0] for cls in type(data).__mro__]
+    return _library_of(data.__class__)
+
+
+@lru_cache(256)
+def _library_of(kind: type) -> str:
+    packages = [cls.__module__.partition(".")[0] for cls in kind.__mro__]
     return next((name for name in packages if name in LIBRARIES), packages[0])
 
 
