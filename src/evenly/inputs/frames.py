@@ -27,9 +27,9 @@ from evenly.inputs.values import (
 LIBRARIES = ("pandas", "polars", "pyarrow")
 
 
-def library_of(data: object) -> str:
+def library_of(data: Any) -> str:
     """The package that defines the object's class, or the class that it extends."""
-    return _library_of(data.__class__)
+    return _library_of(type(data))
 
 
 @lru_cache(256)
