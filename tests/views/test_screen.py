@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from evenly import Floats
 from evenly.domains.integers import Integers
+from evenly.views import screen
 from evenly.views.catalogue import views_of
-from evenly.views.evidence import screen_of
 from evenly.views.family import ViewFamily
 
 SIZES = st.integers(17, 5000) | st.integers(5, 64).flatmap(
@@ -29,7 +29,7 @@ def test_the_quick_cells_are_those_of_the_checks(domain):
 def test_cells_summed_from_the_values_are_those_of_the_checks(examine, size):
     seen = examine(np.random.default_rng(0).integers(size, size=9999), range(size))
     cells = seen.views.families[0].cells(seen.survey.view_counts)
-    summed = screen_of(seen.views)._observed(seen.survey)[:-2]
+    summed = screen._screen(seen.views)._observed(seen.survey)[:-2]
     np.testing.assert_array_equal(summed, np.concatenate([*cells.values()]))
 
 
@@ -45,7 +45,8 @@ def test_it_clears_most_fair_samples_and_none_that_a_check_rejects(examine, size
         faults = some // 2, some - some % 3, some & ~2, np.append(0 * some[::6], some)[: len(some)]
         some[:] = faults[trial % 4]
         seen = examine([domain[code] for code in codes.tolist()], stated, 0.05)
-        outcomes.append((screen_of(seen.views).clears(seen.survey, seen.level), bool(seen._failed)))
+        cleared = screen.clears(seen.views, seen.survey, seen.level)
+        outcomes.append((cleared, seen.pvalue <= seen.level))
     assert (True, True) not in outcomes
     assert (False, True) in outcomes
     assert outcomes[:15].count((True, False)) >= 12

@@ -1,7 +1,7 @@
 """Which views each domain brings."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
@@ -30,6 +30,7 @@ from evenly.views.builtin.orderings import OrderingViews
 from evenly.views.builtin.runs import RunViews
 from evenly.views.builtin.symbols import SymbolViews
 from evenly.views.builtin.values import MOST_FACES, MOST_TABULATED, ValueViews
+from evenly.views.check import Check
 from evenly.views.custom import CustomViews, View
 from evenly.views.family import Coverage, Tables, ViewFamily
 from evenly.views.intervals.places import value_order
@@ -86,6 +87,12 @@ class Views:
         for family in self.families:
             tables |= family.count(codes, counts)
         return tables
+
+    def checks(self, tables: Mapping[str, IntArray], samples: int) -> list[Check]:
+        """Those of the families, which leaves out single values."""
+        checks = (check for family in self.families for check in family.checks(tables, samples))
+        # A table that pools positions may overflow. A covered cell counts a sample at most once.
+        return [check for check in checks if check.covers or check.trials < 2**63]
 
 
 def views_of(domain: Domain, extra: Iterable[View] = ()) -> Views:

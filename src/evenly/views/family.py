@@ -1,7 +1,7 @@
 """A family of views is some tables to count, and the checks that read them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +12,7 @@ from evenly.core.arrays import Array, IntArray
 from evenly.views.check import Check, Spread
 
 Tables = dict[str, IntArray]
+_CountRows = Callable[[slice], Sequence[Array]]
 
 
 @dataclass(frozen=True)
@@ -62,27 +63,23 @@ class RowViews(ViewFamily):
     def _count(self, codes: Array) -> list[IntArray]: ...
 
     def count(self, codes: Array, counts: IntArray | None) -> Tables:
-        return dict(zip(self.tables, weighted(self._count, codes, counts), strict=True))
+        """Rows with counts are taken one binary digit of the counts at a time."""
+        if counts is None:
+            return dict(zip(self.tables, self._count(codes), strict=True))
+        total = self.count(codes[counts & 1 == 1], None)
+        for digit in range(1, int(counts.max(initial=0)).bit_length()):
+            for name, table in self.count(codes[counts >> digit & 1 == 1], None).items():
+                total[name] += table << digit
+        return total
 
 
-def weighted(count: Callable[[Array], list[Any]], codes: Array, counts: Array | None) -> list[Any]:
-    """Apply a counter of plain rows to rows with counts, one binary digit of the counts a time."""
-    if counts is None:
-        return count(codes)
-    total = count(codes[counts & 1 == 1])
-    for digit in range(1, int(counts.max(initial=0)).bit_length()):
-        tables = count(codes[counts >> digit & 1 == 1])
-        total = [held + (table << digit) for held, table in zip(total, tables, strict=True)]
-    return total
-
-
-def on_threads(count: Callable[[slice], tuple[Any, ...]], rows: int, width: int = 1) -> list[Any]:
+def on_threads(count: _CountRows, rows: int, width: int = 1) -> list[Array]:
     """Give a kernel a slice of the rows on each thread, and add up the tables."""
     parts = in_parallel(count, slices(rows, max(1, 2**16 // width)))
     return [sum(tables[1:], tables[0]) for tables in zip(*parts, strict=True)]
 
 
-def in_blocks(count: Callable[[slice], tuple[Any, ...]], rows: int, width: int) -> list[Any]:
+def in_blocks(count: _CountRows, rows: int, width: int) -> list[Array]:
     """Count a few rows at a time, so that NumPy's temporary arrays stay small."""
     step = max(1, 2**20 // width)
     total = list(count(slice(0, step)))

@@ -29,7 +29,7 @@ def findings(failed: dict[Check, float], samples: int, level: float) -> tuple[Fi
         chosen.append(simplest)
         del remaining[simplest]
         view = [check for check in failed if check.name == simplest.name]
-        lower, higher = zip(*(_reach(check, samples, level) for check in view), strict=True)
+        lower, higher = zip(*(_factors(check, samples, level) for check in view), strict=True)
         least, most = least * min(lower), most * max(higher)
         remaining = {c: nats for c, nats in remaining.items() if _exceeds(c, least, most, level)}
     by_view = {c: min(p for other, p in failed.items() if other.name == c.name) for c in chosen}
@@ -40,9 +40,9 @@ def findings(failed: dict[Check, float], samples: int, level: float) -> tuple[Fi
     )
 
 
-def _reach(check: Check, samples: int, level: float) -> tuple[float, float]:
+def _factors(check: Check, samples: int, level: float) -> tuple[float, float]:
     """The least and greatest factors by which this view's fault changes the chance of a value."""
-    faulty = check.deviances >= min(plain_deviance(check, level), check.deviances.max())
+    faulty = check.deviances >= min(_standout_deviance(check, level), check.deviances.max())
     faulty |= isinstance(check, Spread)
     inside = check.observed / np.maximum(check.expected, 1e-200)
     trials = float(check.trials)
@@ -55,30 +55,30 @@ def _reach(check: Check, samples: int, level: float) -> tuple[float, float]:
 
 
 def _exceeds(check: Check, least: float, most: float, level: float) -> bool:
-    """Whether some cell is plainly further out than factors in this range could put it."""
+    """Whether some cell is clearly further out than factors in this range could put it."""
     chances = check.chance_table
     lowest = np.maximum(chances * least, 1 - (1 - chances) * most)
     highest = np.minimum(chances * most, 1 - (1 - chances) * least)
     nearest = np.clip(check.observed / check.trials, np.minimum(lowest, chances), highest)
     deviances = binomial.deviance(check.observed, check.trials, nearest)
     # A coarse account of a large fault leaves a residue, which is no second fault.
-    enough = np.maximum(plain_deviance(check, level), check.deviances / 4)
+    enough = np.maximum(_standout_deviance(check, level), check.deviances / 4)
     return bool((deviances > enough).any())
 
 
 def finding_of(check: Check, level: float) -> Finding:
     """Its p-value is left to the caller."""
-    plain = standouts(check, level)
-    cells = most_extreme(check, plain, check.most_named)
+    marked = standouts(check, level)
+    cells = most_extreme(check, marked, check.most_named)
     lead = check.remark(cells) if check.remark else None
-    if lead and plain.sum() > len(cells):
-        cells = most_extreme(check, plain, min(check.most_named, 2))
+    if lead and marked.sum() > len(cells):
+        cells = most_extreme(check, marked, min(check.most_named, 2))
     if isinstance(check, Spread) and not lead:
         lead = f"{check.name} are uneven, most of all", ()
     for cell in cells:
-        plain[cell] = False
+        marked[cell] = False
     # Where one cell is named, the cells overlap, and the others are the same fault again.
-    others = int(check.copies[plain].sum()) if check.most_named > 1 else 0
+    others = int(check.copies[marked].sum()) if check.most_named > 1 else 0
     return described(check, cells, lead, others)
 
 
@@ -112,28 +112,28 @@ def _clause(subjects: list[str], outcome: str) -> str:
     return f"{', '.join(subjects[:-1])} and {subjects[-1]} {each}{outcome}"
 
 
-def plain_deviance(check: Check, level: float) -> float:
+def _standout_deviance(check: Check, level: float) -> float:
     """Enough to single out a cell."""
     return math.log(check.cells) - math.log(level)
 
 
 def standouts(check: Check, level: float) -> NDArray[np.bool_]:
-    """The cells that are plainly off, but for those that only make up for the others."""
-    plain = check.deviances > plain_deviance(check, level)
+    """The cells that are clearly off, but for those that only make up for the others."""
+    marked = check.deviances > _standout_deviance(check, level)
     if check.partition and not isinstance(check, Totals):
-        for row in np.flatnonzero(plain.any(axis=1)).tolist():
-            own = plain[row] & ~_background(check, row, level)
+        for row in np.flatnonzero(marked.any(axis=1)).tolist():
+            own = marked[row] & ~_background(check, row, level)
             if own.any():
-                plain[row] &= check.deviances[row] >= check.deviances[row, own].min()
-    return plain
+                marked[row] &= check.deviances[row] >= check.deviances[row, own].min()
+    return marked
 
 
-def most_extreme(check: Check, plain: NDArray[np.bool_], most: int) -> list[Cell]:
+def most_extreme(check: Check, marked: NDArray[np.bool_], most: int) -> list[Cell]:
     """The most deviant cells first, with one from each side if both stand out."""
-    worst, (rows, columns) = check.worst[0], np.nonzero(plain)
-    order = np.argsort(-check.deviances[plain], kind="stable")
+    worst, (rows, columns) = check.worst[0], np.nonzero(marked)
+    order = np.argsort(-check.deviances[marked], kind="stable")
     is_high = check.observed > check.expected
-    opposite = order[is_high[plain][order] != is_high[worst]]
+    opposite = order[is_high[marked][order] != is_high[worst]]
     ranked = [(int(rows[at]), int(columns[at])) for at in (*order[:most], *opposite[:1])]
     named = list(dict.fromkeys([worst, *ranked]))
     if most > 1 and len(opposite) and ranked[-1] not in named[:most]:
@@ -157,7 +157,7 @@ def _background(check: Check, row: int, level: float) -> NDArray[np.bool_]:
     scales = np.maximum(observed, 1) / check.expected[row]
     scale = np.quantile(scales, 0.5, weights=copies, method="inverted_cdf")
     deviances = binomial.deviance(observed, check.trials, scale * chances)
-    usual = deviances <= plain_deviance(check, level)
+    usual = deviances <= _standout_deviance(check, level)
     return usual if 2 * copies[usual].sum() > copies.sum() else np.zeros_like(usual)
 
 

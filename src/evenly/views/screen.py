@@ -3,39 +3,60 @@
 import math
 from collections.abc import Callable, Mapping
 from functools import lru_cache
+from operator import mul
 from typing import Any
 
 import numpy as np
 
-from evenly.core.arrays import Array, FloatArray, IntArray, running_totals
+from evenly.core.arrays import Array, FloatArray, IntArray
 from evenly.core.profile import Profile
 from evenly.core.survey import Survey
 from evenly.tails import binomial
 from evenly.tails.search import deviate
 from evenly.views import distance
+from evenly.views.builtin.extremes import with_single_values
 from evenly.views.catalogue import Views
 from evenly.views.check import Check, Spread, usual_pearson
 from evenly.views.family import by_view
-from evenly.views.sums import Sums
+from evenly.views.sums import quicker
 
 _SAFE = 0.9999
 """Each limit is drawn in by this factor, so that rounding cannot carry a sample past it."""
 _MOST_SAMPLES = 10**15
 _MOST_SUMMED = 1500
 """Up to this many values, summing each cell from their counts is quickest."""
-_MASK_BITS = 62
 
 
-class Screen:
+def clears(views: Views, survey: Survey, level: float) -> bool:
+    """False unless the domain has its own views alone, and their cells are fixed."""
+    if views.only_subsets:
+        # No set of values has a larger deviance than the whole table, or over 1/6 of the level.
+        deviance = _whole_deviance(survey.profile, views.domain.size)
+        if binomial.least_tail(deviance) > level / 6:
+            return True
+    fits = views.single_values and all(family.has_fixed_cells for family in views.families)
+    return fits and survey.profile.samples <= _MOST_SAMPLES and _screen(views).clears(survey, level)
+
+
+def _whole_deviance(profile: Profile, size: int) -> float:
+    def term(count: int) -> float:
+        excess = (count * size - profile.samples) / profile.samples
+        return count * math.log1p(max(excess, 2**-53 - 1))
+
+    return max(0.0, sum(map(mul, map(term, profile.counts), profile.values)))
+
+
+class _Screen:
     """All the cells of a domain's views in one array, and last the fullest and emptiest value.
 
-    It is made from the tables and checks of any one sample, the check of single values first.
     It clears a sample only where each check would give up at its own first step.
     """
 
-    def __init__(self, views: Views, tables: Mapping[str, IntArray], checks: list[Check]) -> None:
+    def __init__(self, views: Views) -> None:
         self._views, self._size = views, views.domain.size
-        extremes, *checks = checks
+        # The checks of any one sample show the chances and the shares.
+        tables, alone = views.count(np.zeros(1, np.uint64)), Survey(Profile((1,), (1,)))
+        extremes, *checks = with_single_values(views.domain, alone, views.checks(tables, 1))
         names, shares = list(self._cells(tables)), extremes.share + sum(c.share for c in checks)
 
         def by_cell(read: Callable[[Check], Any], of_extremes: float) -> Array:
@@ -45,7 +66,7 @@ class Screen:
         def part(check: Check) -> float:
             return check.share / shares / (2 * float(check.cells))
 
-        self._chances = by_cell(lambda check: check.chances, float(extremes.chances))
+        self._chances = by_cell(lambda check: check.chances, extremes.chance_table[0, 0])
         self._parts, self._part_of = np.unique(by_cell(part, part(extremes)), return_inverse=True)
         self._covered = np.flatnonzero(by_cell(lambda check: check.covers, False))
         self._covers_values = any(check.covers and not check.share for check in checks)
@@ -55,11 +76,17 @@ class Screen:
         self._rows = np.flatnonzero(by_cell(lambda c: np.arange(c.observed.shape[1]), 0) == 0)
         by_row = by_cell(lambda check: usual.get(id(check.observed), math.inf), math.inf)
         self._usual_pearsons = by_row[self._rows] * _SAFE
-        self._sums = self._from_values() if names and self._size <= _MOST_SUMMED else None
+
+        def of_values(values: IntArray) -> IntArray:
+            return np.concatenate([*self._cells({"values": values}).values()])
+
+        self._sums = (
+            quicker(of_values, self._size) if names and self._size <= _MOST_SUMMED else None
+        )
 
     def clears(self, survey: Survey, level: float) -> bool:
         profile = survey.profile
-        if profile.samples > _MOST_SAMPLES or not self._values_are_usual(profile, level):
+        if not self._values_are_usual(profile, level):
             return False
         expected, weights, lowest, highest = self._limits(profile.samples, level)
         cells = self._observed(survey)
@@ -99,29 +126,8 @@ class Screen:
     def _observed(self, survey: Survey) -> FloatArray:
         profile, tables = survey.profile, survey.view_counts
         ends = profile.counts[-1], profile.counts[0] if profile.distinct == self._size else 0
-        if self._sums is None:
-            return np.concatenate([*self._cells(tables).values(), ends], dtype=float)
-        below = running_totals(tables["values"])
-        cells = self._sums(np.concatenate([below, -below, tables["values"]]))
-        return np.concatenate([cells, ends], dtype=float)
-
-    def _from_values(self) -> Sums:
-        """Each cell is a sum of values or, if that is shorter, of differences of running totals."""
-        # With counts of 1, 2, 4... for a few values at a time, a cell's total is a mask of its own.
-        masks, powers = [], 1 << np.arange(_MASK_BITS)
-        for first in range(0, self._size + 1, _MASK_BITS):
-            values = np.zeros(self._size + _MASK_BITS, np.int64)
-            values[first : first + _MASK_BITS] = powers
-            masks.append(np.concatenate([*self._cells({"values": values[: self._size]}).values()]))
-        holds = np.stack(masks, axis=1)
-        follows = holds << 1 & powers.sum()
-        follows[:, 1:] |= holds[:, :-1] >> _MASK_BITS - 1
-        by_runs = np.bitwise_count(holds ^ follows).sum(1) < np.bitwise_count(holds).sum(1)
-        parts = np.stack([follows & ~holds, holds & ~follows, holds], axis=1)
-        parts[by_runs, 2], parts[~by_runs, :2] = 0, 0
-        cell, part, word = parts.nonzero()
-        which, bit = np.nonzero(parts[cell, part, word, None] & powers != 0)
-        return Sums(cell[which], (part * (self._size + 1) + word * _MASK_BITS)[which] + bit)
+        cells = [self._sums(tables["values"])] if self._sums else self._cells(tables).values()
+        return np.concatenate([*cells, ends], dtype=float)
 
     @lru_cache(16)  # noqa: B019
     def _deviances(self, level: float) -> FloatArray:
@@ -142,3 +148,6 @@ class Screen:
         gap, covered = self._covered_gap(samples, level), self._covered
         down[covered] = up[covered] = np.minimum(down[covered], gap)
         return expected, 1 / expected, expected - down, expected + up
+
+
+_screen = lru_cache(64)(_Screen)

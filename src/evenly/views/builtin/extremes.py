@@ -16,6 +16,8 @@ from evenly.tails import binomial
 from evenly.views.builtin.values import MOST_FACES
 from evenly.views.check import Check, Spread, Subject
 
+OTHER_SHARES = 20
+"""However many the other views are, single values are weighed against no more than this."""
 _MOST_NAMED = 4
 _LARGEST_DOMAIN = 10**100
 """A larger one is tested as if it had this size, which makes a repeat no less likely."""
@@ -47,12 +49,13 @@ class UnevenValues(Spread, Extremes):
     """The whole-value test sees this too. It is here so that no other view takes the blame."""
 
 
-def single_values(domain: Domain, survey: Survey, scale: float) -> list[Check]:
-    """The test of the extremes, and of all the counts together if the sample is dense."""
+def with_single_values(domain: Domain, survey: Survey, others: list[Check]) -> list[Check]:
+    """The extremes come first. All the counts together come last, if the sample is dense."""
+    scale = max(1, sum(check.share for check in others) / OTHER_SHARES)
     extremes = replace(extremes_of(domain, survey), share=4 * scale)
     if MOST_FACES < domain.size <= survey.profile.samples:
-        return [extremes, UnevenValues(**vars(replace(extremes, share=scale / 5)))]
-    return [extremes]
+        return [extremes, *others, UnevenValues(**vars(extremes) | {"share": scale / 5})]
+    return [extremes, *others]
 
 
 def extremes_of(domain: Domain, survey: Survey) -> Extremes:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import accumulate
 
 import numpy as np
@@ -216,6 +217,7 @@ def hypergeometric_variance(
     return drawn * (1 - drawn) * marked * (1 - marked) * (items**2 / (items - 1))
 
 
+@lru_cache(16)
 def fixed_point_tails(items: int) -> FloatArray:
     """The chance of at least 0, 1, 2... fixed points. Past 60 items no float can tell a change."""
     items = min(items, 60)

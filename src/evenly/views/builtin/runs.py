@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
@@ -23,11 +24,13 @@ _MOST_GRID_PLACES = 4
 class RunViews(ViewFamily):
     def __init__(self, domain: Tuples, base_views: ViewFamily | None) -> None:
         self.domain, self.base_views = domain, base_views
-        self.places = min(domain.length, _MOST_GRID_PLACES)
-        self.grid_bits = min(4, _GRID_BITS // self.places)
+        self.grid_places = min(domain.length, _MOST_GRID_PLACES)
+        self.grid_bits = min(4, _GRID_BITS // self.grid_places)
         base = domain.base
         self.shift = (base.size - 1).bit_length() - self.grid_bits
-        self.names, self.wording = ("equal neighbours",), None
+        self.names = ("equal neighbours",)
+        self.wording: NumberWording | None = None
+        """Only numbers have grids: the high bits of a run's first samples, and the low bits."""
         if isinstance(base, Integers | Floats) and 2**self.grid_bits < base.size <= 2**64:
             self.names += ("neighbours' high and low bits",)
             self.wording = NumberWording(base)
@@ -36,17 +39,17 @@ class RunViews(ViewFamily):
             self.coverage = base_views.coverage
 
     def count(self, codes: Array, counts: IntArray | None) -> Tables:
-        runs = self._split(codes)
-        equal = (runs[:, 1:] == runs[:, :-1]).all(axis=tuple(range(2, runs.ndim))).sum(axis=1)
+        places = self._split(codes)
+        equal = (places[1:] == places[:-1]).all(axis=tuple(range(2, places.ndim))).sum(axis=0)
         tables = {"equal": np.array([[equal.sum() if counts is None else equal @ counts]])}
         if self.wording:
-            side, first = 2**self.grid_bits, runs[:, : self.places].astype(np.uint64)
-            worths = side ** np.arange(self.places, dtype=np.uint64)[::-1]
-            for name, digits in {"high": first >> self.shift, "low": first % side}.items():
-                tables[name] = histogram(digits @ worths, side**self.places, counts)
+            side, first = 2**self.grid_bits, places[: self.grid_places]
+            for name, digits in {"high": first >> self.shift, "low": first & side - 1}.items():
+                cells = reduce(lambda cell, digit: cell * side + digit, digits.astype(np.uint16))
+                tables[name] = histogram(cells, side**self.grid_places, counts)
         if self.base_views:
-            each = None if counts is None else counts.repeat(self.domain.length)
-            tables |= self.base_views.count(runs.reshape(-1, *runs.shape[2:]), each)
+            each = None if counts is None else np.tile(counts, self.domain.length)
+            tables |= self.base_views.count(places.reshape(-1, *places.shape[2:]), each)
         return tables
 
     def checks(self, tables: Mapping[str, IntArray], samples: int) -> Iterator[Check]:
@@ -61,13 +64,15 @@ class RunViews(ViewFamily):
             yield from self._grids(tables, samples, self.wording)
 
     def _split(self, codes: Array) -> Array:
-        """The base codes, indexed by run and then by place in the run."""
+        """The base codes, indexed by place in the run and then by run."""
         base, length = self.domain.base, self.domain.length
         flat = base.size <= 2**64 and not isinstance(base, SymbolDomain | Permutations | Draws)
         if codes.ndim == 2:
-            return codes if flat else codes.reshape(len(codes), length, codes.shape[1] // length)
-        worths = np.array([base.size**place for place in reversed(range(length))], np.uint64)
-        ranks: Array = codes[:, None] // worths % np.uint64(base.size)
+            runs = codes if flat else codes.reshape(len(codes), length, codes.shape[1] // length)
+            return runs.swapaxes(0, 1)
+        codes = codes.astype(np.min_scalar_type(self.domain.size - 1), copy=False)
+        ranks: Array = np.array([codes // base.size**place for place in reversed(range(length))])
+        ranks[1:] -= ranks[:-1] * base.size
         if flat:
             return ranks
         if isinstance(base, SymbolDomain):
@@ -88,8 +93,8 @@ class RunViews(ViewFamily):
             "low": lambda digit: wording.window(0, self.grid_bits, digit)[0],
         }
         for name, chances in {"high": high, "low": low}.items():
-            possible = (slice(len(chances)),) * self.places
-            grid = tables[name].reshape((side,) * self.places)[possible]
+            possible = (slice(len(chances)),) * self.grid_places
+            grid = tables[name].reshape((side,) * self.grid_places)[possible]
 
             def subject(_: int, cell: int, name: str = name, grid: IntArray = grid) -> Subject:
                 digits = np.unravel_index(cell, grid.shape)
@@ -99,7 +104,7 @@ class RunViews(ViewFamily):
                 f"neighbours' {name} bits",
                 grid.reshape(1, -1),
                 samples,
-                np.asarray(math.prod(np.ix_(*[chances] * self.places)), float).ravel(),
+                np.asarray(math.prod(np.ix_(*[chances] * self.grid_places)), float).ravel(),
                 subject,
                 partition=True,
                 most_named=1,

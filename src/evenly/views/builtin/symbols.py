@@ -14,6 +14,7 @@ from evenly.domains.symbols import SymbolDomain
 from evenly.domains.tokens import EncodedBytes, encoded_bytes_like
 from evenly.tails import binomial
 from evenly.views.builtin.causes import Reduction, beats_plainer_shapes, likely_reductions, row_fits
+from evenly.views.builtin.numbers.tables import bit_rows
 from evenly.views.check import Cell, Check, Subject, spread_of
 from evenly.views.family import Coverage, RowViews, in_blocks, on_threads
 
@@ -138,7 +139,6 @@ class SymbolViews(RowViews):
     def _bits(self, alphabet: str, by_position: Check) -> Check:
         """The bits of each symbol's index in the alphabet, which are what an encoding wrote."""
         width, places = len(alphabet).bit_length() - 1, self.places[alphabet]
-        is_set = np.arange(len(alphabet))[:, None] >> np.arange(width) & 1
 
         def subject(row: int, _: int) -> Subject:
             position, bit = self.domain.positions[places[row // width]], row % width
@@ -150,7 +150,7 @@ class SymbolViews(RowViews):
 
         return Check(
             "symbols by position",
-            (by_position.observed @ is_set).reshape(-1, 1),
+            (by_position.observed @ bit_rows(width).T).reshape(-1, 1),
             by_position.trials,
             0.5,
             subject,

@@ -37,17 +37,18 @@ class Grid:
         self.levels = _levels(depth + 1)
         self.deviates = np.array([*map(NormalDist().inv_cdf, self.levels[1:-1])])
         near = depth + 4
-        families = [
+        groups = [
             ("tails", _TAILS_SHARE, *_tails(2, near)),
             ("tails", _FAR_TAILS_SHARE, *_tails(near, _FARTHEST + 1)),
             *(("intervals", _SCALES_SHARE / depth, *_scale(each + 1)) for each in range(depth)),
         ]
-        names, shares, lows, highs = zip(*families, strict=True)
+        names, shares, lows, highs = zip(*groups, strict=True)
         self.starts = self.levels.searchsorted(np.concatenate(lows))
         self.stops = self.levels.searchsorted(np.concatenate(highs))
         lengths = np.array([*map(len, lows)])
         parts = map(slice, lengths.cumsum() - lengths, lengths.cumsum())
-        self.families: list[tuple[str, float, slice]] = [*zip(names, shares, parts, strict=True)]
+        self.groups: list[tuple[str, float, slice]] = [*zip(names, shares, parts, strict=True)]
+        """The name, the share and the intervals of each check."""
         self.corrections = np.repeat(np.log(2 * lengths / shares), lengths)
         """What each interval adds to the log of its tail, to allow for all the others."""
         self.greatest_share = math.exp(-self.corrections.min())

@@ -48,7 +48,7 @@ def _interval(views: IntervalViews, cutoff: float) -> Pattern:
     layout, grid = views.layout, views.layout.grid
     tested = [
         (check, log_pvalue(check), part)
-        for check, (*_, part) in zip(views.checks(), grid.families, strict=True)
+        for check, (*_, part) in zip(views.checks(), grid.groups, strict=True)
     ]
     failed = [each for each in tested if each[1] <= cutoff] or tested
     check, log_p, part = max(failed, key=lambda each: each[0].explains())

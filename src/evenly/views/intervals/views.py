@@ -81,7 +81,7 @@ class IntervalViews:
         return shares
 
     def checks(self) -> Iterator[Check]:
-        return (self._check(*family) for family in self.layout.grid.families)
+        return (self._check(*group) for group in self.layout.grid.groups)
 
     @cached_property
     def score_deviates(self) -> list[float]:
@@ -151,7 +151,7 @@ class IntervalViews:
 
 
 def least_pvalue(others: float, shared: Iterable[tuple[IntervalViews, float]]) -> float:
-    """Of the other checks and of these views, each over its share. The screen skips most views."""
+    """Of the other checks and of these views, each over its share. Most are never worked out."""
     least = min(1.0, others)
     for views, share in shared:
         if views.rejects(least * share):

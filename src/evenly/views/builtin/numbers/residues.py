@@ -12,7 +12,7 @@ from evenly.views.builtin.numbers.tables import PERIODS
 from evenly.views.builtin.numbers.wording import NumberWording
 from evenly.views.check import Check, Subject, spread_of
 from evenly.views.family import Tables
-from evenly.views.sums import Sums
+from evenly.views.sums import Sums, listed_sums
 
 _MODULI = (3, 5, 6, 7, 9, 10, 11, 13, 17, 100)
 _FOLDS = (100, 126, 143, 187)
@@ -55,4 +55,4 @@ def _second_fold() -> Sums:
     for modulus in _MODULI:
         fold = next(fold for fold in _FOLDS if fold % modulus == 0)
         rows.append((folds == fold) & (places % modulus == np.arange(modulus)[:, None]))
-    return Sums(*np.concatenate(rows).nonzero())
+    return listed_sums(*np.concatenate(rows).nonzero())

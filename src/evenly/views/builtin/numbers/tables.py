@@ -17,7 +17,7 @@ import numpy as np
 
 from evenly.compiled.jit import count_ones, kernel
 from evenly.compiled.policy import worth_compiling
-from evenly.core.arrays import Array, IntArray, histogram, running_totals
+from evenly.core.arrays import Array, IntArray, histogram
 from evenly.views.builtin.causes import likely_reductions
 from evenly.views.family import Tables, in_blocks, on_threads
 
@@ -61,9 +61,11 @@ class IntegerTables:
         self._edges = [0, *accumulate(map(math.prod, self._shapes))]
 
     def count(self, codes: Array, counts: IntArray | None) -> Tables:
-        if self.size <= min(4 * len(codes), _MOST_FOLDED):
+        is_dense = self.size <= min(4 * len(codes), _MOST_FOLDED)
+        is_histogram = is_dense and counts is not None
+        compiled = not is_histogram and worth_compiling(len(codes) * self.width // 2, _EFFORT)
+        if is_dense and not compiled:
             return self.fold(histogram(codes, self.size, counts))
-        compiled = worth_compiling(len(codes) * self.width // 2, _EFFORT)
         count = self._by_kernels if compiled else self._by_numpy
 
         def part(rows: slice) -> list[IntArray]:
@@ -80,8 +82,8 @@ class IntegerTables:
         for row, period in zip((windows[0], *residues), (_WINDOW_CELLS, *PERIODS), strict=True):
             rounds = padded[: -(-self.size // period) * period].reshape(-1, period)
             np.add.reduce(rounds, out=row[:period])
-        cuts = running_totals(padded[: self.slices << self.top])[:: 1 << self.top]
-        np.subtract(cuts[1:], cuts[:-1], out=windows[1, : self.slices])
+        slices = padded[: self.slices << self.top].reshape(self.slices, -1)
+        np.einsum("ij->i", slices, out=windows[1, : self.slices])
         lengths = (1 << np.arange(self.top + 1)) >> 1
         for row, end in zip(ends, (values, values[::-1]), strict=True):
             np.add.reduceat(end[: 1 << self.top], lengths, out=row[: self.top + 1])
