@@ -11,8 +11,8 @@ from evenly.questions.shape.histogram import MOST_SPAN, Histogram
 
 LONGEST_SIDE = 16
 """A window reaches at most so many widths from its cut."""
-_CHUNK = 2**13
-_MOST_KEPT = 2**9
+_CHUNK = 2**14
+_MOST_KEPT = 2**10
 """Of a chunk's windows, so many are looked at closely. Leaving any out is valid."""
 
 
@@ -20,6 +20,7 @@ class Lattice(NamedTuple):
     """Cuts that lie `width / stride` apart, with further places on both sides for their windows."""
 
     places: IntArray
+    """Clipped to the domain."""
     below: IntArray
     """How many samples lie before each place."""
     widths: IntArray

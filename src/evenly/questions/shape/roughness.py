@@ -19,8 +19,9 @@ _STEEP = 3.5
 """A block is left out if its neighbours differ by so many standard deviations."""
 _FULLEST = 2**44
 """Past this total, a block's means lose digits. Intervals see any roughness long before."""
-_CHUNK = 2**9
+_CHUNK = 2**10
 _TABLED = 2**8
+"""The means for totals below this are worked out once."""
 _EDGES = np.arange(_BLOCK + 1)[:, None]
 _RANKS = _EDGES[2:]
 

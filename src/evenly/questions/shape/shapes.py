@@ -19,13 +19,13 @@ Check = Callable[[Histogram, float], Witness | None]
 class Shape:
     checks: tuple[Check, ...]
     directions: tuple[bool, ...] = ()
-    """Of a monotone shape: whether a member may rise, or fall, or either."""
+    """Of a monotone shape: True if a member may rise, and False if it may fall."""
     turns: bool = False
     """Whether every law that rises and then falls is a member."""
     family: type[Family] | None = None
 
     def convex_parts(self, size: int) -> int:
-        """It is the union of so many convex sets of laws, or of none that serve."""
+        """The shape is the union of so many convex sets of laws; 0 if it is no such union."""
         return size if self.turns else len(self.directions)
 
     def steps(self, histogram: Histogram, edges: IntArray) -> fits.Steps:

@@ -67,9 +67,8 @@ def _windows(histogram: Histogram, level: float, directions: list[bool]) -> list
         for rising, found in steep.items():
             if len(at := np.flatnonzero(slopes > _FAINTEST if rising else slopes < -_FAINTEST)):
                 side, at = np.divmod(at[thinned(abs(slopes.take(at)))], len(lattice.widths))
-                found.append(
-                    np.array([lattice.at(lattice.places, 0)[at], lattice.widths[at], side])
-                )
+                cuts = lattice.at(lattice.places, 0)
+                found.append(np.array([cuts[at], lattice.widths[at], side]))
     return [
         _tested(histogram, np.hstack(found), rising, level) if found else np.zeros(0, _WINDOW)
         for rising, found in steep.items()
@@ -96,6 +95,7 @@ def _slopes(lattice: Lattice) -> Array:
 
 
 def _tested(histogram: Histogram, steep: Array, rising: bool, level: float) -> Array:
+    """Those of the steep windows that reach the level. Each is a column of `steep`."""
     cuts, widths, side = steep
     before, after = _SIDES[side].T
     starts = np.maximum(cuts - before * widths, 0)

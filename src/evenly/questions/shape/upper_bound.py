@@ -21,6 +21,7 @@ _OVERFLOW = 0.01
 """The Poisson number exceeds the samples to spare less often than this."""
 _STEADIER = 1.2
 """Counting varies less from sample to sample, so it is chosen even if a little wider."""
+_FEWEST_FITTED = 8
 _CHUNK = 2**15
 _GRADES = 4
 """Chances are sorted into so many grades for each doubling."""
@@ -35,15 +36,15 @@ def through_member(
 ) -> float:
     """Fits on some samples, and bounds the distance from that fit on the others."""
     fitted, mean = _sizes(histogram.samples, effort)
-    if fitted < 8:
+    if fitted < _FEWEST_FITTED:
         return math.inf
     part, rest = histogram.split(fitted, rng)
     member, spare = fit(part), rest.samples
-    cutoff, predicted = _Merging(member.chances).best(mean, level)
-    noise = np.sqrt(member.chances * (1 - member.chances).clip(0)).sum() / math.sqrt(2 * math.pi)
+    grades = _Grades(member.chances)
+    cutoff, predicted = grades.best_merge(mean, level)
     margin = counting_margin(spare, level)
     size = int(rng.poisson(mean))
-    by_counting = noise * math.sqrt(1 / spare + 0.2 / fitted) + margin
+    by_counting = grades.noise * math.sqrt(1 / spare + 0.2 / fitted) + margin
     if size > spare or by_counting < _STEADIER * predicted:
         counts = _counts(rest, member)
         beyond = 2 - counts.sum() / spare - member.chances.sum()
@@ -57,10 +58,10 @@ def through_member(
 
 def samples_for(member: Member, effort: float, epsilon: float, level: float) -> int:
     """About how many samples this law needs, to pass nearly always."""
-    merging = _Merging(member.chances / max(member.chances.sum(), 1e-300))
+    grades = _Grades(member.chances / max(member.chances.sum(), 1e-300))
 
     def bound(samples: int) -> float:
-        return _HEADROOM * merging.best(max(_sizes(samples, effort)[1], 1), level)[1]
+        return _HEADROOM * grades.best_merge(max(_sizes(samples, effort)[1], 1), level)[1]
 
     return least(bound, epsilon)
 
@@ -79,17 +80,20 @@ def _counts(histogram: Histogram, member: Member) -> IntArray:
     return counts
 
 
-class _Merging:
-    """The lightest values cost more than they tell, so they become one cell."""
+class _Grades:
+    """A law's values, grouped by their chances, to foresee how each bound would do."""
 
     def __init__(self, chances: FloatArray) -> None:
         grades = np.floor(-_GRADES * np.log2(np.clip(chances, 1e-30, 1))).astype(np.intp)
         values, masses = np.bincount(grades), np.bincount(grades, chances)
+        variances = values * masses - masses**2
+        self.noise = np.sqrt(variances.clip(0) / (2 * math.pi)).sum()
+        """The mean distance of a sample from its law, times the root of its size."""
         self._values, self._merged = values.cumsum(), masses[::-1].cumsum()[::-1] - masses
         self._powers = np.cumsum(np.cbrt(masses**2 * values)) + _LIGHTEST_MERGED ** (2 / 3)
 
-    def best(self, samples: float, level: float) -> tuple[float, float]:
-        """Below what chance to merge, and the bound to expect."""
+    def best_merge(self, samples: float, level: float) -> tuple[float, float]:
+        """Below what chance values cost more than they tell, and the bound if those are merged."""
         surprise = -math.log(level)
         costs = self._powers**1.5 * samples * math.sqrt(LOWER_TAIL / surprise) + 2 * self._values
         bounds = [quadratic_bound(2.2 * surprise, cost, samples) for cost in costs.tolist()]
