@@ -3,7 +3,7 @@
 import copy
 import math
 import pickle
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Set
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -45,9 +45,12 @@ class View:
     ) -> None:
         if not callable(function):
             raise InputError(f"the view {words.label(name)} needs a function")
+        if isinstance(weights, Set):
+            raise InputError(f"the view {words.label(name)} needs its weights in order, not a set")
         try:
-            by_cell = dict(weights.items() if isinstance(weights, Mapping) else enumerate(weights))
-            by_cell = {cell: weight for cell, weight in by_cell.items() if weight != 0}
+            # A pandas Series is no Mapping, but its index names the cells all the same.
+            pairs = weights.items() if hasattr(weights, "items") else enumerate(weights)
+            by_cell = {cell: weight for cell, weight in pairs if weight != 0}
             valid = len(by_cell) > 1 and all(0 < w < math.inf for w in by_cell.values())
         except (TypeError, ValueError):
             valid = False
@@ -76,11 +79,15 @@ class CustomViews(ViewFamily):
     def count(self, codes: Array, counts: IntArray | None) -> Tables:
         cells, rows = self._cells(codes)
         index = {cell: place for place, cell in enumerate(self.view.cells)}
-        for cell in cells:
-            if not isinstance(cell, Hashable) or cell not in index:
-                name = words.label(self.view.name)
-                raise InputError(f"the view {name} gave {words.label(cell)}, which has no weight")
-        places = np.array([index[cell] for cell in cells], np.intp)
+
+        def place(cell: Any) -> int:
+            try:
+                return index[cell]
+            except (KeyError, TypeError):
+                name, gave = words.label(self.view.name), words.label(cell)
+                raise InputError(f"the view {name} gave {gave}, which has no weight") from None
+
+        places = np.array([*map(place, cells)], np.intp)
         return {self.table: histogram(places[rows], len(index), counts)}
 
     def checks(self, tables: Mapping[str, IntArray], samples: int) -> Iterator[Check]:

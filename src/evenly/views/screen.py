@@ -80,9 +80,8 @@ class _Screen:
         def of_values(values: IntArray) -> IntArray:
             return np.concatenate([*self._cells({"values": values}).values()])
 
-        self._sums = (
-            quicker(of_values, self._size) if names and self._size <= _MOST_SUMMED else None
-        )
+        is_small = names and self._size <= _MOST_SUMMED
+        self._sums = quicker(of_values, self._size) if is_small else None
 
     def clears(self, survey: Survey, level: float) -> bool:
         profile = survey.profile

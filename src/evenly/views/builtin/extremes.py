@@ -54,7 +54,7 @@ def with_single_values(domain: Domain, survey: Survey, others: list[Check]) -> l
     scale = max(1, sum(check.share for check in others) / OTHER_SHARES)
     extremes = replace(extremes_of(domain, survey), share=4 * scale)
     if MOST_FACES < domain.size <= survey.profile.samples:
-        return [extremes, *others, UnevenValues(**vars(extremes) | {"share": scale / 5})]
+        return [extremes, *others, UnevenValues(**vars(replace(extremes, share=scale / 5)))]
     return [extremes, *others]
 
 
