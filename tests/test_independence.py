@@ -278,3 +278,18 @@ def test_too_many_distinct_pairs_for_the_memory_are_refused(tmp_path, monkeypatc
 def test_swapping_two_columns_of_floats_changes_no_figure():
     first, second = np.random.default_rng(0).random((2, 500))
     assert evenly.independence(first, second).pvalue == evenly.independence(second, first).pvalue
+
+
+def test_a_lazy_frame_of_two_columns_needs_no_names():
+    frame = pl.DataFrame({"a": list("xxyy") * 9, "b": list("ppqq") * 9})
+    assert evenly.independence(frame.lazy()).to_dict() == evenly.independence(frame).to_dict()
+
+
+def test_columns_whose_pairing_is_in_doubt_are_refused():
+    series = pd.Series(np.arange(3000) % 7)
+    with pytest.raises(evenly.InputError, match="one index in different orders"):
+        evenly.independence(series, series.sample(frac=1, random_state=0))
+    assert evenly.independence(series, series.set_axis(series.index + 5)).verdict == "fail"
+    for column in ("ab", {1, 2}, {1: 2, 3: 4}):
+        with pytest.raises(evenly.InputError, match="cannot be paired"):
+            evenly.independence([1, 2], column)

@@ -187,14 +187,13 @@ def test_how_a_table_is_saved_changes_nothing(tmp_path, names):
         SAVERS[name](table, path)
     expected = evenly.closeness(*tables)
     assert (set(expected.untested), expected.parts["price"].verdict) == ({"id", "day"}, "fail")
-    saved = (evenly.read(path, header=path.suffix == ".csv" or None) for path in paths)
-    assert evenly.closeness(*saved).to_dict() == expected.to_dict()
+    assert evenly.closeness(*map(evenly.read, paths)).to_dict() == expected.to_dict()
 
 
-def compared(first, second):
+def compared(first, second, **options):
     """The result of one column whose cells come equally often, or why it has none."""
     tables = ({"x": cells * 1500, "y": [1] * 1500 * len(cells)} for cells in (first, second))
-    result = evenly.closeness(*(pd.DataFrame(table, dtype=object) for table in tables))
+    result = evenly.closeness(*(pd.DataFrame(table, dtype=object) for table in tables), **options)
     return result.untested.get("x") or result.parts["x"].verdict
 
 
@@ -206,7 +205,7 @@ def compared(first, second):
         (["1,500", "2,250"], [1.5, 2.25]),
         (["1,500", "2,250"], ["1.500", "2.250"]),
         (["-1.234,5", "0,25"], ["-1,234.50", ".25"]),
-        (["1\N{NO-BREAK SPACE}000", "1e-07"], [1000, 1e-7]),
+        (["1\N{NO-BREAK SPACE}000", "1e-07", "1e+22"], [1000, 1e-7, 1e22]),
         (["TRUE", "FALSE", "-Inf"], [True, False, -np.inf]),
         (["0.1", "0.7"], [float(np.float32(0.1)), float(np.float32(0.7))]),
         ([Decimal("1.10"), Decimal("2.00")], ["1.1", "2"]),
@@ -233,6 +232,11 @@ def test_versions_and_ids_are_not_read_as_floats(first, second):
 )
 def test_what_saving_may_have_changed_is_not_called_a_difference(first, second):
     assert "If they are one value" in compared(first, second)
+
+
+def test_what_text_cannot_hold_is_not_called_a_difference():
+    assert "changed from text to lists" in compared(["[1, 2]", "[3]"], [[1, 2], [3]])
+    assert "empty text" in compared(["", "a", "b"], [None, "a", "b"], missing="drop")
 
 
 @pytest.mark.parametrize("by", ["flag", "stars", "day", ["flag", "stars"]])

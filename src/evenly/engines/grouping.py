@@ -83,11 +83,8 @@ def _fetched(frame: Frame, format: RowFormat) -> Iterator[tuple[Batch, pa.Table,
             if piece[0, 0] in DROPPED:
                 _note_dropped([frame], piece[0, 0], counts[:, some])
             else:
-                yield (
-                    Batch((keys.column_of(piece),), counts[0, some], lambda _: "a row"),
-                    block,
-                    some,
-                )
+                values = Batch((keys.column_of(piece),), counts[0, some], lambda _: "a row")
+                yield values, block, some
 
 
 def _note_dropped(frames: Sequence[Frame | None], tag: int, counts: IntArray) -> None:

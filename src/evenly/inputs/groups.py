@@ -148,10 +148,8 @@ class _Part(BatchSource):
 
         for kinds in _gathered(self._read()):
             for together in _columns_of(kinds):
-                column = label_column(
-                    together[0].keyer, {each.kind: each.keys for each in together}
-                )
-                yield Batch((column,), _counts_of(together), place)
+                keys = {rows.kind: rows.keys for rows in together}
+                yield Batch((label_column(together[0].keyer, keys),), _counts_of(together), place)
 
 
 def _columns_of(kinds: list[KeyedRows]) -> Iterable[list[KeyedRows]]:

@@ -1,6 +1,6 @@
 """Two samples that may be whole tables, whose columns are then read apart."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
@@ -34,6 +34,12 @@ def as_samples_or_tables(given: Sequence[Any], count_column: Any, **rules: Any) 
     return sources
 
 
+def names_in(data: Any) -> list[Hashable] | None:
+    """The columns of a frame, whether it is in memory or on an engine."""
+    engine = engine_of(data, frames.library_of(data))
+    return engine.names if engine else frames.column_names(data)
+
+
 def _opened(data: Any, count_column: Any, rules: dict[str, Any]) -> Any:
     if isinstance(data, Source) and data.may_be_table:
         return _Opened(as_source(data, count_column=count_column, apart=True, **rules))
@@ -46,11 +52,7 @@ def _width(data: Any, count_column: Any) -> int:
         return len(data.reading.columns) if isinstance(data, _Opened) else 0
     if isinstance(data, dict) and count_column is None:
         return 0
-    if engine := engine_of(data, frames.library_of(data)):
-        names = engine.names
-    else:
-        is_counts = count_column is None and labelled_numbers(data)
-        names = None if is_counts else frames.column_names(data)
+    names = None if count_column is None and labelled_numbers(data) else names_in(data)
     return len(names) - (count_column is not None) if names else 0
 
 

@@ -106,17 +106,20 @@ def _oddest(
     scores = _chi_squares(counts, first, second, joint.samples) + np.log(weights)
     if len(kept := np.flatnonzero(scores >= _ORDINARY)) < _SUSPECTS:
         kept = _greatest(scores.ravel())
-    at = np.unravel_index(kept, counts.shape)
-    *sizes, weights = (each[at] for each in np.broadcast_arrays(counts, first, second, weights))
-    best = _greatest(Fourfolds(*sizes, total=joint.samples).deviances() + np.log(weights))
-    at = np.unravel_index(kept[best], counts.shape)
-    spans = np.array([each[at] for each in np.broadcast_arrays(*rows, *columns)])
-    suspects = Fourfolds(*(each[best] for each in sizes), total=joint.samples)
-    logs = np.minimum(suspects.log_tails() + np.log(2 / weights[best]), 0)
+
+    def chosen(places: IntArray, *arrays: Array) -> list[Array]:
+        at = np.unravel_index(places, counts.shape)
+        return [np.broadcast_to(each, counts.shape)[at] for each in arrays]
+
+    seen, ours, theirs, shares = chosen(kept, counts, first, second, weights)
+    best = _greatest(Fourfolds(seen, ours, theirs, joint.samples).deviances() + np.log(shares))
+    spans = np.array(chosen(kept[best], *rows, *columns))
+    suspects = Fourfolds(seen[best], ours[best], theirs[best], joint.samples)
+    logs = np.minimum(suspects.log_tails() + np.log(2 / shares[best]), 0)
     blocks = [
         Block(math.exp(log), ((a, b), (c, d)), count, mean)
         for log, (a, b, c, d), count, mean in zip(
-            *(each.tolist() for each in (logs, spans.T, counts[at], suspects.means[0])), strict=True
+            *(each.tolist() for each in (logs, spans.T, seen[best], suspects.means[0])), strict=True
         )
     ]
     # In a 2 by 2 table all four tie, and the rarest pair that goes together tells the most.

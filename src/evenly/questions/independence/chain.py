@@ -78,7 +78,9 @@ def chained_deviates(table: IntArray, rng: np.random.Generator | None) -> FloatA
         step = slice(start, start + _STEP)
         cells = Fourfolds(*(each[step] for each in free))
         sizes = -ndtri_exp(cells.log_tails(parts[step]))
-        return np.where(cells.excess < 0, -1, 1) * (sizes if rng else np.maximum(sizes, 0))
+        sizes = sizes if rng else np.maximum(sizes, 0)
+        signed: FloatArray = np.where(cells.excess < 0, -sizes, sizes)
+        return signed
 
     found = in_parallel(deviates, range(0, max(len(parts), 1), _STEP))
     return np.concatenate(found).reshape(len(table) - 1, table.shape[1] - 1)

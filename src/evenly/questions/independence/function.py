@@ -1,15 +1,16 @@
 """Are two columns independent?"""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from typing import Any
 
 from evenly.core.errors import InputError
 from evenly.core.settings import DELTA, EPSILON, Settings
 from evenly.inputs.coerce import as_source
-from evenly.inputs.frames import column_names
+from evenly.inputs.frames import library_of
 from evenly.inputs.roles import wanted_roles
 from evenly.inputs.source import Source
+from evenly.inputs.tables import names_in
 from evenly.questions.closeness.views import check_scope
 from evenly.questions.independence.reading import TWO_COLUMNS, joint_of
 from evenly.questions.independence.result import IndependenceResult
@@ -57,9 +58,10 @@ def independence(
     if second is not None:
         if any(wanted):
             raise InputError("column, count_column and unit need one frame, not two columns")
+        _check_pairing(first, second)
         first, names = {"first": _column(first), "second": _column(second)}, ("first", "second")
     elif not names and not isinstance(first, Mapping):
-        names = tuple(name for name in column_names(first) or () if name not in wanted.all)
+        names = tuple(name for name in names_in(first) or () if name not in wanted.all)
     if second is None and not any(wanted) and _is_pivoted(first):
         raise InputError(
             "the frame looks like a table of counts, as from crosstab: pass "
@@ -84,6 +86,23 @@ def _is_pivoted(frame: Any) -> bool:
     """Of pandas, whose pivots name both axes."""
     axes = getattr(frame, "axes", ())
     return len(axes) == 2 and all(axis.name is not None for axis in axes)
+
+
+def _check_pairing(first: Any, second: Any) -> None:
+    """Rows are paired by position, so each column must have an order, and the same one."""
+    for column in (first, second):
+        if isinstance(column, str | Set | Mapping | Source):
+            raise InputError(
+                f"a {type(column).__name__} cannot be paired with another column: pass two lists "
+                "or arrays, or one table with column="
+            )
+    if library_of(first) == library_of(second) == "pandas" and hasattr(first, "index"):
+        ours, theirs = first.index, getattr(second, "index", first.index)
+        if len(ours) == len(theirs) and not ours.equals(theirs) and ours.isin(theirs).all():
+            raise InputError(
+                "the two Series have one index in different orders. To pair them by it, put them "
+                "in one frame; to pair them by position, pass each .to_numpy()"
+            )
 
 
 def _column(values: Any) -> Any:

@@ -12,7 +12,7 @@ from evenly.core import words
 from evenly.core.batch import Batch, Reading
 from evenly.core.errors import InputError
 from evenly.core.settings import Settings
-from evenly.counting.kinds import Family
+from evenly.counting.kinds import Family, Kind
 from evenly.counting.rows import samples_in
 from evenly.counting.summary import KeyedRows
 from evenly.inputs.groups import Parts, Rows, parts_of
@@ -34,7 +34,6 @@ _WIDEST_TABLE_OF_COUNTS = 3
 _ENOUGH_TO_BE_IDS = 1000
 _PROBE = 100
 _NUMBERS, _TIMES, _TEXT = "numbers", "dates or times", "text"
-_KINDS = {Line.NUMBERS: _NUMBERS, Line.DURATIONS: "durations", Line.NONE: _TEXT}
 _INTEGERS_OR_TEXT = {Family.INTEGER, Family.LONG, Family.TEXT, Family.BYTES, Family.UUID}
 
 
@@ -89,24 +88,22 @@ class _Column:
 
     @property
     def source(self) -> Source:
-        name, missing = f"column {words.label(self.name)}", list(self._missing())
-        if self.drops_missing:
-            reading = Reading(name, f"in {name}", dropped_notes(sum(map(_samples, missing))))
-            return self.parts.part(self.index, reading, self.present)
-        reading = Reading(name, f"in {name}")
-        return self.parts.part(self.index, reading, lambda: chain(missing, self.present()))
+        name = f"column {words.label(self.name)}"
+        kept, dropped = ([], self.missing) if self.drops_missing else (self.missing, [])
+        reading = Reading(name, f"in {name}", dropped_notes(sum(map(_samples, dropped))))
+        return self.parts.part(self.index, reading, lambda: chain(kept, self.present()))
+
+    @cached_property
+    def missing(self) -> list[KeyedRows]:
+        return list(_cells(self.parts, self.index, missing=True))
 
     @cached_property
     def kind(self) -> str | None:
         """What it holds, however a file spells it. None if every cell is missing."""
         kinds: set[str] = set()
         for rows in self.present():
-            found = {_KINDS.get(each.line, _TIMES) for each in placed(rows)}
-            if _TEXT in found and all(
-                map(is_moment, rows.keyer.labels(rows.kind, rows.keys[:_PROBE]))
-            ):
-                found = {_TIMES}
-            if _TEXT in (kinds := kinds | found) or len(kinds) > 1:
+            kinds |= {_kind_on(each.line, rows) for each in placed(rows)}
+            if _TEXT in kinds or len(kinds) > 1:
                 return _TEXT
         return kinds.pop() if kinds else None
 
@@ -123,8 +120,9 @@ class _Column:
         present = self.parts.part(self.index, Reading(), self.present)
         return 1 < self.samples == summarise(present, None, ProfileSummary).profile.distinct
 
-    def _missing(self) -> Iterator[KeyedRows]:
-        return _cells(self.parts, self.index, missing=True)
+    @property
+    def has_empty_text(self) -> bool:
+        return any(rows.kind == Kind(Family.TEXT, 0) for rows in self.parts.rows_of(self.index))
 
 
 def _columns(table: Source, parts: Parts) -> dict[Hashable, _Column]:
@@ -167,11 +165,23 @@ def _why_untested(first: _Column, second: _Column) -> str | None:
         return f"its type changed from {first.kind} to {second.kind}"
     if _TIMES in (first.kind, second.kind):
         return "dates or times, in which two periods always differ; column= tests one"
+    for one, other in (first, second), (second, first):
+        if one.drops_missing and one.missing and other.has_empty_text and not one.has_empty_text:
+            return "one table has empty text where the other has missing cells; write them alike"
     # A few rows may be distinct by chance, beside a larger table in which they repeat.
     enough = min(_ENOUGH_TO_BE_IDS, max(first.samples, second.samples))
     if any(column.samples >= enough and column.is_all_distinct for column in (first, second)):
         return "all distinct, like IDs, in which two periods always differ; column= tests one"
     return None
+
+
+def _kind_on(line: Line, rows: KeyedRows) -> str:
+    if line is not Line.NONE:
+        return {Line.NUMBERS: _NUMBERS, Line.DURATIONS: "durations"}.get(line, _TIMES)
+    labels = rows.keyer.labels(rows.kind, rows.keys[:_PROBE])
+    if isinstance(labels[0], tuple):
+        return "lists"
+    return _TIMES if all(map(is_moment, labels)) else _TEXT
 
 
 def _samples(rows: KeyedRows) -> int:

@@ -1,7 +1,7 @@
 """A column of numbers or truth values is the same in two tables, however each file writes it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial
@@ -57,13 +57,13 @@ class _Written:
         if self.is_doubtful:
             used, unused = ".," if "." in "".join(self.shapes) else ",."
             mark = unused if self._has_thousands(beside) else used
-        return partial(_parsed, self.rows, mark)
+        return _parsed(self.rows, mark)
 
     def _has_thousands(self, beside: "_Written") -> bool:
         """The other table settles it. Failing that, 900 stands beside thousands, not decimals."""
         if beside.is_doubtful:
             return any(map(str.isdecimal, self.shapes | beside.shapes))
-        numbers = _parsed(beside.rows, beside.marks[0])
+        numbers = _parsed(beside.rows, beside.marks[0])()
         return any((abs(np.array(rows.column(), float)) >= 1000).any() for rows in numbers)
 
 
@@ -76,7 +76,7 @@ def _written(column: Rows) -> _Written | None:
                 shapes |= _shapes_of(cells).difference(_TRUTHS)
                 if not (marks := [mark for mark in marks if all(map(_NUMBER[mark], shapes))]):
                     return None
-        elif rows.kind.family is Family.INTEGER:
+        elif rows.kind.family in (Family.INTEGER, Family.LONG):
             shapes.add("1")
         elif rows.kind.family is not Family.FRACTION and not _are_decimals(rows):
             return None
@@ -103,23 +103,34 @@ def _are_decimals(rows: KeyedRows) -> bool:
     )
 
 
-def _parsed(column: Rows, mark: str) -> Iterator[KeyedRows]:
-    coding = Coding(None)
-    for rows in column():
-        if rows.kind.family is Family.TEXT:
-            yield from coding.split(Batch((_floats_of(rows.keys, mark),), rows.counts))
-        elif rows.kind.family is Family.OBJECT:
-            yield from coding.split(Batch((np.array(rows.column(), float),), rows.counts))
-        else:
-            yield rows
+def _converted(column: Rows, floats_of: dict[Family, Callable[[KeyedRows], Array]]) -> Rows:
+    def read() -> Iterator[KeyedRows]:
+        coding = Coding(None)
+        for rows in column():
+            if convert := floats_of.get(rows.kind.family):
+                yield from coding.split(Batch((convert(rows),), rows.counts))
+            else:
+                yield rows
+
+    return read
 
 
-def _floats_of(cells: Array, mark: str) -> Array:
+def _parsed(column: Rows, mark: str) -> Rows:
+    of_text, of_decimals = partial(_floats_of, mark), lambda rows: np.array(rows.column(), float)
+    return _converted(column, {Family.TEXT: of_text, Family.OBJECT: of_decimals})
+
+
+def _as_float32(column: Rows) -> Rows:
+    return _converted(column, {Family.FRACTION: lambda rows: np.array(rows.column(), "f4")})
+
+
+def _floats_of(mark: str, rows: KeyedRows) -> Array:
+    cells = rows.keys
     text = np.ascontiguousarray(cells).view(f"S{cells.shape[1]}")[:, 0]
     data, thousands = text.tobytes(), _SPACERS + ("," if mark == "." else ".")
     for old, new in [*((each, "") for each in thousands), (",", ".")]:
         if old.encode() in data:
-            text = np.char.replace(text, old.encode(), new.encode())
+            text = np.strings.replace(text, old.encode(), new.encode())
     for letter, digit in (("t", b"1"), ("f", b"0")):
         text = np.where(cells[:, 0] | 0x20 == ord(letter), digit, text)
     with np.errstate(over="ignore"):
@@ -135,15 +146,3 @@ def _are_float32(column: Rows) -> bool:
                 return False
             fills = fills or bool((rows.keys % 2**37).any())
     return fills
-
-
-def _as_float32(column: Rows) -> Rows:
-    def rounded() -> Iterator[KeyedRows]:
-        coding = Coding(None)
-        for rows in column():
-            if rows.kind.family is Family.FRACTION:
-                yield from coding.split(Batch((np.array(rows.column(), np.float32),), rows.counts))
-            else:
-                yield rows
-
-    return rounded

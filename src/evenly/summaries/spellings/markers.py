@@ -22,7 +22,7 @@ def marker_rows(text: Array) -> IntArray:
     """Which rows of bytes are worth asking `is_marker` about."""
     if (width := text.shape[1]) > _LONGEST_WORD:
         rows = np.flatnonzero(text[:, 0] == ord("#"))
-        return rows[(text[rows, -1] == ord("!")) | (text[rows, -1] == ord("?"))]
+        return rows.compress((text[rows, -1] == ord("!")) | (text[rows, -1] == ord("?")))
     short = [word for word in _SHORT.encode().split() if len(word) == width]
     lower = np.bitwise_or(text, 0x20, order="C").view(f"S{width}" if width == 3 else f"u{width}")
     sought = np.frombuffer(bytes(byte | 0x20 for byte in b"".join(short)), lower.dtype)
