@@ -190,3 +190,10 @@ def test_a_distributions_tails_are_possible_but_its_outside_is_not():
     assert "outside 0.." in str(evenly.identity([2, 3, 4, 10**15], stats.poisson(3)).findings[0])
     with pytest.raises(InputError, match="-1 at index 1"):
         evenly.identity([2, -1], stats.poisson(3))
+
+
+def test_a_weight_of_minus_zero_is_zero():
+    weights = np.array([-0.0, *range(1, 20)])
+    samples = np.repeat(np.arange(20), 10 * np.arange(20))
+    assert evenly.identity(samples, weights).passed
+    assert evenly.identity([*samples, 0], weights).findings[0].check == "weight 0"

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
+from datetime import date
 from functools import cached_property, lru_cache, partial
 from os import PathLike
 from typing import Any, Self
@@ -190,7 +191,7 @@ class Weights:
             raise InputError("every weight is 0")
         # A power of two keeps the sum finite, and rounds nothing.
         top, power = math.frexp(heaviest)
-        scaled = np.ldexp(given, -power)
+        scaled = np.ldexp(given + 0.0, -power)  # -0.0 is 0.0.
         total = float(scaled.sum())
         self.total = total / top * heaviest
         self.probabilities = np.divide(scaled, total, out=scaled)
@@ -231,7 +232,8 @@ def as_weights(weights: Any) -> Weights:
         labels = tuple(weights) if type(weights) is dict else None
         numbers = tuple(weights.values() if type(weights) is dict else weights)
         # Labels of other types can be equal and yet be shown differently, as 1 and True are.
-        if set(map(type, labels or ())) <= {str, int} and set(map(type, numbers)) <= {int, float}:
+        are_plain = set(map(type, labels or ())) <= {str, int, date}
+        if are_plain and set(map(type, numbers)) <= {int, float}:
             return _remembered(labels, numbers)
     is_array = type(weights) is np.ndarray and weights.ndim == 1 and weights.dtype.kind in "iuf"
     if is_array and len(weights) <= 4 * _MOST_REMEMBERED:

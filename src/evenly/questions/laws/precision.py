@@ -1,6 +1,7 @@
 """How many digits a sample's values have. Text, counts and lists do not keep a float's type."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -45,10 +46,9 @@ class Precision:
 
     def with_values(self, values: Array) -> Self:
         """The first few values settle most fields, and so spare work on the rest."""
-        precision, stop = self, 0
+        precision, edges = self, [0, *range(_PROBE, len(values), _CHUNK), len(values)]
         with np.errstate(all="ignore"):
-            while stop < len(values):
-                start, stop = stop, stop + min(_PROBE * (stop + 1), _CHUNK)
+            for start, stop in pairwise(edges):
                 precision = precision._widened(values[start:stop])
         return precision
 

@@ -43,7 +43,7 @@ class Binned(Summary):
 
     def add_codes(self, codes: Array, counts: IntArray | None) -> None:
         values = values_of(self._domain, codes)
-        if counts is not None or len(values) < len(self._cuts):
+        if counts is not None or 16 * len(values) < len(self._cuts):
             np.add.at(self.counts, self._cuts.searchsorted(values), 1 if counts is None else counts)
         else:
             chunks = [values[start : start + _CHUNK] for start in range(0, len(values), _CHUNK)]
