@@ -26,6 +26,8 @@ def rng():
         (stats.gamma(0.3), ".6f"),
         (stats.beta(0.3, 0.3), ".8f"),
         (stats.beta(0.2, 0.2), ".6g"),
+        (stats.beta(0.2, 3), ".4f"),
+        (stats.beta(0.2, 3, 10, 5), ".14g"),
         (stats.norm(100, 15), ".6g"),
         (stats.cauchy(), ".10g"),
         (stats.uniform(0, 2**30), ".0f"),
@@ -74,6 +76,21 @@ def test_printed_float16_cells_have_the_chances_of_their_floats(form, poles):
     grid = Grid(poles.law, Precision().with_values(values))
     cells = Rounding(poles.law, "float16", "float16", grid).partition(10**6)
     assert cells.chances == pytest.approx(np.bincount(cells.cuts.searchsorted(values), chances))
+
+
+@pytest.mark.parametrize("kind", [np.float32, np.float64])
+def test_a_power_of_ten_has_one_digit(kind):
+    for decimals in range(-20, 38):
+        found = Precision().with_values(np.array([f"1e{-decimals}"]).astype(kind).astype(float))
+        assert (found.decimals, found.digits) == (decimals, 1)
+
+
+@pytest.mark.parametrize("form", ["shortest", ".2f", ".5f", ".9f", ".3g", ".7g", ".14g"])
+def test_printed_floats_are_known_for_their_type(form, rng):
+    halves = np.arange(0x7BFF, dtype=np.uint16).view(np.float16)
+    assert Precision().with_values(saved(halves, form)).printed_bits == 16
+    singles = np.r_[2.0 ** np.arange(-90, 80), rng.lognormal(0, 15, 20_000)].astype(np.float32)
+    assert Precision().with_values(saved(singles, form)).printed_bits == 32
 
 
 @settings(max_examples=40, derandomize=True, deadline=None)

@@ -28,6 +28,7 @@ FORMS = {
         ".12g",
         ".15g",
         "7 as float32",
+        "12 as float32",
     ],
     "float32": [".6f", ".7f", ".8f", ".12f", ".6g", ".8g", ".15g", "shortest", "list"],
     "float16": [".6f", ".12f", ".6g", "shortest", "list"],

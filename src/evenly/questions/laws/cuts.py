@@ -17,7 +17,7 @@ _STEPS = 8
 def cuts_of(curve: Curve, cells: int) -> tuple[Array, FloatArray]:
     """Ascending values and their tails. A cell is at most 2 / cells, unless it is one value."""
     points, tails = _bracket(curve)
-    keys = ranks(points)
+    keys = ordinals(points)
     while True:
         wide = np.flatnonzero((np.diff(_places(tails, cells)) > 1) & (keys[:-1] + 1 < keys[1:]))
         if not len(wide):
@@ -41,7 +41,7 @@ def checked_tails(curve: Curve, points: Array) -> FloatArray:
     return tails
 
 
-def ranks(values: Array) -> IntArray:
+def ordinals(values: Array) -> IntArray:
     """Integers in the values' order, consecutive for neighbouring floats. It is its own inverse."""
     if values.dtype.kind == "i":
         return values
@@ -50,7 +50,7 @@ def ranks(values: Array) -> IntArray:
 
 
 def _values(keys: IntArray, like: Array) -> Array:
-    return ranks(keys.view(like.dtype)).view(like.dtype)
+    return ordinals(keys.view(like.dtype)).view(like.dtype)
 
 
 def _places(tails: FloatArray, cells: int) -> FloatArray:

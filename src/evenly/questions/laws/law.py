@@ -10,7 +10,7 @@ from evenly.core.errors import InputError
 from evenly.domains.integers import Integers
 from evenly.domains.reals import Interval, Reals
 from evenly.questions.laws.curve import Curve, curve_of
-from evenly.questions.laws.cuts import CELLS, DEEPEST, checked_tails, cuts_of, ranks
+from evenly.questions.laws.cuts import CELLS, DEEPEST, checked_tails, cuts_of, ordinals
 from evenly.questions.laws.partition import Partition
 
 _SHALLOW = 2.0**-18
@@ -100,7 +100,7 @@ def uniform_law(interval: Interval) -> Law:
 def _in_doubles(curve: Curve, cuts: Array, tails: FloatArray) -> Partition:
     """No double lies halfway between two others, so cuts are kept from where that would matter."""
     low, high = curve.ends
-    keys = ranks(np.r_[low, cuts, high])
+    keys = ordinals(np.r_[low, cuts, high])
     narrow = keys[1:] - NARROWEST < keys[:-1]
     kept = (
         ~(narrow[:-1] | narrow[1:]) & (np.abs(cuts) > UNDERFLOW) & not_too_deep(curve.ends, tails)

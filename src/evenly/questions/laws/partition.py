@@ -30,10 +30,7 @@ class Partition(CodedDomain):
 
     @classmethod
     def between(cls, support: Reals | Integers, cuts: Array, tails: Array, points: Array) -> Self:
-        below, above = np.r_[0, tails[0], 1], np.r_[1, tails[1], 0]
-        chances = np.where(below[1:] < 0.5, np.diff(below), -np.diff(above))
-        chances = np.maximum(chances, _LEAST_CHANCE)
-        return cls(support, cuts, chances / chances.sum(), points)
+        return cls(support, cuts, chances_between(tails), points)
 
     @property
     def size(self) -> int:
@@ -84,6 +81,13 @@ class Partition(CodedDomain):
     def gather(self, counts: IntArray, cuts: Array) -> IntArray:
         """Its own counts, from those between finer cuts that include its own."""
         return np.add.reduceat(counts, np.r_[0, cuts.searchsorted(self.cuts) + 1])
+
+
+def chances_between(tails: FloatArray) -> FloatArray:
+    """Of the cells between cuts with these tails, each from the tail that keeps more digits."""
+    below, above = np.r_[0, tails[0], 1], np.r_[1, tails[1], 0]
+    chances = np.maximum(np.where(below[1:] < 0.5, np.diff(below), -np.diff(above)), _LEAST_CHANCE)
+    return np.asarray(chances / chances.sum())
 
 
 def values_of(support: Reals | Integers, codes: Array) -> Array:

@@ -98,10 +98,11 @@ def powers_of_ten(powers: Array) -> Array:
 
 def _lengths(values: Array) -> tuple[int, int]:
     """The most decimals and the most significant digits of values other than 0."""
-    powers, further = exponents(values), np.arange(ALL_DIGITS)[:, None]
-    as_double, as_single = _are_rounded(values, further - powers)
-    decimals = (as_double | as_single).argmax(axis=0) - powers
-    digits = (as_double | (as_single & (further < _TELLING_IN_A_SINGLE))).argmax(axis=0) + 1
+    # From 0 digits, as the float32 of 1e-8 lies just below it.
+    powers, lengths = exponents(values), np.arange(ALL_DIGITS + 1)[:, None]
+    as_double, as_single = _are_rounded(values, lengths - 1 - powers)
+    decimals = (as_double | as_single).argmax(axis=0) - 1 - powers
+    digits = (as_double | (as_single & (lengths <= _TELLING_IN_A_SINGLE))).argmax(axis=0)
     return int(decimals.max()), int(digits.max())
 
 

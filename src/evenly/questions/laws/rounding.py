@@ -8,7 +8,7 @@ import numpy as np
 from evenly.core import words
 from evenly.core.arrays import Array, FloatArray, IntArray
 from evenly.questions.laws.law import UNDERFLOW, Law, not_too_deep, turn_above
-from evenly.questions.laws.partition import Partition
+from evenly.questions.laws.partition import Partition, chances_between
 from evenly.questions.laws.precision import (
     ENOUGH_TO_TELL,
     NOISE,
@@ -29,7 +29,8 @@ class Grid:
     """The numbers that have no more decimals and no more digits than a sample's values."""
 
     def __init__(self, law: Law, precision: Precision) -> None:
-        self._cells, self._decimals, self._digits = law.finest, precision.decimals, precision.digits
+        self._cells, self._ends = law.finest, law.ends
+        self._decimals, self._digits = precision.decimals, precision.digits
 
     def __str__(self) -> str:
         by_digits = self.steps(self._cells.cuts) > 2 * 10.0**-self._decimals
@@ -41,19 +42,23 @@ class Grid:
 
     def steps(self, values: Array) -> Array:
         """How far apart its numbers are just above these, or 0 where doubles are no finer."""
-        # Just above -1, the steps are those of -0.9.
-        powers = exponents(np.where(values < 0, values * (1 - 4 * NOISE), values))
-        steps = powers_of_ten(np.maximum(powers + 1 - self._digits, -self._decimals))
+        steps = powers_of_ten(self._powers(values))
         return np.where(steps > 2 * NOISE * np.abs(values) + UNDERFLOW, steps, 0)
 
     def around(self, values: Array) -> tuple[Array, Array, Array]:
         """Its last number up to each value, its next, and whether a tie rounds to the next."""
-        steps = self.steps(values)
+        powers, steps = self._powers(values), self.steps(values)
         with np.errstate(all="ignore"):
-            # Many cuts are numbers of the grid themselves, which the quotient may miss by a little.
-            index = np.floor((values + NOISE / 2 * np.abs(values)) / steps)
+            index = np.rint(values / steps)
+            # A cut may be next to a number of the grid, so that is worked out as a parser would.
+            index -= np.where(powers < 0, index / powers_of_ten(-powers), index * steps) > values
             below = np.where(steps > 0, index * steps, values)
             return below, below + steps, index % 2 == 1
+
+    def _powers(self, values: Array) -> Array:
+        # Just above -1, the steps are those of -0.9.
+        first = exponents(np.where(values < 0, values * (1 - 4 * NOISE), values))
+        return np.asarray(np.maximum(first + 1 - self._digits, -self._decimals))
 
     @cached_property
     def step_chances(self) -> FloatArray:
@@ -72,8 +77,9 @@ class Grid:
         """If not, rounding is a fault of the sample. At a pole, even a fine grid is heavy."""
         if self.step_chances.max() <= SLIGHT_CHANCE or self.usual_chance <= SLIGHT_CHANCE:
             return True
-        ends = self._cells.quantiles(np.array([0.002, 0.998]))
-        return bool(ends[1] - ends[0] >= _MANY_STEPS * self.steps(ends).max())
+        bulk, support = self._cells.quantiles(np.array([0.002, 0.998])), self._ends
+        low, high = support if np.isfinite(support).all() else bulk
+        return bool(high - low >= _MANY_STEPS * self.steps(bulk).max())
 
     def moves(self, samples: int) -> bool:
         return bool(self.step_chances.max() * samples > _UNNOTICED)
@@ -113,8 +119,7 @@ class Rounding:
 
     def chances(self, cuts: Array) -> FloatArray:
         """Of the rounded values between any cuts."""
-        tails = self.law.tails(self.turns(cuts))
-        return Partition.between(self.law.domain, cuts, tails, np.empty(0)).chances
+        return chances_between(self.law.tails(self.turns(cuts)))
 
     def partition(self, samples: int) -> Partition:
         """The cells of its type, of which those that no rounded value lies in are left out."""
