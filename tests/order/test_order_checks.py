@@ -124,6 +124,29 @@ def test_a_longer_sample_still_shows_a_drift(count, rng):
     assert "along the sample" in checked(drifting(rng, count), range(2)).examine(0.01).finding.text
 
 
+def test_a_tolerated_drift_excuses_no_other_dependence(rng):
+    flips = drifting(rng, 60_000, 0.54, 0.46)
+    sticks = np.flatnonzero(rng.random(len(flips) - 1) < 0.07) + 1
+    flips[sticks] = flips[sticks - 1]
+    result = evenly.uniformity(flips, range(2), tolerance=0.05)
+    assert result.order == "dependent" and "drift" not in result.findings[0].check
+
+
+@pytest.mark.parametrize(
+    ("early", "late", "tolerance"),
+    [
+        ((0.25, 0.75), (0.75, 0.25), 0.3),
+        ((0.46, 0.54), (0.54, 0.46), 0.05),
+        ((0.5, 0.5, 0), (0.45, 0.45, 0.1), 0.1),
+    ],
+)
+def test_the_likeness_that_a_tolerated_drift_causes_is_excused(early, late, tolerance, rng):
+    weights = np.add(early, late) / 2
+    for _ in range(10):
+        draws = np.concatenate([rng.choice(len(p), 30_000, p=p) for p in (early, late)])
+        assert evenly.identity(draws, weights, tolerance=tolerance, order=True).order == "clean"
+
+
 def test_a_steady_drift_is_found(rng):
     flips = [sliding(rng, 20_000) for _ in range(40)]
     # Each is missed with a chance near 0.5%, so three misses have one near 0.1%.

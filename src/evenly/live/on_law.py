@@ -33,15 +33,11 @@ class OnLaw(Weighted):
     martingale_share = 0.3
 
     def __init__(self, weights: Weights, settings: Settings) -> None:
-        super().__init__(weights, settings)
         assert weights.law
         law = weights.law.resolving(settings.epsilon)
         self.shared = weights.law.shared
         self.law, self.found = law, Binned(law.domain, law.cuts)
-        noise = _USUAL_GAP + hoeffding_margin(1, settings.miss * FIRST_MISS_SHARE)
-        room = settings.epsilon - law.finest.blur
-        samples = int((noise / room) ** 2) + 1 if room > 0 else 2 * LONGEST_RUN
-        self.plan = PassPlan(None, samples, NAMES, COVERED, 2, law=law.name)
+        super().__init__(weights, settings)
         axis, cells = self.shared.cells.axis, self.shared.size
         self._slices = Slices(
             self.shared.chances, self.by_position, lambda a, b: SetName(axis.span(a, b, cells))
@@ -49,6 +45,12 @@ class OnLaw(Weighted):
         self._martingales = [self._martingale]
         """One for each way in which the samples may have been rounded."""
         self._rounded_for: tuple[Precision, int] | None = None
+
+    def _pass_plan(self) -> PassPlan:
+        noise = _USUAL_GAP + hoeffding_margin(1, self._settings.miss * FIRST_MISS_SHARE)
+        room = self._settings.epsilon - self.law.finest.blur
+        samples = int((noise / room) ** 2) + 1 if room > 0 else 2 * LONGEST_RUN
+        return PassPlan(None, samples, NAMES, COVERED, 2, law=self.law.name)
 
     def encode(self, batch: Batch) -> Batch:
         """Each row's position, its code and the width of its type."""
@@ -87,7 +89,9 @@ class OnLaw(Weighted):
         return [self._slices]
 
     def log_evidence(self) -> LogEvidence:
-        return LogEvidence.known(min(each.at(self._pooled).nats for each in self._martingales))
+        counts = np.arange(self.shared.size), self.by_position()
+        nats = (each.at(each.pooled(*counts)).nats for each in self._martingales)
+        return LogEvidence.known(min(nats))
 
     def checkpoint(self, look: PlannedLook) -> Checkpoint:
         settings, evidence = self._settings, self.examine()

@@ -38,11 +38,13 @@ class Weighted(Hypothesis):
         self._martingale = WeightedMartingale(weights.probabilities, settings.epsilon)
         self._counts = RunningCounts(len(weights))
         self._pooled = self._martingale.pooled(np.zeros(0, np.int64), None)
-        self.plan = PassPlan(
-            None,
-            anchors.by_weights(weights.reference, settings.epsilon, settings.miss),
-            notes=(f"the weights {weights.scaling}",) if weights.scaling else (),
-        )
+        self.plan = self._pass_plan()
+
+    def _pass_plan(self) -> PassPlan:
+        weights, settings = self.weights, self._settings
+        samples = anchors.by_weights(weights.reference, settings.epsilon, settings.miss)
+        notes = (f"the weights {weights.scaling}",) if weights.scaling else ()
+        return PassPlan(None, samples, notes=notes)
 
     @property
     def profile(self) -> Profile:

@@ -1,7 +1,7 @@
 """The one state behind every check of order. docs/proofs/order.md has the arguments."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from copy import copy
 from dataclasses import dataclass, replace
 
@@ -83,8 +83,8 @@ class OrderCheck:
         cost = math.log(_CHECKS * stage * (stage + 1) / ORDER_SHARE)
         needed = cost - math.log(delta)
 
-        excerpts, marks = [self.stretches], self.stretches.marks
-        near = marks
+        excerpts = [self.stretches]
+        marks = near = self.stretches.marks
         if stage > 1:  # No sample may be read twice.
             excerpts.append(self._probes.only(~is_stretch(self._probes.blocks, bits)))
             marks = np.concatenate([near, excerpts[1].marks])
@@ -99,12 +99,16 @@ class OrderCheck:
         # Rare cells often stand out by chance, so with weights the evidence must be in favour too.
         least = -math.inf if self._marker.chances is None else 0
         self.is_doubtful = any(sign.surprise > least for some in signs for sign in some)
-        if not any(signs):
+        if not any(signs) or not (sign := _most_telling(signs, needed)):
             return None
-        moved, predicted, equal, repeated = (_strongest(some, needed) for some in signs)
-        if not (sign := _most_telling(moved, predicted, equal, repeated)):
-            return None
-        excused = sign is moved and tolerance > 0 and not periods.are_beyond(tolerance, needed)
+        is_drift = sign.check == drift.DRIFT
+        excused = is_drift and tolerance > 0 and not periods.are_beyond(tolerance, needed)
+        if excused:
+            # A drift makes neighbours alike too, by well under this part of its own surprise.
+            part = 2 * tolerance + 8 * sign.surprise / len(marks)
+            unexplained = (math.sqrt(needed) + math.sqrt(part * sign.surprise)) ** 2
+            if other := _most_telling([[], *signs[1:]], unexplained):
+                sign, excused = other, False
         pvalue = pvalue_from_log(cost - sign.surprise)
         text = alternation(ways, len(near)) or sign.text
         finding = Finding(sign.check, text, pvalue, sign.observed, sign.expected)
@@ -150,18 +154,17 @@ class OrderCheck:
                 raise ValueError("the samples kept for the order checks do not match their number")
 
 
-def _strongest(signs: Sequence[Sign], needed: float) -> Sign | None:
+def _strongest(signs: list[Sign], needed: float) -> Sign | None:
     shown = [sign for sign in signs if sign.surprise >= needed]
     most = max((sign.surprise for sign in shown), default=0)
     return next((sign for sign in shown if sign.surprise >= _NEARLY * most), None)
 
 
-def _most_telling(
-    moved: Sign | None, predicted: Sign | None, equal: Sign | None, repeated: Sign | None
-) -> Sign | None:
+def _most_telling(by_check: list[list[Sign]], needed: float) -> Sign | None:
     """One fault shows in several checks. This picks the one that names its cause."""
+    moved, predicted, equal, repeated = (_strongest(signs, needed) for signs in by_check)
     shown = filter(None, (moved, predicted, equal, repeated))
     best = max(shown, key=lambda sign: sign.surprise, default=None)
     if equal and predicted and best is predicted:
-        return _strongest([equal, predicted], 0)
+        return _strongest([equal, predicted], needed)
     return best
