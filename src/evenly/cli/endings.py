@@ -38,7 +38,7 @@ class Commands(click.Group):
             return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        with _handled(ctx), progress.shown():
+        with _handled(ctx):
             return super().invoke(ctx)
 
 
@@ -82,9 +82,9 @@ class Answering(click.Command):
 
     def invoke(self, ctx: click.Context) -> None:
         as_json = ctx.params.pop("json")
-        answer = super().invoke(ctx)
-        progress.clear()
-        text = json.dumps(answer.to_dict(), allow_nan=False) if as_json else str(answer)
+        with progress.shown():
+            answer = super().invoke(ctx)
+            text = json.dumps(answer.to_dict(), allow_nan=False) if as_json else str(answer)
         ctx.meta[_OWES_JSON] = False
         try:
             _echo(text, err=False)

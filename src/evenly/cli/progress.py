@@ -15,20 +15,17 @@ _QUIET_SECONDS = 0.5
 
 
 class _Bar:
+    """It appears once the work has gone on for a while, so a quick command never loads rich."""
+
     def __init__(self) -> None:
         self._due = time.monotonic() + _QUIET_SECONDS
-        self._display: Progress | None = None
+        self.display: Progress | None = None
 
     def update(self, task: str, done: int, total: int | None) -> None:
         if time.monotonic() >= self._due:
-            self._display = self._display or _open_display()
-            [row], text = self._display.task_ids, words.printable(task)
-            self._display.update(row, description=text, completed=done, total=total)
-
-    def close(self) -> None:
-        if self._display:
-            self._display.stop()
-            self._display = None
+            self.display = self.display or _open_display()
+            [row], text = self.display.task_ids, words.printable(task)
+            self.display.update(row, description=text, completed=done, total=total)
 
 
 def _open_display() -> "Progress":
@@ -48,16 +45,13 @@ def _open_display() -> "Progress":
     return display
 
 
-_bar = _Bar()
-clear = _bar.close
-
-
 @contextmanager
 def shown() -> Iterator[None]:
-    on_terminal = sys.stderr is not None and sys.stderr.isatty()
-    token = progress.listener.set(_bar.update if on_terminal else None)
+    bar, on_terminal = _Bar(), sys.stderr is not None and sys.stderr.isatty()
+    token = progress.listener.set(bar.update if on_terminal else None)
     try:
         yield
     finally:
         progress.listener.reset(token)
-        clear()
+        if bar.display:
+            bar.display.stop()
