@@ -183,6 +183,10 @@ def test_missing_labels_and_empty_rows_are_told_apart_in_any_block(saved, name):
     assert file.source.reading.notes == ("skipped 30 empty rows",)
 
 
+def test_json_may_mark_missing_numbers_in_several_ways(saved):
+    assert saved("t.json", '[1, "", 2, "NA", null]', missing="drop").values() == [1, 2]
+
+
 def test_a_long_list_of_labels_drops_its_missing_ones(saved):
     file = saved("t.txt", "red\nblue\nNULL\n" * 10_000, missing="drop")
     assert file.counts() == {"red": 10_000, "blue": 10_000}

@@ -1,7 +1,7 @@
 """Arrow's way through a large block in which every line is simply one full row.
 
-It gives None at the first sign of anything else. Python's parsers then decide, since Arrow's name
-no line, and accept what they should not.
+It gives None at the first sign of anything else. rows.py then decides, since Arrow names no line
+in its errors, and accepts some broken quoting.
 """
 
 from typing import Any
@@ -30,11 +30,12 @@ def parse(table: Table, block: Block, place: Place) -> Batch | None:
     if chosen is None:
         return None
     given = dict(zip(table.columns.all, chosen, strict=True))
+    # The header may be there again.
     if table.names and all(_holds(cells, table.names[index]) for index, cells in given.items()):
         return None
     rules = table.file.options.rules
     columns = table.columns.read(
-        lambda index, lenient: _cells(table, index, given[index], lenient), rules
+        lambda index, lenient: _column(table, index, given[index], lenient), rules
     )
     if any(column is None for column in columns.all):
         return None
@@ -83,11 +84,6 @@ def _split(table: Table, block: Block, separator: str) -> list[pa.Array] | None:
     return None if has_empty(columns[0]) and _has(block, empty_row) else columns
 
 
-def _has(block: Block, pattern: str) -> bool:
-    text = _strings(block.data, [0, len(block.data)])
-    return bool(pc.match_substring_regex(text, pattern).true_count)
-
-
 def _quotes_fill_cells(block: Block, separator: str) -> bool:
     """Whether each pair of quotes starts and ends a cell, or meets another as an escape does.
 
@@ -120,6 +116,56 @@ def _lines(block: Block) -> pa.Array:
     return _strings(data, np.append(0, np.flatnonzero(data == NEWLINE) + 1))
 
 
+def _column(table: Table, index: int, cells: pa.Array, lenient: bool) -> Column | Lookup | None:
+    rules, is_numeric = table.file.options.rules, index in table.numbers
+    if index in table.decimal_commas:
+        cells = pc.replace_substring(cells, ",", ".")
+    column = _filled_column(table, index, cells)
+    # Labels that are all filled in may yet hold NULL or the like.
+    if not lenient or (column is not None and (is_numeric or not rules.missing)):
+        return column
+    gaps = pc.match_substring_regex(cells, f"^{missing_pattern(is_numeric, rules)}$")
+    if not gaps.true_count:
+        return column
+    present = cells.filter(pc.invert(gaps))
+    if (column := _filled_column(table, index, present) if len(present) else []) is None:
+        return None
+    return Lookup.around(column, numbers_of(gaps.cast(pa.uint8()), np.uint8).view(bool))
+
+
+def _filled_column(table: Table, index: int, cells: pa.Array) -> Column | None:
+    if has_empty(cells):
+        return None
+    if index not in table.numbers + table.columns.counts:
+        return cells
+    data, offsets = bytes_of(cells)
+    lengths, are_digits = np.diff(offsets), ord("0") <= data.min() <= data.max() <= ord("9")
+    has_leading_zero = ((data[offsets[:-1]] == ord("0")) & (lengths > 1)).any()
+    if are_digits and lengths.max() <= SAFE_DIGITS and not has_leading_zero:
+        return numbers_of(cells.cast(pa.int64()), np.int64)
+    if index in table.columns.counts:
+        return None
+    if are_digits or _all_match(cells, NUMBER if index in table.amounts else _PLAIN_NUMBER):
+        return cells
+    are_integers = table.file.numeric and index in table.columns.values
+    return _spelled_out(cells) if are_integers and _all_match(cells, NUMBER) else None
+
+
+def _spelled_out(cells: pa.Array) -> pa.Array | None:
+    """Integers with exponents, as np.savetxt writes them. Python reads each distinct one."""
+    encoded = cells.dictionary_encode()
+    try:
+        spelled = [among_numbers(cell, "", True).encode() for cell in as_list(encoded.dictionary)]
+    except InputError:
+        return None
+    return Text.of_bytes(spelled).to_arrow().take(encoded.indices)
+
+
+def _has(block: Block, pattern: str) -> bool:
+    text = _strings(block.data, [0, len(block.data)])
+    return bool(pc.match_substring_regex(text, pattern).true_count)
+
+
 def _strings(data: Any, offsets: Any) -> pa.Array:
     """pa.array would import pandas."""
     buffers = pa.py_buffer(np.asarray(offsets, np.int32)), pa.py_buffer(data)
@@ -135,21 +181,6 @@ def trimmed(cells: pa.Array) -> pa.Array:
     return pc.ascii_trim(cells, PADDING[: PADDING.index(" ") + 1])
 
 
-def _cells(table: Table, index: int, cells: pa.Array, lenient: bool) -> Column | Lookup | None:
-    if index in table.decimal_commas:
-        cells = pc.replace_substring(cells, ",", ".")
-    column = _column(table, index, cells)
-    pattern = missing_pattern(index in table.numbers, table.file.options.rules)
-    if not lenient or (column is not None and (index in table.numbers or not pattern)):
-        return column
-    if not (marks := pc.match_substring_regex(cells, f"^{pattern}$")).true_count:
-        return column
-    present = cells.filter(pc.invert(marks))
-    if (column := _column(table, index, present) if len(present) else []) is None:
-        return None
-    return Lookup.around(column, numbers_of(marks.cast(pa.uint8()), np.uint8).view(bool))
-
-
 def has_empty(cells: pa.Array) -> bool:
     return bool(pc.min(pc.binary_length(cells)).as_py() == 0)
 
@@ -159,37 +190,5 @@ def _holds(cells: pa.Array, text: str) -> bool:
     return bool(pc.equal(cells, _strings(data, [0, len(data)])[0]).true_count)
 
 
-def _column(table: Table, index: int, cells: pa.Array) -> Column | None:
-    data, offsets = bytes_of(cells)
-    lengths = np.diff(offsets)
-    if not lengths.all():
-        return None
-    is_count = index in table.columns.counts
-    if not (is_count or index in table.numbers):
-        return cells
-    if ord("0") <= data.min() <= data.max() <= ord("9"):
-        if lengths.max() <= SAFE_DIGITS and (
-            is_count or not ((data[offsets[:-1]] == ord("0")) & (lengths > 1)).any()
-        ):
-            return numbers_of(cells.cast(pa.int64()), np.int64)
-        return None if is_count else cells
-    if is_count:
-        return None
-    if _all_match(cells, NUMBER if index in table.amounts else _PLAIN_NUMBER):
-        return cells
-    are_integers = table.file.numeric and index in table.columns.values
-    return _spelled_out(cells) if are_integers and _all_match(cells, NUMBER) else None
-
-
 def _all_match(cells: pa.Array, pattern: str) -> bool:
     return not pc.match_substring_regex(cells, f"^{pattern}$").false_count
-
-
-def _spelled_out(cells: pa.Array) -> pa.Array | None:
-    """Integers with exponents, as np.savetxt writes them. Python reads each distinct one."""
-    encoded = cells.dictionary_encode()
-    try:
-        spelled = [among_numbers(cell, "", True).encode() for cell in as_list(encoded.dictionary)]
-    except InputError:
-        return None
-    return Text.of_bytes(spelled).to_arrow().take(encoded.indices)

@@ -92,13 +92,15 @@ def _tidy(values: list[Any], place: Place, lenient: bool) -> list[Any]:
     if str not in types:
         return values
     values = [cells.trimmed(value) if type(value) is str else value for value in values]
-    texts = (value for value in values if type(value) is str)
+    texts = (value for value in values if type(value) is str and value)
     are_markers = len(types - {type(None)}) > 1 and all(map(cells.means_missing, texts))
     if lenient:
         return [None if type(v) is str and (are_markers or not v) else v for v in values]
     if are_markers:
         row = [type(value) for value in values].index(str)
-        raise cells.missing_at(place(row), words.label(values[row]))
-    if "" in values:
-        raise cells.missing_at(place(values.index("")), "its text is empty")
-    return values
+    elif "" in values:
+        row = values.index("")
+    else:
+        return values
+    what = words.label(values[row]) if values[row] else "its text is empty"
+    raise cells.missing_at(place(row), what)

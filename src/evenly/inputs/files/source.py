@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib import import_module
 from itertools import accumulate
-from pathlib import Path
 from typing import Any
 
 from evenly.core import words
@@ -147,8 +146,8 @@ def _saved_counts(file: File, beside: Counts) -> Counts:
         raise InputError(f"{file.name} holds counts, and no units; give --unit to evenly count")
     if file.options.columns.by:
         raise InputError(f"{file.name} holds counts, and no groups; give --by the table itself")
-    if file.compression or not (file.size or Path(file.path).is_file()):
-        raise InputError(f"{file.name} is not a plain file, which a counts file must be")
+    if file.compression or not file.size:
+        raise InputError(f"{file.name} is empty, piped or compressed, as no counts file may be")
     file.how = "saved as counts"
     counts = Counts.load(file.path)
     try:

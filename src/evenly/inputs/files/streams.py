@@ -1,23 +1,27 @@
 """The bytes of a file or a pipe, decompressed."""
 
+import bz2
+import gzip
 import io
 import lzma
 import select
 import sys
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from evenly.core.errors import InputError
-from evenly.inputs.files.compressed import decompressed
 from evenly.inputs.files.file import File
 from evenly.inputs.files.formats import STANDARD_INPUT
 
 CHUNK_BYTES = 4 << 20
 MOST_BYTES_AT_ONCE = 256 << 20
+_STEP = 1 << 16
 _GATHER_SECONDS = 0.02
 
 
@@ -34,7 +38,7 @@ def opened(file: File) -> Iterator[Any]:
             if file.compression and file.format == "parquet" and stream.peek()[:4] == b"PAR1":
                 file.compression = None
             if file.compression:
-                stream = stack.enter_context(decompressed(stream, file.compression))
+                stream = stack.enter_context(_decompressed(stream, file.compression))
             yield stream
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         damage = f"it is damaged or cut short ({str(error).strip()})"
@@ -82,7 +86,7 @@ def _arrivals(pipe: Any) -> bytes:
     room = CHUNK_BYTES - len(pieces[0])
     deadline = time.monotonic() + _GATHER_SECONDS
     while pieces[-1] and room and _ready(pipe, deadline - time.monotonic()):
-        pieces.append(pipe.read1(min(room, 1 << 16)))
+        pieces.append(pipe.read1(min(room, _STEP)))
         room -= len(pieces[-1])
     return b"".join(pieces)
 
@@ -92,3 +96,40 @@ def _ready(pipe: Any, seconds: float) -> bool:
         return seconds > 0 and bool(select.select([pipe], [], [], seconds)[0])
     except (OSError, ValueError):  # An in-memory stream, or any pipe on Windows.
         return False
+
+
+def _decompressed(stored: Any, compression: str) -> Any:
+    if compression == "gzip":
+        return gzip.open(stored)
+    if compression == "zstd":
+        import pyarrow as pa
+
+        return io.BufferedReader(pa.CompressedInputStream(stored, "zstd"))
+    start = lzma.LZMADecompressor if compression == "xz" else bz2.BZ2Decompressor
+    return io.BufferedReader(_Streams(stored, start))
+
+
+class _Streams(io.RawIOBase):
+    """bz2.open and lzma.open stop in silence at padding, or at damage to a later stream."""
+
+    def __init__(self, stored: Any, start: Callable[[], Any]) -> None:
+        self._read, self._start = partial(stored.read1, _STEP), start
+        self._current = start()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        found = b""
+        while not found:
+            data = b""
+            if self._current.eof:
+                rest = chain([self._current.unused_data], iter(self._read, b""))
+                if not (data := next(filter(None, (part.lstrip(b"\0") for part in rest)), b"")):
+                    return 0
+                self._current = self._start()
+            elif self._current.needs_input and not (data := self._read()):
+                raise EOFError("a compressed stream has no end")
+            found = self._current.decompress(data, len(buffer))
+        buffer[: len(found)] = found
+        return len(found)

@@ -8,17 +8,8 @@ from evenly.core import words
 from evenly.core.errors import InputError
 from evenly.core.headings import is_comment, is_usual_name
 from evenly.domains.base import CodedDomain
-from evenly.inputs.files import header
-from evenly.inputs.files.cells import (
-    Row,
-    are_figures,
-    are_mostly_numbers,
-    has_fraction,
-    have_decimal_commas,
-    is_number,
-    parse_count,
-    with_decimal_point,
-)
+from evenly.inputs.files import cells, header
+from evenly.inputs.files.cells import Row, is_number
 from evenly.inputs.files.file import File
 from evenly.inputs.files.header import cells_in, columns_of, empty_columns
 from evenly.inputs.roles import Chooser, Roles, matches, position
@@ -51,38 +42,38 @@ class Table:
 
     def count_in(self, row: Row) -> int:
         cell = row.cells[self.columns.counts[0]]
-        return parse_count(cell, self.file.line(row.line), self.separator)
+        return cells.parse_count(cell, self.file.line(row.line), self.separator)
 
 
 def table_of(file: File, head: list[Row], separator: str | None = None) -> Table:
     """Decide from the first rows that are not empty."""
     start, has_header = _top_of_table(file, head)
-    rows, (line, cells) = head[start:], head[start]
+    rows, (line, first) = head[start:], head[start]
     unused = empty_columns(rows)
     # Beside one column of weights, row numbers are the labels.
-    labels_weights = callable(file.options.header) and len(cells) - len(unused) == 2
+    labels_weights = callable(file.options.header) and len(first) - len(unused) == 2
     row_names = [0] if has_header and header.has_row_numbers(rows) and not labels_weights else []
-    columns = file.choose(cells, named=has_header, unused=unused, row_names=row_names)
+    columns = file.choose(first, named=has_header, unused=unused, row_names=row_names)
     if start:
         file.notes.append(f"skipped {words.counted(start, 'title or comment line')}")
     names = None
     if has_header:
         file.notes.append(f"{file.line_word} {line} is the header")
-        line += 1 + sum(cell.count("\n") for cell in cells)
-        names = None if all(map(is_number, cells)) else cells
+        line += 1 + sum(cell.count("\n") for cell in first)
+        names = None if all(map(is_number, first)) else first
         rows = [row for row in rows[1:] if row.cells != names]
     written = {index: cells_in(rows, index) for index in columns.all}
     commas = _decimal_commas(file, separator, columns, written)
-    written |= {index: list(map(with_decimal_point, written[index])) for index in commas}
+    written |= {index: list(map(cells.with_decimal_point, written[index])) for index in commas}
     return Table(
         file,
         separator,
         first_line=line,
         columns=columns,
-        width=len(cells),
-        needed=max({*range(len(cells))} - {*unused} | {*columns.all}) + 1,
+        width=len(first),
+        needed=max({*range(len(first))} - {*unused} | {*columns.all}) + 1,
         names=names,
-        numbers=tuple(index for index in columns.all if are_mostly_numbers(written[index])),
+        numbers=tuple(index for index in columns.all if cells.are_mostly_numbers(written[index])),
         decimal_commas=commas,
         amounts=_amounts(file, columns, written),
         top=next((row for row in rows if not is_comment(row.cells[0])), None),
@@ -103,7 +94,7 @@ def _decimal_commas(
     may_be_numbers = not isinstance(domain, CodedDomain) or domain.numeric or domain.takes_rounded
     if separator in (None, ",") or file.options.whole_rows or not may_be_numbers:
         return ()
-    return tuple(i for i in columns.values + columns.by if have_decimal_commas(written[i]))
+    return tuple(i for i in columns.values + columns.by if cells.have_decimal_commas(written[i]))
 
 
 def _amounts(file: File, columns: Roles[int], written: dict[int, list[str]]) -> tuple[int, ...]:
@@ -114,7 +105,7 @@ def _amounts(file: File, columns: Roles[int], written: dict[int, list[str]]) -> 
     if file.numeric:
         return ()
     # No ID has a fraction, however it was rounded.
-    return tuple(i for i in columns.values if any(map(has_fraction, written[i])))
+    return tuple(i for i in columns.values if any(map(cells.has_fraction, written[i])))
 
 
 def _top_of_table(file: File, head: list[Row]) -> tuple[int, bool]:
@@ -159,7 +150,7 @@ def _count_titles_of_column(rows: list[Row]) -> int:
     """In a single column, a title shows only above a usual name and then numbers."""
     texts = len(list(takewhile(lambda row: not is_number(row.cells[0]), rows)))
     named = texts > 1 and is_usual_name(rows[texts - 1].cells[0])
-    return texts - 1 if named and are_figures(cells_in(rows[texts:], 0)) else 0
+    return texts - 1 if named and cells.are_figures(cells_in(rows[texts:], 0)) else 0
 
 
 def _row_naming(file: File, head: list[Row], names: list[str], likely: int) -> int:
@@ -180,7 +171,7 @@ def _row_naming(file: File, head: list[Row], names: list[str], likely: int) -> i
 
 def _follows_titles(head: list[Row], index: int) -> bool:
     """Whether each earlier row is a comment, is narrower, or is text that cannot be a value."""
-    above_numbers = all(is_number(cell) for _, cells in head[index + 1 :] for cell in cells)
+    above_numbers = all(is_number(cell) for row in head[index + 1 :] for cell in row.cells)
     set_apart = index <= _MOST_TITLES and head[index].line > head[index - 1].line + 1
     return all(
         is_comment(title.cells[0])
