@@ -13,8 +13,8 @@ from evenly import UUID4, Draws, EncodedBytes, Floats, InputError, Permutations,
 from evenly.domains.coerce import as_domain
 from evenly.domains.integers import Integers
 from evenly.domains.labels import Labels
-from evenly.domains.parse import parse_domain
 from evenly.domains.size import Size
+from evenly.domains.syntax.parse import parse_domain
 
 DOMAINS = {
     "1000": Size(1000),
@@ -147,7 +147,7 @@ def test_what_is_no_domain_is_refused(spec):
 def test_small_batches_load_neither_numba_nor_pandas():
     script = """
 import io, sys, pyarrow.csv
-from evenly.domains.parse import parse_domain
+from evenly.domains.syntax.parse import parse_domain
 from evenly.core.batch import Batch
 
 cells = {"1..6": "3", "a,b": "a", "hex:2": "ff", "floats": ".5", "perm:2": "1 0"}

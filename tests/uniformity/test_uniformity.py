@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import evenly
 from evenly import InputError, uniformity
-from evenly.domains.parse import parse_domain
+from evenly.domains.syntax.parse import parse_domain
 from evenly.questions.uniformity.methods import METHODS
 from tests.support.uniform_sources import scattered
 

@@ -14,12 +14,12 @@ from evenly.core import words
 from evenly.core.arrays import Array
 from evenly.core.errors import InputError
 from evenly.core.settings import DELTA, EPSILON
-from evenly.domains.arithmetic import evaluate
 from evenly.domains.base import Domain
-from evenly.domains.label_files import header_among_labels
 from evenly.domains.labels import Labels
 from evenly.domains.orderings import Draws, Permutations
-from evenly.domains.parse import parse_domain
+from evenly.domains.syntax.arithmetic import evaluate
+from evenly.domains.syntax.label_files import header_among_labels
+from evenly.domains.syntax.parse import parse_domain
 from evenly.inputs.files.read import read
 from evenly.inputs.files.weights import parse_weight
 from evenly.inputs.missing import MISSING, MIXED

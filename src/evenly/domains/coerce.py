@@ -8,11 +8,11 @@ import numpy as np
 from evenly.core import words
 from evenly.core.errors import InputError
 from evenly.domains.base import Domain
+from evenly.domains.column_numbers import whole_number
 from evenly.domains.labels import listed
-from evenly.domains.parse import parse_domain
 from evenly.domains.reals import Interval
 from evenly.domains.size import Size
-from evenly.domains.whole_numbers import whole_number
+from evenly.domains.syntax.parse import parse_domain
 
 
 def as_finite_domain(spec: object) -> Domain:

@@ -1,4 +1,4 @@
-"""What the domains need from a column, whichever form it has."""
+"""Reading a column, whether it is a list, a NumPy array or an Arrow array."""
 
 from collections import defaultdict
 from collections.abc import Iterable

@@ -1,18 +1,17 @@
-"""Floats in [0, 1) as random generators make them."""
+"""Floats in [0, 1) as random generators make them: a finite set, unlike an interval of reals."""
 
-import math
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
 from evenly.core import words
 from evenly.core.arrays import Array
-from evenly.core.batch import Batch, Column
+from evenly.core.batch import Batch
 from evenly.core.errors import OutsideDomainError
 from evenly.core.settings import whole
 from evenly.domains.base import CodedDomain
-from evenly.domains.columns import as_list, first_row, numbers_of, single_column, value_at
+from evenly.domains.column_numbers import as_floats
+from evenly.domains.columns import first_row, single_column, value_at
 
 _DOUBLE_BITS = 53
 _SINGLE_BITS = 24
@@ -65,27 +64,6 @@ class Floats(CodedDomain):
         scaled = np.multiply(values, self.size, dtype=np.result_type(values, np.float64))
         codes = scaled.astype(np.int64)
         return codes.view(np.uint64), codes != scaled
-
-
-def as_floats(column: Column) -> Array:
-    """The values, with NaN for each that is no number."""
-    if isinstance(column, np.ndarray) and column.dtype.kind in "fiu":
-        return column
-    if not isinstance(column, list | np.ndarray):
-        with suppress(ValueError, NotImplementedError):
-            return numbers_of(column.cast("float64"), np.float64)
-    values = as_list(column)
-    try:
-        return np.fromiter(map(float, values), np.float64, len(values))
-    except (TypeError, ValueError, OverflowError):
-        return np.array([_float_or_nan(value) for value in values])
-
-
-def _float_or_nan(value: str) -> float:
-    try:
-        return float(value)
-    except (TypeError, ValueError, OverflowError):
-        return math.nan
 
 
 def _printed_singles(values: Array) -> Array:

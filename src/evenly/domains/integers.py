@@ -13,6 +13,7 @@ from evenly.core.batch import Batch, Column
 from evenly.core.errors import InputError, OutsideDomainError
 from evenly.domains import limits
 from evenly.domains.base import CodedDomain
+from evenly.domains.column_numbers import exact_floats, machine_integers, whole_number
 from evenly.domains.columns import (
     distinct,
     end_to_end,
@@ -21,7 +22,6 @@ from evenly.domains.columns import (
     single_column,
     value_at,
 )
-from evenly.domains.whole_numbers import exact_floats, machine_integers, whole_number
 
 _WORD = 2**64
 

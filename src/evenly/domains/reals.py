@@ -1,4 +1,4 @@
-"""The real numbers between two ends."""
+"""The real numbers between two ends: the support of a continuous law."""
 
 import math
 from dataclasses import dataclass
@@ -13,8 +13,8 @@ from evenly.core.arrays import Array
 from evenly.core.batch import Batch
 from evenly.core.errors import InputError, OutsideDomainError
 from evenly.domains.base import CodedDomain
+from evenly.domains.column_numbers import as_floats
 from evenly.domains.columns import first_row, single_column, value_at
-from evenly.domains.floats import as_floats
 
 _FORMATS = [*(f".{n}f" for n in range(4, 17)), *(f".{n}g" for n in range(6, 17))]
 

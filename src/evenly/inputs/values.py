@@ -19,8 +19,8 @@ from evenly.core.labels import canonical, from_numpy
 from evenly.counting.kinds import rows_of
 from evenly.counting.lookup import Listed, Lookup
 from evenly.counting.text import Text
+from evenly.domains.column_numbers import integer_array
 from evenly.domains.columns import first_row, holds_times, numbered
-from evenly.domains.whole_numbers import integer_array
 from evenly.inputs.missing import ADVICE
 
 _ROW_TYPES = (list, tuple, np.ndarray)

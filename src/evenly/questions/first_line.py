@@ -5,8 +5,8 @@ from collections.abc import Callable, Hashable
 from evenly.core.verdict import Verdict
 from evenly.domains.base import Domain
 from evenly.domains.integers import Integers
-from evenly.domains.label_files import header_among_labels
 from evenly.domains.labels import Labels
+from evenly.domains.syntax.label_files import header_among_labels
 from evenly.report.result import Result
 
 

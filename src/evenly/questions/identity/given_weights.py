@@ -13,9 +13,9 @@ from evenly.core.arrays import FloatArray
 from evenly.core.errors import InputError
 from evenly.core.labels import canonical
 from evenly.counting.kinds import rows_of
+from evenly.domains.column_numbers import integer_array
 from evenly.domains.integers import Integers
 from evenly.domains.labels import Labels
-from evenly.domains.whole_numbers import integer_array
 from evenly.inputs import frames
 from evenly.inputs.value_counts import labelled_numbers
 

@@ -18,9 +18,9 @@ from evenly.counting.summary import AllCounts
 from evenly.domains.base import CodedDomain
 from evenly.domains.first_digits import FirstDigits
 from evenly.domains.integers import Integers
-from evenly.domains.label_files import from_top_of
 from evenly.domains.labels import Labels
 from evenly.domains.reals import Interval, Reals
+from evenly.domains.syntax.label_files import from_top_of
 from evenly.inputs.passes import summarise
 from evenly.inputs.source import Source
 from evenly.questions.identity import distributions

@@ -6,7 +6,7 @@ from typing import Any
 
 from evenly.core import words
 from evenly.core.errors import InputError
-from evenly.domains.arithmetic import evaluate
+from evenly.domains.syntax.arithmetic import evaluate
 from evenly.inputs.files.weights import parse_weight
 
 CALL = re.compile(r"(?:scipy\.)?(?:stats\.)?([A-Za-z]\w*)\s*\(([^()]*)\)")

@@ -79,7 +79,7 @@ class Grid:
             return True
         bulk, support = self._cells.quantiles(np.array([0.002, 0.998])), self._ends
         low, high = support if np.isfinite(support).all() else bulk
-        return bool(high - low >= _MANY_STEPS * self.steps(bulk).max())
+        return bool((high - low) / _MANY_STEPS >= self.steps(bulk).max())
 
     def moves(self, samples: int) -> bool:
         return bool(self.step_chances.max() * samples > _UNNOTICED)

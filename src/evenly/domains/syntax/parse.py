@@ -8,15 +8,15 @@ from evenly.core import words
 from evenly.core.errors import InputError
 from evenly.core.labels import integers_or_text
 from evenly.domains import limits
-from evenly.domains.arithmetic import evaluate, looks_like_arithmetic
 from evenly.domains.base import Domain
 from evenly.domains.floats import Floats
-from evenly.domains.label_files import from_top_of, labels_in
 from evenly.domains.labels import listed
 from evenly.domains.orderings import Draws, Permutations
 from evenly.domains.reals import Interval
 from evenly.domains.size import Size
 from evenly.domains.symbols import SymbolDomain
+from evenly.domains.syntax.arithmetic import evaluate, looks_like_arithmetic
+from evenly.domains.syntax.label_files import from_top_of, labels_in
 from evenly.domains.tokens import ALPHABETS, EncodedBytes, Tokens
 from evenly.domains.uuids import RandomUuids
 

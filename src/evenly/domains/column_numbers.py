@@ -1,5 +1,6 @@
-"""Reading values as integers, exactly."""
+"""Reading a column's cells as numbers. An integer never passes through a float."""
 
+import math
 import re
 from array import array
 from contextlib import suppress
@@ -11,7 +12,7 @@ import numpy as np
 from evenly.core.arrays import Array
 from evenly.core.batch import Column
 from evenly.core.labels import canonical
-from evenly.domains.columns import bytes_of, numbers_of
+from evenly.domains.columns import as_list, bytes_of, numbers_of
 
 EXACT_FLOATS = 2**53
 """From here on, a float may be a rounded integer."""
@@ -60,6 +61,27 @@ def integer_array(column: list[Any]) -> Array | None:
         with suppress(TypeError, OverflowError):
             return np.asarray(array(type_code, column))
     return None
+
+
+def as_floats(column: Column) -> Array:
+    """The values, with NaN for each that is no number."""
+    if isinstance(column, np.ndarray) and column.dtype.kind in "fiu":
+        return column
+    if not isinstance(column, list | np.ndarray):
+        with suppress(ValueError, NotImplementedError):
+            return numbers_of(column.cast("float64"), np.float64)
+    values = as_list(column)
+    try:
+        return np.fromiter(map(float, values), np.float64, len(values))
+    except (TypeError, ValueError, OverflowError):
+        return np.array([_float_or_nan(value) for value in values])
+
+
+def _float_or_nan(value: str) -> float:
+    try:
+        return float(value)
+    except (TypeError, ValueError, OverflowError):
+        return math.nan
 
 
 def _from_text(column: Any) -> Array | None:
