@@ -16,6 +16,7 @@ from evenly.core.batch import Batch, Reading
 from evenly.core.errors import InputError
 from evenly.core.labels import sort_key
 from evenly.counting.cells import Cells, cells_of
+from evenly.counting.coding import Coding
 from evenly.counting.kinds import Keyer, Kind
 from evenly.counting.labels import label_column
 from evenly.counting.numbering import number_keys
@@ -23,6 +24,7 @@ from evenly.counting.rows import samples_in
 from evenly.counting.spill import SpillFile, Stored
 from evenly.counting.store import DEFAULT_MEMORY
 from evenly.counting.summary import KeyedRows
+from evenly.domains.base import Domain
 from evenly.inputs.row_order import RowOrder
 from evenly.inputs.source import BatchSource, Source
 
@@ -48,11 +50,11 @@ def cells_in(source: Source, numeric: bool = False) -> Iterator[Cells]:
 
 
 @contextmanager
-def parts_of(source: Source, numeric: bool = False) -> Iterator["Parts"]:
+def parts_of(source: Source, domain: Domain | None = None) -> Iterator["Parts"]:
     """Reads the source once. What does not fit in its memory waits on disk until the block ends."""
     with closing(SpillFile()) as file:
         parts = Parts(source, file)
-        for cells in cells_in(source, numeric):
+        for cells in cells_in(source, Coding(domain).numeric):
             parts.add(cells)
         yield parts
 

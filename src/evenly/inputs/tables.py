@@ -15,7 +15,7 @@ from evenly.inputs.value_counts import labelled_numbers
 
 
 def as_samples_or_tables(given: Sequence[Any], count_column: Any, **rules: Any) -> list[Source]:
-    """If any has several columns to choose from, the sources' `grouping` is apart."""
+    """If either has several columns of values, each column of both is a part by itself."""
     opened = [_opened(data, count_column, rules) for data in given]
     widths = [_width(data, count_column) for data in opened]
     is_apart = max(widths) > 1

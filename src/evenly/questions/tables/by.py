@@ -8,7 +8,6 @@ from evenly.core.batch import Reading
 from evenly.core.errors import InputError
 from evenly.core.labels import as_written, sort_key
 from evenly.core.settings import Settings
-from evenly.counting.coding import Coding
 from evenly.domains.base import Domain
 from evenly.inputs.groups import Parts, parts_of
 from evenly.inputs.source import Source
@@ -40,7 +39,7 @@ def each_group(
     claims: tuple[str, str],
 ) -> PartsResult:
     """`claims` says that a group's samples are as they should be, and that they are not."""
-    with parts_of(source, Coding(domain).numeric) as parts:
+    with parts_of(source, domain) as parts:
         groups = _several(parts.labels, source.reading.name)
         share = share_of(settings, len(groups))
         found = {shown: test(_group(parts, label, shown), share) for label, shown in groups.items()}
@@ -51,7 +50,7 @@ def each_group(
 def against_the_rest(
     test: TwoSamples, source: Source, settings: Settings, domain: Domain | None
 ) -> PartsResult:
-    with parts_of(source, Coding(domain).numeric) as parts:
+    with parts_of(source, domain) as parts:
         groups = _several(parts.labels, source.reading.name)
         distinct = sum(len(rows.keys) for rows in parts.totals)
         if len(groups) * distinct > MOST_CELLS:
@@ -78,10 +77,7 @@ def within_each_group(
 ) -> PartsResult:
     if first.grouping != second.grouping:
         raise InputError("the two tables must be grouped by the same number of columns")
-    with (
-        parts_of(first, Coding(domain).numeric) as ours,
-        parts_of(second, Coding(domain).numeric) as theirs,
-    ):
+    with parts_of(first, domain) as ours, parts_of(second, domain) as theirs:
         in_first = set(ours.labels)
         in_second = matched(ours.labels, theirs.labels, _group_meaning)
         groups = _several(sorted(in_first.union(in_second), key=sort_key), "each table")

@@ -20,13 +20,15 @@ _TRUTHS = ("true", "false")
 _EXACT = 10**15
 _ONES = np.frombuffer(bytes.maketrans(b"0123456789", b"1" * 10), np.uint8)
 _SPACERS = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}"
-# By the decimal mark. Neither 007 nor a whole part too long for a float is a number: they are IDs.
+_OTHER_MARK = {".": ",", ",": "."}
+# Of shapes, by the decimal mark.
+# Neither 007 nor a whole part too long for a float is a number: they are IDs.
 _NUMBER = {
     mark: re.compile(
         rf"[+-]?((0|1[01]{{0,14}}|1[01]{{0,2}}([{other}{_SPACERS}]11[01]){{1,4}})?"
         rf"([{mark}][01]+)?(?<=[01])(e[+-][01]{{1,3}}|e[01]{{1,2}})?|inf(inity)?)"
     ).fullmatch
-    for mark, other in (".,", ",.")
+    for mark, other in _OTHER_MARK.items()
 }
 
 
@@ -55,8 +57,8 @@ class _Written:
     def read(self, beside: "_Written") -> Rows:
         mark = self.marks[0]
         if self.is_doubtful:
-            used, unused = ".," if "." in "".join(self.shapes) else ",."
-            mark = unused if self._has_thousands(beside) else used
+            used = "." if "." in "".join(self.shapes) else ","
+            mark = _OTHER_MARK[used] if self._has_thousands(beside) else used
         return _parsed(self.rows, mark)
 
     def _has_thousands(self, beside: "_Written") -> bool:
@@ -64,7 +66,7 @@ class _Written:
         if beside.is_doubtful:
             return any(map(str.isdecimal, self.shapes | beside.shapes))
         numbers = _parsed(beside.rows, beside.marks[0])()
-        return any((abs(np.array(rows.column(), float)) >= 1000).any() for rows in numbers)
+        return any((abs(_cast(rows)) >= 1000).any() for rows in numbers)
 
 
 def _written(column: Rows) -> _Written | None:
@@ -80,9 +82,14 @@ def _written(column: Rows) -> _Written | None:
             shapes.add("1")
         elif rows.kind.family is not Family.FRACTION and not _are_decimals(rows):
             return None
-    # Beside 1.9, 1.10 is a version.
-    endings = {shape.partition(".")[2] for shape in shapes}
-    return None if {"1", "10"} <= endings else _Written(column, marks, shapes)
+    return None if _are_versions(shapes, marks[0]) else _Written(column, marks, shapes)
+
+
+def _are_versions(shapes: set[str], mark: str) -> bool:
+    """No program writes decimals as both 1.9 and 1.10."""
+    endings = set(filter(str.isdecimal, (shape.partition(mark)[2] for shape in shapes)))
+    shortest = min(map(len, endings), default=0)
+    return any(len(ending) > shortest and ending.endswith("0") for ending in endings)
 
 
 def _shapes_of(cells: Array) -> set[str]:
@@ -116,23 +123,26 @@ def _converted(column: Rows, floats_of: dict[Family, Callable[[KeyedRows], Array
 
 
 def _parsed(column: Rows, mark: str) -> Rows:
-    of_text, of_decimals = partial(_floats_of, mark), lambda rows: np.array(rows.column(), float)
-    return _converted(column, {Family.TEXT: of_text, Family.OBJECT: of_decimals})
+    return _converted(column, {Family.TEXT: partial(_floats_of, mark), Family.OBJECT: _cast})
 
 
 def _as_float32(column: Rows) -> Rows:
-    return _converted(column, {Family.FRACTION: lambda rows: np.array(rows.column(), "f4")})
+    return _converted(column, {Family.FRACTION: partial(_cast, dtype=np.float32)})
+
+
+def _cast(rows: KeyedRows, dtype: type = float) -> Array:
+    return np.array(rows.column(), dtype)
 
 
 def _floats_of(mark: str, rows: KeyedRows) -> Array:
-    cells = rows.keys
-    text = np.ascontiguousarray(cells).view(f"S{cells.shape[1]}")[:, 0]
-    data, thousands = text.tobytes(), _SPACERS + ("," if mark == "." else ".")
-    for old, new in [*((each, "") for each in thousands), (",", ".")]:
-        if old.encode() in data:
-            text = np.strings.replace(text, old.encode(), new.encode())
-    for letter, digit in (("t", b"1"), ("f", b"0")):
-        text = np.where(cells[:, 0] | 0x20 == ord(letter), digit, text)
+    text = np.ascontiguousarray(rows.keys).view(f"S{rows.kind.width}")[:, 0]
+    data, separators = text.tobytes(), _SPACERS + _OTHER_MARK[mark]
+    for separator in filter(data.__contains__, map(str.encode, separators)):
+        text = np.strings.replace(text, separator, b"")
+    if mark == ",":
+        text = np.strings.replace(text, b",", b".")
+    for initials, digit in ((b"tT", b"1"), (b"fF", b"0")):
+        text = np.where(np.isin(rows.keys[:, 0], list(initials)), digit, text)
     with np.errstate(over="ignore"):
         return text.astype(float)
 
