@@ -109,7 +109,9 @@ def _by_numpy(keys: Array, weights: IntArray | None, low: int, span: int) -> Arr
 def _by_kernel(keys: Array, low: int, span: int) -> Array | None:
     mask = 256**keys.itemsize - 1
     # The spare cells keep two threads from sharing a cache line.
-    counts, lowest = (np.zeros(span + _CACHE_LINE, kind)[:span] for kind in (np.uint32, np.uint8))
+    counts = np.zeros(span + _CACHE_LINE, np.uint32)[:span]
+    lowest = np.zeros(span + _CACHE_LINE, np.uint8)[:span]
     if kernels.histogram(as_unsigned(keys), np.uint64(low & mask), np.uint64(mask), counts, lowest):
-        return np.add(counts, lowest, out=counts)
+        counts += lowest
+        return counts
     return None

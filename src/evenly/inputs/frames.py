@@ -27,9 +27,10 @@ from evenly.inputs.values import (
 LIBRARIES = ("pandas", "polars", "pyarrow")
 
 
-def library_of(data: Any) -> str:
+def library_of(data: object) -> str:
     """The package that defines the object's class, or the class that it extends."""
-    return _library_of(type(data))
+    kind: Any = type(data)
+    return _library_of(kind)
 
 
 @lru_cache(256)

@@ -11,6 +11,7 @@ from evenly.domains.base import CodedDomain, Domain
 from evenly.inputs import frames
 from evenly.inputs.missing import REFUSE, Rules
 from evenly.inputs.roles import Roles, as_batch
+from evenly.inputs.values import count_column_of
 
 _NAMES = ("count", "proportion")
 _PROBED_LABELS = 16
@@ -42,6 +43,9 @@ def labelled_numbers(data: Any) -> tuple[list[Any], Any] | None:
 
 
 def counts_batch(labels: list[Any], numbers: Any, rules: Rules = REFUSE) -> Batch:
+    if rules is REFUSE:
+        *cells, seen = (frames.column_of(data, entry_place) for data in (*labels, numbers))
+        return Batch(tuple(cells), count_column_of(seen, entry_place), entry_place)
     columns = Roles(tuple(labels), counts=(numbers,))
     read = columns.read(lambda data, lenient: frames.cells_of(data, entry_place, lenient), rules)
     return as_batch(read, entry_place, rules)
