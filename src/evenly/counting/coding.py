@@ -7,7 +7,8 @@ import numpy as np
 from evenly.core.arrays import Array
 from evenly.core.batch import Batch
 from evenly.core.errors import InputError
-from evenly.counting.kinds import INTEGERS, Family, Keyer, Kind
+from evenly.counting.keyer import Keyer
+from evenly.counting.kinds import INTEGERS, Family, Kind
 from evenly.counting.rows import without_zeros
 from evenly.counting.summary import KeyedRows
 from evenly.domains.base import CodedDomain, Domain

@@ -7,7 +7,8 @@ import numpy as np
 from evenly.core.arrays import Array, IntArray
 from evenly.core.batch import Column
 from evenly.core.labels import canonical
-from evenly.counting.kinds import IN_ARRAYS, INTEGERS, Family, Keyer, Keys, Kind, rows_of
+from evenly.counting.keyer import Keyer, Keys
+from evenly.counting.kinds import IN_ARRAYS, INTEGERS, Family, Kind, rows_of
 from evenly.counting.numbering import number_keys
 from evenly.counting.text import Text
 

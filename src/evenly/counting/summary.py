@@ -9,7 +9,8 @@ from evenly.core.arrays import Array, IntArray
 from evenly.core.batch import Column
 from evenly.core.profile import Profile
 from evenly.counting.key_counts import KeyCounts
-from evenly.counting.kinds import IN_ARRAYS, Keyer, Kind
+from evenly.counting.keyer import Keyer
+from evenly.counting.kinds import IN_ARRAYS, Kind
 from evenly.counting.labels import label_column
 
 

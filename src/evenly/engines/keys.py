@@ -21,7 +21,8 @@ from evenly.core.arrays import Array, IntArray
 from evenly.core.batch import Column
 from evenly.core.errors import InputError
 from evenly.core.times import FineTime
-from evenly.counting.kinds import SCALARS, Family, Keyer, Keys, Kind, rows_of
+from evenly.counting.keyer import Keyer, Keys
+from evenly.counting.kinds import SCALARS, Family, Kind, rows_of
 from evenly.counting.labels import label_column
 from evenly.counting.text import Text
 

@@ -17,7 +17,8 @@ from evenly.core.errors import InputError
 from evenly.core.labels import sort_key
 from evenly.counting.cells import Cells, cells_of
 from evenly.counting.coding import Coding
-from evenly.counting.kinds import Keyer, Kind
+from evenly.counting.keyer import Keyer
+from evenly.counting.kinds import Kind
 from evenly.counting.labels import label_column
 from evenly.counting.numbering import number_keys
 from evenly.counting.rows import samples_in

@@ -12,7 +12,7 @@ from evenly.core import words
 from evenly.core.arrays import IntArray
 from evenly.core.batch import Batch, Reading
 from evenly.core.errors import InputError
-from evenly.counting.kinds import Keyer
+from evenly.counting.keyer import Keyer
 from evenly.counting.labels import labels_in, number_labels
 from evenly.counting.numbering import number_keys
 from evenly.counting.rows import mixed_unit, select

@@ -15,7 +15,8 @@ import numpy as np
 from evenly.core import words
 from evenly.core.arrays import Array, FloatArray
 from evenly.core.batch import Batch
-from evenly.counting.kinds import INTEGERS, Family, Keyer
+from evenly.counting.keyer import Keyer
+from evenly.counting.kinds import INTEGERS, Family
 from evenly.counting.labels import labels_in
 from evenly.counting.numbering import GOLDEN
 from evenly.counting.rows import select

@@ -7,7 +7,8 @@ import numpy as np
 
 from evenly.core.batch import Batch, Column
 from evenly.counting.coding import Coding
-from evenly.counting.kinds import IN_ARRAYS, Family, Keyer, Kind
+from evenly.counting.keyer import Keyer
+from evenly.counting.kinds import IN_ARRAYS, Family, Kind
 from evenly.counting.labels import label_column
 from evenly.domains.base import CodedDomain, Domain
 from evenly.live.storage.own_labels import OwnLabels

@@ -9,7 +9,8 @@ import numpy as np
 
 from evenly.core.arrays import Array, FloatArray, IntArray, histogram, running_totals
 from evenly.core.labels import canonical, sort_key
-from evenly.counting.kinds import Family, Keyer, Kind
+from evenly.counting.keyer import Keyer
+from evenly.counting.kinds import Family, Kind
 from evenly.counting.labels import number_labels
 from evenly.counting.lookup import Lookup
 from evenly.counting.numbering import number_keys

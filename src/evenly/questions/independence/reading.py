@@ -11,7 +11,7 @@ from evenly.core.arrays import IntArray
 from evenly.core.errors import InputError
 from evenly.counting.dispatch import has_few_distinct
 from evenly.counting.joint import joint_counts
-from evenly.counting.kinds import Keyer
+from evenly.counting.keyer import Keyer
 from evenly.counting.labels import label_column
 from evenly.counting.lookup import Lookup
 from evenly.counting.rows import plain
