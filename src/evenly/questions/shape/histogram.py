@@ -15,11 +15,11 @@ from evenly.counting.summary import AllCounts, KeyedRows
 from evenly.domains.integers import Integers
 from evenly.inputs.passes import summarise
 from evenly.inputs.source import Source
+from evenly.tails.subsample import random_share
 
 MOST_SPAN = 2**24
 _LATTICE = 2**32
 """Far longer than any window, and a multiple of every step between windows."""
-_FEW_PICKS = 2**16
 
 
 @dataclass(frozen=True)
@@ -106,27 +106,20 @@ class Histogram:
 
     def split(self, size: int, rng: np.random.Generator) -> tuple[Self, Self]:
         """So many samples picked at random, and the rest."""
-        picked = _pick(self.counts, size, rng)
+        if 2 * size > self.samples:
+            return self.split(self.samples - size, rng)[::-1]
+        # While they are about as few as the values, it is quicker to pick samples one by one.
+        if size > 3 * len(self.counts) + 1000:
+            picked = random_share(self.counts, size, rng)
+        else:
+            picks = np.sort(rng.choice(self.samples, size, replace=False, shuffle=False))
+            cells = np.searchsorted(self.counts.cumsum(), picks, "right")
+            picked = np.bincount(cells, minlength=len(self.counts))
         return self._with(picked), self._with(self.counts - picked)
 
     def _with(self, counts: IntArray) -> Self:
         seen = np.flatnonzero(counts > 0)
         return replace(self, places=self.places[seen], counts=counts[seen])
-
-
-def _pick(counts: IntArray, size: int, rng: np.random.Generator) -> IntArray:
-    """Draws without replacement. NumPy's own method stops at 10^9 samples."""
-    total = int(counts.sum())
-    if 2 * size > total:
-        return counts - _pick(counts, total - size, rng)
-    if size <= _FEW_PICKS:
-        picks = np.sort(rng.choice(total, size, replace=False, shuffle=False))
-        return np.bincount(np.searchsorted(counts.cumsum(), picks, "right"), minlength=len(counts))
-    # Each step treats all samples alike, so every subset of the final size is as likely.
-    picked: IntArray = rng.binomial(counts, size / total)
-    if (excess := int(picked.sum()) - size) > 0:
-        return picked - _pick(picked, excess, rng)
-    return picked + _pick(counts - picked, -excess, rng)
 
 
 class _NarrowCounts(AllCounts):
