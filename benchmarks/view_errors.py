@@ -10,9 +10,7 @@ import numpy as np
 
 import evenly
 from tests.support.fair_sources import CLAIMS, FAIR
-from tests.support.faulty_sources import (
-    FAULTS,
-)
+from tests.support.faulty_sources import FAULTS
 
 SAMPLE_SIZES = (6, 60, 6000)
 
@@ -30,7 +28,7 @@ def main(seeds="100", pattern=""):
             alone = sum(len(result.findings) == 1 for result in results)
             print(f"| {name} | {failed} | {named} | {alone} |", flush=True)
 
-    print("\n| Claim | BatchSource |\n|---|---|")
+    print("\n| Claim | Held |\n|---|---|")
     for claim in CLAIMS:
         if re.search(pattern, f"claim {claim.__name__}"):
             held = sum(map(claim, generators()))

@@ -79,14 +79,14 @@ def test_a_view_that_cannot_apply_is_refused(samples, domain, views, message):
 
 def test_a_series_of_weights_names_the_cells_by_its_index():
     weights = pytest.importorskip("pandas").Series([2, 1], index=[1, 0])
-    view = evenly.View("positive", lambda x: int(x > 0), weights)
+    view = View("positive", lambda x: int(x > 0), weights)
     rolls = np.random.default_rng(0).integers(3, size=3000)
     assert evenly.uniformity(rolls, range(3), views=view).verdict == "pass"
 
 
 def test_a_set_of_weights_and_a_cell_that_cannot_be_hashed_are_refused():
-    with pytest.raises(evenly.InputError, match="in order, not a set"):
-        evenly.View("positive", bool, {1, 2})
-    view = evenly.View("nested", lambda x: (x, [1]), [1, 1])
-    with pytest.raises(evenly.InputError, match="which has no weight"):
+    with pytest.raises(InputError, match="in order, not a set"):
+        View("positive", bool, {1, 2})
+    view = View("nested", lambda x: (x, [1]), [1, 1])
+    with pytest.raises(InputError, match="which has no weight"):
         evenly.uniformity([0, 1, 2], range(3), views=view)

@@ -7,14 +7,14 @@ from itertools import accumulate
 
 import numpy as np
 
-from evenly.compiled.jit import aligned_zeros, kernel
+from evenly.compiled.jit import kernel
 from evenly.compiled.policy import worth_compiling
 from evenly.core import words
 from evenly.core.arrays import Array, FloatArray, IntArray, histogram
 from evenly.domains.orderings import Permutations
 from evenly.views.builtin import causes
 from evenly.views.check import Cell, Check, Subject, Totals, spread_of
-from evenly.views.family import Coverage, RowViews, in_blocks, on_threads
+from evenly.views.family import Coverage, RowViews, aligned, in_blocks, on_threads
 
 _MOST_FIXED = 12
 _MOST_CELLS = 2**20
@@ -237,26 +237,39 @@ def _cycle_counts(codes: IntArray) -> IntArray:
     return cycles
 
 
-@kernel
 def _by_kernel(codes: Array) -> tuple[Array, ...]:
+    items = codes.shape[1]
+    shapes = (items, items), (items + 1, items), items + 1, _MOST_FIXED + 1, 2
+    positions, neighbours, *totals = (np.zeros(shape, np.int64) for shape in shapes)
+    image = aligned((items + 1, _LANES), codes.dtype.type)
+    inverses, fixed = np.empty((_LANES, items), codes.dtype), np.empty(_LANES, np.uint16)
+    _tally(codes, positions, neighbours, *totals, image[:-1], image[-1], inverses, fixed)
+    return positions, neighbours[:items], *totals
+
+
+@kernel
+def _tally(
+    codes: Array,
+    positions: Array,
+    neighbours: Array,
+    cycle_counts: Array,
+    fixed_counts: Array,
+    rises: Array,
+    image: Array,
+    after: Array,
+    inverses: Array,
+    fixed: Array,
+) -> None:
     """Samples lie side by side, in lanes, so that one vector instruction serves many."""
     items = codes.shape[1]
-    positions = np.zeros((items, items), np.int64)
-    neighbours = np.zeros((items + 1, items), np.int64)
-    cycle_counts = np.zeros(items + 1, np.int64)
-    fixed_counts = np.zeros(_MOST_FIXED + 1, np.int64)
-    rises = np.zeros(2, np.int64)
-    image = aligned_zeros(items * _LANES, codes.dtype).reshape(items, _LANES)
-    inverses = np.zeros((_LANES, items), codes.dtype)
     for start in range(0, len(codes), _LANES):
         rows = codes[start : start + _LANES]
         # A column at a time, each table's row stays in the first cache.
         for place in range(items):
-            by_item = positions[place]
             for lane in range(len(rows)):
-                item = np.uintp(rows[lane, place])
-                by_item[item] += 1
-                image[place, lane] = item
+                positions[place, np.uintp(rows[lane, place])] += 1
+            for lane in range(len(rows)):
+                image[place, lane] = rows[lane, place]
         for lane in range(len(rows)):
             before = np.uintp(items)
             for place in range(items):
@@ -265,12 +278,13 @@ def _by_kernel(codes: Array) -> tuple[Array, ...]:
                 inverses[lane, item], before = place, item
         rises[0] += _ascents(rows)
         rises[1] += _ascents(inverses[: len(rows)])
-        for fixed in _fixed_points(image)[: len(rows)]:
-            fixed_counts[min(fixed, _MOST_FIXED)] += 1
-        _cut_out_in_turn(image)
-        for cycles in _fixed_points(image)[: len(rows)]:
-            cycle_counts[cycles] += 1
-    return positions, neighbours[:items], cycle_counts, fixed_counts, rises
+        _count_fixed_points(image, fixed)
+        for lane in range(len(rows)):
+            fixed_counts[min(fixed[lane], _MOST_FIXED)] += 1
+        _cut_out_in_turn(image, after)
+        _count_fixed_points(image, fixed)
+        for lane in range(len(rows)):
+            cycle_counts[fixed[lane]] += 1
 
 
 @kernel
@@ -284,18 +298,17 @@ def _ascents(rows: Array) -> int:
 
 
 @kernel
-def _fixed_points(lanes: Array) -> Array:
-    fixed = np.zeros(_LANES, np.int16)
-    for place in range(len(lanes)):
+def _count_fixed_points(image: Array, fixed: Array) -> None:
+    for lane in range(_LANES):
+        fixed[lane] = 0
+    for place in range(len(image)):
         for lane in range(_LANES):
-            fixed[lane] += lanes[place, lane] == lanes.dtype.type(place)
-    return fixed
+            fixed[lane] += image[place, lane] == image.dtype.type(place)
 
 
 @kernel
-def _cut_out_in_turn(image: Array) -> None:
+def _cut_out_in_turn(image: Array, after: Array) -> None:
     """Cut each item out of its cycle, which leaves the last of a cycle pointing at itself."""
-    after = aligned_zeros(_LANES, image.dtype)
     for item in range(len(image)):
         for lane in range(_LANES):
             after[lane] = image[item, lane]

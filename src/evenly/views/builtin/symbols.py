@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from evenly.compiled.jit import aligned_zeros, kernel
+from evenly.compiled.jit import kernel
 from evenly.compiled.policy import worth_compiling
 from evenly.core import words
 from evenly.core.arrays import Array, IntArray, histogram
@@ -16,7 +16,7 @@ from evenly.tails import binomial
 from evenly.views.builtin.causes import Reduction, beats_plainer_shapes, likely_reductions, row_fits
 from evenly.views.builtin.numbers.tables import bit_rows
 from evenly.views.check import Cell, Check, Subject, spread_of
-from evenly.views.family import Coverage, RowViews, in_blocks, on_threads
+from evenly.views.family import Coverage, RowViews, aligned, in_blocks, on_threads
 
 _MOST_LISTED = 16
 _AFFIX_CELLS = 2**16
@@ -284,42 +284,64 @@ def _by_numpy(
     return positions, np.array([histogram(affix, cells) for affix in affixes]), equal
 
 
-@kernel
 def _by_kernel(
     codes: Array, symbols: int, prefix: Array, suffix: Array, cells: int, gaps: int
 ) -> tuple[Array, ...]:
-    """Samples lie side by side, in lanes, so that one vector instruction serves many."""
     length = codes.shape[1]
-    positions = np.zeros((length, symbols), np.int64)
-    affixes = np.zeros((2, cells), np.int64)
-    equal = np.zeros((gaps, length), np.int64)
-    lanes = aligned_zeros(length * _LANES, codes.dtype).reshape(length, _LANES)
-    for start in range(0, len(codes), _LANES):
-        rows = codes[start : start + _LANES]
-        for lane in range(len(rows)):
-            for place in range(length):
-                symbol = rows[lane, place]
-                positions[place, symbol] += 1
-                lanes[place, lane] = symbol
-            first = last = 0
-            for place in range(len(prefix)):
-                first += rows[lane, place] * prefix[place]
-            for place in range(len(suffix)):
-                last += rows[lane, np.uintp(length - len(suffix) + place)] * suffix[place]
-            affixes[0, np.uintp(first)] += 1
-            affixes[1, np.uintp(last)] += 1
-        for place in range(length):
-            # Unused lanes get symbols that differ between any two places that are compared.
-            lanes[place, len(rows) :] = place % 256
-        _add_equal(lanes, equal)
-    return positions, affixes, equal
+    shapes = (length, symbols), (2, cells), (gaps, length)
+    tables = tuple(np.zeros(shape, np.int64) for shape in shapes)
+    lanes = aligned((length, _LANES), np.uint8)
+    ends = np.empty((2, _LANES), np.uint16)
+    _tally(codes, prefix, suffix, *tables, lanes, lanes.view(np.uint32), ends)
+    return tables
 
 
 @kernel
-def _add_equal(lanes: Array, equal: Array) -> None:
-    for gap in range(len(equal)):
-        for place in range(len(lanes) - gap - 1):
-            other, same = np.uintp(place + gap + 1), np.uint8(0)
+def _tally(
+    codes: Array,
+    prefix: Array,
+    suffix: Array,
+    positions: Array,
+    affixes: Array,
+    equal: Array,
+    lanes: Array,
+    fours: Array,
+    ends: Array,
+) -> None:
+    """Samples lie side by side, in lanes, so that one vector instruction serves many.
+
+    `fours` is the same memory. Stores are what take the time, so four lanes are filled at once.
+    """
+    length = codes.shape[1]
+    for start in range(0, len(codes), _LANES):
+        rows = codes[start : start + _LANES]
+        for four in range(len(rows) // 4):
+            for place in range(length):
+                word = np.uint64(0)
+                for lane in range(4):
+                    symbol = rows[4 * four + lane, place]
+                    positions[place, symbol] += 1
+                    word |= np.uint64(symbol) << np.uint64(8 * lane)
+                fours[place, four] = word
+        for lane in range(len(rows) // 4 * 4, _LANES):
+            for place in range(length):
+                # Unused lanes get symbols that differ between any two places that are compared.
+                lanes[place, np.uintp(lane)] = rows[lane, place] if lane < len(rows) else place
+                if lane < len(rows):
+                    positions[place, rows[lane, place]] += 1
+        for end in range(2):
+            worths, first = (suffix, length - len(suffix)) if end else (prefix, 0)
             for lane in range(_LANES):
-                same = np.uint8(same + np.uint8(lanes[place, lane] == lanes[other, lane]))
-            equal[gap, place] += same
+                ends[end, lane] = 0
+            for place in range(len(worths)):
+                worth = np.uint16(worths[place])
+                for lane in range(_LANES):
+                    ends[end, lane] += lanes[np.uintp(first + place), lane] * worth
+            for lane in range(len(rows)):
+                affixes[end, ends[end, lane]] += 1
+        for gap in range(len(equal)):
+            for place in range(length - gap - 1):
+                other, same = np.uintp(place + gap + 1), np.uint8(0)
+                for lane in range(_LANES):
+                    same = np.uint8(same + np.uint8(lanes[place, lane] == lanes[other, lane]))
+                equal[gap, place] += same

@@ -19,7 +19,7 @@ from evenly.compiled.jit import count_ones, kernel
 from evenly.compiled.policy import worth_compiling
 from evenly.core.arrays import Array, IntArray, histogram
 from evenly.views.builtin.causes import likely_reductions
-from evenly.views.family import Tables, in_blocks, on_threads
+from evenly.views.family import Tables, aligned, in_blocks, on_threads
 
 NAMES = ("windows", "bytes", "residues", "ends", "scaled", "bits")
 WINDOW_BITS = 12
@@ -196,13 +196,10 @@ def _both_set_by_numpy(codes: Array, width: int) -> Array:
 def _both_set_by_kernel(codes: Array, width: int) -> Array:
     """Narrow codes share a word, which halves the work or better."""
     bits, block = max(8, 1 << (width - 1).bit_length()), 64 * _LANES
-    words = -(-len(codes) // block) * bits * _LANES
-    # A vector across two cache lines takes twice as long.
-    spare = np.empty(words + 8, np.uint64)
-    aligned = spare[-spare.ctypes.data % 64 // 8 :][:words]
-    packed, table = aligned.view(f"u{bits // 8}"), np.zeros((bits, bits), np.uint64)
+    words = aligned((-(-len(codes) // block) * bits * _LANES,), np.uint64)
+    packed, table = words.view(f"u{bits // 8}"), np.zeros((bits, bits), np.uint64)
     packed[: len(codes)], packed[len(codes) :] = codes, 0
-    _count_bit_pairs(aligned, table)
+    _count_bit_pairs(words, table)
     return table.view(np.int64)
 
 
