@@ -9,6 +9,7 @@ from evenly import Floats
 from evenly.domains.integers import Integers
 from evenly.views import screen
 from evenly.views.catalogue import views_of
+from evenly.views.check import Check, spread_of, usual_pearson
 from evenly.views.family import ViewFamily
 
 SIZES = st.integers(17, 5000) | st.integers(5, 64).flatmap(
@@ -50,3 +51,14 @@ def test_it_clears_most_fair_samples_and_none_that_a_check_rejects(examine, size
     assert (True, True) not in outcomes
     assert (False, True) in outcomes
     assert outcomes[:15].count((True, False)) >= 12
+
+
+@pytest.mark.parametrize(("cells", "samples"), [(10, 60), (16, 5000), (256, 300), (256, 10**5)])
+def test_a_row_with_a_usual_pearson_statistic_is_far_from_failing(cells, samples):
+    """The default delta asks 8 nats or more of one row."""
+    rng, weight = np.random.default_rng(0), samples * np.sqrt(cells) / 7
+    rows = rng.multinomial(samples, rng.dirichlet(np.full(cells, weight / cells), 2000))
+    spread = spread_of(Check("rows", rows, samples, 1 / cells, None))
+    is_usual = spread._pearson <= usual_pearson(cells - 1)
+    assert 0.1 < is_usual.mean() < 0.9
+    assert np.mean(spread.log_factors(weight)[is_usual] > 8) < 0.005

@@ -1,5 +1,6 @@
 """Declares loops for numba, which is not loaded until one of them is called."""
 
+import math
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
@@ -108,12 +109,11 @@ def prefetch(context: Any, address: Any) -> Any:
     return numba.void(numba.uint64), generate
 
 
-@kernel
-def aligned_zeros(length: int, dtype: Any) -> Array:
-    """numba aligns to 32 bytes, and a vector across two cache lines takes twice as long."""
-    zeros: Array = np.zeros(length + 64, dtype)
-    start = np.int64(64 - zeros.ctypes.data % 64) // zeros.itemsize
-    return zeros[start : start + length]
+def aligned(shape: tuple[int, ...], dtype: type) -> Array:
+    """Room for a kernel to work in. A vector across two cache lines takes twice as long."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    spare = np.empty(size + 64, np.uint8)
+    return spare[-spare.ctypes.data % 64 :][:size].view(dtype).reshape(shape)
 
 
 @contextmanager

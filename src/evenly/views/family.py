@@ -1,6 +1,5 @@
 """A family of views is some tables to count, and the checks that read them."""
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -88,10 +87,3 @@ def in_blocks(count: _CountRows, rows: int, width: int) -> list[Array]:
         for table, more in zip(total, count(slice(start, start + step)), strict=True):
             table += more
     return total
-
-
-def aligned(shape: tuple[int, ...], dtype: type) -> Array:
-    """Room for a kernel to work in. A vector across two cache lines takes twice as long."""
-    size = math.prod(shape) * np.dtype(dtype).itemsize
-    spare = np.empty(size + 64, np.uint8)
-    return spare[-spare.ctypes.data % 64 :][:size].view(dtype).reshape(shape)

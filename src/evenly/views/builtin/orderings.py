@@ -7,14 +7,14 @@ from itertools import accumulate
 
 import numpy as np
 
-from evenly.compiled.jit import kernel
+from evenly.compiled.jit import aligned, kernel
 from evenly.compiled.policy import worth_compiling
 from evenly.core import words
 from evenly.core.arrays import Array, FloatArray, IntArray, histogram
 from evenly.domains.orderings import Permutations
 from evenly.views.builtin import causes
 from evenly.views.check import Cell, Check, Subject, Totals, spread_of
-from evenly.views.family import Coverage, RowViews, aligned, in_blocks, on_threads
+from evenly.views.family import Coverage, RowViews, in_blocks, on_threads
 
 _MOST_FIXED = 12
 _MOST_CELLS = 2**20

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from evenly.compiled.jit import kernel
+from evenly.compiled.jit import aligned, kernel
 from evenly.compiled.policy import worth_compiling
 from evenly.core import words
 from evenly.core.arrays import Array, IntArray, histogram
@@ -16,7 +16,7 @@ from evenly.tails import binomial
 from evenly.views.builtin.causes import Reduction, beats_plainer_shapes, likely_reductions, row_fits
 from evenly.views.builtin.numbers.tables import bit_rows
 from evenly.views.check import Cell, Check, Subject, spread_of
-from evenly.views.family import Coverage, RowViews, aligned, in_blocks, on_threads
+from evenly.views.family import Coverage, RowViews, in_blocks, on_threads
 
 _MOST_LISTED = 16
 _AFFIX_CELLS = 2**16

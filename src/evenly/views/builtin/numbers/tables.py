@@ -15,11 +15,11 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from evenly.compiled.jit import count_ones, kernel
+from evenly.compiled.jit import aligned, count_ones, kernel
 from evenly.compiled.policy import worth_compiling
 from evenly.core.arrays import Array, IntArray, histogram
 from evenly.views.builtin.causes import likely_reductions
-from evenly.views.family import Tables, aligned, in_blocks, on_threads
+from evenly.views.family import Tables, in_blocks, on_threads
 
 NAMES = ("windows", "bytes", "residues", "ends", "scaled", "bits")
 WINDOW_BITS = 12
