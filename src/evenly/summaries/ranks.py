@@ -49,7 +49,7 @@ def cut_ranks(samples: int) -> IntArray:
     steps, (whole, rest) = np.arange(1, slices + 1), divmod(samples, slices)
     tail = np.sqrt(2.0 ** np.arange(2 * (2 * whole + 1).bit_length())).astype(np.int64)
     ranks = [steps * whole + steps * rest // slices, tail, samples - tail, samples - tail + 1]
-    return _distinct(np.concatenate(ranks).clip(1, samples))
+    return _distinct(np.sort(np.concatenate(ranks).clip(1, samples)))
 
 
 def rank_cells(summarise: Summariser, domain: Domain | None = None) -> RankCells | None:
@@ -105,6 +105,12 @@ class _Stretches:
     counts: IntArray
 
     @classmethod
+    def of_values(cls, positions: Array, counts: IntArray) -> Self:
+        if not (seen := counts.any(axis=0)).all():  # A histogram has gaps.
+            positions, counts = positions[seen], counts.compress(seen, axis=1)
+        return cls(positions, positions, counts)
+
+    @classmethod
     def joined(cls, parts: list[Self], dtype: np.dtype[Any]) -> Self:
         """In the order of their lows."""
         counts = _joined([part.counts for part in parts], axis=1)
@@ -150,25 +156,21 @@ class _Stretches:
         step = int(totals[-1]) // STRETCHES + 1
         crossing = np.flatnonzero(np.diff(totals // step, prepend=0))
         heavy = crossing[weights[crossing] >= step]
-        return self._grouped(np.concatenate([ends, heavy, crossing + 1]))
+        return self._grouped(np.sort(np.concatenate([ends, heavy, crossing + 1])))
 
     def _grouped(self, ends: IntArray) -> Self:
-        """A histogram's gaps, whose counts are 0, neither begin nor end a group."""
-        totals = self._totals
-        reached = _distinct(np.concatenate([[0], totals[ends[ends > 0] - 1], totals[-1:]]))
-        starts = totals.searchsorted(reached[:-1], "right")
+        edges = _distinct(np.concatenate([[0], ends, [len(self.lows)]]))
+        starts = edges[:-1]
         if self.highs is self.lows:
-            highs = self.highs[totals.searchsorted(reached[1:])]
+            highs = self.highs[edges[1:] - 1]
         else:
             highs = np.maximum.reduceat(self.highs, starts)
         counts = np.add.reduceat(self.counts, starts, axis=1, dtype=np.int64)
         return type(self)(self.lows[starts], highs, counts)
 
 
-def _distinct(values: Array) -> Array:
-    """In order. NumPy's own way hashes integers, which is slower on so few."""
-    values = np.sort(values)
-    distinct: Array = values[np.append(True, values[1:] != values[:-1])]
+def _distinct(rising: Array) -> Array:
+    distinct: Array = rising[np.append(True, rising[1:] != rising[:-1])]
     return distinct
 
 
@@ -199,7 +201,7 @@ class _Ranks(Summary):
             if not self._has_order:
                 return
             self.is_continuous = self.is_continuous or are_continuous(positions)
-            self._parts.append(_Stretches(positions, positions, counts[:, rows]))
+            self._parts.append(_Stretches.of_values(positions, counts[:, rows]))
 
     def stretches(self) -> _Stretches | None:
         if not self._parts or not self._has_order:

@@ -10,8 +10,10 @@ from evenly.core import words
 from evenly.core.arrays import Array, FloatArray
 from evenly.core.errors import InputError
 from evenly.core.settings import Settings
-from evenly.questions.closeness.distance import SampleSizes, expected_bound, expected_domain_bound
+from evenly.questions.closeness.distance import expected_bound
+from evenly.questions.closeness.drift import SampleSizes, domain_bound
 from evenly.questions.comparison.sizes import luck, samples_to_pass
+from evenly.tails.tables.noise import LOWER_TAIL
 
 LARGEST_COMPARED = 2**200
 _BINS_PER_E = 20
@@ -112,13 +114,17 @@ class EqualSources:
         """The least at which they are inconclusive about as rarely as far ones may pass."""
         if (size := self.domain_size) == 1:
             return 0.0
-        sizes, terms = SampleSizes(*sorted((first, second))), (settings.miss, luck(settings))
+        sizes, deviate = SampleSizes(*sorted((first, second))), luck(settings)
         pooled, values = (self.chances or ChanceProfile.flat(size or 1)).counts(sizes.total)
-        bound = expected_bound(pooled, values, sizes, *terms) + self.lumped
+        bound = expected_bound(pooled, values, sizes, settings.miss, deviate) + self.lumped
         if not size:
             return bound
         repeated = float(values[pooled > 1].sum()) if self.chances else min(size, sizes.total / 4)
-        return min(bound, expected_domain_bound(size, repeated, sizes, *terms))
+
+        def exponent(weight: float) -> float:
+            return LOWER_TAIL * weight**2 * repeated + deviate * weight * math.sqrt(2 * repeated)
+
+        return min(bound, domain_bound(size, sizes, settings.miss, exponent))
 
     def samples(self, settings: Settings, held: tuple[int, ...] = (0, 0)) -> int:
         """The size to which each side must grow, unless it holds more already."""

@@ -3,16 +3,25 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from evenly.compiled.threads import in_parallel
-from evenly.core.arrays import Array, IntArray
+from evenly.core.arrays import Array, FloatArray, IntArray, histogram
 from evenly.summaries.ranks import RankCells
 
 _SMALL = 128
-_STEP = 1 << 16
+_WORTH_A_TABLE, _STEP = 512, 1 << 16
+
+
+class PooledCounts(NamedTuple):
+    """`values[i]` values were seen `counts[i]` times in both samples together."""
+
+    counts: IntArray
+    values: IntArray
+    places: IntArray
+    """Of each row of the joint profile."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,15 +38,14 @@ class JointProfile:
     @classmethod
     def of_rows(cls, first: Array, second: Array, values: IntArray | None = None) -> Self:
         """From rows in any order, which may repeat. By default each is one value."""
-        if values is None and len(first) > _STEP:
+        if values is None and len(first) > _WORTH_A_TABLE:
             steps = [slice(start, start + _STEP) for start in range(0, len(first), _STEP)]
-            tables, *large = zip(
-                *in_parallel(lambda step: _tabulated(first[step], second[step]), steps), strict=True
-            )
+            parts = in_parallel(lambda step: _tabulated(first[step], second[step]), steps)
+            tables, large_first, large_second = zip(*parts, strict=True)
             table = sum(tables[1:], tables[0])
             rows = np.flatnonzero(table != 0)
-            first = np.concatenate([*large[0], rows // _SMALL])
-            second = np.concatenate([*large[1], rows % _SMALL])
+            first = np.concatenate([*large_first, rows // _SMALL])
+            second = np.concatenate([*large_second, rows % _SMALL])
             values = np.concatenate([np.ones(len(first) - len(rows), np.int64), table[rows]])
         order = np.lexsort((second, first))
         first, second = first[order].astype(np.int64), second[order].astype(np.int64)
@@ -59,6 +67,15 @@ class JointProfile:
     @cached_property
     def pooled(self) -> IntArray:
         return self.first + self.second
+
+    @cached_property
+    def shares(self) -> tuple[FloatArray, FloatArray]:
+        return self.first / self.samples[0], self.second / self.samples[1]
+
+    @cached_property
+    def by_pooled_count(self) -> PooledCounts:
+        counts, places = np.unique(self.pooled, return_inverse=True)
+        return PooledCounts(counts, histogram(places, len(counts), self.values), places)
 
     @cached_property
     def distinct(self) -> int:

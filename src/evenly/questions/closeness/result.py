@@ -16,7 +16,7 @@ from evenly.core.verdict import Finding, Verdict
 from evenly.questions.closeness import coupling
 from evenly.questions.closeness.evidence import ClosenessEvidence
 from evenly.questions.closeness.plan import LARGEST_COMPARED, ChanceProfile, EqualSources
-from evenly.questions.closeness.profile import JointProfile, JointSurvey
+from evenly.questions.closeness.profile import JointSurvey
 from evenly.questions.closeness.statistic import joint_movement
 from evenly.questions.closeness.views import hardly_repeat
 from evenly.questions.comparison.moves import Move, most_moved
@@ -68,9 +68,8 @@ class ClosenessResult(ComparisonResult):
 
     @cached_property
     def profile(self) -> Profile:
-        joint = self._survey.profile
-        pooled = JointProfile.of_rows(joint.pooled, np.zeros_like(joint.pooled), joint.values)
-        return Profile(tuple(pooled.first.tolist()), tuple(pooled.values.tolist()))
+        counts, values, _ = self._survey.profile.by_pooled_count
+        return Profile(tuple(counts.tolist()), tuple(values.tolist()))
 
     @cached_property
     def moved(self) -> tuple[Move, ...]:
@@ -202,10 +201,6 @@ class ClosenessResult(ComparisonResult):
         told = {label for finding in self.findings for label in finding.labels}
         return {label: sum(counts) for label, counts in self._named.items() if label not in told}
 
-    def _seen(self, times: int) -> int:
-        profile = self._survey.profile
-        return int(profile.values[profile.pooled == times].sum())
-
     def _rose(self, label: Hashable) -> bool:
         first, second = self._named[label]
         return second / self.sizes[1] > first / self.sizes[0]
@@ -227,7 +222,8 @@ class ClosenessResult(ComparisonResult):
     @property
     def _plans_for_domain(self) -> bool:
         """Whether the samples repeat too little to show their shape, and a domain stands in."""
-        few_repeats = 2 * self._seen(1) >= self.samples and self._seen(2) < _TELLING_PAIRS
+        seen = self.profile.as_mapping()
+        few_repeats = 2 * seen.get(1, 0) >= self.samples and seen.get(2, 0) < _TELLING_PAIRS
         return few_repeats and self._domain_size is not None
 
     def _planned_size(self, settings: Settings) -> int | None:
@@ -256,10 +252,11 @@ class ClosenessResult(ComparisonResult):
         where = "a side" if len(short) == 2 else f"on the {short[0]} side"
         needed = f"{words.number(size)} samples {where} {goal}"
         # Values seen once have about the weight of those unseen, which may be spread however thin.
+        once = self.profile.as_mapping().get(1, 0)
         counts_unseen = not (self._plans_for_domain or self._evidence.by_views)
-        if not counts_unseen or 4 * self._seen(1) <= self.samples * self._room:
+        if not counts_unseen or 4 * once <= self.samples * self._room:
             return f"about {needed}"
         needed = f"at least {needed}, and more if there are many values too rare to have been seen"
-        if self._domain_size is None and 10 * self._seen(1) > self.samples:
+        if self._domain_size is None and 10 * once > self.samples:
             needed += "; stating the domain may save samples"
         return needed

@@ -11,7 +11,7 @@ from evenly.counting.dispatch import has_few_distinct
 from evenly.inputs.source import BatchSource, Source
 from evenly.questions.comparison.moves import MOVED_VALUES
 
-LEAST_ROWS = 1 << 15
+LEAST_ROWS, _WORTH_THREADS = 1 << 11, 1 << 17
 _PROBE = 1 << 10
 
 
@@ -70,7 +70,11 @@ def sorted_together(sources: tuple[Source, Source]) -> Sorted | None:
         return None
     pooled = np.concatenate(arrays[0] + arrays[1])
     first = pooled[: sum(map(len, arrays[0]))].copy()
-    in_parallel(lambda values: values.sort(), (pooled, first))
+    if len(pooled) >= _WORTH_THREADS:
+        in_parallel(np.ndarray.sort, (pooled, first))
+    else:
+        pooled.sort()
+        first.sort()
     return Sorted(pooled, first, np.array(missing))
 
 

@@ -33,9 +33,11 @@ def joint_movement(first: Array, second: Array, samples: tuple[int, int]) -> Flo
 
 class ClosenessTest(TableTest):
     def __init__(self, profile: JointProfile) -> None:
-        swapped = profile.swapped()
-        self.is_swapped = _rank(swapped) < _rank(profile)
-        self.profile = swapped if self.is_swapped else profile
+        first, second = profile.samples
+        self.is_swapped = second < first
+        if first == second:
+            self.is_swapped = _listed(profile.swapped()) < _listed(profile)
+        self.profile = profile.swapped() if self.is_swapped else profile
         """The smaller sample comes first, so no figure can depend on the order of the two."""
         self.values = profile.distinct
         self.law = Hypergeometric(self.profile.samples[0], sum(profile.samples))
@@ -65,7 +67,7 @@ def most_moved_rows(profile: JointProfile) -> IntArray:
     if profile.distinct <= MOVED_VALUES:
         return np.arange(len(profile.values))
     scores = joint_movement(profile.first, profile.second, profile.samples)
-    rose = profile.second / profile.samples[1] > profile.first / profile.samples[0]
+    rose = profile.shares[1] > profile.shares[0]
     return np.flatnonzero(
         _foremost(scores, profile.values, MOVED_VALUES)
         | _foremost(np.where(rose, scores, 0), profile.values, MOVED_EACH_WAY)
@@ -81,5 +83,5 @@ def _foremost(scores: FloatArray, values: IntArray, most: int) -> Array:
     return foremost
 
 
-def _rank(profile: JointProfile) -> tuple[object, ...]:
-    return profile.samples, profile.first.tolist(), profile.second.tolist(), profile.values.tolist()
+def _listed(profile: JointProfile) -> list[list[int]]:
+    return [profile.first.tolist(), profile.second.tolist(), profile.values.tolist()]

@@ -81,7 +81,7 @@ def by_value(survey: JointSurvey) -> PairedViews | None:
 def by_count(profile: JointProfile) -> PairedViews | None:
     if profile.distinct <= FEW_VALUES:
         return None
-    times, places = np.unique(profile.pooled, return_inverse=True)
+    times, _, places = profile.by_pooled_count
     if len(times) < 2:
         return None
     sides = profile.first, profile.second

@@ -66,13 +66,16 @@ class _Series:
     def __init__(
         self, table: Table, score: CellScore, spread: float, free: FreeCells, most_counts: int
     ) -> None:
-        self._statistic, self._spread, self._total = table.statistic(score), spread, free.total
-        self._period = free.period
-        groups = free.groups(most_counts)
-        tilt, log_guess = _tilt(free.as_conditioned(groups), self._statistic, spread)
-        self._groups, growths = zip(*(group.tilted(tilt) for group in groups), strict=True)
+        self._spread, self._total, self._period = spread, free.total, free.period
+        statistic, groups = table.statistic(score), free.groups(most_counts)
+        self._below_top = sum(group.top for group in groups) - statistic
+        conditioned = free.as_conditioned(groups)
+        tilt = _tilt(conditioned, statistic, spread)
+        log_bound = _log_bound(groups, tilt, statistic)
+        log_guess = _log_bound(conditioned, tilt, statistic) if free.has_pinned else log_bound
+        self._groups = [group.tilted(tilt) for group in groups]
         log_total = table.law.log_mass_at(table.law.total, table.law.size)
-        self._log_scale = sum(growths) - tilt * self._statistic - log_total
+        self._log_scale = log_bound - log_total
         self._unit = math.exp(min(log_guess - self._log_scale, 0))
         """Terms of this size in every place would add up to about Chernoff's bound."""
         self._is_far_below_mean = log_guess > 3
@@ -147,7 +150,7 @@ class _Series:
     ) -> float:
         at_total = np.exp(-2j * math.pi * (columns * self._total % self._period) / self._period)
         given_total = (terms * at_total).sum(axis=1) / self._period
-        at_statistic = weights[rows] * np.exp(-1j * rows * self._step * self._statistic)
+        at_statistic = weights[rows] * np.exp(1j * rows * self._step * self._below_top)
         tilted_tail = max(float((at_statistic @ given_total).real) + allowance, 0) + _ROUNDING
         return min(1.0, math.exp(min(self._log_scale, 100)) * tilted_tail + LEFT_OUT)
 
@@ -165,13 +168,12 @@ def _weights(depth: float, sharpness: int) -> Array:
     return weights / frequencies
 
 
-def _tilt(groups: list[CellGroup], statistic: float, spread: float) -> tuple[float, float]:
-    """About the steepest at which what lies a period above the statistic adds little, and the log
-    of Chernoff's bound there."""
-
-    def log_bound(tilt: float) -> float:
-        return sum(group.tilted(tilt)[1] for group in groups) - tilt * statistic
-
+def _tilt(groups: list[CellGroup], statistic: float, spread: float) -> float:
+    """About the steepest at which what lies a period above the statistic adds little."""
     tilts: list[float] = (_TILTS / spread).tolist()
-    tilt = tilts[bisect(tilts, 2, 1, key=lambda tilt: log_bound(2 * tilt)) - 1]
-    return tilt, log_bound(tilt)
+    return tilts[bisect(tilts, 2, 1, key=lambda tilt: _log_bound(groups, 2 * tilt, statistic)) - 1]
+
+
+def _log_bound(groups: list[CellGroup], tilt: float, statistic: float) -> float:
+    """Chernoff's, for cells that ignore their total."""
+    return sum(group.growth(tilt) for group in groups) - tilt * statistic

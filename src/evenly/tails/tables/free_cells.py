@@ -28,15 +28,18 @@ class CellGroup:
     """The counts, less the least of their row."""
     masses: FloatArray
     scores: FloatArray
+    """Less the greatest of their row, so that no tilt overflows."""
+    top: float
+    """What that takes off the cells' total score."""
 
-    def tilted(self, tilt: float) -> tuple[Self, float]:
-        """With each chance raised by exp(tilt * score), and the log of what that adds in all."""
-        exponents = np.where(self.masses > 0, tilt * self.scores, -np.inf)
-        peaks = exponents.max(axis=1)
-        masses = self.masses * np.exp(exponents - peaks[:, None])
-        sums = masses.sum(axis=1)
-        growth = float(self.cells @ (np.log(sums) + peaks))
-        return replace(self, masses=masses / sums[:, None]), growth
+    def growth(self, tilt: float) -> float:
+        """The log of the mean of exp(tilt * total score)."""
+        sums = np.einsum("cx,cx->c", self.masses, np.exp(tilt * self.scores))
+        return float(self.cells @ np.log(sums)) + tilt * self.top
+
+    def tilted(self, tilt: float) -> Self:
+        masses = self.masses * np.exp(tilt * self.scores)
+        return replace(self, masses=masses / masses.sum(axis=1, keepdims=True))
 
     def waves(self, step: float, multiples: IntArray) -> Array:
         """Each chance times exp(i t score), with a layer for each t in these rising multiples."""
@@ -120,15 +123,24 @@ class FreeCells:
         masses = np.where(possible, pinned.masses, 0)
         masses[0, possible] *= np.exp(self._law.log_mass(left[possible], self._others))
         # Half a cell with twice the score allows for its moving with the others.
-        halved = CellGroup(
-            pinned.cells / 2, pinned.offsets, masses / masses.sum(), 2 * pinned.scores
-        )
-        return [*others, halved]
+        masses /= masses.sum()
+        return [
+            *others,
+            _scored(pinned.cells / 2, pinned.offsets, masses, 2 * pinned.scores, pinned.top),
+        ]
 
     def _group(self, rows: IntArray, offsets: FloatArray) -> CellGroup:
         counts, sizes = self._lows[rows, None] + offsets, self._sizes[rows, None]
         masses = _masses(self._law, counts, sizes)
-        return CellGroup(self.cells[rows], offsets, masses, self._score(counts, sizes))
+        return _scored(self.cells[rows], offsets, masses, self._score(counts, sizes))
+
+
+def _scored(
+    cells: FloatArray, offsets: FloatArray, masses: FloatArray, scores: FloatArray, top: float = 0
+) -> CellGroup:
+    tops = scores.max(axis=1, where=masses > 0, initial=-np.inf)
+    below = np.minimum(scores - tops[:, None], 0)
+    return CellGroup(cells, offsets, masses, below, top + float(cells @ tops))
 
 
 def _likely_counts(law: Law, sizes: Array, surprise: float) -> tuple[FloatArray, FloatArray]:
