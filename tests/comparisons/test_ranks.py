@@ -119,7 +119,7 @@ def test_every_route_gives_one_result(kind, tmp_path, monkeypatch):
     first, second = {
         "floats": (np.append(first, [np.inf, -np.inf]), second),
         "rounded": (first.round(3), second.round(3)),
-        "float32": (first.astype(np.float32), second[:500]),
+        "float32": (first[1:].astype(np.float32), second[:500]),
         "integers": ((first * 1e4).astype(int), (second * 1e4).astype(int)),
         "gaps": ((first * 100).astype(int) + 500, (second * 100).astype(int) + 500),
         "apart": (first, second + 100),
@@ -138,3 +138,19 @@ def test_every_route_gives_one_result(kind, tmp_path, monkeypatch):
     monkeypatch.setattr(sorting, "LEAST_ROWS", 256)
     assert kind == "gaps" or sorting.sorted_together((as_source(first), as_source(second)))
     assert compare(first, second).to_dict() == expected
+
+
+def test_large_samples_of_floats_that_were_rounded_differently_are_refused():
+    rng = np.random.default_rng(0)
+    first, second = rng.choice(rng.random(40_000), (2, 100_000))
+    assert sorting.sorted_together((as_source(first), as_source(second.astype(np.float32))))
+    with pytest.raises(evenly.InputError, match="float32"):
+        evenly.closeness(first, second.astype(np.float32))
+
+
+def test_floats_of_two_widths_do_not_fail_for_the_narrower_ones_repeats():
+    first, second = np.random.default_rng(0).normal(size=(2, 200_000))
+    assert evenly.closeness(first, second[:500].astype(np.float32)).verdict != "fail"
+    with pytest.raises(evenly.InputError, match="written"):
+        evenly.closeness(first, second.astype(np.float32))
+    assert evenly.closeness(first.astype(np.float32), second.astype(np.float32)).passed

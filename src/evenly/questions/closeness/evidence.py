@@ -21,7 +21,7 @@ class ClosenessEvidence(ComparisonEvidence):
     ) -> None:
         test = ClosenessTest(survey.profile)
         super().__init__(test, ClosenessDistance(test.profile, domain_size), settings)
-        self._survey, self._sizes = survey, survey.profile.samples
+        self._survey, self._sizes, self._scope = survey, survey.profile.samples, scope
         self.by_value, self.by_count = views.by_value(survey), views.by_count(survey.profile)
         self._table_share = 1 - views.share_by_value(survey)
         if self.by_count:
@@ -29,8 +29,6 @@ class ClosenessEvidence(ComparisonEvidence):
             # A draw in both samples is never seen once, which would look like a lost tail.
             if self.coupled:
                 self.by_count = None
-        cells, self._prefers_views = survey.cells, scope == "views"
-        self._may_use_views = bool(cells and (scope == "views" if scope else cells.is_continuous))
 
     @property
     def _views(self) -> list[views.PairedViews]:
@@ -65,9 +63,10 @@ class ClosenessEvidence(ComparisonEvidence):
     @cached_property
     def by_views(self) -> bool:
         """Whether `distance_at_most`, and so a pass, speaks of intervals alone."""
-        if not self._may_use_views:
+        cells, is_asked = self._survey.cells, self._scope == "views"
+        if not cells or self._scope == "whole" or not (is_asked or cells.is_continuous):
             return False
-        if self._passes_whole and not (self._prefers_views and self.passes_by_views):
+        if self._passes_whole and not (is_asked and self.passes_by_views):
             return False
         tolerance = self.settings.tolerance
         return not self.biased or (tolerance > 0 and self._shown <= tolerance)

@@ -63,12 +63,9 @@ def closeness(
     settings = Settings.checked(epsilon, delta, power, tolerance)
     check_scope(scope)
     stated = None if domain is None else as_finite_domain(domain)
-    given, rules = (
-        [first] if second is None else [first, second],
-        {"missing": missing, "mixed": mixed},
-    )
+    given = [first] if second is None else [first, second]
     if second is not None and all(named is None for named in (domain, column, unit, by)):
-        sources = as_samples_or_tables(given, count_column, **rules)
+        sources = as_samples_or_tables(given, count_column, missing=missing, mixed=mixed)
     else:
         sources = [
             as_source(each, column, count_column, unit, stated, by=by, missing=missing, mixed=mixed)

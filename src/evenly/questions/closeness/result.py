@@ -73,11 +73,10 @@ class ClosenessResult(ComparisonResult):
 
     @cached_property
     def moved(self) -> tuple[Move, ...]:
-        scores = {
-            label: float(joint_movement(np.array(first), np.array(second), self.sizes))
-            for label, (first, second) in self._named.items()
-        }
-        return tuple(map(self._move, most_moved(scores, self._rose)))
+        counts = np.array(list(self._named.values()), np.int64).reshape(-1, 2)
+        scores = joint_movement(counts[:, 0], counts[:, 1], self.sizes).tolist()
+        labels = most_moved(dict(zip(self._named, scores, strict=True)), self._rose)
+        return tuple(map(self._move, labels))
 
     def _claims(self) -> tuple[str, str]:
         first, second = (reading.name for reading in self.readings)
@@ -125,9 +124,9 @@ class ClosenessResult(ComparisonResult):
     def _seed_question(self) -> str:
         if not self.empirical_distance:
             return "the samples hold the same values: is one a copy, or do they share a seed?"
-        sign = (
-            "agree place by place" if self._survey.in_step else "are more alike than noise allows"
-        )
+        sign = "are more alike than noise allows"
+        if self._survey.in_step:
+            sign = "agree place by place"
         return (
             f"the samples {sign}: do they share a seed? They are held to a wider bound, "
             "which does not need them to be independent"
@@ -181,9 +180,8 @@ class ClosenessResult(ComparisonResult):
         evidence, settings = self._evidence, self.settings
         advice = super()._advice()
         if evidence.is_held_to_coupled_bound:
-            advice = "samples drawn with different seeds" + (
-                f", or {advice}" if self.sizes_needed else ""
-            )
+            seeds = "samples drawn with different seeds"
+            advice = f"{seeds}, or {advice}" if self.sizes_needed else seeds
         if not evidence.by_value or evidence.by_views:
             return advice
         size = samples_needed(settings.epsilon, settings.miss, paired=True)
@@ -229,11 +227,8 @@ class ClosenessResult(ComparisonResult):
     def _planned_size(self, settings: Settings) -> int | None:
         evidence = self._evidence
         if evidence.is_held_to_coupled_bound:
-            seen = (
-                evidence.gaps.seen
-                if evidence.by_views and evidence.gaps
-                else self.empirical_distance
-            )
+            gaps = evidence.gaps if evidence.by_views else None
+            seen = gaps.seen if gaps else self.empirical_distance
             return coupling.samples_needed(self.settings.epsilon - seen, settings.miss)
         if evidence.by_views:
             return samples_needed(settings.epsilon, settings.miss, paired=True)

@@ -1,51 +1,56 @@
 """Large arrays of numbers that hardly repeat. Sorting them gives their counts and their ranks."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from evenly.compiled.threads import in_parallel
 from evenly.core.arrays import Array, IntArray
-from evenly.core.batch import Column
+from evenly.core.batch import Batch, Column
 from evenly.counting.dispatch import has_few_distinct
 from evenly.inputs.source import BatchSource, Source
+from evenly.questions.closeness.profile import JointProfile
 from evenly.questions.comparison.moves import MOVED_VALUES
 
-LEAST_ROWS, _WORTH_THREADS = 1 << 11, 1 << 17
-_PROBE = 1 << 10
+LEAST_ROWS, _WORTH_THREADS = 1 << 13, 1 << 17
+_PROBE, _STEP = 1 << 10, 1 << 15
 
 
-class Sorted(NamedTuple):
-    pooled: Array
-    first: Array
-    missing: IntArray
-    """How many missing values each sample has besides."""
+class Sorted:
+    """Of the values seen once, only those that a report could name are listed."""
 
-    def counted(self) -> tuple[Array, IntArray]:
-        """The values that repeat, and each sample's least ones that do not, with their counts."""
-        pooled, first, _ = self
-        repeats = np.concatenate([[False], pooled[1:] == pooled[:-1], [False]])
-        starts, lasts = np.flatnonzero(repeats[1:] != repeats[:-1]).reshape(-1, 2).T
-        values, totals = pooled[starts], lasts + 1 - starts
+    def __init__(self, pooled: Array, first: Array, missing: IntArray) -> None:
+        """From both samples together and the first, sorted, and each one's missing values."""
+        self.pooled, self.first, self._missing = pooled, first, missing[:, None]
+        self._repeats = np.concatenate([[False], pooled[1:] == pooled[:-1], [False]])
+        starts, lasts = np.flatnonzero(self._repeats[1:] != self._repeats[:-1]).reshape(-1, 2).T
+        values = pooled[starts]
         ours = first.searchsorted(values, "right") - first.searchsorted(values)
-        once = [len(first) - ours.sum(), len(pooled) - len(first) - (totals - ours).sum()]
-        singles, in_first = self._least_singles(repeats, np.minimum(once, MOVED_VALUES))
-        counts = [np.append(ours, in_first), np.append(totals - ours, ~in_first)]
-        return np.append(values, singles), np.stack(counts)
+        counts = np.stack([ours, lasts + 1 - starts - ours])
+        self._repeated = Batch((values,), counts)
+        self._once = np.array([len(first), len(pooled) - len(first)]) - counts.sum(axis=1)
+        listed = JointProfile.of_rows(*counts)
+        rows = np.array([[1, 0, missing[0]], [0, 1, missing[1]], [*self._once, missing.any()]])
+        self.profile = JointProfile.of_rows(
+            *np.hstack([[listed.first, listed.second, listed.values], rows[:, rows[2] > 0]])
+        )
 
-    def _least_singles(self, repeats: Array, wanted: IntArray) -> tuple[Array, Array]:
-        """With whether each is in the first sample."""
-        pooled, first, _ = self
+    def listed(self) -> list[Batch]:
+        missing = Batch(([None],), self._missing)
+        batches = [self._repeated, self._least_singles(), missing]
+        return [batch for batch in batches if batch.counts is not None and batch.counts.any()]
+
+    def _least_singles(self) -> Batch:
+        pooled, first, wanted = self.pooled, self.first, np.minimum(self._once, MOVED_VALUES)
         found: tuple[list[Array], list[Array]] = [], []
-        for start in range(0, len(pooled), LEAST_ROWS):
-            beside = repeats[start : start + LEAST_ROWS + 1]
-            values = pooled[start : start + LEAST_ROWS][~(beside[1:] | beside[:-1])]
+        start, stop = 0, 8 * MOVED_VALUES
+        while (wanted > [len(side) for side in found]).any():
+            beside = self._repeats[start : stop + 1]
+            values = pooled[start:stop][~(beside[1:] | beside[:-1])]
             in_first = first.take(first.searchsorted(values), mode="clip") == values
             for side, some in zip(found, (values[in_first], values[~in_first]), strict=True):
                 side.extend(some[: MOVED_VALUES - len(side)])
-            if (wanted == [len(side) for side in found]).all():
-                break
-        return np.array(found[0] + found[1], pooled.dtype), np.repeat([True, False], wanted)
+            start, stop = stop, stop + min(stop, _STEP)
+        counts = np.eye(2, dtype=np.int64).repeat(wanted, axis=1)
+        return Batch((np.array(found[0] + found[1], pooled.dtype),), counts)
 
 
 def sorted_together(sources: tuple[Source, Source]) -> Sorted | None:

@@ -9,7 +9,6 @@ from typing import Self
 
 import numpy as np
 
-from evenly.core.batch import Batch
 from evenly.core.labels import as_written, sort_key
 from evenly.counting.coding import Coding
 from evenly.counting.summary import CountBlock, Summaries, Summariser, Summary
@@ -50,30 +49,26 @@ def joint_survey(
 def _of_counts(summarise: Summariser, domain: Domain | None, scope: str | None) -> JointSurvey:
     summary = summarise(partial(_JointSummary, domain))
     profile = summary.counts.profile
-    summary.spellings.check(domain.size if domain else None, profile.distinct)
-    check_distinct(profile.distinct, domain, "the two samples have")
+    _check(summary.spellings, profile, domain)
     needs_order = profile.distinct > FEW_ORDERED or scope == "views" or hardly_repeat(profile)
     cells = rank_cells(summarise, domain) if needs_order else None
     return JointSurvey(profile, _most_moved(summarise, profile, domain), cells)
 
 
 def _of_sorted(both: Sorted, domain: Domain | None) -> JointSurvey:
-    """Of the values seen once, only those that a report could name are counted one by one."""
-    values, counts = both.counted()
-    batches = [Batch((values,), counts)]
-    unlisted = np.array([len(both.first), len(both.pooled) - len(both.first)]) - counts.sum(axis=1)
-    if both.missing.any():
-        batches.append(Batch(([None],), both.missing[:, None]))
-        counts = np.column_stack([counts, both.missing])
-    listed = JointProfile.of_rows(*counts)
-    rows = np.stack([[1, 0], [0, 1], unlisted])[:, unlisted > 0]
-    profile = JointProfile.of_rows(*np.hstack([[listed.first, listed.second, listed.values], rows]))
-    check_distinct(profile.distinct, domain, "the two samples have")
-    coding = Coding(None)
-    blocks = [CountBlock(**vars(rows)) for batch in batches for rows in coding.split(batch)]
-    summarise = partial(summary_of, blocks, sum(profile.samples))
+    coding, profile = Coding(None), both.profile
+    blocks = [CountBlock(**vars(rows)) for batch in both.listed() for rows in coding.split(batch)]
+    samples = sum(profile.samples)
+    summarise = partial(summary_of, blocks, samples)
+    # How floats were rounded can only make a fail through the values that repeat.
+    _check(summarise(Spellings) if profile.distinct < samples else Spellings(), profile, domain)
     cells = cells_of_sorted(both.pooled, both.first)
     return JointSurvey(profile, _most_moved(summarise, profile, domain), cells)
+
+
+def _check(spellings: Spellings, profile: JointProfile, domain: Domain | None) -> None:
+    spellings.check(domain.size if domain else None, profile.distinct)
+    check_distinct(profile.distinct, domain, "the two samples have")
 
 
 def _most_moved(

@@ -60,8 +60,7 @@ def _is_smooth(free: FreeCells) -> bool:
 
 
 class _Series:
-    """The tail as a sum, with a row for each frequency of the statistic and a column for each
-    angle of the total."""
+    """The tail as a sum. Rows are frequencies of the statistic, and columns angles of the total."""
 
     def __init__(
         self, table: Table, score: CellScore, spread: float, free: FreeCells, most_counts: int
@@ -69,7 +68,7 @@ class _Series:
         self._spread, self._total, self._period = spread, free.total, free.period
         statistic, groups = table.statistic(score), free.groups(most_counts)
         self._below_top = sum(group.top for group in groups) - statistic
-        conditioned = free.as_conditioned(groups)
+        conditioned = free.as_conditioned(groups)  # It only guides the choices below.
         tilt = _tilt(conditioned, statistic, spread)
         log_bound = _log_bound(groups, tilt, statistic)
         log_guess = _log_bound(conditioned, tilt, statistic) if free.has_pinned else log_bound
@@ -93,7 +92,7 @@ class _Series:
         rows, columns = self._worth_summing(np.arange(len(weights)), negligible)
         terms = np.ones((len(rows), len(columns)))
         for group in reversed(self._groups):
-            terms = terms * group.transform(self._step, rows, columns, self._period)
+            terms = terms * self._factors(group, rows, columns)
             # No factor exceeds 1, so a term that is negligible stays so.
             large = np.abs(terms) > negligible
             kept_rows, kept_columns = large.any(axis=1), large.any(axis=0)
@@ -110,23 +109,17 @@ class _Series:
         for highest, each_side in _SMOOTH_GRIDS:
             rows = np.arange(math.ceil(highest / (self._spread * self._step)) + 1)
             columns = np.arange(-each_side, each_side + 1)
-            terms = np.prod(
-                [
-                    group.transform(self._step, rows, columns, self._period)
-                    for group in self._groups
-                ],
-                axis=0,
-            )
-            if (
-                max(abs(terms[-1]).max(), abs(terms[:, [0, -1]]).max())
-                < _SMOOTH_EDGE * self._unit * self._period
-            ):
+            terms = np.prod([self._factors(group, rows, columns) for group in self._groups], axis=0)
+            edge = max(abs(terms[-1]).max(), abs(terms[:, [0, -1]]).max())
+            if edge < _SMOOTH_EDGE * self._unit * self._period:
                 return self._tail(terms, rows, columns, weights, 0)
         return None
 
     def _worth_summing(self, rows: IntArray, negligible: float) -> tuple[IntArray, IntArray]:
-        """The mean of the cells' squared factors bounds their product, and is a short series in
-        the angle. Its coefficients are the autocorrelations of the waves."""
+        """The rows and columns in which the narrow cells' product may be above `negligible`.
+
+        Their mean square bounds it. That is a series in the angle, of the waves' autocorrelations.
+        """
         narrow = [group for group in self._groups if len(group.offsets) <= _WIDE]
         if not narrow:
             return rows, np.arange(self._period)
@@ -144,6 +137,9 @@ class _Series:
             rows, lags = rows[kept], lags[kept]
         heights = np.fft.ifft(lags, self._period, norm="forward").real
         return rows, np.flatnonzero(heights.max(axis=0) > least)
+
+    def _factors(self, group: CellGroup, rows: IntArray, columns: IntArray) -> Array:
+        return group.transform(self._step, rows, columns, self._period)
 
     def _tail(
         self, terms: Array, rows: IntArray, columns: IntArray, weights: Array, allowance: float
@@ -171,7 +167,8 @@ def _weights(depth: float, sharpness: int) -> Array:
 def _tilt(groups: list[CellGroup], statistic: float, spread: float) -> float:
     """About the steepest at which what lies a period above the statistic adds little."""
     tilts: list[float] = (_TILTS / spread).tolist()
-    return tilts[bisect(tilts, 2, 1, key=lambda tilt: _log_bound(groups, 2 * tilt, statistic)) - 1]
+    too_steep = bisect(tilts, 2.0, 1, key=lambda tilt: _log_bound(groups, 2 * tilt, statistic))
+    return tilts[too_steep - 1]
 
 
 def _log_bound(groups: list[CellGroup], tilt: float, statistic: float) -> float:

@@ -52,8 +52,10 @@ class CellGroup:
         return waves if len(waves) == len(multiples) else waves[multiples]
 
     def transform(self, step: float, multiples: IntArray, angles: IntArray, period: int) -> Array:
-        """The characteristic function of the group's score, at these multiples of the step, and
-        of its count, at these multiples of 2 pi / period."""
+        """The joint characteristic function of the total score and the total count.
+
+        It has a row for each multiple of the step, and a column for each of 2 pi / period.
+        """
         waves, terms = self.waves(step, multiples), len(self.offsets) * len(angles)
         if self.offsets[1] == 1 and len(self.offsets) <= period < terms / 5:
             each = np.fft.ifft(waves, period, norm="forward")[..., angles]
@@ -79,7 +81,8 @@ class FreeCells:
         law = self._law = table.law
         self._score = score
         self._sizes, places = np.unique(table.sizes, return_inverse=True)
-        self.cells, self.means = np.bincount(places, table.cells), self._sizes * law.rate
+        self.cells = np.bincount(places, table.cells).astype(float)
+        self.means = self._sizes * law.rate
         surprise = math.log(2 * self.cells.sum() / LEFT_OUT)
         self._lows, highs = _likely_counts(law, self._sizes, surprise)
         self._others = float(self.cells[:-1] @ self._sizes[:-1])
@@ -122,12 +125,10 @@ class FreeCells:
         possible = (left >= 0) & (left <= self._law.capacity(self._others))
         masses = np.where(possible, pinned.masses, 0)
         masses[0, possible] *= np.exp(self._law.log_mass(left[possible], self._others))
-        # Half a cell with twice the score allows for its moving with the others.
         masses /= masses.sum()
-        return [
-            *others,
-            _scored(pinned.cells / 2, pinned.offsets, masses, 2 * pinned.scores, pinned.top),
-        ]
+        # Half a cell with twice the score allows for its moving with the others.
+        half = _scored(pinned.cells / 2, pinned.offsets, masses, 2 * pinned.scores, pinned.top)
+        return [*others, half]
 
     def _group(self, rows: IntArray, offsets: FloatArray) -> CellGroup:
         counts, sizes = self._lows[rows, None] + offsets, self._sizes[rows, None]

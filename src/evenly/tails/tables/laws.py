@@ -157,7 +157,7 @@ def generator(*numbers: Array) -> np.random.Generator:
     """Random numbers that depend on these integers alone: the same data, the same draws."""
     from hashlib import sha256
 
-    digest = sha256(np.concatenate(numbers).astype("<i8", copy=False)).digest()
+    digest = sha256(np.concatenate(numbers).astype("<i8", copy=False).data).digest()
     return np.random.default_rng(int.from_bytes(digest))
 
 
