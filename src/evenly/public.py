@@ -11,9 +11,9 @@ if TYPE_CHECKING:
     from evenly.domains.orderings import Draws as Draws
     from evenly.domains.orderings import Permutations as Permutations
     from evenly.domains.reals import Interval as Interval
-    from evenly.domains.tokens import EncodedBytes as EncodedBytes
-    from evenly.domains.tokens import Tokens as Tokens
-    from evenly.domains.uuids import UUID4 as UUID4
+    from evenly.domains.text.tokens import EncodedBytes as EncodedBytes
+    from evenly.domains.text.tokens import Tokens as Tokens
+    from evenly.domains.text.uuids import UUID4 as UUID4
     from evenly.inputs.counts import Counts as Counts
     from evenly.inputs.counts import count as count
     from evenly.inputs.files.read import read as read
@@ -40,7 +40,7 @@ MODULES = {
     "Benford": "questions.identity.weights",
     "Counts": "inputs.counts",
     "Draws": "domains.orderings",
-    "EncodedBytes": "domains.tokens",
+    "EncodedBytes": "domains.text.tokens",
     "Finding": "core.verdict",
     "Floats": "domains.floats",
     "InputError": "core.errors",
@@ -49,8 +49,8 @@ MODULES = {
     "NoPassWarning": "live.watch",
     "Permutations": "domains.orderings",
     "Result": "report.result",
-    "Tokens": "domains.tokens",
-    "UUID4": "domains.uuids",
+    "Tokens": "domains.text.tokens",
+    "UUID4": "domains.text.uuids",
     "Verdict": "core.verdict",
     "View": "views.custom",
     "Weights": "questions.identity.weights",

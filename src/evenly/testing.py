@@ -15,7 +15,7 @@ from evenly.counting.coding import Coding
 from evenly.domains.base import Domain
 from evenly.domains.coerce import as_domain
 from evenly.domains.orderings import Draws, Permutations
-from evenly.domains.symbols import SymbolDomain
+from evenly.domains.text.symbols import SymbolDomain
 from evenly.live.drawing import Limit, draw
 from evenly.live.hints import add_batch_hint
 from evenly.live.result import SequentialResult

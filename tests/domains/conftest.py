@@ -1,7 +1,8 @@
 import pytest
 
 from evenly.core.batch import Batch
-from evenly.domains import orderings, text_forms
+from evenly.domains import orderings
+from evenly.domains.text import forms
 
 
 @pytest.fixture(scope="session")
@@ -20,5 +21,5 @@ def read(encode):
 
 @pytest.fixture(params=[False, True], ids=["numpy", "compiled"])
 def either_path(request, monkeypatch):
-    for module in (text_forms, orderings):
+    for module in (forms, orderings):
         monkeypatch.setattr(module, "worth_compiling", lambda rows: request.param)

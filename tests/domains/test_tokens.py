@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evenly import UUID4, EncodedBytes, InputError, Tokens
-from evenly.domains.tokens import encoded_bytes_like
+from evenly.domains.text.tokens import encoded_bytes_like
 
 ENCODERS = {
     "hex": base64.b16encode,

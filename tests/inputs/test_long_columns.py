@@ -13,12 +13,12 @@ from hypothesis import strategies as st
 
 import evenly
 from evenly.core.batch import Batch
+from evenly.core.columns import as_list
 from evenly.core.labels import canonical
 from evenly.core.times import FineTime
 from evenly.counting.blocks import count_by_kind, join_blocks
 from evenly.counting.coding import Coding
 from evenly.counting.dispatch import count_few
-from evenly.domains.columns import as_list
 from evenly.inputs.coerce import as_source
 from evenly.inputs.files import fast_rows
 from evenly.inputs.files.ahead import read_ahead

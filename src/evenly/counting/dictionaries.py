@@ -8,11 +8,11 @@ import numpy as np
 
 from evenly.compiled.policy import worth_compiling
 from evenly.core.arrays import Array
+from evenly.core.columns import arrow_numbers, bytes_of
 from evenly.counting import kernels
 from evenly.counting.key_counts import as_unsigned
 from evenly.counting.numbering import number_in_table
 from evenly.counting.rows import take
-from evenly.domains.columns import arrow_numbers, bytes_of
 
 if TYPE_CHECKING:
     import pyarrow as pa

@@ -8,12 +8,12 @@ import numpy as np
 
 from evenly.core.arrays import Array, IntArray
 from evenly.core.batch import Column
+from evenly.core.columns import distinct
 from evenly.counting.dictionaries import dictionary_encoded
 from evenly.counting.dispatch import count_keys, joined
 from evenly.counting.lookup import Listed, Lookup
 from evenly.counting.numbering import number_keys
 from evenly.counting.rows import take
-from evenly.domains.columns import distinct
 
 _NARROW_SPAN = 1 << 16
 

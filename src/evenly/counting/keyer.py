@@ -13,6 +13,7 @@ import numpy as np
 
 from evenly.core.arrays import Array, IntArray
 from evenly.core.batch import Column
+from evenly.core.columns import end_to_end, holds_times, integer_rows, uuid_rows
 from evenly.core.labels import canonical, sort_key
 from evenly.core.times import FineTime, microseconds_of, moments_of, time_labels
 from evenly.counting.kinds import (
@@ -28,7 +29,6 @@ from evenly.counting.kinds import (
 from evenly.counting.lookup import Listed, Lookup
 from evenly.counting.rows import take
 from evenly.counting.text import Text, parse_digits, spelling_integers
-from evenly.domains.columns import end_to_end, holds_times, integer_rows, uuid_rows
 
 _SHORT = 64
 _PARSED_DIGITS = 4300

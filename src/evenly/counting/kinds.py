@@ -9,8 +9,8 @@ from uuid import UUID
 import numpy as np
 
 from evenly.core.batch import Column
+from evenly.core.columns import as_list
 from evenly.core.times import FineTime, coarse_of
-from evenly.domains.columns import as_list
 
 
 class Family(IntEnum):

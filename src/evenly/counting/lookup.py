@@ -7,7 +7,7 @@ import numpy as np
 
 from evenly.core.arrays import Array
 from evenly.core.batch import Column
-from evenly.domains.columns import as_list
+from evenly.core.columns import as_list
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,13 @@ import numpy as np
 from evenly.compiled.threads import in_parallel, slices
 from evenly.core.arrays import Array, IntArray, histogram
 from evenly.core.batch import Batch, Column
+from evenly.core.columns import as_list, holds_times
 from evenly.counting.dense import count_dense
 from evenly.counting.dictionaries import dictionary_encoded
 from evenly.counting.dispatch import count_few, count_keys, has_few_distinct, joined
 from evenly.counting.joint import joint_counts
 from evenly.counting.lookup import Listed
 from evenly.counting.rows import plain, take
-from evenly.domains.columns import as_list, holds_times
 
 _SHORT = 256
 _SHARE = 1 << 18

@@ -8,9 +8,9 @@ import numpy as np
 from evenly.core import words
 from evenly.core.arrays import IntArray
 from evenly.core.batch import Batch
+from evenly.core.columns import arrow_numbers
 from evenly.core.errors import InputError
 from evenly.counting.lookup import Lookup
-from evenly.domains.columns import arrow_numbers
 
 MOST_SAMPLES = 2**63 - 1
 

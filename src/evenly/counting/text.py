@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from evenly.core.arrays import Array, IntArray
-from evenly.domains.columns import bytes_of, end_to_end
+from evenly.core.columns import bytes_of, end_to_end
 
 if TYPE_CHECKING:
     import pyarrow as pa

@@ -6,9 +6,9 @@ from numbers import Number
 import numpy as np
 
 from evenly.core import words
+from evenly.core.column_numbers import whole_number
 from evenly.core.errors import InputError
 from evenly.domains.base import Domain
-from evenly.domains.column_numbers import whole_number
 from evenly.domains.labels import listed
 from evenly.domains.reals import Interval
 from evenly.domains.size import Size

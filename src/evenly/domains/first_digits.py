@@ -13,8 +13,8 @@ import numpy as np
 from evenly.core import words
 from evenly.core.arrays import Array
 from evenly.core.batch import Batch, Column
+from evenly.core.columns import bytes_of, distinct, first_row, single_column, value_at
 from evenly.core.errors import OutsideDomainError
-from evenly.domains.columns import bytes_of, distinct, first_row, single_column, value_at
 from evenly.domains.integers import Integers
 
 _NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"

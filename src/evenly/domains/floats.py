@@ -7,11 +7,11 @@ import numpy as np
 from evenly.core import words
 from evenly.core.arrays import Array
 from evenly.core.batch import Batch
+from evenly.core.column_numbers import as_floats
+from evenly.core.columns import first_row, single_column, value_at
 from evenly.core.errors import OutsideDomainError
 from evenly.core.settings import whole
 from evenly.domains.base import CodedDomain
-from evenly.domains.column_numbers import as_floats
-from evenly.domains.columns import first_row, single_column, value_at
 
 _DOUBLE_BITS = 53
 _SINGLE_BITS = 24

@@ -10,11 +10,8 @@ import numpy as np
 from evenly.core import words
 from evenly.core.arrays import Array
 from evenly.core.batch import Batch, Column
-from evenly.core.errors import InputError, OutsideDomainError
-from evenly.domains import limits
-from evenly.domains.base import CodedDomain
-from evenly.domains.column_numbers import exact_floats, machine_integers, whole_number
-from evenly.domains.columns import (
+from evenly.core.column_numbers import exact_floats, machine_integers, whole_number
+from evenly.core.columns import (
     distinct,
     end_to_end,
     first_row,
@@ -22,6 +19,9 @@ from evenly.domains.columns import (
     single_column,
     value_at,
 )
+from evenly.core.errors import InputError, OutsideDomainError
+from evenly.domains import limits
+from evenly.domains.base import CodedDomain
 
 _WORD = 2**64
 

@@ -13,9 +13,9 @@ import numpy as np
 from evenly.core import words
 from evenly.core.arrays import Array
 from evenly.core.batch import Batch, Column
+from evenly.core.columns import as_list, bytes_of, cells_of, first_row
 from evenly.core.errors import OutsideDomainError
 from evenly.domains.base import CodedDomain
-from evenly.domains.columns import as_list, bytes_of, cells_of, first_row
 from evenly.domains.integers import Integers
 from evenly.domains.labels import Labels
 

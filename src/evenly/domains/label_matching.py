@@ -12,9 +12,9 @@ from itertools import count, repeat
 from typing import Any
 
 from evenly.core import words
+from evenly.core.column_numbers import whole_number
 from evenly.core.errors import InputError
 from evenly.core.labels import canonical
-from evenly.domains.column_numbers import whole_number
 
 _TRUTHS = {"true": 1, "True": 1, "TRUE": 1, "false": 0, "False": 0, "FALSE": 0}
 _SHORT_DECIMAL = re.compile(r"-?[0-9]{1,7}\.[0-9]{1,8}")

@@ -13,11 +13,11 @@ import numpy as np
 from evenly.core import words
 from evenly.core.arrays import Array
 from evenly.core.batch import Batch, Column
+from evenly.core.columns import cells_of, distinct, first_row
 from evenly.core.errors import InputError, OutsideDomainError
 from evenly.core.labels import canonical, sort_key
 from evenly.domains import limits
 from evenly.domains.base import CodedDomain
-from evenly.domains.columns import cells_of, distinct, first_row
 from evenly.domains.integers import Integers
 from evenly.domains.label_matching import Matcher, are_canonical
 

@@ -16,7 +16,7 @@ from evenly.domains import limits
 from evenly.domains.integers import Integers
 from evenly.domains.item_rows import ItemRows
 from evenly.domains.labels import Labels, listed
-from evenly.domains.text_forms import CELLS_A_ROW
+from evenly.domains.text.forms import CELLS_A_ROW
 
 
 @dataclass(frozen=True, init=False)

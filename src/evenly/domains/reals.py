@@ -11,10 +11,10 @@ import numpy as np
 from evenly.core import words
 from evenly.core.arrays import Array
 from evenly.core.batch import Batch
+from evenly.core.column_numbers import as_floats
+from evenly.core.columns import first_row, single_column, value_at
 from evenly.core.errors import InputError, OutsideDomainError
 from evenly.domains.base import CodedDomain
-from evenly.domains.column_numbers import as_floats
-from evenly.domains.columns import first_row, single_column, value_at
 
 _FORMATS = [*(f".{n}f" for n in range(4, 17)), *(f".{n}g" for n in range(6, 17))]
 

@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 
 from evenly.core.arrays import Array, IntArray
+from evenly.core.columns import arrow_numbers, distinct, numbers_of
 from evenly.core.errors import InputError, OutsideDomainError
 from evenly.counting.numbering import GOLDEN, hash_columns
 from evenly.counting.rows import take
 from evenly.counting.text import Text
-from evenly.domains.columns import arrow_numbers, distinct, numbers_of
 from evenly.engines.keys import Piece, Tag, tagged
 
 ROUTE, KEY, GROUP = "route", "key", "part"

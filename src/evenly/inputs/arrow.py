@@ -12,10 +12,10 @@ import numpy as np
 from evenly.core import times
 from evenly.core.arrays import Array
 from evenly.core.batch import Column, Place
+from evenly.core.columns import arrow_numbers, numbers_of
 from evenly.counting.kinds import rows_of
 from evenly.counting.lookup import Lookup
 from evenly.counting.text import Text
-from evenly.domains.columns import arrow_numbers, numbers_of
 from evenly.inputs.values import array_column, list_column, refuse_missing
 
 if TYPE_CHECKING:

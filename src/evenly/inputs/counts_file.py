@@ -14,12 +14,12 @@ from evenly.core import words
 from evenly.core.arrays import Array, IntArray
 from evenly.core.atomic import replacing
 from evenly.core.batch import Column, index_place
+from evenly.core.columns import arrow_numbers, holds_times
 from evenly.core.errors import InputError
 from evenly.core.label_json import basic_to_json, from_json, is_short_integer
 from evenly.counting.labels import labels_in
 from evenly.counting.rows import total
 from evenly.counting.text import Text
-from evenly.domains.columns import arrow_numbers, holds_times
 from evenly.inputs.arrow import arrow_column
 from evenly.inputs.values import count_column_of, list_column, missing_in
 

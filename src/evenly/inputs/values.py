@@ -14,13 +14,13 @@ import numpy as np
 from evenly.core import times, words
 from evenly.core.arrays import Array, IntArray
 from evenly.core.batch import Column, Place
+from evenly.core.column_numbers import integer_array
+from evenly.core.columns import first_row, holds_times, numbered
 from evenly.core.errors import InputError, OutsideDomainError
 from evenly.core.labels import canonical, from_numpy
 from evenly.counting.kinds import rows_of
 from evenly.counting.lookup import Listed, Lookup
 from evenly.counting.text import Text
-from evenly.domains.column_numbers import integer_array
-from evenly.domains.columns import first_row, holds_times, numbered
 from evenly.inputs.missing import ADVICE
 
 _ROW_TYPES = (list, tuple, np.ndarray)

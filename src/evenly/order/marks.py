@@ -15,13 +15,13 @@ import numpy as np
 from evenly.core import words
 from evenly.core.arrays import Array, FloatArray
 from evenly.core.batch import Batch
+from evenly.core.columns import distinct
 from evenly.counting.keyer import Keyer
 from evenly.counting.kinds import INTEGERS, Family
 from evenly.counting.labels import labels_in
 from evenly.counting.numbering import GOLDEN
 from evenly.counting.rows import select
 from evenly.domains.base import CodedDomain, Domain
-from evenly.domains.columns import distinct
 
 CELLS = 16
 _MODULUS = 12

@@ -14,7 +14,7 @@ from evenly.domains.floats import Floats
 from evenly.domains.integers import Integers
 from evenly.domains.labels import Labels
 from evenly.domains.orderings import Draws, Permutations
-from evenly.domains.symbols import SymbolDomain
+from evenly.domains.text.symbols import SymbolDomain
 from evenly.domains.tuples import Tuples
 from evenly.views import distance
 from evenly.views.builtin.draws import DrawViews

@@ -3,8 +3,8 @@ from collections import Counter
 import pytest
 
 import evenly
+from evenly.core.columns import as_list
 from evenly.core.labels import canonical
-from evenly.domains.columns import as_list
 
 
 def labelled_rows(source, numeric=False):

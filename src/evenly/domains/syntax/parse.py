@@ -14,11 +14,11 @@ from evenly.domains.labels import listed
 from evenly.domains.orderings import Draws, Permutations
 from evenly.domains.reals import Interval
 from evenly.domains.size import Size
-from evenly.domains.symbols import SymbolDomain
 from evenly.domains.syntax.arithmetic import evaluate, looks_like_arithmetic
 from evenly.domains.syntax.label_files import from_top_of, labels_in
-from evenly.domains.tokens import ALPHABETS, EncodedBytes, Tokens
-from evenly.domains.uuids import RandomUuids
+from evenly.domains.text.symbols import SymbolDomain
+from evenly.domains.text.tokens import ALPHABETS, EncodedBytes, Tokens
+from evenly.domains.text.uuids import RandomUuids
 
 _EXAMPLES = {
     **{name: f"{name}:32" for name in ALPHABETS},

@@ -11,11 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evenly.core.batch import Batch, Column, Place
+from evenly.core.columns import arrow_numbers, as_list, bytes_of, numbers_of
 from evenly.core.errors import InputError
 from evenly.counting.key_counts import narrowed
 from evenly.counting.lookup import Lookup
 from evenly.counting.text import Text
-from evenly.domains.columns import arrow_numbers, as_list, bytes_of, numbers_of
 from evenly.inputs.files.cells import NUMBER, PADDING, SAFE_DIGITS, among_numbers, missing_pattern
 from evenly.inputs.files.lines import NEWLINE, Block
 from evenly.inputs.files.table import Table

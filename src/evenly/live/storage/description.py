@@ -11,8 +11,8 @@ from evenly.domains.labels import Labels
 from evenly.domains.orderings import Draws, Permutations
 from evenly.domains.reals import Reals
 from evenly.domains.size import Size
-from evenly.domains.tokens import EncodedBytes, Tokens
-from evenly.domains.uuids import RandomUuids
+from evenly.domains.text.tokens import EncodedBytes, Tokens
+from evenly.domains.text.uuids import RandomUuids
 from evenly.live.storage.own_labels import OwnLabels
 from evenly.questions.identity.weights import Weights
 

@@ -10,10 +10,10 @@ import numpy as np
 
 from evenly.core import words
 from evenly.core.arrays import FloatArray
+from evenly.core.column_numbers import integer_array
 from evenly.core.errors import InputError
 from evenly.core.labels import canonical
 from evenly.counting.kinds import rows_of
-from evenly.domains.column_numbers import integer_array
 from evenly.domains.integers import Integers
 from evenly.domains.labels import Labels
 from evenly.inputs import frames

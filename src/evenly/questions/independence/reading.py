@@ -8,6 +8,7 @@ import numpy as np
 from evenly.compiled.policy import announce_input
 from evenly.core import words
 from evenly.core.arrays import IntArray
+from evenly.core.columns import as_list
 from evenly.core.errors import InputError
 from evenly.counting.dispatch import has_few_distinct
 from evenly.counting.joint import joint_counts
@@ -16,7 +17,6 @@ from evenly.counting.labels import label_column
 from evenly.counting.lookup import Lookup
 from evenly.counting.rows import plain
 from evenly.counting.store import DEFAULT_MEMORY
-from evenly.domains.columns import as_list
 from evenly.inputs.groups import cells_in
 from evenly.inputs.source import Source
 from evenly.questions.independence.margin import are_floats, margin_of, numbered

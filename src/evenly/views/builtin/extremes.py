@@ -10,7 +10,7 @@ from evenly.core import words
 from evenly.core.arrays import FloatArray
 from evenly.core.survey import Survey
 from evenly.domains.base import Domain
-from evenly.domains.symbols import SymbolDomain
+from evenly.domains.text.symbols import SymbolDomain
 from evenly.domains.tuples import Tuples
 from evenly.tails import binomial
 from evenly.views.builtin.values import MOST_FACES

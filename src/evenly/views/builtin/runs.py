@@ -11,7 +11,7 @@ from evenly.core.arrays import Array, IntArray, histogram
 from evenly.domains.floats import Floats
 from evenly.domains.integers import Integers
 from evenly.domains.orderings import Draws, Permutations
-from evenly.domains.symbols import SymbolDomain
+from evenly.domains.text.symbols import SymbolDomain
 from evenly.domains.tuples import Tuples
 from evenly.views.builtin.numbers.wording import NumberWording
 from evenly.views.check import Check, Subject, spread_of

@@ -10,8 +10,8 @@ from evenly.compiled.jit import aligned, kernel
 from evenly.compiled.policy import worth_compiling
 from evenly.core import words
 from evenly.core.arrays import Array, IntArray, histogram
-from evenly.domains.symbols import SymbolDomain
-from evenly.domains.tokens import EncodedBytes, encoded_bytes_like
+from evenly.domains.text.symbols import SymbolDomain
+from evenly.domains.text.tokens import EncodedBytes, encoded_bytes_like
 from evenly.tails import binomial
 from evenly.views.builtin.causes import Reduction, beats_plainer_shapes, likely_reductions, row_fits
 from evenly.views.builtin.numbers.tables import bit_rows

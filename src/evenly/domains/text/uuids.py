@@ -6,10 +6,10 @@ import numpy as np
 
 from evenly.core.arrays import Array
 from evenly.core.batch import Column
-from evenly.domains.columns import byte_rows, uuid_rows
-from evenly.domains.symbols import SymbolDomain
-from evenly.domains.text_forms import Slot, fixed
-from evenly.domains.tokens import ALPHABETS
+from evenly.core.columns import byte_rows, uuid_rows
+from evenly.domains.text.forms import Slot, fixed
+from evenly.domains.text.symbols import SymbolDomain
+from evenly.domains.text.tokens import ALPHABETS
 
 _BYTES = 16
 _DIGIT = Slot(ALPHABETS["hex"], True, "a hex digit")

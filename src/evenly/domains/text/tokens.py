@@ -10,12 +10,12 @@ import numpy as np
 from evenly.core import words
 from evenly.core.arrays import Array
 from evenly.core.batch import Batch
+from evenly.core.columns import byte_rows
 from evenly.core.errors import InputError, OutsideDomainError
 from evenly.core.settings import one_of, whole
 from evenly.domains import limits
-from evenly.domains.columns import byte_rows
-from evenly.domains.symbols import SymbolDomain
-from evenly.domains.text_forms import Slot, fixed
+from evenly.domains.text.forms import Slot, fixed
+from evenly.domains.text.symbols import SymbolDomain
 
 _BASE62 = digits + ascii_uppercase + ascii_lowercase
 ALPHABETS = {

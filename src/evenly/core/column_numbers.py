@@ -11,8 +11,8 @@ import numpy as np
 
 from evenly.core.arrays import Array
 from evenly.core.batch import Column
+from evenly.core.columns import as_list, bytes_of, numbers_of
 from evenly.core.labels import canonical
-from evenly.domains.columns import as_list, bytes_of, numbers_of
 
 EXACT_FLOATS = 2**53
 """From here on, a float may be a rounded integer."""

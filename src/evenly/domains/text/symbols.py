@@ -12,12 +12,12 @@ import numpy as np
 from evenly.core import words
 from evenly.core.arrays import Array
 from evenly.core.batch import Batch, Column
+from evenly.core.columns import as_list, cells_of
 from evenly.core.errors import InputError, OutsideDomainError
 from evenly.core.settings import whole
 from evenly.domains import limits
 from evenly.domains.base import CodedDomain
-from evenly.domains.columns import as_list, cells_of
-from evenly.domains.text_forms import Slot, TextForm, characters_of, fixed
+from evenly.domains.text.forms import Slot, TextForm, characters_of, fixed
 
 
 class SymbolDomain(CodedDomain):

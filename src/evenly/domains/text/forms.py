@@ -11,7 +11,7 @@ import numpy as np
 from evenly.compiled.policy import worth_compiling
 from evenly.core.arrays import Array
 from evenly.core.batch import Column
-from evenly.domains.columns import as_list, bytes_of
+from evenly.core.columns import as_list, bytes_of
 
 UNKNOWN = 255
 _FEW_SPANS = 12

@@ -1,0 +1,1 @@
+"""Domains of random text: tokens, encoded bytes and UUIDs."""
