@@ -19,8 +19,8 @@ from evenly.live.evidence import RunningEvidence
 from evenly.live.hypothesis import Hypothesis
 from evenly.live.order import OrderChoice, RunningOrder
 from evenly.live.schedule import LONGEST_RUN, PlannedLook, schedule_for
+from evenly.tails.seeds import generator
 from evenly.tails.subsample import random_share
-from evenly.tails.tables.laws import generator
 
 _QUICK_TO_DESCRIBE = 256
 _VALUES_SHARE = 1 - CHANGE_SHARE - ORDER_SHARE

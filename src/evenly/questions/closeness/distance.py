@@ -18,8 +18,8 @@ from evenly.questions.closeness.statistic import centred_pearson
 from evenly.questions.comparison.sizes import counting_margin, gap_margin
 from evenly.tails import binomial
 from evenly.tails.distance_bounds import usual_distance
+from evenly.tails.seeds import generator
 from evenly.tails.set_gaps import any_set_margin, expected_gap, greatest_gap
-from evenly.tails.tables.laws import generator
 from evenly.tails.tables.noise import mean_deviation
 
 _PICKING_SHARE = 1 / 3

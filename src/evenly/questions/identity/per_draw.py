@@ -24,7 +24,7 @@ from evenly.questions.laws.evidence import LawEvidence
 from evenly.questions.laws.law import Law, uniform_law
 from evenly.questions.laws.precision import UNROUNDED
 from evenly.questions.laws.summary import Binned
-from evenly.tails.tables.laws import generator
+from evenly.tails.seeds import generator
 from evenly.views.intervals.axis import Axis
 
 _CHUNK = 1 << 18

@@ -12,7 +12,7 @@ from evenly.questions.independence import distance, shuffles
 from evenly.questions.independence.blocks import Block, odd_cells, odd_intervals
 from evenly.questions.independence.chain import MOST_CELLS, Chain
 from evenly.questions.independence.table import Joint
-from evenly.tails.tables.lumps import with_margin
+from evenly.tails.seeds import with_margin
 
 _MOST_SIMULATED_ROWS, _MOST_SIMULATED_RANKS = 2000, 100
 _COARSE_BINS = 256

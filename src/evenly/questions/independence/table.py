@@ -11,7 +11,7 @@ from evenly.core.arrays import FloatArray, IntArray, histogram
 from evenly.counting.numbering import GOLDEN, hash_columns
 from evenly.questions.independence.fourfolds import stirling
 from evenly.questions.independence.margin import Margin
-from evenly.tails.tables.laws import generator
+from evenly.tails.seeds import generator
 
 Indexed = tuple[Margin, IntArray]
 """A column's values, and each row's index into them."""

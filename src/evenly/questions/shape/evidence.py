@@ -16,7 +16,7 @@ from evenly.questions.shape.roughness import roughness
 from evenly.questions.shape.shapes import Check, Shape
 from evenly.questions.shape.witness import Witness
 from evenly.tails.distance_bounds import hoeffding_margin
-from evenly.tails.tables.laws import generator
+from evenly.tails.seeds import generator
 
 _SLOPES_SHARE, _ROUGHNESS_SHARE, _HEAPING_SHARE = 0.5, 0.4, 0.1
 _FAMILY_SHARE = 0.6

@@ -12,8 +12,8 @@ from itertools import accumulate, groupby, permutations
 from operator import itemgetter
 
 from evenly.tails.search import deviate
-from evenly.tails.tables.laws import Table, generator
-from evenly.tails.tables.lumps import with_margin
+from evenly.tails.seeds import generator, with_margin
+from evenly.tails.tables.laws import Table
 
 _ACCEPTABLE_LOSS = 0.05
 _MOST_TRIED_IN_EVERY_ORDER = 4

@@ -153,14 +153,6 @@ class Table:
         return self.sizes[order], self.counts[order]
 
 
-def generator(*numbers: Array) -> np.random.Generator:
-    """Random numbers that depend on these integers alone: the same data, the same draws."""
-    from hashlib import sha256
-
-    digest = sha256(np.concatenate(numbers).astype("<i8", copy=False).data).digest()
-    return np.random.default_rng(int.from_bytes(digest))
-
-
 def tie_margin(statistic: float) -> float:
     """Sums this close to the statistic differ from it only by rounding."""
     return 1e-9 * max(abs(statistic), 1)
