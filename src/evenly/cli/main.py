@@ -28,10 +28,9 @@ def main() -> None:
 
 
 def run() -> None:
-    """The whole process. Frozen objects are not traced, which spares a quarter of a second."""
-    gc.freeze()
+    """The whole process."""
     gc.set_threshold(100_000)  # Most new objects are those of modules, which stay.
     try:
         main()
     finally:
-        gc.freeze()
+        gc.freeze()  # Or Python would trace every object once more as it exits.

@@ -1,5 +1,6 @@
 """How the command ends before it has loaded. This imports nothing slow."""
 
+import gc
 import os
 import signal
 import sys
@@ -20,6 +21,7 @@ def loading() -> Iterator[None]:
     )
     if interruptible:
         signal.signal(signal.SIGINT, lambda *_: os._exit(INTERRUPTED))
+    gc.disable()  # Modules stay, so tracing their objects is wasted, now and later.
     try:
         yield
     except Exception as error:
@@ -27,5 +29,7 @@ def loading() -> Iterator[None]:
         sys.excepthook(type(error), error, error.__traceback__)
         raise SystemExit(UNEXPECTED) from error
     finally:
+        gc.freeze()
+        gc.enable()
         if interruptible:
             signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -23,7 +23,7 @@ from evenly.counting.key_counts import narrowed
 from evenly.inputs.files import lines, rows
 from evenly.inputs.files.ahead import parse_ahead
 from evenly.inputs.files.cells import Row, trimmed
-from evenly.inputs.files.file import File
+from evenly.inputs.files.file import LARGE_INPUT, File
 from evenly.inputs.files.lines import Block
 from evenly.inputs.files.table import HEAD_ROWS, Table, table_of, usual_width
 from evenly.inputs.files.totals import Part, without_total_rows
@@ -193,7 +193,8 @@ def _parse_quickly(table: Table, block: Block) -> Batch | None:
     def place(row: int) -> str:
         return table.file.line(block.first_line + row)
 
-    if table.width == 1 and table.numbers and worth_compiling(block.line_count):
+    is_large = table.file.size >= LARGE_INPUT
+    if table.width == 1 and table.numbers and (is_large or worth_compiling(block.line_count)):
         from evenly.inputs.files.kernels import parse_integers
 
         values = np.empty(block.line_count, np.uint64)

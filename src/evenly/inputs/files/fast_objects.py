@@ -18,24 +18,13 @@ from evenly.inputs.roles import Roles
 _EXACT_FLOATS = 2**53
 
 
-def parse(file: File, keys: Roles[str], first: list[Any], block: Block) -> Batch | None:
-    """None unless the chosen fields go on holding the types that they hold in the first items."""
+def schema_of(keys: Roles[str], first: list[Any]) -> pa.Schema | None:
+    """The types that the chosen fields hold in the first items, if Arrow can read them."""
     objects = [item for item in first if isinstance(item, dict)]
     types = {key: _type_of([item.get(key) for item in objects]) for key in keys.all}
     if None in types.values() or any(types[key] == pa.string() for key in keys.counts):
         return None
-    with suppress(pa.ArrowInvalid, InputError):
-        found = json.read_json(
-            pa.BufferReader(block.data),
-            json.ReadOptions(use_threads=False, block_size=len(block.data) + 1),
-            json.ParseOptions(pa.schema(types), unexpected_field_behavior="ignore"),
-        )
-        found.validate(full=True)
-        columns = keys.map(lambda key: _cells(found[key].chunk(0)))
-        if found.num_rows == block.line_count and all(cells is not None for cells in columns.all):
-            line, rules = block.first_line, file.options.rules
-            return stored_batch(columns, lambda row: file.line(line + row), rules)
-    return None
+    return pa.schema(types)
 
 
 def _type_of(values: list[Any]) -> pa.DataType | None:
@@ -47,6 +36,21 @@ def _type_of(values: list[Any]) -> pa.DataType | None:
     if types in ({int}, {float}, {int, float}):
         return pa.float64()
     return {str: pa.string(), bool: pa.bool_()}.get(types.pop()) if len(types) == 1 else None
+
+
+def parse(file: File, keys: Roles[str], schema: pa.Schema, block: Block) -> Batch | None:
+    with suppress(pa.ArrowInvalid, InputError):
+        found = json.read_json(
+            pa.BufferReader(block.data),
+            json.ReadOptions(use_threads=False, block_size=len(block.data) + 1),
+            json.ParseOptions(schema, unexpected_field_behavior="ignore"),
+        )
+        found.validate(full=True)
+        columns = keys.map(lambda key: _cells(found[key].chunk(0)))
+        if found.num_rows == block.line_count and all(cells is not None for cells in columns.all):
+            line, rules = block.first_line, file.options.rules
+            return stored_batch(columns, lambda row: file.line(line + row), rules)
+    return None
 
 
 def _cells(cells: pa.Array) -> pa.Array | None:

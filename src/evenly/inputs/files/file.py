@@ -14,7 +14,7 @@ from evenly.inputs.files.formats import COMPRESSIONS, STANDARD_INPUT
 from evenly.inputs.files.options import Options
 from evenly.inputs.roles import Chooser, Roles
 
-_LARGE_INPUT = 40 << 20
+LARGE_INPUT = 40 << 20
 
 
 @dataclass
@@ -81,7 +81,7 @@ class File:
 
     def announce(self, size: int) -> None:
         """Say how many bytes will need the kernels, so that the first batches can have them."""
-        if size >= _LARGE_INPUT:
+        if size >= LARGE_INPUT:
             announce_input(size, effort=1)
 
     def line(self, number: int) -> str:

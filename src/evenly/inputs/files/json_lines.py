@@ -20,13 +20,16 @@ def batches(file: File) -> Iterator[Batch]:
         return
     first = _parse(file, dict(head))
     keys = json_items.chosen_keys(file, first)
+    schema = None
 
     def parse_quickly(block: Block) -> Batch | None:
+        nonlocal schema
         if keys is None or not isinstance(first[0], dict):
             return None
         from evenly.inputs.files import fast_objects
 
-        return fast_objects.parse(file, keys, first, block)
+        schema = schema or fast_objects.schema_of(keys, first)
+        return fast_objects.parse(file, keys, schema, block) if schema else None
 
     rows = 0
     for block, batch in parse_ahead(file, parse_quickly, blocks):
