@@ -28,7 +28,7 @@ _MOST_SUMMED = 1500
 
 
 def clears(views: Views, survey: Survey, level: float) -> bool:
-    """False unless the domain has its own views alone, and their cells are fixed."""
+    """False says nothing. It is always so with a user's views, or cells that are not fixed."""
     if views.only_subsets:
         # No set of values has a larger deviance than the whole table, or over 1/6 of the level.
         deviance = _whole_deviance(survey.profile, views.domain.size)
@@ -64,6 +64,7 @@ class _Screen:
             return np.concatenate([*(figures[name] for name in names), [of_extremes] * 2])
 
         def part(check: Check) -> float:
+            """Of the level, for one tail of one cell. It is never below the true one."""
             return check.share / shares / (2 * float(check.cells))
 
         self._chances = by_cell(lambda check: check.chances, extremes.chance_table[0, 0])

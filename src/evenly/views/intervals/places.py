@@ -18,8 +18,9 @@ _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
 def value_order(labels: Sequence[Hashable]) -> list[int] | None:
     """None unless all are numbers, or all are dates or times of one kind."""
     types = set(map(type, labels))
+    are_places = types <= {int, float} or types == {date}
     try:
-        places = labels if types <= {int, float} or types == {date} else [*map(place, labels)]
+        places: Sequence[Any] = labels if are_places else [*map(place, labels)]
         return sorted(range(len(places)), key=places.__getitem__)
     except NO_PLACE:
         return None
