@@ -19,6 +19,7 @@ from evenly.questions.independence import reading
 from evenly.questions.independence.chain import chained_deviates
 from evenly.questions.independence.distance import gap_in_views
 from evenly.questions.independence.fourfolds import Fourfolds
+from evenly.questions.independence.shuffles import _fewest_tables
 
 
 def of_table(table, **options):
@@ -293,3 +294,12 @@ def test_columns_whose_pairing_is_in_doubt_are_refused():
     for column in ("ab", {1, 2}, {1: 2, 3: 4}):
         with pytest.raises(evenly.InputError, match="cannot be paired"):
             evenly.independence([1, 2], column)
+
+
+@given(st.lists(st.integers(1, 4), min_size=8, max_size=8))
+@settings(deadline=None, derandomize=True, max_examples=20)
+def test_no_margins_allow_fewer_tables_than_the_quick_bound(cells):
+    table = np.reshape(cells, (4, 2))
+    joint = reading.joint_of(as_source(dict(np.ndenumerate(table))))
+    firsts = itertools.product(*(range(total + 1) for total in table.sum(axis=1)))
+    assert _fewest_tables(joint) <= [*map(sum, firsts)].count(table[:, 0].sum())

@@ -28,7 +28,11 @@ def exact_tail(joint: Joint) -> float | None:
     from scipy.special import gammaln
 
     rows, columns, n = joint.margins[0].totals, joint.margins[1].totals, joint.samples
-    if len(rows) * len(columns) > _MOST_CELLS or n > _MOST_ROWS:
+    if (
+        len(rows) * len(columns) > _MOST_CELLS
+        or n > _MOST_ROWS
+        or _fewest_tables(joint) > _MOST_TABLES
+    ):
         return None
     left, scores, logs = columns[None].copy(), np.zeros(1), np.zeros(1)
     for total in rows:
@@ -46,6 +50,15 @@ def exact_tail(joint: Joint) -> float | None:
             logs = logs[parents] - gammaln(counts + 1)
     masses, statistic = np.exp(logs - logs.max()), pearson(joint)
     return float(masses[scores >= statistic - tie_margin(statistic)].sum() / masses.sum())
+
+
+def _fewest_tables(joint: Joint) -> float:
+    """Some table has every mean rounded down or up, and each 2 by 2 block of it can vary alone."""
+    rows, columns = (margin.totals[: len(margin) // 2 * 2] for margin in joint.margins)
+    least = np.outer(rows, columns) // joint.samples
+    gives = np.minimum(least[::2, ::2], least[1::2, 1::2])
+    takes = np.minimum(least[1::2, ::2], least[::2, 1::2])
+    return float(np.prod(gives + takes + 1.0))
 
 
 def seeded(joint: Joint, tail: float) -> float:
@@ -81,8 +94,6 @@ def damped_pearson(joint: Joint, rows: IntArray, shuffles: IntArray) -> FloatArr
 
 def repeats_pvalue(joint: Joint) -> float:
     """Row by row, it bets that a first value comes with a second one that it has had before."""
-    from scipy.special import logsumexp
-
     if joint.counts.max() == 1:
         return 1.0
     rows, columns = joint.shuffled(_MOST_BETS, joint.generator(2))
@@ -94,7 +105,7 @@ def repeats_pvalue(joint: Joint) -> float:
         np.log1p(wins / caution).sum() - np.sum(stakes * np.log1p(np.arange(len(stakes)) / caution))
         for caution in cautions
     ]
-    return seeded(joint, math.exp(min(0, math.log(len(logs)) - logsumexp(logs))))
+    return seeded(joint, math.exp(min(0, math.log(len(logs)) - np.logaddexp.reduce(logs))))
 
 
 def _earlier(*columns: IntArray) -> Iterator[IntArray]:

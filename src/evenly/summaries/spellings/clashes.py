@@ -82,11 +82,11 @@ def refuse_two_styles(seen: Seen, whole: bool) -> None:
         return
     ours, theirs = ({style for label in side if (style := _style(label))} for side in sides)
     if not ours & theirs and dict(ours).keys() & dict(theirs).keys():
-        one, other = (_shown(max(side, key=sort_key)) for side in sides)
+        one, other = (max(side, key=sort_key) for side in sides)
         raise InputError(
-            f"the first sample has values such as {one} where the second has {other}, and none is "
-            "written as in the other. If one value may be in both, write them alike; if not, list "
-            "the values as the domain"
+            f"the first sample has values such as {_shown(one)} where the second has "
+            f"{_shown(other)}, and none is written as in the other. "
+            + _remedies(one, other, "one value may be in both")
         )
 
 
@@ -197,13 +197,13 @@ def _style(label: Hashable) -> tuple[type, Hashable] | None:
     return type(value), getattr(label, "tzinfo", None)
 
 
-def _remedies(one: Hashable, other: Hashable) -> str:
+def _remedies(one: Hashable, other: Hashable, case: str = "they are one value") -> str:
     remedy = "write them alike"
     if isinstance(one, float) and isinstance(other, float):
         remedy = "round them alike, or cast both to float32"
     elif all(re.fullmatch(r" *[+-]?\d+(\.0*)? *", text_of(label)) for label in (one, other)):
         remedy += ", or give a range of integers as the domain"
-    return f"If they are one value, {remedy}; if not, list the values as the domain"
+    return f"If {case}, {remedy}; if not, list the values as the domain"
 
 
 def _shown(label: Hashable) -> str:
