@@ -173,3 +173,19 @@ def test_other_kinds_of_uuid_are_named(encode, text, message):
         encode(UUID4, [UUIDS[0], text])
     with pytest.raises(InputError, match=f"line 1 .*{message[-11:]}"):
         encode(UUID4, [uuid.UUID(text).bytes])
+
+
+@pytest.mark.parametrize("alphabet", ["hex", "base58", "base64url", "ACGT", "zyxabc", "~!}"])
+def test_every_byte_gets_its_symbols_index_or_is_refused(alphabet, encode, either_path):
+    domain = Tokens(alphabet, 3)
+    for byte in range(1, 256):
+        column = np.array([domain.alphabet[:3].encode(), bytes([byte] * 3)])
+        symbol = chr(byte).lower() if alphabet == "hex" else chr(byte)
+        if symbol in domain.alphabet:
+            assert encode(domain, column).tolist() == [
+                [0, 1, 2],
+                [domain.alphabet.index(symbol)] * 3,
+            ]
+        else:
+            with pytest.raises(InputError):
+                encode(domain, column)

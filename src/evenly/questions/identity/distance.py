@@ -8,14 +8,14 @@ import numpy as np
 
 from evenly.core.profile import Profile
 from evenly.core.settings import EPSILON, Settings
-from evenly.questions.comparison.sizes import luck, samples_to_pass
+from evenly.questions.comparison.sizes import counting_margin, luck, samples_to_pass
 from evenly.questions.identity.statistic import IdentityTest, Reference
 from evenly.questions.identity.weights import Weights
 from evenly.questions.uniformity.methods import Method, method_named
 from evenly.tails import binomial
 from evenly.tails.distance_bounds import hoeffding_margin, usual_distance
 from evenly.tails.search import deviate
-from evenly.tails.set_gaps import any_set_margin, expected_gap, greatest_gap
+from evenly.tails.set_gaps import expected_gap, greatest_gap
 from evenly.tails.tables.noise import LOWER_TAIL, fixed_size_cost, mean_deviation
 
 _FAVOURITE_SHARE = 0.95
@@ -57,7 +57,7 @@ class IdentityDistance:
         """Counts that match are taken at their word here, so that weighted round robin passes."""
         reference, samples = self._reference, self._samples
         room = epsilon - reference.lumped
-        if self.empirical + counting_margin(samples, (1 - _FAVOURITE_SHARE) * level) < room:
+        if self.empirical + counting_margin([samples], (1 - _FAVOURITE_SHARE) * level) < room:
             return True
         levels = _levels(reference, samples, level)
         if self._by_counting(levels.counting) < room:
@@ -86,7 +86,7 @@ class IdentityDistance:
 
     def _by_counting(self, level: float) -> float:
         chances = self._reference.probabilities
-        bound = self.empirical + counting_margin(self._samples, level)
+        bound = self.empirical + counting_margin([self._samples], level)
         if self._reference.heaviest <= 0.5:
             return bound
         shares, values = self._test.counts / self._samples, np.ones(len(chances))
@@ -131,11 +131,6 @@ def expected_bound(reference: Reference, samples: int, level: float, luck: float
         _expected_by_pairs(reference, samples, levels.pairs, luck),
     )
     return min(bound + reference.lumped, reference.farthest)
-
-
-def counting_margin(samples: int, level: float) -> float:
-    """Both lie above the exact binomial limit, so they need no level of their own."""
-    return min(hoeffding_margin(samples, level), any_set_margin([samples], level))
 
 
 def _levels(reference: Reference, samples: int, level: float) -> _Levels:

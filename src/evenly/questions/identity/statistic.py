@@ -53,7 +53,7 @@ class Reference:
         self.probabilities = probabilities
         self.lumped = lumped
         """The chance of the values that share one position, and so cannot be told apart."""
-        self.impossible = (probabilities == 0).nonzero()[0]
+        self.impossible: IntArray = (probabilities == 0).nonzero()[0]
         self.values = len(probabilities) - len(self.impossible)
         possible = probabilities[probabilities > 0] if len(self.impossible) else probabilities
         self.rarest = float(possible.min())
@@ -135,7 +135,8 @@ class IdentityTest(TableTest):
     def impossible_seen(self) -> IntArray:
         """The positions that have no weight and yet were seen."""
         impossible = self.reference.impossible
-        return impossible.compress(self.counts[impossible] > 0) if len(impossible) else impossible
+        seen: IntArray = impossible[self.counts[impossible] > 0]
+        return seen
 
     @cached_property
     def method(self) -> str:
