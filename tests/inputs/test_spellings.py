@@ -2,6 +2,7 @@ import itertools
 import pickle
 import random
 import string
+from collections import Counter
 from datetime import UTC, date, datetime, timedelta, timezone
 from uuid import UUID
 
@@ -66,9 +67,18 @@ def refused():
 def test_two_spellings_are_refused(ways, values, times):
     first, second = ([way(n) for n in range(values)] * times for way in ways)
     with refused():
-        closeness(first, second)
+        closeness(first + first[:1] if ways is WAYS["float32"] else first, second)
     with refused():
         uniformity(first + second, 2 * values)
+
+
+@pytest.mark.parametrize("rows", [500, 20_000])
+def test_the_rounding_of_floats_that_never_repeat_does_not_matter(rows):
+    first, second = np.random.default_rng(0).normal(size=(2, rows))
+    second = np.random.default_rng(1).permutation(np.unique(second.astype(np.float32)))
+    result = closeness(first, second)
+    assert result.verdict != "fail"
+    assert closeness(Counter(first), Counter(second)).to_dict() == result.to_dict()
 
 
 @pytest.mark.parametrize(

@@ -60,14 +60,15 @@ def _of_sorted(both: Sorted, domain: Domain | None) -> JointSurvey:
     blocks = [CountBlock(**vars(rows)) for batch in both.listed() for rows in coding.split(batch)]
     samples = sum(profile.samples)
     summarise = partial(summary_of, blocks, samples)
-    # How floats were rounded can only make a fail through the values that repeat.
     _check(summarise(Spellings) if profile.distinct < samples else Spellings(), profile, domain)
     cells = cells_of_sorted(both.pooled, both.first)
     return JointSurvey(profile, _most_moved(summarise, profile, domain), cells)
 
 
 def _check(spellings: Spellings, profile: JointProfile, domain: Domain | None) -> None:
-    spellings.check(domain.size if domain else None, profile.distinct)
+    # How floats were rounded can only make a fail through the values that repeat.
+    if profile.distinct < sum(profile.samples) or not spellings.are_numbers:
+        spellings.check(domain.size if domain else None, profile.distinct)
     check_distinct(profile.distinct, domain, "the two samples have")
 
 

@@ -80,6 +80,10 @@ class Spellings(Summary):
         self._families |= other._families
         self._selection.merge(other._selection)
 
+    @property
+    def are_numbers(self) -> bool:
+        return self._families <= {Family.INTEGER, Family.FRACTION}
+
     def kept(self) -> dict[Hashable, Sides]:
         self.shrink()
         return self._selection.kept()
