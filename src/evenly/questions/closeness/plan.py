@@ -13,12 +13,12 @@ from evenly.core.settings import Settings
 from evenly.questions.closeness.distance import expected_bound
 from evenly.questions.closeness.drift import SampleSizes, domain_bound
 from evenly.questions.comparison.sizes import luck, samples_to_pass
+from evenly.tails import poisson
 from evenly.tails.tables.noise import LOWER_TAIL
 
 LARGEST_COMPARED = 2**200
 _BINS_PER_E = 20
 _COUNTS = np.arange(1.0, 61)
-_LOG_FACTORIALS = np.log(_COUNTS).cumsum()
 _STEADY = 25
 """A count that is expected to be this large, or was, stands for its mean."""
 _HORIZON = 8
@@ -84,9 +84,7 @@ class ChanceProfile:
 
 def _poisson(rates: FloatArray) -> FloatArray:
     """The chance of each of _COUNTS, with a row for each rate."""
-    logs = np.outer(np.log(np.maximum(rates, math.ulp(0))), _COUNTS) - rates[:, None]
-    chances: FloatArray = np.exp(logs - _LOG_FACTORIALS)
-    return chances
+    return np.exp(poisson.log_pmf(_COUNTS, rates[:, None]))
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ _BAND = 0.02
 """Many sizes are put in bands this wide on a log scale. Each takes the worse of its two ends."""
 _SMALLEST_BAND = 1e-15
 _NODES = 192
-_LOG_CHANCE_LEFT_OUT = -200.0
+_SURPRISE_LEFT_OUT = 200.0
 _TILTS = np.geomspace(0.3, 12, 24)
 """In units of one over the statistic's standard deviation."""
 _ANGLES = np.append(0, np.geomspace(1e-10, math.pi, 160))
@@ -24,7 +24,7 @@ def chernoff_tail(table: Table, score: CellScore, spread: float) -> float:
     ends, cells = _bands(table)
     sizes, places = np.unique(ends, return_inverse=True)
     places = places.reshape(ends.shape)
-    counts, masses = np.stack([_nodes(law, size) for size in sizes], axis=1)
+    counts, masses = _nodes(law, sizes)
     scores = score(counts, sizes[:, None])
 
     tilts = _TILTS / spread
@@ -51,13 +51,15 @@ def _bands(table: Table) -> tuple[Array, Array]:
     return ends, np.add.reduceat(table.cells[order], starts)
 
 
-def _nodes(law: Law, size: float) -> FloatArray:
-    """A free cell's counts and their chances. A wide bell is summed on an even grid."""
-    low, high = law.likely_range(size, _LOG_CHANCE_LEFT_OUT)
-    counts = low + np.arange(float(_NODES)) * math.ceil((high - low + 1) / _NODES)
-    inside, counts = counts <= high, np.minimum(counts, high)
-    masses = np.exp(law.log_mass(counts, size)) * inside
-    return np.stack([counts, masses / masses.sum()])
+def _nodes(law: Law, sizes: Array) -> tuple[FloatArray, FloatArray]:
+    """Each free cell's counts and their chances. A wide bell is summed on an even grid."""
+    lows, highs = (ends[:, None] for ends in law.likely_counts(sizes, _SURPRISE_LEFT_OUT))
+    highs = np.clip(highs, 1, law.total)
+    widths = highs - lows + 1
+    counts = lows + np.arange(min(widths.max(), _NODES)) * np.ceil(widths / _NODES)
+    inside, counts = counts <= highs, np.minimum(counts, highs)
+    masses = np.exp(law.log_mass(counts, sizes[:, None].astype(float))) * inside
+    return counts, masses / masses.sum(axis=1, keepdims=True)
 
 
 def _likeliest_total(variances: FloatArray, untilted: FloatArray, cells: Array) -> float:

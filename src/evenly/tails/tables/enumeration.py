@@ -6,9 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from evenly.core.arrays import FloatArray
+from evenly.tails import poisson
 from evenly.tails.tables.laws import CellScore, Law, Table, tie_margin
 
 _MOST_FILLINGS = 250_000
+_LOG_CHANCE_LEFT_OUT = -85.0
 _LEAST_BY_DIFFERENCE, _ROUNDING = 1e-3, 1e-9
 
 
@@ -34,10 +36,10 @@ def exact_tail(table: Table, score: CellScore) -> float | None:
     Scores are convex in the count, and never negative.
     """
     law, sizes = table.law, table.one_by_one[0].tolist()
-    cells = [_Cell(size, *law.likely_range(size)) for size in sizes[:1]]
+    cells = [_cell(law, size) for size in sizes[:1]]
     if len(sizes) > 2 and cells[0].width ** 2 > _MOST_FILLINGS:  # It is the narrowest.
         return None
-    cells += [_Cell(size, *law.likely_range(size)) for size in sizes[1:]]
+    cells += [_cell(law, size) for size in sizes[1:]]
     halves = cells[::2], cells[1::2]
     # No filling of a half's first cell is dropped, so this much is known before any is listed.
     if any(math.prod(cell.width for cell in half[:2]) > _MOST_FILLINGS for half in halves):
@@ -60,6 +62,11 @@ def exact_tail(table: Table, score: CellScore) -> float | None:
         return None
     masses = left.masses * beyond(right, law.total - left.totals, limit - left.scores)
     return min(1.0, float(masses.sum()) / math.exp(whole))
+
+
+def _cell(law: Law, size: float) -> _Cell:
+    low, high = poisson.likely_range(law.rate * size, _LOG_CHANCE_LEFT_OUT)
+    return _Cell(size, low, int(min(high, law.total, law.capacity(size))))
 
 
 def _in_one_cell(right: _Fillings, totals: FloatArray, scores: FloatArray) -> FloatArray:

@@ -84,11 +84,11 @@ class FreeCells:
         self.cells = np.bincount(places, table.cells).astype(float)
         self.means = self._sizes * law.rate
         surprise = math.log(2 * self.cells.sum() / LEFT_OUT)
-        self._lows, highs = _likely_counts(law, self._sizes, surprise)
+        self._lows, highs = law.likely_counts(self._sizes, surprise)
         self._others = float(self.cells[:-1] @ self._sizes[:-1])
         self.has_pinned = bool(self.cells[-1] == 1 and self._sizes[-1] > self._others)
         if self.has_pinned:
-            [fewest], [most] = _likely_counts(law, np.array([self._others]), surprise)
+            [fewest], [most] = law.likely_counts(np.array([self._others]), surprise)
             self._lows[-1], highs[-1] = max(law.total - most, 0), law.total - fewest
         self.widths = round_length(np.maximum(highs - self._lows + 1, 2))
         self.total = law.total - float(self.cells @ self._lows)
@@ -142,17 +142,6 @@ def _scored(
     tops = scores.max(axis=1, where=masses > 0, initial=-np.inf)
     below = np.minimum(scores - tops[:, None], 0)
     return CellGroup(cells, offsets, masses, below, top + float(cells @ tops))
-
-
-def _likely_counts(law: Law, sizes: Array, surprise: float) -> tuple[FloatArray, FloatArray]:
-    """The least and the greatest of each cell, if either side may lose exp(-surprise)."""
-    means = sizes * law.rate
-    reach = np.sqrt(2 * surprise * means * law.dispersion)
-    above = reach + surprise / 3
-    # One step of Newton's method on Chernoff's bound for a Poisson count stays on the safe side.
-    above = np.minimum(above, (surprise + above) / np.log1p(above / means) - means)
-    highs = np.minimum(np.floor(means + above), law.capacity(sizes))
-    return np.floor(np.maximum(means - reach, 0)), highs
 
 
 def round_length(lengths: Array | int) -> IntArray:

@@ -15,7 +15,6 @@ from evenly.tails import binomial, poisson
 CellScore = Callable[[Array, Array], FloatArray]
 """The scores of counts in cells of the given sizes. It broadcasts."""
 
-_NEGLIGIBLE = -85.0
 _TAIL_TERMS = 2048
 _PLAIN_COUNTS = 2**17
 """Up to here, a log chance from log-factorials keeps nine digits."""
@@ -46,7 +45,7 @@ class Law(ABC):
         return math.inf
 
     @abstractmethod
-    def log_mass(self, counts: FloatArray, size: float) -> FloatArray:
+    def log_mass(self, counts: FloatArray, size: Any) -> FloatArray:
         """The log chance of each count in a free cell: one that ignores the total."""
 
     @abstractmethod
@@ -63,9 +62,15 @@ class Law(ABC):
         rounding = np.abs(counts - sizes * self.rate) < counts * _ROUNDING
         return np.where(rounding, 0.0, deviances)
 
-    def likely_range(self, size: float, log_chance: float = _NEGLIGIBLE) -> tuple[int, int]:
-        low, high = poisson.likely_range(self.rate * size, log_chance)
-        return low, int(min(high, self.total, self.capacity(size)))
+    def likely_counts(self, sizes: Array, surprise: float) -> tuple[FloatArray, FloatArray]:
+        """Each free cell's least and greatest, if either side may lose exp(-surprise)."""
+        means = sizes * self.rate
+        reach = np.sqrt(2 * surprise * means * self.dispersion)
+        above = reach + surprise / 3
+        # A step of Newton's method on Chernoff's bound stays on the safe side.
+        above = np.minimum(above, (surprise + above) / np.log1p(above / means) - means)
+        highs = np.minimum(np.floor(means + above), self.capacity(sizes))
+        return np.floor(np.maximum(means - reach, 0)), highs
 
     def log_mass_at(self, count: int, size: float) -> float:
         if self.size <= _PLAIN_COUNTS and size > 0:
@@ -94,7 +99,7 @@ class Law(ABC):
 class Multinomial(Law):
     """A sample against weights. A cell's size is its expected count, and free it is Poisson."""
 
-    def log_mass(self, counts: FloatArray, size: float) -> FloatArray:
+    def log_mass(self, counts: FloatArray, size: Any) -> FloatArray:
         return poisson.log_pmf(counts, size)
 
     def next_ratio(self, counts: FloatArray, sizes: Any) -> FloatArray:
@@ -114,10 +119,11 @@ class Hypergeometric(Law):
     def capacity(self, size: Any) -> Any:
         return size
 
-    def log_mass(self, counts: FloatArray, size: float) -> FloatArray:
+    def log_mass(self, counts: FloatArray, size: Any) -> FloatArray:
         ours = poisson.log_pmf(counts, size * self.rate)
         theirs = poisson.log_pmf(np.maximum(size - counts, 0), size * (1 - self.rate))
-        return ours + theirs - poisson.log_pmf_at_mean(int(size))
+        both = poisson.log_pmf(size, size) if np.ndim(size) else poisson.log_pmf_at_mean(int(size))
+        return ours + theirs - both
 
     def next_ratio(self, counts: FloatArray, sizes: Any) -> FloatArray:
         odds = self.rate / (1 - self.rate)
