@@ -304,10 +304,17 @@ PIECES = [
 @settings(max_examples=500, deadline=None, derandomize=True)
 @given(st.lists(st.sampled_from(PIECES), max_size=6).map("".join))
 @example("Jan 7, 2024")
+@example("7e+07")
 @example("abcdef12-0123-4567-89ab-0123456789ab")
 def test_plain_text_means_itself(text):
     if forms.is_plain(text):
         assert forms.meaning(text.encode()) == text
+
+
+def test_plain_letters_fold_as_they_lower():
+    letters = "".join(filter(forms.is_plain, map(chr, range(0x10000))))
+    assert letters.lower() == letters.casefold()
+    assert forms.meaning(letters.encode()) == letters
 
 
 @pytest.mark.parametrize("late", ["Shard-7", "shard-7 ", "nan"])

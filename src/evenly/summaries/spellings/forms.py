@@ -34,11 +34,12 @@ _AMOUNT = re.compile(r"([$€£]?) ?(.*?\d) ?([%€]?)").fullmatch
 _IN_ASCII = {0x2018: "'", 0x2019: "'", 0x2212: "-"} | {0xFEE0 + n: chr(n) for n in range(33, 127)}
 _SCRAMBLED_SHARE = 0.05
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-_TOKEN = r"[0-9]+[A-Za-z]\w*+"
-_WORDS = r"[A-Za-z][!#-&(-~]*+(?: [!#-&(-~]++)*+"  # No quotes, and single spaces.
-_TRUTH_DATE_OR_UUID = r"(?i:true$|false$)|\w++[-/. ]\w++(?:,?[-/. ]\d|-\w{4}-)"
-is_plain = re.compile(rf"(?!{_TRUTH_DATE_OR_UUID}){_WORDS}|{_TOKEN}", re.ASCII).fullmatch
-"""Quick, and true of most text that means nothing but itself."""
+# Letters whose lower case is their folded one, and that have one composed form.
+_LETTER = r"A-Za-z\xc0-\xde\xe0-\xff\u0400-\u045f\u4e00-\u9fff"
+_SYMBOL = rf"[{_LETTER}!#-&(-~]"  # No quote or space.
+_NOT_WORDS = r"(?i:true$|false$)|[A-Za-z]++[-/. ]\d++,?[-/. ]\d|.{8}-.{4}-|\d++[A-Za-z][+-]"
+is_plain = re.compile(rf"(?!{_NOT_WORDS})[0-9]*+[{_LETTER}]{_SYMBOL}*+(?: {_SYMBOL}++)*+").fullmatch
+"""Quick, and true of most text that is no truth value, date, UUID or number."""
 _CLOCK = r"(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?([ap]m)? ?(?:z|utc|([+-])(\d\d):?(\d\d)?)?"
 _TIME = re.compile(_CLOCK).fullmatch
 _DATE = re.compile(

@@ -20,6 +20,10 @@ def least_rows(keys: Array, most: int, limit: Any = None) -> tuple[IntArray, Arr
     if rows is not None:
         keys = keys[rows]
     some = np.arange(len(keys)) if len(keys) <= _THINNING * most else _candidates(keys, most)
+    # Ranks are slow to sort. If enough heads differ, those of the least will do.
+    heads = np.sort(own := _heads(keys[some]))
+    if len(steps := np.flatnonzero(heads[1:] != heads[:-1])) >= most:
+        some = some[own <= heads[steps[most - 1]]]
     ranks, firsts = np.unique(_ranks(keys[some]), return_index=True)
     some = some[firsts[:most]]
     return some if rows is None else rows[some], ranks[:most]
@@ -40,14 +44,20 @@ def _ranks(keys: Array) -> Array:
 def _up_to(keys: Array, limit: Any) -> IntArray:
     if keys.ndim == 1:
         return np.flatnonzero(keys <= limit)
-    # Most rows are settled by their first few bytes, which are compared as one number.
-    size = 1 << min(keys.shape[1], 8).bit_length() - 1
-    heads = np.ascontiguousarray(keys)[:, :size].view(f">u{size}")[:, 0]
-    lower = int.from_bytes(bytes([_LOWER_CASE]) * size)
-    rows: IntArray = np.flatnonzero(heads | lower <= int.from_bytes(limit[:size]))
+    bound = np.frombuffer(limit[: keys.shape[1]], np.uint8)[None]
+    rows: IntArray = np.flatnonzero(_heads(keys) <= _heads(bound))
     return rows.compress(
         _as_strings(keys.take(rows, axis=0) | _LOWER_CASE) <= limit[: keys.shape[1]]
     )
+
+
+def _heads(keys: Array) -> Array:
+    """The first few bytes as one number, which is quick to compare and settles most rows."""
+    if keys.ndim == 1:
+        return keys
+    size = 1 << min(keys.shape[1], 8).bit_length() - 1
+    heads: Array = np.ascontiguousarray(keys)[:, :size].view(f">u{size}")[:, 0]
+    return heads | int.from_bytes(bytes([_LOWER_CASE]) * size)
 
 
 def _as_strings(rows: Array) -> Array:

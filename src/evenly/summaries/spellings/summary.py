@@ -115,7 +115,7 @@ def _has_one_spelling(families: set[Family]) -> bool:
 def _shape_of_words(text: Array) -> bytes | None:
     """Such as Aaa-000, if all these rows of bytes have it, and mean nothing but themselves."""
     shape = text[:1].tobytes().translate(_SHAPES)
-    if not is_plain(shape.decode("latin-1")) or len(marker_rows(text)):
+    if not is_plain(shape.decode(errors="replace")) or len(marker_rows(text)):
         return None
     return shape if text.tobytes().translate(_SHAPES) == shape * len(text) else None
 
