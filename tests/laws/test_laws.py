@@ -175,6 +175,21 @@ def test_scipys_newer_objects(rng):
     assert identity(values, stats.Normal()).verdict == "fail"
 
 
+def test_a_remembered_law_is_never_taken_for_another(rng):
+    values = rng.random(3000)
+    flat, tilted = (
+        stats.rv_histogram((heights, [0, 0.5, 1]), name="uniform")() for heights in ([1, 1], [1, 2])
+    )
+    laws = [stats.uniform(), stats.uniform(0, 2), stats.uniform(scale=2), flat, tilted]
+    assert [identity(values, law).passed for law in 2 * laws] == 2 * [
+        True,
+        False,
+        False,
+        True,
+        False,
+    ]
+
+
 def test_a_plan_is_enough(rng):
     size = evenly.plan(weights=stats.norm(), epsilon=0.05).samples
     assert evenly.plan(UNIT, samples=size).epsilon == pytest.approx(0.05, rel=1e-3)

@@ -1,5 +1,6 @@
 """A SciPy distribution as a finite list of chances. SciPy itself is the caller's to import."""
 
+import sys
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
@@ -38,6 +39,18 @@ class Listing:
         """Codes are indices in the support. Those below the listed ones wrap round to above."""
         offsets = codes.astype(np.uint64) - np.uint64(self.listed[0] - self.support[0])
         return np.asarray(np.minimum(offsets, len(self.listed)), np.int64)
+
+
+def family_of(distribution: Any) -> Any:
+    """SciPy's own family, if that and the numbers given to it say all about the distribution."""
+    own = getattr(distribution, "dist", None)
+    # levy_stable, which has settings as well, is in a module of its own.
+    if not type(own).__module__.endswith(("._continuous_distns", "._discrete_distns")):
+        return None
+    family = getattr(sys.modules["scipy.stats"], distribution.dist.name, None)
+    given = [*distribution.args, *distribution.kwds.values()]
+    are_numbers = all(isinstance(number, int | float) for number in given)
+    return family if type(family) is type(own) and are_numbers else None
 
 
 def stated_values(distribution: Any) -> tuple[list[Hashable], FloatArray] | None:

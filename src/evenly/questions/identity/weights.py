@@ -32,7 +32,7 @@ from evenly.questions.laws.partition import Partition
 
 _SHOWN = 8
 _FEW_ROWS = 2**12
-_MOST_REMEMBERED = 2**12
+_MOST_REMEMBERED = 2**14
 
 
 class Weights:
@@ -225,7 +225,7 @@ class Positions(CodedDomain):
 
 
 def as_weights(weights: Any) -> Weights:
-    """The same few weights are often tested many times, and preparing them is much of a test."""
+    """The same weights are often tested many times, and preparing them is much of a test."""
     if isinstance(weights, Weights):
         return weights
     if type(weights) in (dict, list) and len(weights) <= _MOST_REMEMBERED:
@@ -236,15 +236,22 @@ def as_weights(weights: Any) -> Weights:
         if are_plain and set(map(type, numbers)) <= {int, float}:
             return _remembered(labels, numbers)
     is_array = type(weights) is np.ndarray and weights.ndim == 1 and weights.dtype.kind in "iuf"
-    if is_array and len(weights) <= 4 * _MOST_REMEMBERED:
+    if is_array and len(weights) <= _MOST_REMEMBERED:
         return _remembered(None, weights.tobytes(), weights.dtype)
+    if family := distributions.family_of(weights):
+        return _remembered_law(family, *weights.args, **weights.kwds)
     return Weights(weights)
 
 
-@lru_cache(32)
+@lru_cache(16)
 def _remembered(labels: tuple[Hashable, ...] | None, numbers: Any, dtype: Any = None) -> Weights:
     given = numbers if dtype is None else np.frombuffer(numbers, dtype)
     return Weights.of_pairs(list(labels), given) if labels else Weights(given)
+
+
+@lru_cache(8, typed=True)
+def _remembered_law(family: Any, /, *args: float, **named: float) -> Weights:
+    return Weights(family(*args, **named))
 
 
 Benford = Weights(np.log10(1 + 1 / np.arange(1, 10)))
