@@ -55,7 +55,11 @@ def test_small_cases_keep_to_delta():
 @pytest.mark.parametrize(("outcomes", "levels", "samples", "delta"), INVERTED)
 def test_inverted_cases_keep_to_delta(outcomes, levels, samples, delta, monkeypatch):
     proofs, prove = [], fourier._Series.proved_tail
-    monkeypatch.setattr(fourier._Series, "proved_tail", lambda it: proofs.append(1) or prove(it))
+    monkeypatch.setattr(
+        fourier._Series,
+        "proved_tail",
+        lambda it, sharpness: proofs.append(1) or prove(it, sharpness),
+    )
     assert 0 < false_alarm_rate(outcomes(levels, samples), delta, negligible=1e-4) <= delta
     assert proofs
 

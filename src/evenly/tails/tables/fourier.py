@@ -6,6 +6,7 @@ upper bound even for a statistic on a lattice. docs/proofs/comparisons.md has th
 
 import math
 from bisect import bisect
+from functools import partial
 
 import numpy as np
 
@@ -44,12 +45,18 @@ def fourier_tail(table: Table, score: CellScore, spread: float, *, few: bool) ->
     can_prove = can_prove and max(free.period, free.widths.max()) <= _LONGEST_PERIOD
     if few and not can_prove:
         return None
+    series = partial(_Series, table, score, spread, free)
     if listed > _CHEAP and _is_smooth(free):
-        tail = _Series(table, score, spread, free, _GRID_COUNTS).smooth_tail()
+        tail = series(_GRID_COUNTS).smooth_tail()
         checks_small_tails = can_prove and (few or listed <= _MOST_CHECKED)
         if tail is not None and (tail > _CHECKED_UP_TO or not checks_small_tails):
             return tail
-    return _Series(table, score, spread, free, _LONGEST_PERIOD).proved_tail() if can_prove else None
+        if tail is None and can_prove and not few:
+            # Two or three cells outweigh the rest, which makes sharp waves very slow.
+            tail = series(_LONGEST_PERIOD).proved_tail(sharpness=4)
+            if tail > 2 * _CHECKED_UP_TO:
+                return tail
+    return series(_LONGEST_PERIOD).proved_tail(sharpness=16) if can_prove else None
 
 
 def _is_smooth(free: FreeCells) -> bool:
@@ -82,11 +89,11 @@ class _Series:
         """The tilt times the statistic's period. The series adds about exp(-depth) to the tail."""
         self._step = 2 * math.pi * tilt / self._depth
 
-    def proved_tail(self) -> float:
+    def proved_tail(self, sharpness: int) -> float:
         """Terms are left out only where they are shown to be negligible."""
         if self._is_far_below_mean:
             return 1.0
-        weights, negligible = _weights(self._depth, sharpness=16), _NEGLIGIBLE * self._unit
+        weights, negligible = _weights(self._depth, sharpness), _NEGLIGIBLE * self._unit
         widest = max(len(group.offsets) for group in self._groups)
         self._period = int(round_length(max(self._period, widest)))
         rows, columns = self._worth_summing(np.arange(len(weights)), negligible)

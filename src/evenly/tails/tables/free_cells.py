@@ -14,8 +14,9 @@ LEFT_OUT = 2e-6
 _PERIOD = 5.6
 """In standard deviations of the total."""
 _COUNTS_AT_ONCE = 3000
-_THREADED_MATRICES, _THREADED_VECTORS = 32_000, 4000
-"""BLAS gives a product of more terms to threads, which stall for up to 0.1 s on a busy machine."""
+_TERMS_AT_ONCE = 32_000
+"""BLAS gives larger products to threads, which stall for up to 0.1 s on a busy machine. It does so
+for a vector even sooner, so those go to einsum."""
 
 
 @dataclass(frozen=True)
@@ -56,14 +57,20 @@ class CellGroup:
 
         It has a row for each multiple of the step, and a column for each of 2 pi / period.
         """
-        waves, terms = self.waves(step, multiples), len(self.offsets) * len(angles)
-        if self.offsets[1] == 1 and len(self.offsets) <= period < terms / 5:
-            each = np.fft.ifft(waves, period, norm="forward")[..., angles]
-        else:
-            kernel = np.exp(2j * math.pi / period * np.outer(angles, self.offsets))
-            threaded = _THREADED_MATRICES if len(self.cells) > 1 else _THREADED_VECTORS
-            is_small = terms * len(self.cells) < threaded
-            each = waves @ kernel.T if is_small else np.einsum("tcx,ax->tca", waves, kernel)
+        waves, width = self.waves(step, multiples), len(self.offsets)
+        if self.offsets[1] == 1 and 128 <= width <= period < width * len(angles) / 8:
+            product: Array = np.ones((len(multiples), len(angles)), complex)
+            for row, cells in enumerate(self.cells):
+                product *= np.fft.ifft(waves[:, row], period, norm="forward")[:, angles] ** cells
+            return product
+        kernel = np.exp(2j * math.pi / period * np.outer(angles, self.offsets))
+        at_once = max(1, _TERMS_AT_ONCE // self.masses.size)
+        starts = range(0, len(angles), at_once)
+        return np.hstack([self._product(waves, kernel[at : at + at_once]) for at in starts])
+
+    def _product(self, waves: Array, kernel: Array) -> Array:
+        is_matrix = len(self.cells) > 1 and len(kernel) > 1
+        each = waves @ kernel.T if is_matrix else np.einsum("tcx,ax->tca", waves, kernel)
         if (shared := self.cells > 1).any():
             each[:, shared] **= self.cells[shared, None]
         product: Array = each.prod(axis=1)
