@@ -26,12 +26,11 @@ class Sorted:
         ours = first.searchsorted(values, "right") - first.searchsorted(values)
         counts = np.stack([ours, lasts + 1 - starts - ours])
         self._repeated = Batch((values,), counts)
-        self._once = np.array([len(first), len(pooled) - len(first)]) - counts.sum(axis=1)
+        self._once = once = np.array([len(first), len(pooled) - len(first)]) - counts.sum(axis=1)
         listed = JointProfile.of_rows(*counts)
-        rows = np.array([[1, 0, missing[0]], [0, 1, missing[1]], [*self._once, missing.any()]])
-        self.profile = JointProfile.of_rows(
-            *np.hstack([[listed.first, listed.second, listed.values], rows[:, rows[2] > 0]])
-        )
+        rest = np.array([(1, 0, once[0]), (0, 1, once[1]), (*missing, missing.any())])
+        rows = np.hstack([[listed.first, listed.second, listed.values], rest[rest[:, 2] > 0].T])
+        self.profile = JointProfile.of_rows(*rows)
 
     def listed(self) -> list[Batch]:
         missing = Batch(([None],), self._missing)
