@@ -95,18 +95,21 @@ def count_ones(context: Any, word: Any) -> Any:
 
 
 @_Instruction
-def prefetch(context: Any, address: Any) -> Any:
-    """Starts a load and goes on, so that several keys wait for memory together."""
+def prefetch(context: Any, array: Any, index: Any) -> Any:
+    """Starts to load an item, and goes on. An index past the end does no harm."""
     import numba
     from llvmlite import ir  # type: ignore[import-untyped]
 
-    def generate(_: Any, builder: Any, __: Any, arguments: Any) -> None:
+    def generate(target: Any, builder: Any, _: Any, arguments: Any) -> None:
         pointer, word = ir.IntType(8).as_pointer(), ir.IntType(32)
         form = ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
         load = builder.module.declare_intrinsic("llvm.prefetch", [pointer], form)
-        builder.call(load, [builder.inttoptr(arguments[0], pointer), word(1), word(3), word(1)])
+        item = builder.gep(
+            target.make_array(array)(target, builder, arguments[0]).data, arguments[1:]
+        )
+        builder.call(load, [builder.bitcast(item, pointer), word(0), word(3), word(1)])
 
-    return numba.void(numba.uint64), generate
+    return numba.void(array, numba.int64), generate
 
 
 def aligned(shape: tuple[int, ...], dtype: type) -> Array:

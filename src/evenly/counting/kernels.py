@@ -7,7 +7,7 @@ the callers, since each of NumPy's functions in a kernel adds to the time that i
 import numpy as np
 from numpy import uint64
 
-from evenly.compiled.jit import kernel
+from evenly.compiled.jit import kernel, prefetch
 from evenly.core.arrays import Array, IntArray
 
 _ONE = uint64(1)
@@ -15,6 +15,7 @@ _WORD = uint64(8)
 _HALF = uint64(32)
 _MULTIPLIER = uint64(0xD6E8FEB86659FD93)
 _LONGEST_IN_A_VIEW = 12
+_READ_AHEAD = 512
 # Which bytes of a string's first and last word count, by its length. A branch would be slower.
 _HEAD_MASKS = np.array([0] * 9 + [2**64 - 1], uint64)
 _TAIL_MASKS = np.array([2**64 - 256 ** max(8 - length, 0) for length in range(10)], uint64)
@@ -31,6 +32,7 @@ def histogram(keys: Array, low: uint64, mask: uint64, counts: Array, lowest: Arr
     """
     span = uint64(len(counts))
     for i in range(len(keys)):
+        prefetch(keys, i + _READ_AHEAD)  # A large table's misses stall the processor's own.
         offset = (uint64(keys[i]) - low) & mask
         if offset >= span:
             return False

@@ -36,7 +36,7 @@ def add(
             rows[own], homes[own] = index, (hashed >> shift) * (width + _ONE)
             own += uint64(hashed & parts == uint64(part))
         for i in range(own):
-            prefetch(uint64(slots.ctypes.data) + homes[i] * uint64(slots.itemsize))
+            prefetch(slots, homes[i])
         for i in range(own):
             row = rows[i]
             slot = _place(slots, homes[i], keys, row * width, words)
@@ -69,7 +69,7 @@ def mark(bits: Array, keys: Array, seen: Array) -> None:
     """Sets each key's bit in a bitmap, and notes whether it was set already."""
     for index in range(len(keys)):
         ahead = keys[min(index + _AHEAD, len(keys) - 1)]
-        prefetch(uint64(bits.ctypes.data) + uint64(ahead >> 3))
+        prefetch(bits, ahead >> 3)
         byte, bit = uint64(keys[index] >> 3), 1 << (keys[index] & 7)
         seen[index] = bits[byte] & bit != 0
         bits[byte] |= bit

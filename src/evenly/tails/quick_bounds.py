@@ -14,7 +14,7 @@ from evenly.tails.worst_case import even_split, most_heavy_values, two_levels
 
 _MOST_SAMPLES = 10**11
 """Up to here, rounding errors in an exponent are far below 1."""
-_LEAST_DEVIATIONS, _AMPLE_DEVIATIONS = 2.3, 9
+_LEAST_DEVIATIONS, _AMPLE_DEVIATIONS = 2.3, 7
 _DROPPED = 1e-20
 _WIDEST_SPREAD = 250
 """Of the levels' mean counts. Within it they share their nodes, which keeps the bound cheap."""
@@ -74,12 +74,13 @@ def most_miss(score: Score, total: int, distance: float) -> float:
     mean, spread = float(middle.mean[0]), math.sqrt(middle.variance)
     if spread < 1 or total > mean - _LEAST_DEVIATIONS * spread:
         return 1.0
-    cells = _covering_cells(score, distance)
+    ample = mean - _AMPLE_DEVIATIONS * spread
+    cells = _covering_cells(score, distance, _ENDS if total > ample else _ENDS[::3])
     if cells is None:
         return 1.0
     # Any tilt gives a bound, and a very rare sum needs no more than a fairly rare one.
     target = score_tails.target_of(score, total)
-    aim = np.maximum(target, [mean - _AMPLE_DEVIATIONS * spread, 0])
+    aim = np.maximum(target, [ample, 0])
     tilt = saddle_point(middle, aim, score_tails.BELOW, slack=0.2).tilt
     point = Tilted(cells, tilt)
     log_bounds = (cells.numbers * point.log_means).reshape(-1, 2).sum(axis=1) - tilt @ target
@@ -88,10 +89,10 @@ def most_miss(score: Score, total: int, distance: float) -> float:
     return pvalue_from_log(log_bound - poisson.log_pmf_at_mean(samples)) + _DROPPED
 
 
-def _covering_cells(score: Score, distance: float) -> Cells | None:
+def _covering_cells(score: Score, distance: float, cuts: tuple[int, ...]) -> Cells | None:
     """Pairs of levels, such that every source at the distance is less even than one pair."""
     size, most = score.domain_size, most_heavy_values(score.domain_size, distance)
-    ends = sorted({min(size * end // 1000, most) for end in _ENDS})
+    ends = sorted({min(size * cut // 1000, most) for cut in cuts})
     levels: list[Level] = []
     for before, last in pairwise(ends):
         heavy = min(last * size // (size + last - before - 1), last)

@@ -1,7 +1,6 @@
 """The chance that a far source scores low, at its greatest over all sources that far."""
 
 import math
-from fractions import Fraction
 
 import numpy as np
 
@@ -28,9 +27,8 @@ def two_levels(domain_size: int, heavy: int, distance: float) -> Levels:
 def most_heavy_values(domain_size: int, distance: float) -> int:
     """It is 0 if no source is that far from uniform."""
     # The nudge makes 0.1 mean one tenth, which the float slightly exceeds.
-    return min(
-        math.floor(domain_size * (1 - Fraction(distance) + Fraction(1, 2**52))), domain_size - 1
-    )
+    far, whole = distance.as_integer_ratio()
+    return min(domain_size * ((whole - far << 52) + whole) // (whole << 52), domain_size - 1)
 
 
 def worst_miss(score: Score, total: int, distance: float, enough: float = math.inf) -> float:

@@ -9,7 +9,7 @@ bits      how often two bits were both set, in the lower triangle
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import accumulate, pairwise
 
@@ -65,7 +65,7 @@ class IntegerTables:
         is_histogram = is_dense and counts is not None
         compiled = not is_histogram and worth_compiling(len(codes) * self.width // 2, _EFFORT)
         if is_dense and not compiled:
-            return self.fold(histogram(codes, self.size, counts))
+            return self.fold(codes, counts)
         count = self._by_kernels if compiled else self._by_numpy
 
         def part(rows: slice) -> list[IntArray]:
@@ -74,11 +74,11 @@ class IntegerTables:
         tables = on_threads(part, len(codes)) if compiled else in_blocks(part, len(codes), 64)
         return dict(zip(NAMES, tables, strict=True))
 
-    def fold(self, values: IntArray) -> Tables:
+    def fold(self, codes: Array, counts: IntArray | None) -> Tables:
         """From a count of each value, by sums along its axes."""
         windows, _, residues, ends, scaled, both_set = tables = self._zeros()
-        padded = np.zeros((1 << self.width) + max(PERIODS), np.int64)
-        padded[: self.size] = values
+        padded = histogram(codes, (1 << self.width) + max(PERIODS), counts)
+        values = padded[: self.size]
         for row, period in zip((windows[0], *residues), (_WINDOW_CELLS, *PERIODS), strict=True):
             rounds = padded[: -(-self.size // period) * period].reshape(-1, period)
             np.add.reduce(rounds, out=row[:period])
@@ -88,8 +88,9 @@ class IntegerTables:
         for row, end in zip(ends, (values, values[::-1]), strict=True):
             np.add.reduceat(end[: 1 << self.top], lengths, out=row[: self.top + 1])
         if self.scalings:
-            favoured, starts = _favoured_codes(self)
-            np.add.reduceat(values.take(favoured), starts, out=scaled)
+            minorities, starts, are_favoured = _minorities(self)
+            sums = np.add.reduceat(values.take(minorities), starts)
+            scaled[:] = np.where(are_favoured, sums, windows[1].sum() - sums)
         _fold_bits(padded[: 1 << self.width], both_set)
         return dict(zip(NAMES, tables, strict=True))
 
@@ -121,7 +122,9 @@ class IntegerTables:
             row += histogram(lengths, len(row), None if counts is None else counts[near])
         favoured = self.is_favoured(codes)
         scaled += favoured.sum(axis=1) if counts is None else favoured @ counts
-        _add_both_set(both_set, _both_set_by_numpy, codes, counts)
+        for digit, kept in _by_digit(codes, counts):
+            both_set += _both_set_by_numpy(kept, self.width) << digit
+        both_set *= _LOWER_TRIANGLE[: self.width, : self.width]
         return tables
 
     def _by_kernels(self, codes: Array, counts: IntArray | None) -> list[IntArray]:
@@ -130,6 +133,10 @@ class IntegerTables:
         tally = np.zeros(len(totals), np.uint16 if counts is None else np.int64)
         tables, tallies = self._tables_in(totals), self._tables_in(tally)[:-1]
         bounds = np.uint64(self.top), np.uint64(self.size - 1)
+        # Narrow codes share a word, which halves the work on their bits or better.
+        bits = max(8, 1 << (self.width - 1).bit_length())
+        words, both_set = aligned((bits * _LANES,), np.uint64), np.zeros((bits, bits), np.uint64)
+        packed = words.view(f"u{bits // 8}")
         for start in range(0, len(codes), _TALLIED_ROWS):
             rows = slice(start, start + _TALLIED_ROWS)
             some = np.ascontiguousarray(codes[rows])
@@ -137,16 +144,22 @@ class IntegerTables:
             _tally(some, weights, *bounds, self._tests, *tallies)
             totals += tally
             tally.fill(0)
-            _add_both_set(tables[-1], _both_set_by_kernel, some, weights)
+            for digit, kept in _by_digit(some, weights):
+                _count_bit_pairs(kept, np.uint64(digit), packed, words, both_set)
+        tables[-1][:] = np.tril(both_set[: self.width, : self.width])
         return tables
 
 
 @lru_cache(4)
-def _favoured_codes(tables: IntegerTables) -> tuple[Array, Array]:
-    """Those of one scaling after another, and where each scaling's begin."""
-    is_favoured = tables.is_favoured(np.arange(tables.size, dtype=np.uint64))
-    lengths = np.array([scaling.favoured for scaling in tables.scalings])
-    return np.concatenate([row.nonzero()[0] for row in is_favoured]), lengths.cumsum() - lengths
+def _minorities(tables: IntegerTables) -> tuple[Array, Array, Array]:
+    """For one scaling after another, the favoured codes or else the rest, whichever are fewer.
+
+    With them come where each scaling's begin, and which of the two they are.
+    """
+    are_favoured = np.array([2 * scaling.favoured < tables.size for scaling in tables.scalings])
+    codes = np.arange(tables.size, dtype=np.uint64)
+    owners, minorities = np.nonzero(tables.is_favoured(codes) == are_favoured[:, None])
+    return minorities.copy(), owners.searchsorted(np.arange(len(are_favoured))), are_favoured
 
 
 @lru_cache(32)
@@ -170,14 +183,13 @@ def _fold_bits(values: IntArray, both_set: IntArray) -> None:
     both_set *= _LOWER_TRIANGLE[:width, :width]
 
 
-def _add_both_set(
-    table: IntArray, count: Callable[[Array, int], Array], codes: Array, counts: IntArray | None
-) -> None:
+def _by_digit(codes: Array, counts: IntArray | None) -> Iterator[tuple[int, Array]]:
     """Counts are taken a binary digit at a time. A row is left out by clearing all its bits."""
-    width = len(table)
-    for digit in range(1 if counts is None else int(counts.max(initial=0)).bit_length()):
-        kept = codes if counts is None else codes * (counts >> digit & 1).astype(codes.dtype)
-        table += count(kept, width)[:width, :width] * _LOWER_TRIANGLE[:width, :width] << digit
+    if counts is None:
+        yield 0, codes
+        return
+    for digit in range(int(counts.max(initial=0)).bit_length()):
+        yield digit, codes * (counts >> digit & 1).astype(codes.dtype)
 
 
 def _both_set_by_numpy(codes: Array, width: int) -> Array:
@@ -191,16 +203,6 @@ def _both_set_by_numpy(codes: Array, width: int) -> Array:
         both = planes[low : low + 8, None] & planes[: low + 8]
         table[low : low + 8, : low + 8] = np.bitwise_count(both).sum(axis=2, dtype=total)
     return table
-
-
-def _both_set_by_kernel(codes: Array, width: int) -> Array:
-    """Narrow codes share a word, which halves the work or better."""
-    bits, block = max(8, 1 << (width - 1).bit_length()), 64 * _LANES
-    words = aligned((-(-len(codes) // block) * bits * _LANES,), np.uint64)
-    packed, table = words.view(f"u{bits // 8}"), np.zeros((bits, bits), np.uint64)
-    packed[: len(codes)], packed[len(codes) :] = codes, 0
-    _count_bit_pairs(words, table)
-    return table.view(np.int64)
 
 
 @kernel
@@ -240,14 +242,24 @@ def _tally(
 
 
 @kernel
-def _count_bit_pairs(words: Array, both_set: Array) -> None:
-    """Each block of words is transposed in place, so that its row i holds every code's bit i."""
+def _count_bit_pairs(
+    codes: Array, digit: np.uint64, packed: Array, words: Array, both_set: Array
+) -> None:
+    """Each block of codes is transposed, so that its row i holds every code's bit i.
+
+    `packed` and `words` are one block of memory, as narrow integers and as 64-bit ones.
+    """
     bits, lanes = np.uint64(len(both_set)), np.uint64(_LANES)
-    for start in range(np.uint64(0), np.uint64(len(words)), bits * lanes):
+    for start in range(0, len(codes), len(packed)):
+        block = codes[start : start + len(packed)]
+        for i in range(len(block)):
+            packed[i] = block[i]
+        for i in range(len(block), len(packed)):
+            packed[i] = 0
         span = bits >> _ONE
         while span:
             mask, apart = ~np.uint64(0) // ((_ONE << span) + _ONE), span * lanes
-            for first in range(start, start + bits * lanes, apart + apart):
+            for first in range(np.uint64(0), bits * lanes, apart + apart):
                 lows, highs = words[first : first + apart], words[first + apart :]
                 for i in range(len(lows)):
                     low, high = lows[i], highs[i]
@@ -259,12 +271,12 @@ def _count_bit_pairs(words: Array, both_set: Array) -> None:
             for column in range(np.uint64(0), row + _ONE, _ONE + _ONE):
                 here = right = below = beyond = np.uint64(0)
                 for lane in range(lanes):
-                    high, low = start + row * lanes + lane, start + column * lanes + lane
+                    high, low = row * lanes + lane, column * lanes + lane
                     here += count_ones(words[high] & words[low])
                     right += count_ones(words[high] & words[low + lanes])
                     below += count_ones(words[high + lanes] & words[low])
                     beyond += count_ones(words[high + lanes] & words[low + lanes])
-                both_set[row, column] += here
-                both_set[row, column + _ONE] += right
-                both_set[row + _ONE, column] += below
-                both_set[row + _ONE, column + _ONE] += beyond
+                both_set[row, column] += here << digit
+                both_set[row, column + _ONE] += right << digit
+                both_set[row + _ONE, column] += below << digit
+                both_set[row + _ONE, column + _ONE] += beyond << digit
