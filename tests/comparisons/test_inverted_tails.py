@@ -93,7 +93,7 @@ def test_the_short_cut_lies_just_above_a_much_sharper_proved_tail(values, monkey
     tests = [IdentityTest(row, Reference(chances)) for row in rng.multinomial(5000, chances, 2)]
     monkeypatch.setattr(fourier, "_CHECKED_UP_TO", 0)
     quick, weights = np.array(list(map(inverted, tests))), fourier._weights
-    monkeypatch.setattr(fourier, "_CHEAP", np.inf)
+    monkeypatch.setattr(fourier, "_is_smooth", lambda free: False)
     monkeypatch.setattr(fourier, "_weights", lambda depth, sharpness: weights(depth, 128))
     proved = np.array(list(map(inverted, tests)))
     assert (proved != quick).all()

@@ -15,7 +15,6 @@ from evenly.questions.closeness.drift import (
 )
 from evenly.questions.closeness.profile import JointProfile
 from evenly.questions.closeness.statistic import centred_pearson
-from evenly.questions.comparison.sizes import counting_margin, gap_margin
 from evenly.tails import binomial
 from evenly.tails.distance_bounds import usual_distance
 from evenly.tails.seeds import generator
@@ -43,7 +42,7 @@ class ClosenessDistance:
 
     def margin(self, level: float) -> float:
         """What counting adds to the gap seen on any one set."""
-        return counting_margin(self._sizes.both, COUNTING * level)
+        return any_set_margin(self._sizes.both, COUNTING * level)
 
     def is_below(self, epsilon: float, level: float) -> bool:
         """Counts that agree are taken at their word here, so that a sample passes as its copy."""
@@ -77,8 +76,8 @@ class ClosenessDistance:
         lead = picking[0] * float(picked_sizes[1]) - picking[1] * float(picked_sizes[0])
         hits = np.sum(held * values * (1 + np.sign(lead)) / 2, axis=1)
         shares = hits / held_sizes
-        by_gap = shares[0] - shares[1] - gap_margin(held_sizes.tolist(), level / 2)
-        # This bound is the tighter for a rare set.
+        by_gap = shares[0] - shares[1] - math.sqrt(math.log(2 / level) * (1 / held_sizes).sum() / 2)
+        # That is Hoeffding's bound. Chernoff's is the tighter for a rare set.
         least = binomial.chance_at_least(hits[0], held_sizes[0], level / 4)
         most = binomial.chance_at_most(hits[1], held_sizes[1], level / 4)
         return max(0.0, float(by_gap), float(least - most))
@@ -86,7 +85,7 @@ class ClosenessDistance:
     def _by_counting(self, level: float) -> float:
         profile, sizes = self._profile, self._sizes
         bound = self.empirical + self.margin(level)
-        if profile.pooled.max() <= sizes.total // 2 or _takes_hoeffding(sizes, level):
+        if profile.pooled.max() <= sizes.total // 2:
             return bound
         return min(
             bound, greatest_gap(*profile.shares, profile.values, sizes.both, COUNTING * level)
@@ -129,17 +128,10 @@ def expected_bound(
 
     Their luck is so many standard deviations bad.
     """
-    both, counting, heaviest = sizes.both, COUNTING * level, 0.0
-    if not _takes_hoeffding(sizes, level):
-        heaviest = float(pooled.max(where=values >= 1, initial=0)) / sizes.total
-    by_counting = expected_gap(heaviest, _noise(pooled, values, sizes), both, counting, luck)
-    by_counting -= any_set_margin(both, counting) - counting_margin(both, counting)
+    heaviest = float(pooled.max(where=values >= 1, initial=0)) / sizes.total
+    noise = _noise(pooled, values, sizes)
+    by_counting = expected_gap(heaviest, noise, sizes.both, COUNTING * level, luck)
     return min(1.0, by_counting, PooledBound(pooled, values, sizes, level, luck).expected)
-
-
-def _takes_hoeffding(sizes: SampleSizes, level: float) -> bool:
-    """On a few dozen samples its margin is the narrower. The two cannot share one level."""
-    return gap_margin(sizes.both, COUNTING * level) < any_set_margin(sizes.both, COUNTING * level)
 
 
 def _noise(pooled: FloatArray, values: Array, sizes: SampleSizes) -> float:

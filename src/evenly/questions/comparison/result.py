@@ -24,9 +24,7 @@ _NAMED_TOGETHER = 3
 class ResultWithMoves(Result):
     """The fields of every comparison, whichever test gave its verdict."""
 
-    @property
-    @abstractmethod
-    def _distance(self) -> Distance: ...
+    _distance: Distance
 
     @property
     @abstractmethod
@@ -66,11 +64,8 @@ class ComparisonResult(ResultWithMoves):
 
     def __init__(self, evidence: ComparisonEvidence) -> None:
         super().__init__(evidence)
-        self._test, self.method = evidence.test, evidence.test.method
-
-    @property
-    def _distance(self) -> Distance:
-        return self._evidence.distance
+        self._test, self._distance = evidence.test, evidence.distance
+        self.method = evidence.test.method
 
     @abstractmethod
     def _planned_size(self, settings: Settings) -> int | None:

@@ -1,22 +1,10 @@
-"""What the sizes of the samples allow, and the sizes that are needed."""
+"""The sample sizes that a bound on the distance needs."""
 
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from evenly.core.errors import InputError
 from evenly.core.settings import Settings
 from evenly.tails.search import deviate
-from evenly.tails.set_gaps import any_set_margin
-
-
-def gap_margin(sizes: Sequence[int], level: float) -> float:
-    """Hoeffding's, for the gap on one set of values, in one sample or between two."""
-    return math.sqrt(-math.log(level) * sum(1 / size for size in sizes) / 2)
-
-
-def counting_margin(sizes: Sequence[int], level: float) -> float:
-    """The sizes alone say which of the two is the narrower, so they need no level each."""
-    return min(gap_margin(sizes, level), any_set_margin(sizes, level))
 
 
 def samples_to_pass(bound: Callable[[int], float], lumped: float, settings: Settings) -> int:

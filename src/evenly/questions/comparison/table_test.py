@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 
 from evenly.core.arrays import Array, FloatArray
-from evenly.core.survey import EXTREME_VALUES
 from evenly.core.words import SMALLEST_PVALUE
 from evenly.tails.tables.chain import chained_tail, chi_square_tail, is_tight
 from evenly.tails.tables.chernoff import chernoff_tail
@@ -51,8 +50,8 @@ class TableTest(ABC):
     def _long_statistic(self) -> tuple[float, float]:
         """A long table's uncapped statistic less its mean, and about its standard deviation."""
 
-    def _suspects(self) -> tuple[Array, Array]:
-        """The counts and sizes of the cells that might be outliers."""
+    def _suspects(self, least_deviance: float) -> tuple[Array, Array]:
+        """The counts and sizes of the cells that might be so far out."""
         return self.table.counts, self.table.sizes
 
     @property
@@ -73,7 +72,7 @@ class TableTest(ABC):
         return self.table.statistic(self.score)
 
     def rejects(self, level: float) -> bool:
-        if self._quick_single_pvalue <= level or self._single_pvalue <= level:
+        if self._single_pvalue <= level:
             return level >= SMALLEST_PVALUE
         if self._floor > level:
             return False
@@ -88,12 +87,12 @@ class TableTest(ABC):
         whole = max(self._floor, self._whole_tail() / (1 - self._single_share))
         return max(SMALLEST_PVALUE, min(1.0, whole, self._single_pvalue))
 
-    def value_pvalue(self, count: int, size: float) -> float:
-        """The two-sided p-value of one cell, allowing for the number of cells."""
+    def value_pvalue(self, count: int, size: float, share: float = 1.0) -> float:
+        """The two-sided p-value of one cell, allowing for their number and their share of delta."""
         tail = math.exp(-self.law.deviance(np.array(count), np.array(size)))
         if (others := self.law.size - size) > 1e-9 * self.law.size:
             tail = min(tail, self.law.tail(count, size, others, self.law.total))
-        return max(SMALLEST_PVALUE, min(1.0, 2 * self.values * tail))
+        return max(SMALLEST_PVALUE, min(1.0, 2 * self.values * tail / share))
 
     @property
     def _single_share(self) -> float:
@@ -104,36 +103,17 @@ class TableTest(ABC):
         return 1e-7 if self.few else 0.1
 
     @cached_property
-    def _outlying(self) -> float:
-        """A cell with less deviance than this is not worth an exact tail."""
-        return math.log(2 * self.values / self._single_share) - 2
-
-    @cached_property
-    def _outliers(self) -> list[tuple[float, int, float]]:
-        """The deviance, count and size of the cells that might reject alone, the worst first."""
-        if self.few and self.statistic < self._outlying:  # No deviance exceeds the statistic.
-            return []
-        counts, sizes = self._suspects()
-        deviances = self.law.deviance(counts, sizes)
-        rows = np.flatnonzero(deviances >= self._outlying)
-        if not len(rows):
-            return []
-        if len(rows) > EXTREME_VALUES:
-            least = np.partition(deviances[rows], -EXTREME_VALUES)[-EXTREME_VALUES]
-            rows = rows[deviances[rows] >= least]
-        rows = rows[np.lexsort((counts[rows], sizes[rows], -deviances[rows]))][:EXTREME_VALUES]
-        return [(float(deviances[row]), int(counts[row]), sizes[row].item()) for row in rows]
-
-    @property
-    def _quick_single_pvalue(self) -> float:
-        if not self._outliers:
-            return 1.0
-        return 2 * self.values * math.exp(-self._outliers[0][0]) / self._single_share
-
-    @cached_property
     def _single_pvalue(self) -> float:
-        exact = [self.value_pvalue(count, size) for _, count, size in self._outliers]
-        return min([self._quick_single_pvalue, *(each / self._single_share for each in exact)])
+        """That of the cell with the greatest deviance, if it is far enough out to matter."""
+        least = math.log(2 * self.values / self._single_share) - 2
+        if self.few and self.statistic < least:  # No deviance exceeds the statistic.
+            return 1.0
+        counts, sizes = self._suspects(least)
+        deviances = self.law.deviance(counts, sizes)
+        if deviances.max(initial=0) < least:
+            return 1.0
+        worst = deviances.argmax()
+        return self.value_pvalue(int(counts[worst]), sizes[worst].item(), self._single_share)
 
     @cached_property
     def _floor(self) -> float:

@@ -9,16 +9,16 @@ import numpy as np
 from evenly.core.batch import Reading
 from evenly.core.words import SMALLEST_PVALUE
 from evenly.questions.comparison.moves import MOVED_VALUES, Move, from_both_sides, movement
+from evenly.questions.comparison.result import ResultWithMoves
 from evenly.questions.identity.weights import Weights
 from evenly.questions.laws.evidence import LawEvidence
 from evenly.questions.uniformity.against_law import LawResult
-from evenly.report.result import json_value
 from evenly.tails import binomial
 
 _SLICES = 20
 
 
-class LawIdentityResult(LawResult):
+class LawIdentityResult(ResultWithMoves, LawResult):
     """It has the fields that any weights give. Its values are slices of the law."""
 
     def __init__(self, evidence: LawEvidence, weights: Weights, reading: Reading) -> None:
@@ -59,9 +59,4 @@ class LawIdentityResult(LawResult):
         return from_both_sides(moves, MOVED_VALUES)
 
     def to_dict(self) -> dict[str, Any]:
-        return super().to_dict() | {
-            "empirical_distance": self.empirical_distance,
-            "noise_distance": self.noise_distance,
-            "moved": [json_value(vars(move)) for move in self.moved],
-            "weights_total": 1.0,
-        }
+        return super().to_dict() | {"weights_total": 1.0}

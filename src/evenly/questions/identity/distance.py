@@ -8,14 +8,14 @@ import numpy as np
 
 from evenly.core.profile import Profile
 from evenly.core.settings import EPSILON, Settings
-from evenly.questions.comparison.sizes import counting_margin, luck, samples_to_pass
+from evenly.questions.comparison.sizes import luck, samples_to_pass
 from evenly.questions.identity.statistic import IdentityTest, Reference
 from evenly.questions.identity.weights import Weights
 from evenly.questions.uniformity.methods import Method, method_named
 from evenly.tails import binomial
 from evenly.tails.distance_bounds import hoeffding_margin, usual_distance
 from evenly.tails.search import deviate
-from evenly.tails.set_gaps import expected_gap, greatest_gap
+from evenly.tails.set_gaps import any_set_margin, expected_gap, greatest_gap
 from evenly.tails.tables.noise import LOWER_TAIL, fixed_size_cost, mean_deviation
 
 _FAVOURITE_SHARE = 0.95
@@ -38,14 +38,7 @@ class IdentityDistance:
 
     @cached_property
     def empirical(self) -> float:
-        test = self._test
-        if test.few:  # Quicker than the sums that a long table needs.
-            deviation = float(
-                abs(test.counts - self._samples * self._reference.probabilities).sum()
-            )
-        else:
-            deviation = test.sums.deviation
-        return min(1.0, deviation / (2 * self._samples))
+        return min(1.0, float(np.abs(self._test.excess).sum()) / (2 * self._samples))
 
     @cached_property
     def noise(self) -> float:
@@ -57,36 +50,34 @@ class IdentityDistance:
         """Counts that match are taken at their word here, so that weighted round robin passes."""
         reference, samples = self._reference, self._samples
         room = epsilon - reference.lumped
-        if self.empirical + counting_margin([samples], (1 - _FAVOURITE_SHARE) * level) < room:
+        if self.empirical + any_set_margin([samples], (1 - _FAVOURITE_SHARE) * level) < room:
             return True
         levels = _levels(reference, samples, level)
         if self._by_counting(levels.counting) < room:
             return True
-        if levels.quadratic:
-            return self.at_most(level) < epsilon
-        if reference.farthest < epsilon or not levels.pairs:
-            return reference.farthest < epsilon
         room -= reference.unevenness
-        return room > 0 and self._pairs.rules_out(self._profile, room, levels.pairs)
+        if levels.pairs and room > 0:  # One tail, where the bound takes a search.
+            return self._pairs.rules_out(self._profile, room, levels.pairs)
+        return self.at_most(level) < epsilon
 
     def at_most(self, level: float) -> float:
-        reference, samples, sums = self._reference, self._samples, self._test.sums
+        reference, samples, test = self._reference, self._samples, self._test
         bound, levels = 1.0, _levels(reference, samples, level)
         if levels.quadratic:
             # A freakishly even sample counts as one standard deviation below the mean.
-            square = max(
-                sums.square, -samples * (reference.emphasis.drift + reference.emphasis.spread)
-            )
-            bound = _quadratic(reference, samples, levels.quadratic, square, sums.cross)
+            usual = -samples * (reference.emphasis.drift + reference.emphasis.spread)
+            square = max(test.square_sum, usual)
+            bound = _quadratic(reference, samples, levels.quadratic, square, test.cross_sum)
         if levels.pairs:
             bound = reference.unevenness + self._pairs.distance_at_most(self._profile, levels.pairs)
         if (by_counting := self._by_counting(levels.counting)) < bound:
-            bound = min(bound, by_counting + self._raised_empirical() - self.empirical)
+            freakish = max(usual_distance(self.noise, samples) - self.empirical, 0)
+            bound = min(bound, by_counting + freakish)
         return min(bound + reference.lumped, reference.farthest)
 
     def _by_counting(self, level: float) -> float:
         chances = self._reference.probabilities
-        bound = self.empirical + counting_margin([self._samples], level)
+        bound = self.empirical + any_set_margin([self._samples], level)
         if self._reference.heaviest <= 0.5:
             return bound
         shares, values = self._test.counts / self._samples, np.ones(len(chances))
@@ -100,17 +91,9 @@ class IdentityDistance:
     def _profile(self) -> Profile:
         return Profile.of_counts(self._test.counts)
 
-    def _raised_empirical(self) -> float:
-        # The exact noise takes a pass over the weights, and the normal one seldom falls short.
-        normal_noise = self._reference.cell_spreads / math.sqrt(2 * math.pi * self._samples)
-        if self.empirical >= usual_distance(normal_noise, self._samples):
-            return self.empirical
-        return max(self.empirical, usual_distance(self.noise, self._samples))
-
     def at_least(self, level: float) -> float:
         counts, chances = self._test.counts, self._reference.probabilities
-        samples, level = self._samples, level / 3
-        excess = counts - samples * chances
+        samples, excess, level = self._samples, self._test.excess, level / 3
         bounds = [0.0, self.empirical - self.noise - hoeffding_margin(samples, level)]
         for single in (excess.argmax(), excess.argmin()):
             each = level / (2 * len(counts))

@@ -161,22 +161,30 @@ class OrderedDistance(IdentityDistance):
 
 
 class OrderedEvidence(ComparisonEvidence):
+    distance: OrderedDistance
+
     def __init__(self, ordered: OrderedTest, settings: Settings) -> None:
         super().__init__(ordered.whole, OrderedDistance(ordered), settings)
-        self.ordered = ordered
+        self._ordered = ordered
         self._budget = Budget.split(settings.delta, views=False, too_even=False)
 
     @cached_property
     def biased(self) -> bool:
-        return self.ordered.rejects(self._level)
+        return self._ordered.rejects(self._budget.whole)
+
+    @property
+    def rules_out_epsilon(self) -> bool:
+        return self.distance.is_below(self.settings.epsilon, self.settings.miss)
 
     @property
     def pvalue(self) -> float:
-        return self._budget.pvalue(self.ordered.pvalue)
+        return self._budget.pvalue(self._ordered.pvalue)
 
-    @property
-    def _level(self) -> float:
-        return self._budget.whole
+    @cached_property
+    def distance_at_least(self) -> float:
+        if not self.biased:
+            return 0.0
+        return min(self.distance.at_least(self._budget.whole), self.distance_at_most)
 
 
 def _explained(found: list[Pattern]) -> float:

@@ -3,11 +3,9 @@
 import math
 from collections.abc import Hashable
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
-from evenly.compiled.threads import in_parallel
 from evenly.core.arrays import Array, FloatArray, IntArray
 from evenly.core.words import SMALLEST_PVALUE
 from evenly.questions.comparison.moves import RAREST, Move, likelihood_ratio
@@ -20,8 +18,6 @@ _AMPLY_FILLED = 20
 """Below this expected count, G is much quicker than Pearson's statistic to see a value missing."""
 _RARE = 0.6
 """A rare value has less than this share of the average weight."""
-_CHUNK = 1 << 15
-"""Short enough to stay in cache. It is fixed, so the number of threads changes no digit."""
 
 
 def _factors(probabilities: Array, values: int) -> FloatArray:
@@ -33,17 +29,6 @@ def excess_square(counts: Array, expected: Array) -> FloatArray:
     """The squared deviation, less what a Poisson count would give on average."""
     square: FloatArray = (counts - expected) ** 2 - counts
     return square
-
-
-class Sums(NamedTuple):
-    """Sums over the values, of terms in the count X, its expectation and the emphasis w."""
-
-    deviation: float
-    """|X - expected|"""
-    square: float
-    """w ((X - expected)^2 - X)"""
-    cross: float
-    """w^2 expected (2 X - expected)"""
 
 
 class Reference:
@@ -87,33 +72,23 @@ class Reference:
 class Emphasis:
     """The factor w of each probability p in the statistic of a long table, and sums over them."""
 
-    def __init__(self, probabilities: FloatArray, values: int) -> None:
-        self._probabilities, self._values = probabilities, values
-        self.factors, self.weighted = np.empty((2, len(probabilities)))
-        """w and w p"""
-        parts = zip(*in_parallel(self._fill, range(0, len(probabilities), _CHUNK)), strict=True)
-        inverse, weighted, squares, drift, variance = map(math.fsum, parts)
+    def __init__(self, chances: FloatArray, values: int) -> None:
+        self.factors = _factors(chances, values)
+        self.weighted = self.factors * chances
         self.greatest = float(self.factors.max())
-        self.inverse_sum, self.weighted_sum, self.weighted_squares = inverse, weighted, squares
-        self.drift = drift
+        self.inverse_sum = float((1 / self.factors).sum())
+        self.weighted_sum = float(self.weighted.sum())
+        self.weighted_squares = squares = _dot(self.weighted, self.weighted)
+        self.drift = _dot(self.weighted, chances)
         """The statistic's mean is minus this for each sample, as their number is fixed."""
-        self.spread = math.sqrt(2 * max(variance + drift**2, 1e-12 * squares))
+        variance = squares - 2 * _dot(self.weighted, self.weighted, chances) + self.drift**2
+        self.spread = math.sqrt(2 * max(variance, 1e-12 * squares))
         """Its standard deviation, for each sample."""
 
-    def _fill(self, start: int) -> tuple[float, ...]:
-        """One chunk of the arrays. It gives that chunk's part of each sum."""
-        rows = slice(start, start + _CHUNK)
-        chances = self._probabilities[rows]
-        self.factors[rows] = factors = _factors(chances, self._values)
-        self.weighted[rows] = weighted = factors * chances
-        squares = weighted**2
-        return (
-            (1 / factors).sum(),
-            weighted.sum(),
-            squares.sum(),
-            (weighted * chances).sum(),
-            (squares * (1 - 2 * chances)).sum(),
-        )
+
+def _dot(*arrays: Array) -> float:
+    """The sum of their products. Unlike BLAS, it gives the same digits on any number of threads."""
+    return float(np.einsum(",".join("i" * len(arrays)), *arrays))
 
 
 class IdentityTest(TableTest):
@@ -148,47 +123,37 @@ class IdentityTest(TableTest):
         has_rare_value = fewest < min(_AMPLY_FILLED, _RARE * self.samples / self.values)
         return "pearson_or_g" if has_rare_value else "pearson"
 
-    @property
-    def sums(self) -> Sums:
-        return self._scan[0]
+    @cached_property
+    def excess(self) -> FloatArray:
+        """Each count X less its expectation E."""
+        excess = -self.samples * self.reference.probabilities
+        excess += self.counts
+        return excess
+
+    @cached_property
+    def square_sum(self) -> float:
+        """The sum of w ((X - E)^2 - X), with w the emphasis."""
+        emphasis, excess = self.reference.emphasis, self.excess
+        counted = _dot(emphasis.factors, excess) + self.samples * emphasis.weighted_sum
+        return _dot(emphasis.factors, excess, excess) - counted
+
+    @cached_property
+    def cross_sum(self) -> float:
+        """The sum of w^2 E (2 X - E)."""
+        emphasis, samples = self.reference.emphasis, self.samples
+        linear = _dot(emphasis.factors, emphasis.weighted, self.excess)
+        return samples * (2 * linear + samples * emphasis.weighted_squares)
 
     def move(self, label: Hashable, count: int, chance: float) -> Move:
         expected = self.samples * max(chance, RAREST)
         pvalue = self.value_pvalue(count, expected) if chance else SMALLEST_PVALUE
         return Move(label, count, count / self.samples, chance, pvalue)
 
-    @cached_property
-    def _scan(self) -> tuple[Sums, IntArray]:
-        """One pass for the sums, and for the positions that might be outliers."""
-        reference, emphasis, samples = self.reference, self.reference.emphasis, self.samples
-        limit = self._outlying / 2
-
-        def scan(start: int) -> tuple[float, float, float, float, IntArray]:
-            chunk = slice(start, start + _CHUNK)
-            expected = reference.probabilities[chunk] * samples
-            excess = self.counts[chunk] - expected
-            emphasised = emphasis.factors[chunk] * excess
-            square = np.einsum("i,i", emphasised, excess)
-            cross = np.einsum("i,i", emphasised, emphasis.weighted[chunk])
-            deviation = np.abs(excess, out=excess).sum()
-            # A deviance is at most excess^2 / expected, but for a value with most of the weight.
-            excess *= excess
-            expected *= limit
-            suspects = start + (excess > expected).nonzero()[0]
-            return deviation, square, emphasised.sum(), cross, suspects
-
-        *parts, suspects = zip(*in_parallel(scan, range(0, len(self.counts), _CHUNK)), strict=True)
-        deviation, square, linear, cross = map(math.fsum, parts)
-        square -= linear + samples * emphasis.weighted_sum
-        cross = samples * (2 * cross + samples * emphasis.weighted_squares)
-        return Sums(deviation, square, cross), np.concatenate(suspects)
-
-    def _suspects(self) -> tuple[Array, Array]:
-        if self.few:
-            return super()._suspects()
-        positions = self._scan[1]
-        probabilities = np.maximum(self.reference.probabilities[positions], RAREST)
-        return self.counts[positions], self.samples * probabilities
+    def _suspects(self, least_deviance: float) -> tuple[Array, Array]:
+        # A deviance is at most excess^2 / expected, but for a value with most of the weight.
+        chances = self.reference.probabilities
+        far = np.flatnonzero(self.excess**2 > chances * (self.samples * least_deviance / 2))
+        return self.counts[far], self.samples * np.maximum(chances[far], RAREST)
 
     def _uncapped_score(self, counts: Array, sizes: Array) -> FloatArray:
         if self.method == "pearson":
@@ -202,8 +167,8 @@ class IdentityTest(TableTest):
     @property
     def _long_statistic(self) -> tuple[float, float]:
         emphasis = self.reference.emphasis
-        return self.sums.square + self.samples * emphasis.drift, self.samples * emphasis.spread
+        return self.square_sum + self.samples * emphasis.drift, self.samples * emphasis.spread
 
-    @property
-    def _quick_single_pvalue(self) -> float:
-        return SMALLEST_PVALUE if len(self.impossible_seen) else super()._quick_single_pvalue
+    @cached_property
+    def _single_pvalue(self) -> float:
+        return SMALLEST_PVALUE if len(self.impossible_seen) else super()._single_pvalue

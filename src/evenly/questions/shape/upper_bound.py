@@ -6,11 +6,12 @@ from collections.abc import Callable
 import numpy as np
 
 from evenly.core.arrays import FloatArray, IntArray
-from evenly.questions.comparison.sizes import counting_margin, least
+from evenly.questions.comparison.sizes import least
 from evenly.questions.identity.distance import quadratic_bound
 from evenly.questions.identity.statistic import excess_square
 from evenly.questions.shape.fits import Member
 from evenly.questions.shape.histogram import Histogram
+from evenly.tails.set_gaps import any_set_margin
 from evenly.tails.tables.noise import LOWER_TAIL
 
 _LIGHTEST_MERGED = 0.02
@@ -42,7 +43,7 @@ def through_member(
     member, spare = fit(part), rest.samples
     grades = _Grades(member.chances)
     cutoff, predicted = grades.best_merge(mean, level)
-    margin = counting_margin([spare], level)
+    margin = any_set_margin([spare], level)
     size = int(rng.poisson(mean))
     by_counting = grades.noise * math.sqrt(1 / spare + 0.2 / fitted) + margin
     if size > spare or by_counting < _STEADIER * predicted:

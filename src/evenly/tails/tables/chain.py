@@ -6,46 +6,30 @@ a normal deviate that is no larger than an independent standard normal would be.
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from functools import cache
-from itertools import accumulate, groupby, permutations
-from operator import itemgetter
+from collections.abc import Iterable
+from itertools import accumulate
+
+import numpy as np
 
 from evenly.tails.search import deviate
 from evenly.tails.seeds import generator, with_margin
 from evenly.tails.tables.laws import Table
 
 _ACCEPTABLE_LOSS = 0.05
-_MOST_TRIED_IN_EVERY_ORDER = 4
 
 
 def chained_tail(table: Table) -> float:
     sizes, counts = table.one_by_one
-    cells = list(zip(sizes.tolist(), counts.tolist(), strict=True))
-    others = list(accumulate(size for size, _ in cells[:0:-1]))[::-1]
-
-    @cache
-    def square(cell: int, count: int, shared: int) -> float:
-        return deviate(min(0.5, table.law.tail(count, cells[cell][0], others[cell], shared))) ** 2
-
-    def squares(first: int, order: Sequence[int], shared: int) -> float:
-        total = 0.0
-        for cell, count in zip(range(first, len(others)), order, strict=False):
-            total, shared = total + square(cell, count, shared), shared - count
-        return total
-
-    rng, first, shared, total = None, 0, table.law.total, 0.0
-    for _, of_one_size in groupby(cells, itemgetter(0)):
-        group = [count for _, count in of_one_size]
-        # Cells of one size must not gain from an order that depends on their counts.
-        orders: Iterable[Sequence[int]] = permutations(group)
-        if len(group) > _MOST_TRIED_IN_EVERY_ORDER:
-            rng = rng or generator(counts)
-            orders = [rng.permutation(group).tolist()]
-        total += min(squares(first, order, shared) for order in orders)
-        first, shared = first + len(group), shared - sum(group)
-    tail = chi_square_tail(total, len(others))
-    return _allowing_for_seed(tail, table) if rng else tail
+    has_equal_sizes = (sizes[1:] == sizes[:-1]).any()
+    if has_equal_sizes:  # Such cells must not be revealed in an order that their counts decide.
+        counts = counts[np.lexsort((generator(counts).random(len(counts)), sizes))]
+    later_sizes = list(accumulate(sizes[:0:-1].tolist()))[::-1]
+    squares, left = 0.0, table.law.total
+    for count, size, later in zip(counts.tolist(), sizes.tolist(), later_sizes, strict=False):
+        squares += deviate(min(0.5, table.law.tail(count, size, later, left))) ** 2
+        left -= count
+    tail = chi_square_tail(squares, len(later_sizes))
+    return _allowing_for_seed(tail, table) if has_equal_sizes else tail
 
 
 def _allowing_for_seed(tail: float, table: Table) -> float:

@@ -6,7 +6,6 @@ upper bound even for a statistic on a lattice. docs/proofs/comparisons.md has th
 
 import math
 from bisect import bisect
-from functools import partial
 
 import numpy as np
 
@@ -21,9 +20,10 @@ _NEGLIGIBLE = 1e-4
 """As a share of Chernoff's bound."""
 _ROUNDING = 1e-14
 
-# What a proof may cost, in counts listed. Few cells are the dearer, as few terms are negligible.
-_CHEAP, _MOST_IF_FEW, _MOST_IF_LONG = 1500, 100_000, 600_000
-_LONGEST_PERIOD, _WIDE = 2**15, 1024
+_MOST_PROVED, _LONGEST_PERIOD = 600_000, 2**15
+"""The most counts that a proof may list, and the most angles that it may sum."""
+_WIDE = 1024
+"""Cells that list more counts are too dear for sharp waves, and for the bound on dropped terms."""
 
 # The short cut for a smooth statistic. A small tail from it is worked out again, with the proof.
 _CHECKED_UP_TO, _MOST_CHECKED = 0.05, 25_000
@@ -33,30 +33,24 @@ _SMOOTH_GRIDS = ((5.0, 4), (15.0, 12), (30.0, 30))
 
 
 def fourier_tail(table: Table, score: CellScore, spread: float, *, few: bool) -> float | None:
-    """None if the cells are too many or too wide. For `few`, their counts do not decide that.
+    """None if the cells are too many or too wide. A small tail of `few` cells is always proved.
 
     `spread` is roughly the statistic's standard deviation.
     """
     if table.law.total > _LARGEST_TOTAL:
         return None
     free = FreeCells(table, score)
-    listed = free.widths.sum()
-    can_prove = listed <= (_MOST_IF_FEW if few else _MOST_IF_LONG)
-    can_prove = can_prove and max(free.period, free.widths.max()) <= _LONGEST_PERIOD
-    if few and not can_prove:
-        return None
-    series = partial(_Series, table, score, spread, free)
-    if listed > _CHEAP and _is_smooth(free):
-        tail = series(_GRID_COUNTS).smooth_tail()
-        checks_small_tails = can_prove and (few or listed <= _MOST_CHECKED)
-        if tail is not None and (tail > _CHECKED_UP_TO or not checks_small_tails):
+    listed, widest = free.widths.sum(), free.widths.max()
+    can_prove = listed <= _MOST_PROVED and max(free.period, widest) <= _LONGEST_PERIOD
+    is_checked = few or (can_prove and listed <= _MOST_CHECKED)
+    if _is_smooth(free):
+        tail = _Series(table, score, spread, free, _GRID_COUNTS).smooth_tail()
+        if tail is not None and (tail > _CHECKED_UP_TO or not is_checked):
             return tail
-        if tail is None and can_prove and not few:
-            # Two or three cells outweigh the rest, which makes sharp waves very slow.
-            tail = series(_LONGEST_PERIOD).proved_tail(sharpness=4)
-            if tail > 2 * _CHECKED_UP_TO:
-                return tail
-    return series(_LONGEST_PERIOD).proved_tail(sharpness=16) if can_prove else None
+    if not can_prove:
+        return None
+    series = _Series(table, score, spread, free, _LONGEST_PERIOD)
+    return series.proved_tail(sharpness=16 if widest <= _WIDE else 4)
 
 
 def _is_smooth(free: FreeCells) -> bool:
