@@ -7,10 +7,9 @@ from hypothesis import strategies as st
 
 from evenly import Floats
 from evenly.domains.integers import Integers
-from evenly.views import screen
+from evenly.views import distance, screen
 from evenly.views.catalogue import views_of
 from evenly.views.check import Check, spread_of, usual_pearson
-from evenly.views.family import ViewFamily
 
 SIZES = st.integers(17, 5000) | st.integers(5, 64).flatmap(
     lambda bits: st.just(2**bits) | st.integers(2 ** (bits - 1) + 1, 2**bits)
@@ -22,16 +21,18 @@ SIZES = st.integers(17, 5000) | st.integers(5, 64).flatmap(
 def test_the_quick_cells_are_those_of_the_checks(domain):
     views = views_of(domain)
     tables = views.count(np.random.default_rng(0).integers(domain.size, size=999, dtype=np.uint64))
-    family = views.families[0]
-    np.testing.assert_equal(family.cells(tables), ViewFamily.cells(family, tables))
+    observed = screen._by_view(views.checks(tables, 999), lambda check: check.observed)
+    np.testing.assert_equal(views.families[0].cells(tables), observed)
 
 
-@pytest.mark.parametrize("size", [3, 16, 17, 61, 62, 63, 124, 256, 1000])
+@pytest.mark.parametrize("size", [3, 16, 17, 55, 56, 57, 112, 256, 1000])
 def test_cells_summed_from_the_values_are_those_of_the_checks(examine, size):
     seen = examine(np.random.default_rng(0).integers(size, size=9999), range(size))
-    cells = seen.views.families[0].cells(seen.survey.view_counts)
-    summed = screen._screen(seen.views)._observed(seen.survey)[:-2]
-    np.testing.assert_array_equal(summed, np.concatenate([*cells.values()]))
+    checks = seen.views.checks(seen.survey.view_counts, 9999)
+    cells = screen._by_view(checks, lambda check: check.observed)
+    quick = screen._screen(seen.views)
+    in_order = [cells[name] for name in quick._cells(seen.survey.view_counts)]
+    np.testing.assert_array_equal(quick._observed(seen.survey)[:-2], np.concatenate(in_order))
 
 
 @pytest.mark.parametrize("size", [6, 16, 20, 100, 1000, 5000, 2**32, 10**15, "labels", "bare"])
@@ -62,3 +63,18 @@ def test_a_row_with_a_usual_pearson_statistic_is_far_from_failing(cells, samples
     is_usual = spread._pearson <= usual_pearson(cells - 1)
     assert 0.1 < is_usual.mean() < 0.9
     assert np.mean(spread.log_factors(weight)[is_usual] > 8) < 0.005
+
+
+@settings(max_examples=30)
+@given(SIZES | st.integers(3, 16), st.sampled_from([0.9, 0.01, 1e-12]), st.integers(1, 10**6))
+def test_what_it_clears_cannot_fail_a_covered_view(size, level, samples):
+    views = views_of(Integers(range(size)))
+    allowed = samples * distance.unrejected(views.coverage, samples, level)
+    if size <= 16:
+        assert np.sqrt(usual_pearson(size - 1) * samples) / 2 < allowed
+        return
+    quick = screen._screen(views)
+    cells = quick._cells(views.count(np.zeros(1, np.uint64)))
+    names = np.repeat([*cells], [*map(len, cells.values())])
+    deviance = quick._deviances(level)[:-2][names == "single bits"].max()
+    assert np.sqrt(deviance * samples / 2) < allowed

@@ -6,9 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evenly import Draws, Permutations, Tokens
+from evenly.core.arrays import histogram
 from evenly.domains.integers import Integers
 from evenly.domains.tuples import Tuples
-from evenly.views import builtin
+from evenly.views.builtin import ordering_tables, symbol_tables
 from evenly.views.builtin.numbers import tables as integer_tables
 from evenly.views.catalogue import views_of
 from tests.support.faulty_sources import dealt, shuffled
@@ -59,17 +60,15 @@ def assert_same(first, second):
 
 
 @pytest.mark.parametrize(("domain", "draw"), COMPILED, ids=[str(d) for d, _ in COMPILED])
-@pytest.mark.parametrize("weighted", [False, True])
-def test_kernels_agree_with_numpy(monkeypatch, domain, draw, weighted):
+def test_kernels_agree_with_numpy(monkeypatch, domain, draw):
     rng = np.random.default_rng(0)
     codes = draw(rng, 5000)
-    counts = rng.integers(1, 9, len(codes)) if weighted else None
     tables = []
     monkeypatch.setattr(integer_tables, "_MOST_FOLDED", 0)
     for compiled in (False, True):
-        for module in (integer_tables, builtin.symbols, builtin.orderings):
+        for module in (integer_tables, symbol_tables, ordering_tables):
             monkeypatch.setattr(module, "worth_compiling", lambda *_, answer=compiled: answer)
-        tables.append(views_of(domain).count(codes, counts))
+        tables.append(views_of(domain).count(codes))
     assert_same(*tables)
 
 
@@ -91,19 +90,16 @@ SIZES = st.integers(1, 64).flatmap(lambda b: st.just(2**b) | st.integers(2 ** (b
 
 
 @settings(max_examples=60)
-@given(SIZES, st.booleans())
-def test_the_three_ways_to_count_integers_agree(size, weighted):
+@given(SIZES)
+def test_the_three_ways_to_count_integers_agree(size):
     rng, layout = np.random.default_rng(0), integer_tables.IntegerTables(size)
     codes = np.append(rng.integers(0, size, 500, np.uint64), np.array([0, size - 1], np.uint64))
-    counts = rng.integers(0, 9, len(codes)) if weighted else None
-    by_numpy = layout._by_numpy(codes, counts)
-    np.testing.assert_equal(layout._by_kernels(codes, counts), by_numpy)
+    by_numpy = layout._by_numpy(codes)
+    np.testing.assert_equal(layout._by_kernels(codes), by_numpy)
     if size <= 2**20:
-        np.testing.assert_equal([*layout.fold(codes, counts).values()], by_numpy)
+        np.testing.assert_equal(layout.fold(histogram(codes, size)), by_numpy)
 
 
 def test_a_kernel_counts_one_value_past_sixteen_bits():
     layout, codes = integer_tables.IntegerTables(2**40), np.full(140_000, 2**40 - 1, np.uint64)
-    np.testing.assert_equal(
-        layout._by_kernels(codes, None), layout._by_numpy(codes[:1], np.array([len(codes)]))
-    )
+    assert_same(layout._by_kernels(codes), layout.count(codes[:1], np.array([len(codes)])))

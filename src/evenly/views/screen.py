@@ -1,30 +1,31 @@
 """Shows in one step that no check can reject, so that a usual sample is spared making them."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from operator import mul
 from typing import Any
 
 import numpy as np
 
-from evenly.core.arrays import Array, FloatArray, IntArray
+from evenly.core.arrays import Array, FloatArray, IntArray, running_totals
 from evenly.core.profile import Profile
 from evenly.core.survey import Survey
 from evenly.tails import binomial
 from evenly.tails.search import deviate
-from evenly.views import distance
 from evenly.views.builtin.extremes import with_single_values
+from evenly.views.builtin.integers import IntegerViews
+from evenly.views.builtin.values import MOST_TABULATED
 from evenly.views.catalogue import Views
 from evenly.views.check import Check, Spread, usual_pearson
-from evenly.views.family import by_view
-from evenly.views.sums import quicker
 
 _SAFE = 0.9999
 """Each limit is drawn in by this factor, so that rounding cannot carry a sample past it."""
 _MOST_SAMPLES = 10**15
 _MOST_SUMMED = 1500
 """Up to this many values, summing each cell from their counts is quickest."""
+_POWERS = 1 << np.arange(56)
+_Sums = Callable[[IntArray], IntArray]
 
 
 def clears(views: Views, survey: Survey, level: float) -> bool:
@@ -60,7 +61,7 @@ class _Screen:
         names, shares = list(self._cells(tables)), extremes.share + sum(c.share for c in checks)
 
         def by_cell(read: Callable[[Check], Any], of_extremes: float) -> Array:
-            figures = by_view(checks, read)
+            figures = _by_view(checks, read)
             return np.concatenate([*(figures[name] for name in names), [of_extremes] * 2])
 
         def part(check: Check) -> float:
@@ -69,8 +70,6 @@ class _Screen:
 
         self._chances = by_cell(lambda check: check.chances, extremes.chance_table[0, 0])
         self._parts, self._part_of = np.unique(by_cell(part, part(extremes)), return_inverse=True)
-        self._covered = np.flatnonzero(by_cell(lambda check: check.covers, False))
-        self._covers_values = any(check.covers and not check.share for check in checks)
 
         # A test of spread reads the very table of the check before it.
         usual = {id(c.observed): usual_pearson(c.freedom) for c in checks if isinstance(c, Spread)}
@@ -82,13 +81,16 @@ class _Screen:
             return np.concatenate([*self._cells({"values": values}).values()])
 
         is_small = names and self._size <= _MOST_SUMMED
-        self._sums = quicker(of_values, self._size) if is_small else None
+        self._sums = _in_one_step(of_values, self._size) if is_small else None
 
     def clears(self, survey: Survey, level: float) -> bool:
         profile = survey.profile
-        if not self._values_are_usual(profile, level):
-            return False
-        expected, weights, lowest, highest = self._limits(profile.samples, level)
+        samples, size = profile.samples, self._size
+        if size <= max(samples, MOST_TABULATED):
+            pearson = ((2 * profile.pairs + samples) * size - samples**2) / samples
+            if pearson > usual_pearson(size - 1) * _SAFE:
+                return False
+        expected, weights, lowest, highest = self._limits(samples, level)
         cells = self._observed(survey)
         terms = cells - expected
         terms *= terms
@@ -98,30 +100,13 @@ class _Screen:
         doubtful = ((cells < lowest) | (cells > highest)).nonzero()[0]
         if not len(doubtful):
             return True
-        covered = np.abs(cells[self._covered] - expected[self._covered])
-        if np.count_nonzero(covered > self._covered_gap(profile.samples, level)):
-            return False
-        deviances = binomial.deviance(cells[doubtful], profile.samples, self._chances[doubtful])
+        deviances = binomial.deviance(cells[doubtful], samples, self._chances[doubtful])
         return not np.count_nonzero(deviances >= self._deviances(level)[doubtful])
 
-    def _values_are_usual(self, profile: Profile, level: float) -> bool:
-        samples, size = profile.samples, self._size
-        if size > samples and not self._covers_values:
-            return True
-        pearson = ((2 * profile.pairs + samples) * size - samples**2) / samples
-        if size <= samples and pearson > usual_pearson(size - 1) * _SAFE:
-            return False
-        # By Cauchy and Schwarz, this is at least the samples times their distance.
-        reach = math.sqrt(pearson * samples) / 2
-        return not self._covers_values or reach <= self._covered_gap(samples, level)
-
-    def _covered_gap(self, samples: int, level: float) -> float:
-        if not self._views.covered:
-            return math.inf
-        return samples * distance.unrejected(self._views.coverage, samples, level) * _SAFE
-
     def _cells(self, tables: Mapping[str, IntArray]) -> dict[str, IntArray]:
-        return self._views.families[0].cells(tables) if self._views.families else {}
+        if self._views.families and isinstance(self._views.families[0], IntegerViews):
+            return self._views.families[0].cells(tables)
+        return _by_view(self._views.checks(tables, 1), lambda check: check.observed)
 
     def _observed(self, survey: Survey) -> FloatArray:
         profile, tables = survey.profile, survey.view_counts
@@ -145,9 +130,38 @@ class _Screen:
         scaled = most * expected * (1 - self._chances)
         down = np.maximum(np.sqrt(scaled), np.sqrt(most * most + 2 * scaled) - most)
         up = np.maximum(down, np.minimum(np.sqrt(2 * scaled), samples - 2 * expected))
-        gap, covered = self._covered_gap(samples, level), self._covered
-        down[covered] = up[covered] = np.minimum(down[covered], gap)
         return expected, 1 / expected, expected - down, expected + up
 
 
 _screen = lru_cache(64)(_Screen)
+
+
+def _by_view(checks: Iterable[Check], read: Callable[[Check], Any]) -> dict[str, Array]:
+    """A figure for each cell that is tested alone, in one flat array for each view."""
+    parts: dict[str, list[Array]] = {}
+    for check in checks:
+        if check.share and not isinstance(check, Spread):
+            figures = np.broadcast_to(read(check), check.observed.shape)
+            parts.setdefault(check.name, []).append(figures)
+    return {name: np.concatenate(some, axis=None) for name, some in parts.items()}
+
+
+def _in_one_step(cells_of: _Sums, size: int) -> _Sums:
+    """The same function of the values' counts. Each cell is a sum over some runs of values."""
+    # With counts of 1, 2, 4... for a few values, the bits of a cell say which of them it holds.
+    masks = []
+    for first in range(0, size, len(_POWERS)):
+        counts = np.pad(_POWERS, (first, size))[:size]
+        masks.append(cells_of(counts).astype("<u8").view(np.uint8).reshape(-1, 8)[:, :-1])
+    holds = np.unpackbits(np.hstack(masks), axis=1, count=size, bitorder="little").view(np.int8)
+    steps = np.diff(np.pad(holds, ((0, 0), (1, 1))))
+    cells, cuts = np.divmod(np.flatnonzero(steps != 0), size + 1)
+    # A run is the total below its end, less the total below its start.
+    terms = np.where(steps[cells, cuts] < 0, cuts, cuts + size + 1)
+    firsts = cells.searchsorted(np.arange(len(holds)))
+
+    def sums(counts: IntArray) -> IntArray:
+        below = running_totals(counts)
+        return np.add.reduceat(np.concatenate([below, -below]).take(terms), firsts)
+
+    return sums

@@ -10,16 +10,14 @@ from evenly.core.arrays import Array, IntArray, histogram
 from evenly.domains.orderings import Draws
 from evenly.views.builtin.orderings import hypergeometric_variance, item_span
 from evenly.views.check import Check, Subject, Totals, spread_of
-from evenly.views.family import Coverage, RowViews, in_blocks
+from evenly.views.family import Coverage, Tables, ViewFamily, by_digits, in_blocks
 
 _MOST_PAIRED_BALLS = 1024
 _MOST_PAIRED_DRAWN = 64
 _CUTS = 16
 
 
-class DrawViews(RowViews):
-    tables = ("balls", "pairs", "ranges", "consecutive")
-
+class DrawViews(ViewFamily):
     def __init__(self, domain: Draws) -> None:
         self.items, self.drawn, self.balls = domain.items, domain.drawn, domain.pool.size
         self.paired = self.balls <= _MOST_PAIRED_BALLS and 2 <= self.drawn <= _MOST_PAIRED_DRAWN
@@ -27,6 +25,21 @@ class DrawViews(RowViews):
         pairs = ["pairs of balls"] if self.paired else []
         self.names = ("single balls", *pairs, "ranges of balls", "consecutive balls")
         self.coverage = Coverage("every single ball", self.balls + 1, self.balls)
+
+    def count(self, codes: Array, counts: IntArray | None) -> Tables:
+        firsts, seconds = np.triu_indices(self.drawn if self.paired else 0, 1)
+
+        def of_block(rows: Array) -> Tables:
+            rows = rows.astype(np.intp)
+            pairs = rows[:, firsts] * self.balls + rows[:, seconds]
+            return {
+                "balls": histogram(rows, self.balls),
+                "pairs": histogram(pairs, self.balls**2 if self.paired else 0),
+                "consecutive": np.array([(np.diff(rows) == 1).sum()]),
+            }
+
+        cells = self.drawn + len(firsts)
+        return by_digits(lambda rows: in_blocks(of_block, rows, cells), codes, counts)
 
     def checks(self, tables: Mapping[str, IntArray], samples: int) -> Iterator[Check]:
         balls = Check(
@@ -55,28 +68,13 @@ class DrawViews(RowViews):
         )
         yield replace(spread_of(pooled), covers=True)
 
-    def _count(self, codes: Array) -> list[IntArray]:
-        firsts, seconds = np.triu_indices(self.drawn if self.paired else 0, 1)
-
-        def count(rows: slice) -> tuple[Array, ...]:
-            part = codes[rows].astype(np.intp)
-            pairs = part[:, firsts] * self.balls + part[:, seconds]
-            return (
-                histogram(part, self.balls),
-                histogram(pairs, self.balls**2 if self.paired else 0),
-                histogram(self.cuts.searchsorted(part, "right"), len(self.cuts) + 1),
-                np.array([(np.diff(part) == 1).sum()]),
-            )
-
-        return in_blocks(count, len(codes), self.drawn + len(firsts))
-
     def _arrangement(self, tables: Mapping[str, IntArray], samples: int) -> Iterator[Check]:
         """The balls below a cut, and those that follow another, are hypergeometric counts."""
         drawn, balls = self.drawn, self.balls
         below = self.cuts / balls
         yield Totals(
             "ranges of balls",
-            tables["ranges"].cumsum()[None, :-1],
+            tables["balls"].cumsum()[None, self.cuts - 1],
             samples * drawn,
             below,
             lambda _, cut: item_span(self.items, 0, self.cuts[cut], "ball"),

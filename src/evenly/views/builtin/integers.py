@@ -11,14 +11,15 @@ from evenly.domains.integers import Integers
 from evenly.views.builtin.numbers.bits import Bits
 from evenly.views.builtin.numbers.ranges import Ranges
 from evenly.views.builtin.numbers.residues import residue_cells, residue_checks
-from evenly.views.builtin.numbers.tables import NAMES, PERIODS, IntegerTables, bit_rows
+from evenly.views.builtin.numbers.tables import PERIODS, IntegerTables, bit_rows
 from evenly.views.builtin.numbers.wording import NumberWording
 from evenly.views.builtin.values import ValueViews
 from evenly.views.check import Check
-from evenly.views.family import Coverage, Tables, ViewFamily, in_blocks
+from evenly.views.family import Coverage, Tables, ViewFamily, by_digits, in_blocks
 
 _END_WORDS = 64
 """The words at each end of a wide integer that get every view. The rest get single bits."""
+_TABLES_OF_A_WORD = ("windows", "bytes", "ends", "scaled", "bits")
 
 
 class DieViews(ValueViews):
@@ -74,6 +75,7 @@ class IntegerViews(ViewFamily):
         return self.bits.singles(tables["bits"].diagonal(), samples)
 
     def cells(self, tables: Mapping[str, IntArray]) -> Tables:
+        """By view, what its checks observe. The screen reads this without making them."""
         cells = {
             "ranges": self.ranges.cells(tables["windows"][-1]),
             "ends of the range": self.ranges.end_counts(tables["ends"]).ravel(),
@@ -99,7 +101,7 @@ class SmallIntegerViews(IntegerViews):
         return self._values.count(codes, counts)
 
     def checks(self, tables: Mapping[str, IntArray], samples: int) -> Iterator[Check]:
-        yield from super().checks(dict(tables) | self._folded(tables), samples)
+        yield from super().checks({**tables, **self.layout.fold(tables["values"])}, samples)
         yield from self._values.checks(tables, samples)
 
     def single_bits(self, tables: Mapping[str, IntArray], samples: int) -> Check:
@@ -107,10 +109,7 @@ class SmallIntegerViews(IntegerViews):
         return self.bits.singles(set_counts, samples)
 
     def cells(self, tables: Mapping[str, IntArray]) -> Tables:
-        return super().cells(self._folded(tables))
-
-    def _folded(self, tables: Mapping[str, IntArray]) -> Tables:
-        return self.layout.fold(np.arange(self.size), tables["values"])
+        return super().cells(self.layout.fold(tables["values"]))
 
 
 class WideIntegerViews(ViewFamily):
@@ -129,26 +128,29 @@ class WideIntegerViews(ViewFamily):
         sizes[top] = ((domain.size - 1) >> top) + 1
         self.words = {low: IntegerViews(n, NumberWording(domain, low)) for low, n in sizes.items()}
         self.coverage = Coverage("every single bit", bits, 2)
+        places = reversed(range(domain.width))
+        self._worths = np.array([[pow(256, place, each) for each in PERIODS] for place in places])
 
     def count(self, codes: Array, counts: IntArray | None) -> Tables:
-        tables = {"residues": self._residues(codes, counts)}
+        return by_digits(self._count_rows, codes, counts)
+
+    def _count_rows(self, codes: Array) -> Tables:
+        tables = in_blocks(self._residues, codes, codes.shape[1])
         padded = np.pad(codes[:, ::-1], ((0, 0), (0, 8)))
         for low, family in self.words.items():
             byte, bit = divmod(low, 8)
             word = np.ascontiguousarray(padded[:, byte : byte + 8]).view("<u8")[:, 0] >> bit
             word |= padded[:, byte + 8].astype(np.uint64) << 63 - bit << 1
-            counted = family.count(word & 2**family.bits.width - 1, counts)
-            del counted["residues"]
-            if self._is_in_middle(low):
-                counted = {"bits": counted["bits"].copy()}  # A view would keep all the tables.
-            tables |= {f"{low} {name}": table for name, table in counted.items()}
+            counted = family.count(word & 2**family.bits.width - 1, None)
+            kept = ["bits"] if self._is_in_middle(low) else _TABLES_OF_A_WORD
+            tables |= {f"{low} {name}": counted[name] for name in kept}
         return tables
 
     def checks(self, tables: Mapping[str, IntArray], samples: int) -> Iterator[Check]:
         *lower, (top, top_word) = self.words.items()
         for low, family in lower:
             yield family.bits.singles(tables[f"{low} bits"].diagonal(), samples)
-        of_top = {name: tables[f"{top} {name}"] for name in NAMES if name != "residues"}
+        of_top = {name: tables[f"{top} {name}"] for name in _TABLES_OF_A_WORD}
         yield from top_word.checks(of_top, samples)
         wording = NumberWording(self.domain)
         yield from residue_checks(tables["residues"], samples, self.domain.size, wording)
@@ -165,14 +167,6 @@ class WideIntegerViews(ViewFamily):
         """All the views of a word take 400 kB, and a code may have 2,048 words."""
         return _END_WORDS <= low // 64 < len(self.words) - _END_WORDS - 1
 
-    def _residues(self, codes: Array, counts: IntArray | None) -> IntArray:
-        width = codes.shape[1]
-        worths = np.array([[pow(256, place, m) for m in PERIODS] for place in range(width)][::-1])
-
-        def count(rows: slice) -> tuple[IntArray]:
-            rests = (codes[rows] @ worths % PERIODS).T
-            weights = None if counts is None else counts[rows]
-            return (np.array([histogram(rest, max(PERIODS), weights) for rest in rests]),)
-
-        table: IntArray = in_blocks(count, len(codes), width)[0]
-        return table
+    def _residues(self, codes: Array) -> Tables:
+        rests = (codes @ self._worths % PERIODS).T
+        return {"residues": np.array([histogram(rest, max(PERIODS)) for rest in rests])}

@@ -2,75 +2,41 @@
 
 import math
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import accumulate
 
 import numpy as np
 
-from evenly.compiled.jit import aligned, kernel
-from evenly.compiled.policy import worth_compiling
 from evenly.core import words
-from evenly.core.arrays import Array, FloatArray, IntArray, histogram
+from evenly.core.arrays import Array, FloatArray, IntArray
 from evenly.domains.orderings import Permutations
 from evenly.views.builtin import causes
+from evenly.views.builtin.ordering_tables import MOST_FIXED, count_orderings
 from evenly.views.check import Cell, Check, Subject, Totals, spread_of
-from evenly.views.family import Coverage, RowViews, in_blocks, on_threads
+from evenly.views.family import Coverage, Tables, ViewFamily, by_digits
 
-_MOST_FIXED = 12
 _MOST_CELLS = 2**20
-_LANES = 320
-"""Five vectors of bytes. With a power of two, the rows would evict one another from the cache."""
 _RISES = (
     "an item placed before the next one of the original order",
     "neighbours in their original order",
 )
 
 
-class OrderingViews(RowViews):
-    """Counts these tables:
-
-    positions   position by item, or by group of consecutive items if that would be too large
-    neighbours  item by the item that follows it; empty if that would be too large
-    cycles      orderings by their number of cycles
-    fixed       orderings by their number of fixed points, up to _MOST_FIXED
-    rises       positions followed by a later item, and items that precede the next item
-    """
-
-    tables = ("positions", "neighbours", "cycles", "fixed", "rises")
+class OrderingViews(ViewFamily):
     names = ("items by position", "neighbours", "parity", "fixed points", "cycles", "rises")
 
     def __init__(self, domain: Permutations) -> None:
         self.items, items = domain.items, len(domain.items)
         groups = min(items, max(4, _MOST_CELLS // items))
         self.grouped = groups < items
-        self.group_of = (np.arange(items) * groups // items).astype(np.uint32)
+        self.group_of = np.arange(items) * groups // items
         self.group_sizes = np.bincount(self.group_of)
         self.group_starts = self.group_sizes.cumsum() - self.group_sizes
         how = f", with the items in {groups:,} groups" if self.grouped else ""
         self.coverage = Coverage(f"every position{how}", items, groups)
 
-    def _count(self, codes: Array) -> list[IntArray]:
-        # The kernel's time for a row grows as the square of its length.
-        if not self.grouped and worth_compiling(codes.size):
-            return on_threads(lambda rows: _by_kernel(codes[rows]), *codes.shape)
-        return in_blocks(lambda rows: self._by_numpy(codes[rows]), *codes.shape)
-
-    def _by_numpy(self, codes: Array) -> tuple[Array, ...]:
-        items, groups = len(self.items), len(self.group_sizes)
-        codes, places = codes.astype(np.intp), np.arange(items)
-        inverse = np.empty_like(codes)
-        np.put_along_axis(inverse, codes, places, axis=1)
-        neighbours = np.zeros((0, 0), np.int64)
-        if not self.grouped:
-            pairs = codes[:, :-1] * items + codes[:, 1:]
-            neighbours = histogram(pairs, items**2).reshape(items, -1)
-        return (
-            histogram(places * groups + self.group_of[codes], items * groups).reshape(items, -1),
-            neighbours,
-            histogram(_cycle_counts(codes), items + 1),
-            histogram(np.minimum((codes == places).sum(axis=1), _MOST_FIXED), _MOST_FIXED + 1),
-            np.array([(order[:, :-1] < order[:, 1:]).sum() for order in (codes, inverse)]),
-        )
+    def count(self, codes: Array, counts: IntArray | None) -> Tables:
+        return by_digits(partial(count_orderings, self.group_of), codes, counts)
 
     def checks(self, tables: Mapping[str, IntArray], samples: int) -> Iterator[Check]:
         yield from self._cycles(tables["cycles"], tables["positions"], samples)
@@ -170,7 +136,7 @@ class OrderingViews(RowViews):
         yield Totals.of("cycles", "cycles", cycles, samples * items, chance, variances=variance)
 
     def _fixed_points(self, table: IntArray, samples: int) -> Check:
-        most = min(_MOST_FIXED, len(self.items))
+        most = min(MOST_FIXED, len(self.items))
 
         def subject(_: int, fewer: int) -> Subject:
             some = f"{fewer + 1} or more items in their" if fewer else "an item in its"
@@ -224,95 +190,3 @@ def fixed_point_tails(items: int) -> FloatArray:
     derangements = list(accumulate(range(1, items + 1), lambda d, n: n * d + (-1) ** n, initial=1))
     ways = [math.comb(items, fixed) * derangements[items - fixed] for fixed in range(items + 1)]
     return np.array([sum(ways[fixed:]) / math.factorial(items) for fixed in range(items + 1)])
-
-
-def _cycle_counts(codes: IntArray) -> IntArray:
-    """Count the items that are the least of their cycle, looking twice as far round each time."""
-    rows, items = codes.shape
-    ahead = (codes + np.arange(rows)[:, None] * items).ravel()
-    least = own = np.arange(codes.size)
-    for _ in range((items - 1).bit_length()):
-        least, ahead = np.minimum(least, least[ahead]), ahead[ahead]
-    cycles: IntArray = (least == own).reshape(rows, items).sum(axis=1)
-    return cycles
-
-
-def _by_kernel(codes: Array) -> tuple[Array, ...]:
-    items = codes.shape[1]
-    shapes = (items, items), (items + 1, items), items + 1, _MOST_FIXED + 1, 2
-    positions, neighbours, *totals = (np.zeros(shape, np.int64) for shape in shapes)
-    image = aligned((items + 1, _LANES), codes.dtype.type)
-    inverses, fixed = np.empty((_LANES, items), codes.dtype), np.empty(_LANES, np.uint16)
-    _tally(codes, positions, neighbours, *totals, image[:-1], image[-1], inverses, fixed)
-    return positions, neighbours[:items], *totals
-
-
-@kernel
-def _tally(
-    codes: Array,
-    positions: Array,
-    neighbours: Array,
-    cycle_counts: Array,
-    fixed_counts: Array,
-    rises: Array,
-    image: Array,
-    after: Array,
-    inverses: Array,
-    fixed: Array,
-) -> None:
-    """Samples lie side by side, in lanes, so that one vector instruction serves many."""
-    items = codes.shape[1]
-    for start in range(0, len(codes), _LANES):
-        rows = codes[start : start + _LANES]
-        # A column at a time, each table's row stays in the first cache.
-        for place in range(items):
-            for lane in range(len(rows)):
-                positions[place, np.uintp(rows[lane, place])] += 1
-            for lane in range(len(rows)):
-                image[place, lane] = rows[lane, place]
-        for lane in range(len(rows)):
-            before = np.uintp(items)
-            for place in range(items):
-                item = np.uintp(rows[lane, place])
-                neighbours[before, item] += 1
-                inverses[lane, item], before = place, item
-        rises[0] += _ascents(rows)
-        rises[1] += _ascents(inverses[: len(rows)])
-        _count_fixed_points(image, fixed)
-        for lane in range(len(rows)):
-            fixed_counts[min(fixed[lane], _MOST_FIXED)] += 1
-        _cut_out_in_turn(image, after)
-        _count_fixed_points(image, fixed)
-        for lane in range(len(rows)):
-            cycle_counts[fixed[lane]] += 1
-
-
-@kernel
-def _ascents(rows: Array) -> int:
-    cells, ascents = rows.reshape(-1), np.int32(0)
-    for cell in range(len(cells) - 1):
-        ascents = np.int32(ascents + (cells[cell] < cells[cell + 1]))
-    for row in range(len(rows) - 1):
-        ascents -= rows[row, -1] < rows[row + 1, 0]
-    return int(ascents)
-
-
-@kernel
-def _count_fixed_points(image: Array, fixed: Array) -> None:
-    for lane in range(_LANES):
-        fixed[lane] = 0
-    for place in range(len(image)):
-        for lane in range(_LANES):
-            fixed[lane] += image[place, lane] == image.dtype.type(place)
-
-
-@kernel
-def _cut_out_in_turn(image: Array, after: Array) -> None:
-    """Cut each item out of its cycle, which leaves the last of a cycle pointing at itself."""
-    for item in range(len(image)):
-        for lane in range(_LANES):
-            after[lane] = image[item, lane]
-        for later in range(item + 1, len(image)):
-            for lane in range(_LANES):
-                old, new = image[np.uintp(later), lane], after[lane]
-                image[np.uintp(later), lane] = new if old == image.dtype.type(item) else old

@@ -6,34 +6,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from evenly.compiled.jit import aligned, kernel
-from evenly.compiled.policy import worth_compiling
 from evenly.core import words
-from evenly.core.arrays import Array, IntArray, histogram
+from evenly.core.arrays import Array, IntArray
 from evenly.domains.text.symbols import SymbolDomain
 from evenly.domains.text.tokens import EncodedBytes, encoded_bytes_like
 from evenly.tails import binomial
 from evenly.views.builtin.causes import Reduction, beats_plainer_shapes, likely_reductions, row_fits
 from evenly.views.builtin.numbers.tables import bit_rows
+from evenly.views.builtin.symbol_tables import SymbolTables
 from evenly.views.check import Cell, Check, Subject, spread_of
-from evenly.views.family import Coverage, RowViews, in_blocks, on_threads
+from evenly.views.family import Coverage, Tables, ViewFamily, by_digits
 
 _MOST_LISTED = 16
-_AFFIX_CELLS = 2**16
-_WIDEST_GAP = 32
-_LANES = 192
-"""Few enough for a count of them to fit a byte."""
 
 
-class SymbolViews(RowViews):
-    """Counts rows of symbol indices as these tables:
-
-    positions  position by symbol
-    affixes    a row for the first few symbols taken together, and one for the last few
-    matches    for each gap from 1, how often a position matched the one that far after it
-    """
-
-    tables = ("positions", "affixes", "matches")
+class SymbolViews(ViewFamily):
     names = ("symbols overall", "symbols by position", "equal symbols", "prefixes and suffixes")
 
     def __init__(self, domain: SymbolDomain) -> None:
@@ -42,17 +29,11 @@ class SymbolViews(RowViews):
         for place, alphabet in enumerate(domain.alphabets):
             self.places.setdefault(alphabet, []).append(place)
         radices = tuple(map(len, domain.alphabets))
-        self.prefix, self.suffix = _fitting(radices), _fitting(radices[::-1])[::-1]
-        self.symbols = max(radices)
-        self.coverage = Coverage("every symbol position", len(radices), self.symbols)
+        self.layout = SymbolTables(radices)
+        self.coverage = Coverage("every symbol position", len(radices), max(radices))
 
-    def _count(self, codes: Array) -> list[IntArray]:
-        cells = max(math.prod(self.prefix), math.prod(self.suffix))
-        gaps = min(_WIDEST_GAP, codes.shape[1] - 1)
-        shape = self.symbols, _worths(self.prefix), _worths(self.suffix), cells, gaps
-        if worth_compiling(codes.size // 4):
-            return on_threads(lambda rows: _by_kernel(codes[rows], *shape), *codes.shape)
-        return in_blocks(lambda rows: _by_numpy(codes[rows], *shape), *codes.shape)
+    def count(self, codes: Array, counts: IntArray | None) -> Tables:
+        return by_digits(self.layout.count, codes, counts)
 
     def checks(self, tables: Mapping[str, IntArray], samples: int) -> Iterator[Check]:
         groups = sorted(self.places.items(), key=lambda group: -len(group[1]))
@@ -69,7 +50,7 @@ class SymbolViews(RowViews):
             if len(table) > 1:
                 yield spread_of(check, "independent")
         yield from self._equal(groups[0][0], tables["matches"], samples)
-        if len(self.prefix) > 1:
+        if len(self.layout.prefix) > 1:
             yield from self._affixes("prefixes", tables["affixes"][0], samples)
             yield from self._affixes("suffixes", tables["affixes"][1], samples)
 
@@ -184,7 +165,7 @@ class SymbolViews(RowViews):
     def _affixes(self, name: str, table: IntArray, samples: int) -> Iterator[Check]:
         """The longest prefix or suffix that was counted, and one of two symbols."""
         at_start = name == "prefixes"
-        radices = self.prefix if at_start else self.suffix
+        radices = self.layout.prefix if at_start else self.layout.suffix
         table = table[: math.prod(radices)].reshape(radices)
         for length in sorted({2, len(radices)}):
             dropped = range(length, table.ndim) if at_start else range(table.ndim - length)
@@ -259,89 +240,3 @@ def _accounts_for(reduction: Reduction, favoured: Array, table: IntArray, choice
         and row_fits(table, chances)
         and beats_plainer_shapes(table, chances, fair)
     )
-
-
-def _fitting(radices: tuple[int, ...]) -> tuple[int, ...]:
-    """As many of the first radices as fit a table."""
-    fitting = [n for n in range(1, 17) if math.prod(radices[:n]) <= _AFFIX_CELLS]
-    return radices[: fitting[-1]]
-
-
-def _worths(radices: tuple[int, ...]) -> IntArray:
-    return np.array([math.prod(radices[place + 1 :]) for place in range(len(radices))])
-
-
-def _by_numpy(
-    codes: Array, symbols: int, prefix: Array, suffix: Array, cells: int, gaps: int
-) -> tuple[Array, ...]:
-    length, by_place = codes.shape[1], np.ascontiguousarray(codes.T)
-    affixes = codes[:, : len(prefix)] @ prefix, codes[:, length - len(suffix) :] @ suffix
-    equal = np.zeros((gaps, length), np.int64)
-    for gap, row in enumerate(equal, 1):
-        packed = np.packbits(by_place[gap:] == by_place[:-gap], axis=1)
-        row[:-gap] = np.bitwise_count(packed).sum(axis=1)
-    positions = histogram(codes + np.arange(length) * symbols, length * symbols).reshape(length, -1)
-    return positions, np.array([histogram(affix, cells) for affix in affixes]), equal
-
-
-def _by_kernel(
-    codes: Array, symbols: int, prefix: Array, suffix: Array, cells: int, gaps: int
-) -> tuple[Array, ...]:
-    length = codes.shape[1]
-    shapes = (length, symbols), (2, cells), (gaps, length)
-    tables = tuple(np.zeros(shape, np.int64) for shape in shapes)
-    lanes = aligned((length, _LANES), np.uint8)
-    ends = np.empty((2, _LANES), np.uint16)
-    _tally(codes, prefix, suffix, *tables, lanes, lanes.view(np.uint32), ends)
-    return tables
-
-
-@kernel
-def _tally(
-    codes: Array,
-    prefix: Array,
-    suffix: Array,
-    positions: Array,
-    affixes: Array,
-    equal: Array,
-    lanes: Array,
-    fours: Array,
-    ends: Array,
-) -> None:
-    """Samples lie side by side, in lanes, so that one vector instruction serves many.
-
-    `fours` is the same memory. Stores are what take the time, so four lanes are filled at once.
-    """
-    length = codes.shape[1]
-    for start in range(0, len(codes), _LANES):
-        rows = codes[start : start + _LANES]
-        for four in range(len(rows) // 4):
-            for place in range(length):
-                word = np.uint64(0)
-                for lane in range(4):
-                    symbol = rows[4 * four + lane, place]
-                    positions[place, symbol] += 1
-                    word |= np.uint64(symbol) << np.uint64(8 * lane)
-                fours[place, four] = word
-        for lane in range(len(rows) // 4 * 4, _LANES):
-            for place in range(length):
-                # Unused lanes get symbols that differ between any two places that are compared.
-                lanes[place, np.uintp(lane)] = rows[lane, place] if lane < len(rows) else place
-                if lane < len(rows):
-                    positions[place, rows[lane, place]] += 1
-        for end in range(2):
-            worths, first = (suffix, length - len(suffix)) if end else (prefix, 0)
-            for lane in range(_LANES):
-                ends[end, lane] = 0
-            for place in range(len(worths)):
-                worth = np.uint16(worths[place])
-                for lane in range(_LANES):
-                    ends[end, lane] += lanes[np.uintp(first + place), lane] * worth
-            for lane in range(len(rows)):
-                affixes[end, ends[end, lane]] += 1
-        for gap in range(len(equal)):
-            for place in range(length - gap - 1):
-                other, same = np.uintp(place + gap + 1), np.uint8(0)
-                for lane in range(_LANES):
-                    same = np.uint8(same + np.uint8(lanes[place, lane] == lanes[other, lane]))
-                equal[gap, place] += same

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from evenly.core.arrays import FloatArray, IntArray, running_totals
+from evenly.core.arrays import Array, FloatArray, IntArray, running_totals
 from evenly.views.builtin.causes import Reduction, beats_plainer_shapes, likely_reductions, row_fits
 from evenly.views.builtin.numbers.tables import IntegerTables
 from evenly.views.builtin.numbers.wording import NumberWording
@@ -15,8 +14,14 @@ from evenly.views.check import Cell, Check, Subject, spread_of
 from evenly.views.intervals.checks import interval_check
 
 _COARSE_CUTS = 16
-Spans = tuple[IntArray, IntArray]
-"""The first slice of each cell, and the one past its last."""
+
+
+class Spans(NamedTuple):
+    """The cells of one check. Cell i holds the slices from `starts[i]` to `stops[i] - 1`."""
+
+    starts: IntArray
+    stops: IntArray
+    chances: FloatArray
 
 
 class Ranges:
@@ -28,22 +33,18 @@ class Ranges:
 
     def modulo(self, histogram: IntArray, samples: int) -> Iterator[Check]:
         """The values that a word of a usual width, taken modulo the size, would favour."""
-        cuts = list(self._modulos)
-        if not cuts:
-            return
-        below = self._below(histogram)
-        chances = np.array([(cut << self.shift) / self.size for cut in cuts])
 
         def remark(cells: list[Cell]) -> Subject:
-            index = cells[0][1]
-            lean = _lean(below[cuts[index]] > samples * chances[index])
-            for modulo in self._modulos[cuts[index]]:
-                fits = modulo.fits(below[cuts[index]], samples, cuts[index] << self.shift)
-                if fits and self._has_shape_of(modulo, histogram[: self.slices]):
+            cut, counts = [*self._modulos][cells[0][1]], histogram[: self.slices]
+            seen, values = int(counts[:cut].sum()), cut << self.shift
+            lean = _lean(seen * self.size > samples * values)
+            for modulo in self._modulos[cut]:
+                if modulo.fits(seen, samples, values) and self._has_shape_of(modulo, counts):
                     return f"{lean}, with values {modulo.claim()}", ()
             return lean, ()
 
-        yield self._check(below, *self._modulo_spans, chances, most_named=1, remark=remark)
+        if self._modulos:
+            yield self._check(histogram, self._favoured, most_named=1, remark=remark)
 
     def scaled(self, table: IntArray, histogram: IntArray, samples: int) -> Check:
         """The values that such a word, multiplied by the size and shifted down, would favour."""
@@ -64,9 +65,8 @@ class Ranges:
 
     def cuts(self, histogram: IntArray, samples: int) -> Iterator[Check]:
         """The values below a cut. The fine view places a fault, and the coarse finds it sooner."""
-        below = self._below(histogram)
-        for cuts in self._cuts:
-            yield self._cut_check(below, samples, cuts)
+        for sides in self._sides:
+            yield self._cut_check(histogram, samples, sides)
 
     def ends(self, by_bit_length: IntArray, samples: int) -> Check:
         """The first and the last 1, 2, 4... values."""
@@ -84,90 +84,76 @@ class Ranges:
         return by_bit_length[:, : self.shift + 1].cumsum(axis=1)
 
     def histograms(self, histogram: IntArray) -> Iterator[Check]:
-        below = self._below(histogram)
-        for dropped in self._dropped_bits:
-            check = self._histogram(below, dropped)
+        for bins in self._bins:
+            plotted = 16 < len(bins.starts) <= 256
+            check = self._check(histogram, bins, partition=True, plotted=plotted)
             yield from (check, spread_of(check))
 
     def cells(self, histogram: IntArray) -> IntArray:
         """What `modulo`, `cuts` and `histograms` observe."""
-        below, (starts, stops) = self._below(histogram), self._all_spans
-        return np.asarray(below.take(stops) - below.take(starts))
+        below, spans = running_totals(histogram[: self.slices]), self._all_spans
+        return np.asarray(below.take(spans.stops) - below.take(spans.starts))
 
-    @cached_property
-    def _all_spans(self) -> IntArray:
-        by_cuts = map(self._cut_spans, self._cuts)
-        return np.hstack([self._modulo_spans, *by_cuts, *map(self._bins, self._dropped_bits)])
+    def _check(self, histogram: IntArray, spans: Spans, **rest: Any) -> Check:
+        def span(start: int, stop: int) -> Subject:
+            return self.wording.span(self._edges[start], self._edges[stop])
 
-    @property
-    def _modulo_spans(self) -> Spans:
-        stops = np.array(list(self._modulos), int)
-        return np.zeros_like(stops), stops
+        below = running_totals(histogram[: self.slices])
+        return interval_check("ranges", below, *spans, span, **rest)
 
-    @property
-    def _cuts(self) -> list[IntArray]:
-        steps = sorted({1, -(-self.slices // _COARSE_CUTS)})
-        return [np.arange(step, self.slices, step) for step in steps]
+    def _cut_check(self, histogram: IntArray, samples: int, sides: Spans) -> Check:
+        def remark(cells: list[Cell]) -> Subject | None:
+            cut = sides.starts[cells[0][1]] or sides.stops[cells[0][1]]
+            part = self._edges[cut] / self.size
+            if self.size <= _COARSE_CUTS or not 0.05 < part < 0.95:
+                return None
+            return _lean(histogram[:cut].sum() / samples > part), ()
 
-    def _cut_spans(self, cuts: IntArray) -> Spans:
-        lower = cuts <= self.size // 2 >> self.shift
-        return np.where(lower, 0, cuts), np.where(lower, cuts, self.slices)
-
-    @property
-    def _dropped_bits(self) -> list[int]:
-        """The range in at most 16, 256 and 4,096 slices, as far as those are not single values."""
-        bits = (self.slices - 1).bit_length()
-        return [bits - kept for kept in (4, 8, 12) if kept < bits + self.shift and kept <= bits]
-
-    def _bins(self, dropped: int) -> Spans:
-        starts = np.arange(0, self.slices, 1 << dropped)
-        return starts, np.minimum(starts + (1 << dropped), self.slices)
-
-    @property
-    def _edges(self) -> list[int]:
-        return [min(cut << self.shift, self.size) for cut in range(self.slices + 1)]
+        return self._check(histogram, sides, most_named=1, remark=remark)
 
     def _has_shape_of(self, modulo: Reduction, counts: IntArray) -> bool:
         shape = modulo.chances(self._edges, scaled=False)
-        fair = np.array([(high - low) / self.size for low, high in pairwise(self._edges)])
+        fair = (np.diff(self._edges) / self.size).astype(float)
         return row_fits(counts, shape) and beats_plainer_shapes(counts, shape, fair)
 
-    def _histogram(self, below: IntArray, dropped: int) -> Check:
-        starts, stops = self._bins(dropped)
-        width = 1 << self.shift + dropped
-        chances = np.full(len(starts), width / self.size)
-        chances[-1] = (self.size - (len(starts) - 1) * width) / self.size
-        plotted = 16 < len(starts) <= 256
-        return self._check(below, starts, stops, chances, partition=True, plotted=plotted)
+    @cached_property
+    def _edges(self) -> Array:
+        """The first code of each slice, and then the size, as Python's exact integers."""
+        return np.array([*range(0, self.size, 1 << self.shift), self.size], object)
 
-    def _below(self, histogram: IntArray) -> IntArray:
-        return running_totals(histogram[: self.slices])
-
-    def _check(
-        self, below: IntArray, starts: IntArray, stops: IntArray, chances: FloatArray, **rest: Any
-    ) -> Check:
-        def span(start: int, stop: int) -> Subject:
-            return self.wording.span(start << self.shift, min(stop << self.shift, self.size))
-
-        return interval_check("ranges", below, starts, stops, chances, span, **rest)
+    def _spans(self, starts: IntArray, stops: IntArray) -> Spans:
+        values = self._edges[stops] - self._edges[starts]
+        return Spans(starts, stops, (values / self.size).astype(float))
 
     @cached_property
-    def _smaller_side(self) -> FloatArray:
-        """The chance of the lower side of each cut up to the middle, then of the upper side."""
-        cuts = (cut << self.shift for cut in range(self.slices))
-        return np.array([min(cut, self.size - cut) / self.size for cut in cuts])
+    def _all_spans(self) -> Spans:
+        return Spans(*map(np.hstack, zip(self._favoured, *self._sides, *self._bins, strict=True)))
 
-    def _cut_check(self, below: IntArray, samples: int, cuts: IntArray) -> Check:
-        def remark(cells: list[Cell]) -> Subject | None:
-            cut = cuts[cells[0][1]]
-            seen, part = below[cut] / samples, (int(cut) << self.shift) / self.size
-            if self.size <= _COARSE_CUTS or not 0.05 < part < 0.95:
-                return None
-            return _lean(seen > part), ()
+    @cached_property
+    def _favoured(self) -> Spans:
+        stops = np.array([*self._modulos], int)
+        return self._spans(np.zeros_like(stops), stops)
 
-        starts, stops = self._cut_spans(cuts)
-        chances = self._smaller_side[cuts]
-        return self._check(below, starts, stops, chances, most_named=1, remark=remark)
+    @cached_property
+    def _sides(self) -> list[Spans]:
+        """The smaller side of every cut, and then of a few."""
+        sides = []
+        for step in sorted({1, -(-self.slices // _COARSE_CUTS)}):
+            cuts = np.arange(step, self.slices, step)
+            is_low = cuts <= self.size // 2 >> self.shift
+            starts, stops = np.where(is_low, 0, cuts), np.where(is_low, cuts, self.slices)
+            sides.append(self._spans(starts, stops))
+        return sides
+
+    @cached_property
+    def _bins(self) -> list[Spans]:
+        """The range in at most 16, 256 and 4,096 bins, as far as those are not single values."""
+        bits, bins = (self.slices - 1).bit_length(), []
+        for kept in (4, 8, 12):
+            if kept < bits + self.shift:
+                starts = np.arange(0, self.slices, 1 << bits - kept)
+                bins.append(self._spans(starts, np.append(starts[1:], self.slices)))
+        return bins
 
     @cached_property
     def _modulos(self) -> dict[int, list[Reduction]]:

@@ -12,7 +12,6 @@ from evenly.views.builtin.numbers.tables import PERIODS
 from evenly.views.builtin.numbers.wording import NumberWording
 from evenly.views.check import Check, Subject, spread_of
 from evenly.views.family import Tables
-from evenly.views.sums import Sums, listed_sums
 
 _MODULI = (3, 5, 6, 7, 9, 10, 11, 13, 17, 100)
 _FOLDS = (100, 126, 143, 187)
@@ -28,8 +27,9 @@ def residue_checks(
     for modulus, (name, observed) in zip(_MODULI, residue_cells(table, size).items(), strict=False):
         each, extra = divmod(size, modulus)
         chances = np.where(np.arange(modulus) < extra, (each + 1) / size, each / size)
-        check = Check(name, observed[None], samples, chances, partial(subject, modulus))
-        yield (check := replace(check, share=0.4, partition=True))
+        named = partial(subject, modulus)
+        check = Check(name, observed[None], samples, chances, named, share=0.4, partition=True)
+        yield check
         if modulus >= 10:
             yield replace(spread_of(check), share=0.2)
 
@@ -38,7 +38,8 @@ def residue_cells(table: IntArray, size: int) -> Tables:
     """By view, the count of each residue. A modulus is tested if each has three values or more."""
     rows = (table[0],) * 2 + (table[1, : PERIODS[1]],) * 2
     folds = [np.add.reduce(row.reshape(-1, fold)) for row, fold in zip(rows, _FOLDS, strict=True)]
-    counts = _second_fold()(np.concatenate(folds))
+    entries, starts = _second_fold()
+    counts = np.add.reduceat(np.concatenate(folds).take(entries), starts)
     return {name: counts[cells] for name, cells in _places(size).items()}
 
 
@@ -49,10 +50,11 @@ def _places(size: int) -> dict[str, slice]:
 
 
 @cache
-def _second_fold() -> Sums:
-    folds, places = np.repeat(_FOLDS, _FOLDS), np.concatenate([*map(np.arange, _FOLDS)])
-    rows = []
+def _second_fold() -> tuple[IntArray, IntArray]:
+    """For one residue after another, its entries in the folded rows; and where each's begin."""
+    groups = []
     for modulus in _MODULI:
         fold = next(fold for fold in _FOLDS if fold % modulus == 0)
-        rows.append((folds == fold) & (places % modulus == np.arange(modulus)[:, None]))
-    return listed_sums(*np.concatenate(rows).nonzero())
+        first = sum(_FOLDS[: _FOLDS.index(fold)])
+        groups += [first + np.arange(residue, fold, modulus) for residue in range(modulus)]
+    return np.concatenate(groups), np.cumsum([0, *map(len, groups[:-1])])

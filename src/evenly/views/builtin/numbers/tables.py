@@ -8,10 +8,7 @@ scaled    for each scaling, the codes that it favours
 bits      how often two bits were both set, in the lower triangle
 """
 
-import math
-from collections.abc import Iterator
 from functools import lru_cache
-from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -19,9 +16,8 @@ from evenly.compiled.jit import aligned, count_ones, kernel
 from evenly.compiled.policy import worth_compiling
 from evenly.core.arrays import Array, IntArray, histogram
 from evenly.views.builtin.causes import likely_reductions
-from evenly.views.family import Tables, in_blocks, on_threads
+from evenly.views.family import Tables, by_digits, in_blocks, on_threads
 
-NAMES = ("windows", "bytes", "residues", "ends", "scaled", "bits")
 WINDOW_BITS = 12
 PERIODS = (100 * 9 * 7, 11 * 13 * 17)
 """The residues that are counted. Each tested modulus divides one of them."""
@@ -44,7 +40,7 @@ _ONE = np.uint64(1)
 
 
 class IntegerTables:
-    """For codes in 0..size-1. There are three ways to count, which give the same tables."""
+    """For codes in 0..size-1. NumPy, the kernels and `fold` all give the same tables."""
 
     def __init__(self, size: int) -> None:
         self.size, self.width = size, (size - 1).bit_length()
@@ -55,30 +51,18 @@ class IntegerTables:
         self.byte_shifts = range(8, self.top, 8)
         self.scalings = likely_reductions(size) if size <= 2**32 else []
         self._tests = np.array([s.scaling_test for s in self.scalings], np.uint64).reshape(-1, 2)
-        windows, residues = (2, _WINDOW_CELLS), (2, max(PERIODS))
-        shapes = windows, (_INNER_BYTES, 256), residues, (2, _END_SIZES), (len(self._tests),)
-        self._shapes = *shapes, (self.width, self.width)
-        self._edges = [0, *accumulate(map(math.prod, self._shapes))]
 
     def count(self, codes: Array, counts: IntArray | None) -> Tables:
-        is_dense = self.size <= min(4 * len(codes), _MOST_FOLDED)
-        is_histogram = is_dense and counts is not None
-        compiled = not is_histogram and worth_compiling(len(codes) * self.width // 2, _EFFORT)
-        if is_dense and not compiled:
-            return self.fold(codes, counts)
-        count = self._by_kernels if compiled else self._by_numpy
+        if counts is not None and self._is_dense(codes):
+            return self.fold(histogram(codes, self.size, counts))
+        return by_digits(self._count_rows, codes, counts)
 
-        def part(rows: slice) -> list[IntArray]:
-            return count(codes[rows], None if counts is None else counts[rows])
-
-        tables = on_threads(part, len(codes)) if compiled else in_blocks(part, len(codes), 64)
-        return dict(zip(NAMES, tables, strict=True))
-
-    def fold(self, codes: Array, counts: IntArray | None) -> Tables:
+    def fold(self, values: IntArray) -> Tables:
         """From a count of each value, by sums along its axes."""
-        windows, _, residues, ends, scaled, both_set = tables = self._zeros()
-        padded = histogram(codes, (1 << self.width) + max(PERIODS), counts)
-        values = padded[: self.size]
+        tables = self._zeros()
+        windows, _, residues, ends, scaled, both_set = tables.values()
+        padded = np.zeros((1 << self.width) + max(PERIODS), np.int64)
+        padded[: self.size] = values
         for row, period in zip((windows[0], *residues), (_WINDOW_CELLS, *PERIODS), strict=True):
             rounds = padded[: -(-self.size // period) * period].reshape(-1, period)
             np.add.reduce(rounds, out=row[:period])
@@ -92,21 +76,35 @@ class IntegerTables:
             sums = np.add.reduceat(values.take(minorities), starts)
             scaled[:] = np.where(are_favoured, sums, windows[1].sum() - sums)
         _fold_bits(padded[: 1 << self.width], both_set)
-        return dict(zip(NAMES, tables, strict=True))
+        return tables
 
     def is_favoured(self, codes: Array) -> Array:
         """A row for each scaling."""
         return np.asarray(codes * self._tests[:, :1] < self._tests[:, 1:])
 
-    def _zeros(self) -> list[IntArray]:
-        return self._tables_in(np.zeros(self._edges[-1], np.int64))
+    def _is_dense(self, codes: Array) -> bool:
+        return self.size <= min(4 * len(codes), _MOST_FOLDED)
 
-    def _tables_in(self, cells: Array) -> list[Array]:
-        places = zip(pairwise(self._edges), self._shapes, strict=True)
-        return [cells[start:stop].reshape(shape) for (start, stop), shape in places]
+    def _count_rows(self, codes: Array) -> Tables:
+        if worth_compiling(len(codes) * self.width // 2, _EFFORT):
+            return on_threads(self._by_kernels, codes)
+        if self._is_dense(codes):
+            return self.fold(histogram(codes, self.size))
+        return in_blocks(self._by_numpy, codes, 64)
 
-    def _by_numpy(self, codes: Array, counts: IntArray | None) -> list[IntArray]:
-        windows, octets, residues, ends, scaled, both_set = tables = self._zeros()
+    def _zeros(self, dtype: type = np.int64) -> Tables:
+        return {
+            "windows": np.zeros((2, _WINDOW_CELLS), dtype),
+            "bytes": np.zeros((_INNER_BYTES, 256), dtype),
+            "residues": np.zeros((2, max(PERIODS)), dtype),
+            "ends": np.zeros((2, _END_SIZES), dtype),
+            "scaled": np.zeros(len(self.scalings), dtype),
+            "bits": np.zeros((self.width, self.width), dtype),
+        }
+
+    def _by_numpy(self, codes: Array) -> Tables:
+        tables = self._zeros()
+        windows, octets, residues, ends, scaled, both_set = tables.values()
         codes = codes.astype("<u4" if self.width <= 32 else "<u8")
         for row, cells in [
             (windows[0], codes & _WINDOW_CELLS - 1),
@@ -115,38 +113,29 @@ class IntegerTables:
             # NumPy divides by a constant several times as fast as it takes a remainder.
             *((residues[row], codes - codes // each * each) for row, each in enumerate(PERIODS)),
         ]:
-            row += histogram(cells, len(row), counts)
+            row += histogram(cells, len(row))
         for row, gaps in zip(ends, (codes, self.size - 1 - codes), strict=True):
-            near = gaps < 1 << self.top
-            lengths = _POWERS.searchsorted(gaps[near], "right")
-            row += histogram(lengths, len(row), None if counts is None else counts[near])
-        favoured = self.is_favoured(codes)
-        scaled += favoured.sum(axis=1) if counts is None else favoured @ counts
-        for digit, kept in _by_digit(codes, counts):
-            both_set += _both_set_by_numpy(kept, self.width) << digit
+            row += histogram(_POWERS.searchsorted(gaps[gaps < 1 << self.top], "right"), len(row))
+        scaled += self.is_favoured(codes).sum(axis=1)
+        _pair_bit_planes(codes, both_set)
         both_set *= _LOWER_TRIANGLE[: self.width, : self.width]
         return tables
 
-    def _by_kernels(self, codes: Array, counts: IntArray | None) -> list[IntArray]:
+    def _by_kernels(self, codes: Array) -> Tables:
         """NumPy makes every array, since each way to make one adds to the time to compile."""
-        totals = np.zeros(self._edges[-1], np.int64)
-        tally = np.zeros(len(totals), np.uint16 if counts is None else np.int64)
-        tables, tallies = self._tables_in(totals), self._tables_in(tally)[:-1]
-        bounds = np.uint64(self.top), np.uint64(self.size - 1)
+        tables = self._zeros()
+        *tallies, _ = self._zeros(np.uint16).values()
         # Narrow codes share a word, which halves the work on their bits or better.
         bits = max(8, 1 << (self.width - 1).bit_length())
         words, both_set = aligned((bits * _LANES,), np.uint64), np.zeros((bits, bits), np.uint64)
-        packed = words.view(f"u{bits // 8}")
         for start in range(0, len(codes), _TALLIED_ROWS):
-            rows = slice(start, start + _TALLIED_ROWS)
-            some = np.ascontiguousarray(codes[rows])
-            weights = None if counts is None else np.ascontiguousarray(counts[rows])
-            _tally(some, weights, *bounds, self._tests, *tallies)
-            totals += tally
-            tally.fill(0)
-            for digit, kept in _by_digit(some, weights):
-                _count_bit_pairs(kept, np.uint64(digit), packed, words, both_set)
-        tables[-1][:] = np.tril(both_set[: self.width, : self.width])
+            some = np.ascontiguousarray(codes[start : start + _TALLIED_ROWS])
+            _tally(some, np.uint64(self.top), np.uint64(self.size - 1), self._tests, *tallies)
+            for table, tally in zip(tables.values(), tallies, strict=False):
+                table += tally
+                tally.fill(0)
+            _count_bit_pairs(some, words.view(f"u{bits // 8}"), words, both_set)
+        tables["bits"][:] = np.tril(both_set[: self.width, : self.width])
         return tables
 
 
@@ -183,32 +172,21 @@ def _fold_bits(values: IntArray, both_set: IntArray) -> None:
     both_set *= _LOWER_TRIANGLE[:width, :width]
 
 
-def _by_digit(codes: Array, counts: IntArray | None) -> Iterator[tuple[int, Array]]:
-    """Counts are taken a binary digit at a time. A row is left out by clearing all its bits."""
-    if counts is None:
-        yield 0, codes
-        return
-    for digit in range(int(counts.max(initial=0)).bit_length()):
-        yield digit, codes * (counts >> digit & 1).astype(codes.dtype)
-
-
-def _both_set_by_numpy(codes: Array, width: int) -> Array:
-    """A product of matrices would do, but BLAS is very slow on a busy machine."""
+def _pair_bit_planes(codes: Array, both_set: IntArray) -> None:
+    """Plane i packs every code's bit i. BLAS would do, but is very slow on a busy machine."""
+    width, total = len(both_set), np.min_scalar_type(len(codes))
     octets = np.zeros((codes.itemsize, 1, -(-len(codes) // 64) * 64), np.uint8)
     octets[:, 0, : len(codes)] = codes.view(np.uint8).reshape(-1, codes.itemsize).T
     masked = octets[: -(-width // 8)] & _POWERS[:8, None].astype(np.uint8)
     planes = np.concatenate(np.packbits(masked, axis=2))[:width].view(np.uint64)
-    table, total = np.zeros((width, width), np.int64), np.min_scalar_type(len(codes))
     for low in range(0, width, 8):
         both = planes[low : low + 8, None] & planes[: low + 8]
-        table[low : low + 8, : low + 8] = np.bitwise_count(both).sum(axis=2, dtype=total)
-    return table
+        both_set[low : low + 8, : low + 8] = np.bitwise_count(both).sum(axis=2, dtype=total)
 
 
 @kernel
 def _tally(
     codes: Array,
-    counts: Array | None,
     top: np.uint64,
     last: np.uint64,
     tests: Array,
@@ -220,31 +198,29 @@ def _tally(
 ) -> None:
     edge = _ONE << top
     for i in range(len(codes)):
-        word, weight = np.uint64(codes[i]), 1 if counts is None else counts[i]
-        windows[0, word & _WINDOW_MASK] += weight
-        windows[1, word >> top] += weight
+        word = np.uint64(codes[i])
+        windows[0, word & _WINDOW_MASK] += 1
+        windows[1, word >> top] += 1
         for byte in range(_INNER_BYTES):
             if np.uint64(8 * byte + 8) < top:
-                octets[byte, np.uint8(word >> np.uint64(8 * byte + 8))] += weight
-        residues[0, word % _FIRST_PERIOD] += weight
-        residues[1, word % _SECOND_PERIOD] += weight
+                octets[byte, np.uint8(word >> np.uint64(8 * byte + 8))] += 1
+        residues[0, word % _FIRST_PERIOD] += 1
+        residues[1, word % _SECOND_PERIOD] += 1
         if word < edge or last - word < edge:
             gap, length = word if word < edge else last - word, np.uint64(0)
             while gap >> length:
                 length += _ONE
-            ends[0 if word < edge else 1, length] += weight
+            ends[0 if word < edge else 1, length] += 1
     for row in range(len(tests)):
         factor, bound, favoured = tests[row, 0], tests[row, 1], 0
         for i in range(len(codes)):
             if np.uint64(codes[i]) * factor < bound:
-                favoured += 1 if counts is None else counts[i]
+                favoured += 1
         scaled[row] += favoured
 
 
 @kernel
-def _count_bit_pairs(
-    codes: Array, digit: np.uint64, packed: Array, words: Array, both_set: Array
-) -> None:
+def _count_bit_pairs(codes: Array, packed: Array, words: Array, both_set: Array) -> None:
     """Each block of codes is transposed, so that its row i holds every code's bit i.
 
     `packed` and `words` are one block of memory, as narrow integers and as 64-bit ones.
@@ -266,17 +242,9 @@ def _count_bit_pairs(
                     lows[i] = low & mask | high << span & ~mask
                     highs[i] = low >> span & mask | high & ~mask
             span >>= _ONE
-        # Two rows by two columns at a time, which halves the loads.
-        for row in range(np.uint64(0), bits, _ONE + _ONE):
-            for column in range(np.uint64(0), row + _ONE, _ONE + _ONE):
-                here = right = below = beyond = np.uint64(0)
+        for high in range(bits):
+            for low in range(high + _ONE):
+                both = np.uint64(0)
                 for lane in range(lanes):
-                    high, low = row * lanes + lane, column * lanes + lane
-                    here += count_ones(words[high] & words[low])
-                    right += count_ones(words[high] & words[low + lanes])
-                    below += count_ones(words[high + lanes] & words[low])
-                    beyond += count_ones(words[high + lanes] & words[low + lanes])
-                both_set[row, column] += here << digit
-                both_set[row, column + _ONE] += right << digit
-                both_set[row + _ONE, column] += below << digit
-                both_set[row + _ONE, column + _ONE] += beyond << digit
+                    both += count_ones(words[high * lanes + lane] & words[low * lanes + lane])
+                both_set[high, low] += both
