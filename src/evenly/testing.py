@@ -11,7 +11,6 @@ from typing import Any, ParamSpec
 
 from evenly.core.errors import InputError, OutsideDomainError
 from evenly.core.settings import EPSILON, Settings, whole
-from evenly.counting.coding import Coding
 from evenly.domains.base import Domain
 from evenly.domains.coerce import as_domain
 from evenly.domains.orderings import Draws, Permutations
@@ -146,8 +145,7 @@ def assert_same(
         raise InputError("a sampler needs a second source to be compared with")
     stated = None if domain is None else as_domain(domain)
     limit = MAX_SAMPLES // 2 if max_samples is None else whole("max_samples", max_samples, 1)
-    numeric = Coding(stated).numeric
-    first, second = (as_sampler(s, numeric) if is_sampler(s) else s for s in (first, second))
+    first, second = (as_sampler(s, stated) if is_sampler(s) else s for s in (first, second))
     samplers = [side for side in (first, second) if isinstance(side, Sampler)]
     try:
         result = draw_until_compared((first, second), stated, settings, limit, scope)
@@ -194,7 +192,7 @@ def _passed_by_drawing(
     run: SequentialRun, source: Any, max_samples: int | None, missing: str | None
 ) -> Result:
     limit = _limit(run, max_samples)
-    sampler = as_sampler(source, run.hypothesis.numeric, run.hypothesis.values, missing)
+    sampler = as_sampler(source, run.hypothesis.values, missing)
 
     def worth_drawing() -> int:
         most = limit()

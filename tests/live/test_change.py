@@ -13,7 +13,7 @@ from evenly import Monitor
 from evenly.core.batch import Batch
 from evenly.core.settings import Settings
 from evenly.live.change import ChangeDetector
-from evenly.live.sets import TalliedSlices
+from evenly.live.sets import Slices
 from evenly.live.start import start_run
 from tests.support.changes import delay
 
@@ -137,7 +137,7 @@ def test_a_tolerance_excuses_a_change_until_a_period_is_beyond_it(rng):
 
 def detector(chance, tolerance=0.0):
     chances = np.array([chance, 1 - chance])
-    sets = [TalliedSlices(chances, lambda batch: [(batch.columns[0], batch.counts)], None)]
+    sets = [Slices(chances, lambda batch: [(batch.columns[0], batch.counts)], None)]
     return ChangeDetector(sets, Settings(delta=0.5, tolerance=tolerance), 1.0)
 
 
@@ -182,7 +182,7 @@ def test_a_monitor_stored_without_periods_spends_only_what_it_has_left(rng):
         del state[member]
     monitor.__setstate__((state, *rest))
     monitor = pickle.loads(pickle.dumps(monitor))
-    assert 0 < monitor._run.allowance <= math.exp(before.statistic) < 1
-    assert start_run(6, None, Settings()).allowance == 1
+    assert 0 < monitor._run.order.unspent <= math.exp(before.statistic) < 1
+    assert start_run(6, None, Settings()).order.unspent == 1
     result = monitor.update({"b": 500})
     assert (result.verdict, result.changed_at) == ("fail", 10**6)

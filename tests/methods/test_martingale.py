@@ -7,9 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import evenly
 from evenly.core.profile import Profile
-from evenly.live.evenness import evenness_or_one
 from evenly.live.martingale import UniformMartingale, WeightedMartingale
 from evenly.live.schedule import Schedule
 
@@ -83,21 +81,6 @@ def test_the_looks_share_out_each_error_once(anchor, stride):
     assert sum(look.alarm_share for look in looks) <= 1
     assert sum(look.miss_share for look in looks) <= 1
     assert all(look.samples >= anchor for look in looks if look.may_pass)
-
-
-@pytest.mark.parametrize(("size", "samples"), [(2, 10**6), (6, 600), (100, 300), (10**6, 6000)])
-def test_the_short_cut_hides_no_sample_that_is_too_even(size, samples):
-    rng, level, rare = np.random.default_rng(0), 1e-3, 0
-    for noise in np.linspace(0, 1, 21):
-        free = int(samples * noise**2)
-        rounds, spare = divmod(samples - free, size)
-        counts = np.bincount(rng.integers(size, size=free), minlength=size) + rounds
-        counts[:spare] += 1
-        found = Profile.of_counts(counts)
-        too_even = evenly.pair_distribution(size, samples).at_most(found.pairs) <= level
-        assert (evenness_or_one(found, size, level) <= level) == too_even
-        rare += too_even
-    assert 0 < rare < 21
 
 
 @settings(derandomize=True, deadline=None)

@@ -2,8 +2,8 @@
 
 import math
 from dataclasses import dataclass
-from operator import is_not
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,8 +26,7 @@ _SHORT_STRETCH, _LONG_STRETCH = 2**14, 2**18
 _STRETCHES = 128
 """Between those limits, a stretch is the run's age over this."""
 _FEW_SETS = 512
-_FULL_READINGS = 4
-"""With more sets, the older starts are tested only once in so many readings."""
+"""With more, a reading is costly, and every stretch is long."""
 _THINNING = 1.5
 """A start is dropped once the ages of its two neighbours are within this ratio."""
 _ROUNDING = 1e-12
@@ -59,6 +58,13 @@ class Change:
         return Finding("change", text, 1.0, seen, since * self.chance, labels)
 
 
+class _Start(NamedTuple):
+    samples: int
+    cost: float
+    """Minus the log of its weight."""
+    totals: IntArray
+
+
 class ChangeDetector:
     """Tests each set's share since each of several starts, the older ones further apart."""
 
@@ -75,23 +81,18 @@ class ChangeDetector:
         """It is 1 until some period is shown to be beyond the tolerance."""
         self.distance_at_least = 0.0
         """In that period."""
-        self._least_stretch = _SHORT_STRETCH
-        self._samples, self._wait, self._started = samples, _FEWEST_SAMPLES, 0
-        self._starts: list[int] = []
-        self._costs: list[float] = []
-        """For each start, minus the log of its weight."""
-        self._before = np.zeros((0, 0), np.int64)
-        """The sets' totals at each start."""
-        self._chances = np.zeros(0)
-        self._limits: list[tuple[FloatArray, FloatArray]] = []
-        """As each family of sets last gave them."""
+        self._samples, self._started = samples, 0
+        self._starts: list[_Start] = []
         if samples:
             self._start(self._totals(), samples)
 
     @property
     def stretch(self) -> int:
         """The most samples in order that should come between two readings."""
-        return min(max(self._least_stretch, self._samples // _STRETCHES), _LONG_STRETCH)
+        is_slow = any(sets.warm_up > _SHORT_STRETCH for sets in self.sets)
+        if self._samples and (is_slow or len(self._chances) > _FEW_SETS):
+            return _LONG_STRETCH
+        return min(max(_SHORT_STRETCH, self._samples // _STRETCHES), _LONG_STRETCH)
 
     def add(self, batch: Batch, samples: int) -> None:
         """Take the rows that the hypothesis has just been given, and how many samples they are."""
@@ -99,30 +100,26 @@ class ChangeDetector:
             sets.add(batch)
         self._samples += samples
         if not self._starts:
-            self._start(np.zeros_like(self._totals()), 0)
-        if self._samples >= self._starts[-1] + self._wait:
+            self._start(np.zeros(len(self._chances), np.int64), 0)
+        wait = max(_FEWEST_SAMPLES, len(self._chances) // _SETS_A_SAMPLE)
+        if self._samples >= self._starts[-1].samples + wait:
             totals = self._totals()
-            ages = (self._samples - np.array(self._starts)).astype(float)
-            is_brief = len(totals) > _FEW_SETS and self._started % _FULL_READINGS
-            old = np.count_nonzero(ages > _FULL_READINGS * ages[-1]) if is_brief else 0
-            self._test(totals - self._before[old:], ages[old:], self._costs[old:])
+            starts, costs, before = map(np.array, zip(*self._starts, strict=True))
+            self._test(totals - before, (self._samples - starts).astype(float), costs)
             self._start(totals, self._samples)
 
     def describe(self) -> Change | None:
         """The period that is furthest from right, if it plainly differs from the time before."""
-        if not self._starts:
+        starts = [start for start in self._starts if start.samples < self._samples]
+        if not starts:
             return None
-        totals = self._totals()
-        edges = np.array([*self._starts, self._samples])
-        running = np.vstack([self._before, totals]) - self._before[0]
-        if edges[-1] == edges[-2]:
-            edges, running = edges[:-1], running[:-1]
-        if len(edges) < 2:
-            return None
+        edges = np.array([*(start.samples for start in starts), self._samples])
+        running = np.array([*(start.totals for start in starts), self._totals()]) - starts[0].totals
         since, ages = running[-1] - running[:-1], (edges[-1] - edges[:-1])[:, None]
-        is_high = since > ages * self._most
-        nearest = np.where(is_high, self._most, np.maximum(self._least, _ROUNDING))
-        is_wrong = is_high | (since < ages * self._least)
+        least, most = self._limits()
+        is_high = since > ages * most
+        nearest = np.where(is_high, most, np.maximum(least, _ROUNDING))
+        is_wrong = is_high | (since < ages * least)
         deviances = np.where(is_wrong, binomial.deviance(since, ages, nearest), 0)
         # Of two sets that tell the same story, the first is the simpler.
         index = int(np.argmax(deviances.max(axis=0) >= deviances.max() * (1 - 1e-9)))
@@ -132,50 +129,47 @@ class ChangeDetector:
             contrast[0] = deviances[0, index]
         else:
             contrast[edges[:-1] < sets.warm_up] = 0
-        if contrast.max() < _PLAINLY_LATE + math.log(len(totals)):
+        if contrast.max() < _PLAINLY_LATE + math.log(len(most)):
             return None
         periods = tuple(np.diff(running[:, index]).tolist())
-        chance, began = float(self._most[index]), int(edges[contrast.argmax()])
+        chance, began = float(most[index]), int(edges[contrast.argmax()])
         return Change(sets.name(own), chance, began, tuple(edges.tolist()), periods)
 
     def state(self) -> dict[str, Any]:
-        facts = {"started": self._started, "starts": self._starts, "costs": self._costs}
-        return facts | {"since": self._totals() - self._before, "chances": self._chances}
+        starts, costs, before = zip(*self._starts, strict=True)
+        facts = {"started": self._started, "starts": starts, "costs": costs}
+        return facts | {"since": self._totals() - np.array(before), "chances": self._chances}
 
     def resume(self, state: dict[str, Any], memories: list[Any]) -> None:
         """If the sets are no longer those that were stored, the starts are given up."""
-        self._started = state["started"]
+        self._started, self._starts = state["started"], []
         if np.array_equal(self._chances, state["chances"]):
             for sets, memory in zip(self.sets, memories, strict=True):
                 sets.memory = memory
-            self._starts, self._costs = list(state["starts"]), list(state["costs"])
-            self._before = self._totals() - state["since"]
+            before = self._totals() - state["since"]
+            self._starts = list(map(_Start, state["starts"], state["costs"], before))
         else:
-            self._starts, self._costs = [], []
             self._start(self._totals(), self._samples)
 
+    @cached_property
+    def _chances(self) -> FloatArray:
+        return np.concatenate([sets.chances for sets in self.sets])
+
     def _totals(self) -> IntArray:
-        totals = np.concatenate([sets.totals() for sets in self.sets])
-        limits = [sets.limits for sets in self.sets]
-        if not self._limits or any(map(is_not, limits, self._limits)):
-            self._prepare(limits)
-        return totals
+        return np.concatenate([sets.totals() for sets in self.sets])
 
-    def _prepare(self, limits: list[tuple[FloatArray, FloatArray]]) -> None:
-        self._chances = chances = np.concatenate([sets.chances for sets in self.sets])
-        self._limits, (self._least, self._most) = limits, np.concatenate(limits, axis=1)
-        margin = self._settings.tolerance + _ROUNDING
-        self._floor, self._ceiling = self._least - margin, self._most + margin
-        self._wait = max(_FEWEST_SAMPLES, len(chances) // _SETS_A_SAMPLE)
-        if len(chances) > _FEW_SETS or any(sets.warm_up > _SHORT_STRETCH for sets in self.sets):
-            self._least_stretch = _LONG_STRETCH
+    def _limits(self) -> FloatArray:
+        return np.concatenate([sets.limits for sets in self.sets], axis=1)
 
-    def _test(self, since: IntArray, ages: FloatArray, costs: list[float]) -> None:
-        delta = self._settings.delta
+    def _test(self, since: IntArray, ages: FloatArray, costs: FloatArray) -> None:
+        """`since` has a row for each start, and a column for each set."""
+        delta, margin = self._settings.delta, self._settings.tolerance + _ROUNDING
+        least, most = self._limits()
+        floor, ceiling = least - margin, most + margin
         cost = math.log(2 * since.shape[1]) - math.log(delta) - math.log(self._share)
-        thresholds = np.array(costs) + cost
+        thresholds = costs + cost
         shares = since / ages[:, None]
-        allowed = np.minimum(np.maximum(shares, self._floor), self._ceiling)
+        allowed = np.minimum(np.maximum(shares, floor), ceiling)
         # Pearson's statistic is above the deviance, and far quicker.
         suspect = (shares - allowed) ** 2 > allowed * (1 - allowed) * (thresholds / ages)[:, None]
         if not suspect.any():
@@ -186,34 +180,27 @@ class ChangeDetector:
         needed = thresholds[rows] + np.log1p(trials) - np.log(spread) / 2
         chances = self._chances[columns]
         slack = (self._stride - 1) * chances * (1 - chances) / trials
-        nearest = np.clip(
-            seen / trials, self._floor[columns] - slack, self._ceiling[columns] + slack
-        )
+        nearest = np.clip(seen / trials, floor[columns] - slack, ceiling[columns] + slack)
         excess = binomial.deviance(seen, trials, nearest) - needed
         if excess[at := int(excess.argmax())] < 0:
             return
         self.pvalue = delta * math.exp(-excess[at])
         level, column = math.exp(-min(needed[at], 700)), columns[at]
         gap = max(
-            binomial.chance_at_least(seen[at], trials[at], level) - self._most[column],
-            self._least[column] - binomial.chance_at_most(seen[at], trials[at], level),
+            binomial.chance_at_least(seen[at], trials[at], level) - most[column],
+            least[column] - binomial.chance_at_most(seen[at], trials[at], level),
         )
-        self.distance_at_least = max(float(gap), self._settings.tolerance + _ROUNDING)
+        self.distance_at_least = max(float(gap), margin)
 
     def _start(self, totals: IntArray, now: int) -> None:
         # These weights add up to at most 1, and fall little faster than 1/i.
         place = self._started + 1 + math.e
         self._started += 1
-        self._costs.append(math.log(place) + 2 * math.log(math.log(place)))
-        self._starts.append(now)
-        self._before = (
-            np.concatenate([self._before, totals[None]]) if self._starts[1:] else totals[None]
-        )
         starts = self._starts
+        starts.append(_Start(now, math.log(place) + 2 * math.log(math.log(place)), totals))
         for row in range(len(starts) - 3, 0, -1):
-            if now - starts[row - 1] <= _THINNING * (now - starts[row + 1]):
-                del starts[row], self._costs[row]
-                self._before = np.concatenate([self._before[:row], self._before[row + 1 :]])
+            if now - starts[row - 1].samples <= _THINNING * (now - starts[row + 1].samples):
+                del starts[row]
 
     def _owner(self, index: int) -> tuple[Sets, int]:
         for sets in self.sets:

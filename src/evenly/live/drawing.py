@@ -1,7 +1,8 @@
 """Draws from a sampler until there is a reason to stop."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass
 
 from evenly.core import progress, words
@@ -52,64 +53,49 @@ def draw(
     run: SequentialRun, sampler: Sampler, limit: Callable[[], int], until_fail: bool = False
 ) -> str:
     """Returns why it stopped. It never asks for a sample beyond the look that decides."""
-    counting, judged, in_order = False, None, False
-    doubt = _OrderDoubt(run, sampler)
+    stopped, last_whole = "verdict", None
     try:
-        while run.verdict is Verdict.INCONCLUSIVE or (
-            run.verdict is Verdict.PASS and (until_fail or (in_order and doubt.lasts()))
-        ):
+        for room in _next_sizes(run, sampler, until_fail):
             if (left := limit() - run.samples) <= 0:
                 stopped = "limit"
                 break
-            if (batch := sampler.take(min(run.room, left))) is None:
+            if (batch := sampler.take(min(room, left))) is None:
                 stopped = "end"
                 break
-            if (whole := sampler.whole or batch) is not judged:
-                judged, in_order = whole, run.order.wants(whole, sampler.origin)
-            counting = True
+            in_order = run.order.wants(sampler.batch, sampler.source, sampler.is_function)
+            last_whole = copy(run.evidence)
             run.feed(run.hypothesis.encode(batch), in_order)
-            counting = False
+            last_whole = None
             _report(run)
-        else:
-            return "verdict"
     except InputError as error:
         add_batch_hint(error, [sampler.example], run.hypothesis.plan.domain)
         raise
     except KeyboardInterrupt:
-        if counting:  # The counts may be half updated, but the last evidence is whole.
-            return "interrupt"
         stopped = "interrupt"
-    run.settle(is_last=True)
+    if last_whole:  # Ctrl-C came while the counts and the evidence were half updated.
+        run.evidence = last_whole
+    else:
+        run.end_batch(is_last=True)
     return stopped
 
 
-class _OrderDoubt:
-    """Whether to draw on past a pass, for the order's sake. To wait adds to neither error."""
-
-    def __init__(self, run: SequentialRun, sampler: Sampler) -> None:
-        self._run, self._sampler = run, sampler
-        self._until: int | None = None
-
-    def lasts(self) -> bool:
-        run = self._run
-        if self._until is None:
-            self._until = self._end_of_dependent_rows()
-        if run.samples <= self._until and run.order.samples > run.order.examined:
-            run.settle(is_last=run.samples == self._until)
-        longest = min(_LONGEST_DOUBT * (run.evidence.decided_at or 0), 1 << WHOLE_BITS)
-        in_doubt = run.order.is_doubtful and not run.evidence.dependence and run.samples < longest
-        return run.verdict is Verdict.PASS and (in_doubt or run.samples < self._until)
-
-    def _end_of_dependent_rows(self) -> int:
-        """The end of the stored rows that are in hand, if they show a dependence."""
-        run, settings = self._run, self._run.settings
-        # A bad value that lies ahead is no reason to refuse those that were read.
-        with suppress(InputError):
-            if (rest := self._sampler.in_hand) and run.order.check.would_fail(
-                rest, settings.delta, settings.tolerance
-            ):
-                return run.samples + len(rest)
-        return 0
+def _next_sizes(run: SequentialRun, sampler: Sampler, until_fail: bool) -> Iterator[int]:
+    """The most to draw each time, for as long as the verdict is open."""
+    while run.verdict is Verdict.INCONCLUSIVE or (until_fail and run.verdict is Verdict.PASS):
+        yield run.room
+    check = run.order.check
+    if run.verdict is not Verdict.PASS or not check.samples:
+        return
+    # A pass waits for dependent rows that are in hand, and for a doubt. That adds to neither error.
+    end_of_rows, end_of_doubt = 0, min(_LONGEST_DOUBT * run.samples, 1 << WHOLE_BITS)
+    with suppress(InputError):  # A bad value ahead is no reason to refuse those that were read.
+        if sampler.source and sampler.in_hand and run.order.is_dependent_alone(sampler.batch):
+            end_of_rows = run.samples + sampler.in_hand
+    while run.verdict is Verdict.PASS and (
+        run.samples < end_of_rows
+        or (run.samples < end_of_doubt and check.is_doubtful and not run.evidence.dependence)
+    ):
+        yield run.room
 
 
 def _report(run: SequentialRun) -> None:

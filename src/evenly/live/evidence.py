@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import Self
 
 from evenly.core import words
 from evenly.core.evidence import Evidence, decide
@@ -19,7 +18,7 @@ from evenly.order.check import Dependence
 class RunningEvidence(Evidence):
     """So `decide` keeps to a fail for ever, and to a pass until a rejection.
 
-    A run changes only a copy, and it holds no reference to the counts. So a result never changes.
+    It holds no reference to the counts, so a shallow copy never changes.
     """
 
     settings: Settings
@@ -38,18 +37,11 @@ class RunningEvidence(Evidence):
     decided_at: int | None = None
     findings: tuple[Finding, ...] = ()
     found_at: int = 0
-    described_at: int = 0
-    """When findings were last sought, whether or not there were any."""
+    """How many samples the findings describe."""
     change: Change | None = None
     """What the sample's course showed when it failed, if the fault began late."""
     dependence: Dependence | None = None
     """What the order checks found, even if the tolerance excuses it."""
-
-    def copy(self) -> Self:
-        """As `copy.copy`, which would take a tenth of a small update's time."""
-        copied = object.__new__(type(self))
-        vars(copied).update(vars(self))
-        return copied
 
     def note(self, pvalue: float, shows_bias: bool) -> None:
         self.least_pvalue = min(self.least_pvalue, pvalue)
@@ -58,6 +50,11 @@ class RunningEvidence(Evidence):
     @property
     def dependent(self) -> bool:  # type: ignore[override]
         return self.dependence is not None and not self.dependence.excused
+
+    @property
+    def ends_order_checks(self) -> bool:
+        """Too even is plainer than dependent, and a change after a pass is the better account."""
+        return self.too_even or self.dependent or bool(self.change and self.passed_by)
 
     @property
     def rules_out_epsilon(self) -> bool:

@@ -69,8 +69,6 @@ class Hypothesis(ABC):
 
     values: Domain
     """What may be seen."""
-    numeric: bool
-    """Whether text such as 07 means an integer."""
     martingale_share: float
     """Its part of delta. The checkpoints have the rest."""
     plan: PassPlan
@@ -108,10 +106,6 @@ class Hypothesis(ABC):
     @abstractmethod
     def order_codes(self) -> tuple[Domain, FloatArray | None]:
         """For the order checks: the domain of the encoded rows, and its chances if unequal."""
-
-    @abstractmethod
-    def examine(self) -> object:
-        """Brings `examination` or `intervals` up to date."""
 
     @abstractmethod
     def log_evidence(self) -> LogEvidence: ...

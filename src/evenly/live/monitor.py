@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import replace
 from typing import Any, Self
 
 from evenly.core.batch import Reading
@@ -14,11 +13,10 @@ from evenly.live.samplers import batches_of
 from evenly.live.start import start_run
 from evenly.live.storage import file
 from evenly.live.storage.own_labels import OwnLabels
-from evenly.live.storage.state import check_format, run_from, state_of, views_from
+from evenly.live.storage.reference import views_from
+from evenly.live.storage.state import check_format, run_from, state_of
 from evenly.questions.first_line import refuse_header
 from evenly.views.custom import View
-
-_READING = Reading("the source")
 
 
 class Monitor:
@@ -58,7 +56,7 @@ class Monitor:
     ) -> None:
         settings = Settings.checked(epsilon, delta, power, tolerance)
         self._run = start_run(domain, weights, settings, scope, allow_even, views, order=order)
-        self._run.watch_for_change()
+        self._run.watch_for_late_faults()
 
     def update(
         self,
@@ -76,20 +74,20 @@ class Monitor:
         run = self._run
         domain = run.hypothesis.values
         source = as_source(samples, column, count_column, domain=domain, missing=missing)
-        batches, dropped = batches_of(source, run.hypothesis.numeric)
+        batches, dropped = batches_of(source, domain)
         encoded = list(map(run.hypothesis.encode, batches))
         for batch, rows in zip(batches, encoded, strict=True):
             run.feed(rows, run.order.wants(batch, source))
         run.dropped += dropped
-        run.settle()
+        run.end_batch()
         result = self.result
-        refuse_header(result, run.hypothesis.values, run.hypothesis.missed_first)
+        refuse_header(result, domain, run.hypothesis.missed_first)
         return result
 
     @property
     def result(self) -> SequentialResult:
-        notes = dropped_notes(self._run.dropped)
-        return SequentialResult(self._run, replace(_READING, notes=notes) if notes else _READING)
+        reading = Reading("the source", notes=dropped_notes(self._run.dropped))
+        return SequentialResult(self._run, reading)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write all that is needed to go on. An earlier file stays whole until this one is."""
@@ -123,7 +121,7 @@ class Monitor:
     def __setstate__(self, pickled: tuple[Any, ...]) -> None:
         labels = OwnLabels()
         state, labels.by_name, functions, attributes = pickled
-        views = views_from(check_format(state), labels, functions)
+        views = list(views_from(check_format(state), labels, functions))
         vars(self).update(attributes, _run=run_from(state, labels, views))
 
 

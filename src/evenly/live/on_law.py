@@ -40,7 +40,9 @@ class OnLaw(Weighted):
         super().__init__(weights, settings)
         axis, cells = self.shared.cells.axis, self.shared.size
         self._slices = Slices(
-            self.shared.chances, self.by_position, lambda a, b: SetName(axis.span(a, b, cells))
+            self.shared.chances,
+            lambda batch: [(np.asarray(batch.columns[0]), batch.counts)],
+            lambda a, b: SetName(axis.span(a, b, cells)),
         )
         self._martingales = [self._martingale]
         """One for each way in which the samples may have been rounded."""

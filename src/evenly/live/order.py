@@ -1,131 +1,118 @@
 """Which of a run's batches the order checks read, and when the checks are made."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
-from evenly.core.arrays import Array
+from evenly.core import words
 from evenly.core.batch import Batch
 from evenly.core.settings import Settings
-from evenly.counting.rows import select
-from evenly.domains.base import CodedDomain
-from evenly.inputs.row_order import RowOrder, counts_lack_order
+from evenly.counting.rows import rows_between, select
+from evenly.inputs.row_order import RowOrder
 from evenly.inputs.source import Source
 from evenly.live.hypothesis import Hypothesis
-from evenly.live.spot_checks import SPOT_SHARE, SpotChecks
 from evenly.order.check import Dependence, OrderCheck
+from evenly.order.drift import DRIFT
 from evenly.order.marks import Marker
-from evenly.order.phrases import OPTION
 from evenly.order.sorting import is_sorted
-from evenly.order.stored import check_asked
+from evenly.order.stored import check_asked, is_checked
 
-_FEW = 2048
-_FEWEST_EXAMINED = 32
+AT_ONCE, SOON, SELDOM = 0, 1.25, 2
+"""The factor by which the samples must have grown for the whole run to be examined again."""
+_FEWEST = 16
 _PLAINLY_SORTED = 64
 """Rows. Fewer may well be sorted by chance."""
 _SPREAD_ROWS = 256
-_WAITING_BYTES, _WAITING_BATCHES = 1 << 19, 64
+_SPOT_SHARE = 0.1
+"""Of the order checks' level."""
+_SPOT_LENGTH, _SPOTS_APART = 1 << 10, 1 << 15
 
 
 @dataclass(frozen=True)
 class OrderChoice:
-    asked: bool | None = None
+    asked: bool | None
     """The user's `order`."""
-    for_samplers: bool = True
-    for_stored: bool = True
+    for_samplers: bool
+    for_stored: bool
     """Whether each kind of input is checked unasked."""
-
-    def __post_init__(self) -> None:
-        check_asked(self.asked)
 
 
 class RunningOrder:
-    def __init__(self, hypothesis: Hypothesis, choice: OrderChoice) -> None:
-        self._codes, self.choice = hypothesis.order_codes(), choice
-        self.samples = self.examined = 0
-        """Those that the checks were given, and those of them that they have judged."""
+    """A long run also has spots: short pieces, checked alone so that its history hides nothing."""
+
+    def __init__(self, hypothesis: Hypothesis, settings: Settings, choice: OrderChoice) -> None:
+        check_asked(choice.asked)
+        self._codes, self._settings, self.choice = hypothesis.order_codes(), settings, choice
+        self.check = OrderCheck(*self._codes)
         self.is_sorted: bool | None = None
         """Whether the first stored batch that was long enough to tell was sorted."""
-        self.is_over = False
-        self.spots: SpotChecks | None = None
-        self._check: OrderCheck | None = None
-        self._waiting: list[Array] = []
-        """The codes of short batches, which are cheaper to hand on together."""
-        self._waiting_bytes = 0
+        self.unspent = 1.0
+        """Less for a monitor that was stored before it checked order."""
+        self.checks_spots = False
+        self._spot: OrderCheck | None = None
+        """The latest to have begun."""
 
-    @property
-    def check(self) -> OrderCheck:
-        self._check = self._check or OrderCheck(*self._codes)
-        if self._waiting:
-            self._check.add(Batch((np.concatenate(self._waiting),)), encoded=True)
-            self._waiting, self._waiting_bytes = [], 0
-        return self._check
-
-    def watch_for_change(self) -> None:
-        self.spots = SpotChecks(partial(OrderCheck, *self._codes))
-
-    def wants(self, batch: Batch, origin: Source | RowOrder | None) -> bool:
-        """Whether the order of this batch is checked. It is not encoded, and None is a function."""
-        choice = self.choice
-        if choice.asked and batch.counts is not None:
-            raise counts_lack_order(OPTION)
-        rows = origin.row_order if isinstance(origin, Source) else origin
-        if batch.counts is not None:
+    def wants(self, batch: Batch, source: Source | None, is_function: bool = False) -> bool:
+        """Whether the order of this batch is checked. It is not encoded."""
+        choice, rows = self.choice, source.row_order if source else RowOrder.DRAWN
+        by_default = choice.for_samplers if is_function else choice.for_stored
+        if not is_checked(batch, rows, choice.asked, by_default):
             return False
-        if choice.asked is not None:
-            return bool(choice.asked) and rows in (None, RowOrder.DRAWN, RowOrder.STORED)
-        if origin is None:
-            return choice.for_samplers
-        if not choice.for_stored or rows is not RowOrder.DRAWN:
-            return False
+        if choice.asked or not source:
+            return True
         # One batch settles it for all. Picking out the unsorted ones would bias what is read.
-        if isinstance(origin, Source) and self.is_sorted is None and len(batch) >= _PLAINLY_SORTED:
+        if self.is_sorted is None and len(batch) >= _PLAINLY_SORTED:
             self.is_sorted = _looks_sorted(batch, Marker(*self._codes))
         return not self.is_sorted
 
     def add(self, encoded: Batch) -> None:
-        self.samples += len(encoded)
-        if self.is_over:
-            return
-        if self.spots:
-            self.spots.add(encoded, self.samples - len(encoded))
-        domain, codes = self._codes[0], encoded.columns[0]
-        if isinstance(domain, CodedDomain) and len(self._waiting) < _WAITING_BATCHES:
-            codes = np.asarray(codes)
-            narrow = np.min_scalar_type(domain.size - 1) if codes.ndim == 1 else codes.dtype
-            if (held := self._waiting_bytes + codes.size * narrow.itemsize) <= _WAITING_BYTES:
-                self._waiting.append(codes.astype(narrow))
-                self._waiting_bytes = held
-                return
         self.check.add(encoded, encoded=True)
+        if not self.checks_spots or not self._spot_number:
+            return
+        first = self._spot_number * _SPOTS_APART - (self.check.samples - len(encoded))
+        if first >= 0:
+            self._spot = OrderCheck(*self._codes)
+        if self._spot and self._spot.samples < _SPOT_LENGTH:
+            self._spot.add(rows_between(encoded, max(first, 0), first + _SPOT_LENGTH), encoded=True)
+
+    def examine(self, growth: float) -> Dependence | None:
+        check, found = self.check, None
+        growth = min(growth, SOON) if check.is_doubtful else growth
+        if check.samples >= growth * max(check.examined, _FEWEST):
+            found = self._examine(check, 1 - _SPOT_SHARE)
+        if found and not found.excused:
+            return found
+        return self._examine_spot() or found
+
+    def is_dependent_alone(self, batch: Batch) -> bool:
+        """The batch is not encoded. No verdict rests on this."""
+        check = OrderCheck(*self._codes)
+        check.add(batch)
+        found = self._examine(check, 1)
+        return found is not None and not found.excused
 
     @property
-    def is_doubtful(self) -> bool:
-        return not self.is_over and self._check is not None and self._check.is_doubtful
+    def _spot_number(self) -> int:
+        return (self.check.samples - 1) // _SPOTS_APART
 
-    def _is_due(self, ends_batch: bool) -> bool:
-        """The checks wait for their samples to grow, unless a verdict waits for them."""
-        growth = 1.25 if ends_batch or self.is_doubtful else 2 if self.examined < _FEW else 4
-        return self.samples >= max(growth * self.examined, _FEWEST_EXAMINED)
+    def _examine_spot(self) -> Dependence | None:
+        """A drift is left to the search for a change, which can date it."""
+        if not (spot := self._spot):
+            return None
+        number = self._spot_number
+        found = self._examine(spot, _SPOT_SHARE / (number * (number + 1)))
+        if not found or found.finding.check == DRIFT:
+            return None
+        size, start = words.number(spot.samples), words.number(number * _SPOTS_APART)
+        text = f"in {size} values, counted from index {start}: {found.finding.text}"
+        return replace(found, finding=replace(found.finding, text=text))
 
-    def examine(
-        self, settings: Settings, allowance: float, at_once: bool, ends_batch: bool
-    ) -> Dependence | None:
-        """Unless it must be `at_once`, the whole run is examined only when that is due."""
-        if self.is_over:
+    def _examine(self, check: OrderCheck, share: float) -> Dependence | None:
+        """At this share of the level, which the p-value then allows for."""
+        delta, share = self._settings.delta, share * self.unspent
+        if not (found := check.examine(delta * share, self._settings.tolerance)):
             return None
-        found, share = None, allowance * (1 - SPOT_SHARE)
-        if self.samples > self.examined and (at_once or self._is_due(ends_batch)):
-            self.examined = self.samples
-            found = self.check.examine(settings.delta * share, settings.tolerance)
-        spots = None if found and not found.excused else self.spots
-        if late := spots and spots.examine(settings.delta * allowance):
-            found, share = late, allowance
-        if not found:
-            return None
-        self.is_over = not found.excused
-        pvalue = min(found.finding.pvalue / share, settings.delta)
+        pvalue = min(found.finding.pvalue / share, delta)
         return replace(found, finding=replace(found.finding, pvalue=pvalue))
 
 

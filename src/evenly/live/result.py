@@ -1,6 +1,7 @@
 """What `watch` and `Monitor` return."""
 
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -34,7 +35,7 @@ class _ValuesResult(Result):
     _evidence: RunningEvidence
 
     def __init__(self, run: SequentialRun, reading: Reading, stopped: str | None) -> None:
-        super().__init__(run.evidence)
+        super().__init__(copy(run.evidence))
         self._plan = run.hypothesis.plan
         self.domain = self._plan.domain
         """None for weights."""
@@ -266,7 +267,9 @@ class SequentialResult(WithOrder, _ValuesResult):
 
     def __init__(self, run: SequentialRun, reading: Reading, stopped: str | None = None) -> None:
         super().__init__(run, reading, stopped)
-        is_tested = run.order.samples == self.samples > 0 and not run.order.is_over
+        is_tested = (
+            run.order.check.samples == self.samples > 0 and not run.evidence.ends_order_checks
+        )
         self._outcome = OrderOutcome(is_tested, run.evidence.dependence, bool(run.order.is_sorted))
 
     def rows(self) -> Iterator[Row]:

@@ -1,8 +1,6 @@
-"""Takes samples in order, stops at each look, and keeps the verdict."""
+"""Takes samples in order, stops at each look, and adds what it shows to the evidence."""
 
-import math
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -17,7 +15,7 @@ from evenly.counting.rows import rows_between, select, total
 from evenly.live.change import CHANGE_SHARE, ChangeDetector
 from evenly.live.evidence import RunningEvidence
 from evenly.live.hypothesis import Hypothesis
-from evenly.live.order import OrderChoice, RunningOrder
+from evenly.live.order import AT_ONCE, SELDOM, SOON, OrderChoice, RunningOrder
 from evenly.live.schedule import LONGEST_RUN, PlannedLook, schedule_for
 from evenly.tails.seeds import generator
 from evenly.tails.subsample import random_share
@@ -28,17 +26,18 @@ _VALUES_SHARE = 1 - CHANGE_SHARE - ORDER_SHARE
 
 
 class SequentialRun:
+    """Three tests share delta: of all the values so far, of their order, and of recent periods."""
+
     def __init__(self, hypothesis: Hypothesis, settings: Settings, order: OrderChoice) -> None:
         self.hypothesis, self.settings = hypothesis, settings
         self.schedule = schedule_for(hypothesis.plan.samples, hypothesis.stride)
         self.evidence = RunningEvidence(settings, _VALUES_SHARE * hypothesis.martingale_share)
-        self.order = RunningOrder(hypothesis, order)
+        self.order = RunningOrder(hypothesis, settings, order)
         self.change: ChangeDetector | None = None
-        self.allowance = 1.0
-        """The part of their shares of delta that the checks of change and order may spend."""
         self.samples = 0
         self.dropped = 0
         """The missing values that a monitor has left out."""
+        self.findings_sought_at = 0
 
     @property
     def room(self) -> int:
@@ -50,30 +49,15 @@ class SequentialRun:
     def verdict(self) -> Verdict:
         return decide(self.evidence)
 
-    def resume(self, **facts: Any) -> None:
-        """Go on from stored evidence, whose counts the hypothesis has been given."""
-        self.evidence = replace(self.evidence, profile=self.hypothesis.profile, **facts)
-        self.samples = self.evidence.profile.samples
-        self.order.is_over |= self.evidence.too_even
-
-    def watch_for_change(self) -> None:
-        """From now on."""
-        self.order.watch_for_change()
+    def watch_for_late_faults(self, unspent: float = 1.0) -> None:
+        """From now on. The checks of change and order may use `unspent` of their shares."""
+        self.order.checks_spots, self.order.unspent = True, unspent
         if self.verdict is not Verdict.FAIL:
-            sets, share = self.hypothesis.watched_sets(), CHANGE_SHARE * self.allowance
-            self.change = ChangeDetector(
-                sets, self.settings, share, self.samples, self.hypothesis.stride
-            )
+            sets, stride = self.hypothesis.watched_sets(), self.hypothesis.stride
+            share = CHANGE_SHARE * unspent
+            self.change = ChangeDetector(sets, self.settings, share, self.samples, stride)
 
-    def reclaim_allowance(self) -> None:
-        """For a run that has so far given all of delta to the values: what it has not yet spent."""
-        was = replace(self.evidence, martingale_share=self.hypothesis.martingale_share)
-        self.evidence = replace(self.evidence, least_pvalue=was.pvalue)
-        ahead = sum(look.alarm_share for look in self.schedule.looks if look.samples > self.samples)
-        unspent = min(ahead, math.exp(min(was.log_evidence.nats, 0)))
-        self.allowance = max(unspent, words.SMALLEST_PVALUE)
-
-    def feed(self, batch: Batch, in_order: bool = False) -> None:
+    def feed(self, batch: Batch, in_order: bool) -> None:
         """The batch is encoded. `in_order` says whether the order checks read it."""
         if batch.counts is not None:
             self._feed_counts(batch, batch.counts)
@@ -84,34 +68,21 @@ class SequentialRun:
             part = rows_between(batch, start, start + self.room)
             start += len(part)
             self._add(part, len(part))
-            if in_order:
+            if in_order and not self.evidence.ends_order_checks:
                 self.order.add(part)
             if self.samples == look.samples:
                 self._judge(look)
             elif self.change and self.change.pvalue < 1:
                 self._judge(None)
 
-    def settle(self, is_last: bool = False) -> None:
-        """Ends a batch. Reading the martingale or the order between looks costs no error."""
-        if self.evidence.profile.samples < self.samples:
+    def end_batch(self, is_last: bool = False) -> None:
+        """Reading the martingale or the order between looks costs no error."""
+        evidence = self.evidence
+        if evidence.profile.samples < self.samples:
             self._judge(None)
-        was, now = self.verdict, self.evidence.copy()
-        self._examine_order(now, at_once=is_last, ends_batch=True)
-        if (verdict := decide(now)) is not was:
-            now.decided_at = self.samples
-        shows_bias = now.biased and verdict is not Verdict.TOO_EVEN and not now.dependent
-        if shows_bias and self._worth_describing():
-            now.described_at = self.samples
-            if findings := self.hypothesis.findings(now.uneven):
-                now.findings, now.found_at = findings, self.samples
-        self.evidence = now
-
-    def _worth_describing(self) -> bool:
-        """Findings take a pass over the counts, so with many values they wait for more samples."""
-        domain = self.hypothesis.plan.domain
-        few = (domain.size if domain else self.evidence.profile.distinct) <= _QUICK_TO_DESCRIBE
-        due = self.evidence.described_at * (1 if few else 1.25)
-        return self.samples > max(self.evidence.found_at, due)
+        self._examine_order(AT_ONCE if is_last else SOON)
+        if evidence.biased and self.verdict is not Verdict.TOO_EVEN and not evidence.dependent:
+            self._update_findings()
 
     def _feed_counts(self, batch: Batch, counts: IntArray) -> None:
         """Counts have no order, so a checkpoint among them takes a random share of the samples."""
@@ -138,57 +109,68 @@ class SequentialRun:
         self.samples += samples
 
     def _judge(self, look: PlannedLook | None) -> None:
-        """A batch that ends between looks leaves no trace, unless it shows a bias."""
-        was, now = self.verdict, self.evidence.copy()
-        now.profile, now.log_evidence = self.hypothesis.profile, self.hypothesis.log_evidence()
+        """Between looks, it leaves no trace unless the samples show a bias."""
+        before, evidence = self.verdict, self.evidence
+        evidence.profile = self.hypothesis.profile
+        evidence.log_evidence = self.hypothesis.log_evidence()
         if look:
-            now.history += ((self.samples, now.log_evidence.nats),)
-        if look or (not now.biased and now.uneven):
-            now.note(now.martingale_pvalue, now.uneven)
+            evidence.history += ((self.samples, evidence.log_evidence.nats),)
+        if look or (not evidence.biased and evidence.uneven):
+            evidence.note(evidence.martingale_pvalue, shows_bias=evidence.uneven)
         if look and look.alarm_share:
-            self._at_checkpoint(now, look._replace(alarm_share=_VALUES_SHARE * look.alarm_share))
+            self._at_checkpoint(look._replace(alarm_share=_VALUES_SHARE * look.alarm_share))
         if self.change and self.change.pvalue < 1:
-            now.note(self.change.pvalue, shows_bias=True)
-            now.distance_at_least = self.change.distance_at_least
-        if was is not Verdict.FAIL and decide(now) is Verdict.FAIL:
-            self._describe_fail(now)
-            # A late fault makes neighbours alike too, but "it changed" is the better account.
-            self.order.is_over |= was is Verdict.PASS and now.change is not None
-        # A pass has the order examined, so there is no need to do so while one is due.
-        pass_is_near = self.schedule.anchor // 2 <= self.samples < 2 * self.schedule.anchor
-        if decide(now) is not was or (look and not pass_is_near):
-            self._examine_order(now, at_once=decide(now) is not was)
-        if decide(now) is not was:
-            now.decided_at = self.samples
-        self.evidence = now
+            evidence.note(self.change.pvalue, shows_bias=True)
+            evidence.distance_at_least = self.change.distance_at_least
+        if self.verdict is not before:
+            evidence.decided_at = self.samples
+            if self.verdict is Verdict.FAIL:
+                self._describe_fail()
+            self._examine_order(AT_ONCE)
+        elif look:
+            self._examine_order(SELDOM)
 
-    def _describe_fail(self, now: RunningEvidence) -> None:
-        """A fail is final, so no change is sought after it."""
-        now.change, self.change = self.change.describe() if self.change else None, None
-        now.findings = self.hypothesis.findings(now.uneven)
-        if not now.findings and not now.change:
-            now.findings = self.hypothesis.findings(True)
-        # The batch may go on, and the findings should then cover it all.
-        now.found_at, now.described_at = self.samples, 0
-
-    def _examine_order(self, now: RunningEvidence, at_once: bool, ends_batch: bool = False) -> None:
-        if found := self.order.examine(self.settings, self.allowance, at_once, ends_batch):
-            now.dependence = found
-            if now.dependent:
-                now.note(found.finding.pvalue, shows_bias=False)
-                self.change = self.change if now.too_even else None
-        # More even than chance is the plainer finding, and it came no later.
-        self.order.is_over |= now.too_even
-
-    def _at_checkpoint(self, now: RunningEvidence, look: PlannedLook) -> None:
+    def _at_checkpoint(self, look: PlannedLook) -> None:
         """Each costly bound is worked out only if it could change the verdict."""
-        now.checkpoint = checkpoint = self.hypothesis.checkpoint(look)
-        now.note(checkpoint.pvalue, shows_bias=checkpoint.pvalue < 1)
-        if now.biased and decide(now) is not Verdict.FAIL:
-            now.distance_at_least = checkpoint.distance_at_least()
-        if (finding := checkpoint.too_even) and decide(now) is not Verdict.FAIL:
-            now.note(finding.pvalue, shows_bias=False)
-            now.too_even, now.findings, now.found_at = True, (finding,), self.samples
-        may_pass = look.may_pass and decide(now) is Verdict.INCONCLUSIVE
+        evidence = self.evidence
+        evidence.checkpoint = checkpoint = self.hypothesis.checkpoint(look)
+        evidence.note(checkpoint.pvalue, shows_bias=checkpoint.pvalue < 1)
+        if evidence.biased and self.verdict is not Verdict.FAIL:
+            evidence.distance_at_least = checkpoint.distance_at_least()
+        if (finding := checkpoint.too_even) and self.verdict is not Verdict.FAIL:
+            evidence.note(finding.pvalue, shows_bias=False)
+            evidence.too_even, evidence.findings, evidence.found_at = True, (finding,), self.samples
+        may_pass = look.may_pass and self.verdict is Verdict.INCONCLUSIVE
         if may_pass and checkpoint.is_within(self.settings.epsilon):
-            now.passed_by = checkpoint
+            evidence.passed_by = checkpoint
+
+    def _examine_order(self, growth: float) -> None:
+        evidence = self.evidence
+        if evidence.ends_order_checks or not (found := self.order.examine(growth)):
+            return
+        if not found.excused:
+            evidence.note(found.finding.pvalue, shows_bias=False)
+            self.change = None
+            if self.verdict is not Verdict.FAIL:
+                evidence.decided_at = self.samples
+        evidence.dependence = found
+
+    def _describe_fail(self) -> None:
+        """A fail is final, so no change is sought after it."""
+        evidence = self.evidence
+        if self.change:
+            evidence.change, self.change = self.change.describe(), None
+        evidence.findings = self.hypothesis.findings(evidence.uneven)
+        if not evidence.findings and not evidence.change:
+            evidence.findings = self.hypothesis.findings(True)
+        # The batch may go on, and the findings should then cover it all.
+        evidence.found_at, self.findings_sought_at = self.samples, 0
+
+    def _update_findings(self) -> None:
+        """They take a pass over the counts, so with many values they wait for more samples."""
+        evidence, domain = self.evidence, self.hypothesis.plan.domain
+        few = (domain.size if domain else evidence.profile.distinct) <= _QUICK_TO_DESCRIBE
+        if self.samples > max(evidence.found_at, self.findings_sought_at * (1 if few else 1.25)):
+            self.findings_sought_at = self.samples
+            if findings := self.hypothesis.findings(evidence.uneven):
+                evidence.findings, evidence.found_at = findings, self.samples

@@ -89,10 +89,6 @@ class RunningSurvey:
                 keys = keys[:, :0] if kind in _EMPTY else keys
                 yield CountBlock(self.coding.keyer, kind or INTEGERS, keys, seen, singles)
 
-    def by_rank(self) -> IntArray:
-        """The counts of a small domain that has codes."""
-        return self._counts[None].in_a_row()
-
     def survey(self) -> Survey:
         """It names no value, which no test needs, and so takes no pass over the counts."""
         return Survey(self.profile, view_counts=self._tables.tables)

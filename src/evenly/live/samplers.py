@@ -3,21 +3,21 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sized
 from dataclasses import dataclass, replace
-from itertools import islice, repeat
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from evenly.core import progress, words
-from evenly.core.batch import Batch, Reading, index_place
+from evenly.core.batch import Batch, Place, Reading, index_place
 from evenly.core.errors import InputError
 from evenly.core.labels import from_numpy
 from evenly.counting.blocks import count_labels
+from evenly.counting.coding import Coding
 from evenly.counting.rows import rows_between, samples_in
 from evenly.domains.base import Domain
 from evenly.inputs.coerce import as_source
 from evenly.inputs.missing import dropped_notes
-from evenly.inputs.row_order import RowOrder
 from evenly.inputs.source import BatchSource, Source
 from evenly.inputs.values import list_column
 from evenly.live.hints import refuse_wrong_arguments
@@ -48,15 +48,15 @@ def is_sampler(source: object) -> bool:
     """Whether it is drawn from, as opposed to being a sample of a set size."""
     if isinstance(source, Sized | Source) or hasattr(type(source), "columns"):
         return False
-    return isinstance(source, Sampler | Batched | Iterable) or callable(source)
+    return isinstance(source, Batched | Iterable) or callable(source)
 
 
-def batches_of(source: Source, numeric: bool) -> tuple[list[Batch], int]:
+def batches_of(source: Source, domain: Domain | None) -> tuple[list[Batch], int]:
     """All the rows, and how many were dropped.
 
     Counts come as one batch, since a part of them is no random sample.
     """
-    read = list(source.batches(numeric=numeric))
+    read = list(source.batches(numeric=Coding(domain).numeric))
     dropped = source.frame.dropped.rows if source.frame else sum(batch.dropped for batch in read)
     batches = list(BatchSource(read, source.reading).checked_batches(may_be_empty=True))
     if len(batches) > 1 and any(batch.counts is not None for batch in batches):
@@ -67,72 +67,76 @@ def batches_of(source: Source, numeric: bool) -> tuple[list[Batch], int]:
 
 class Sampler(ABC):
     drawn = dropped = 0
-    memory: int | None = None
-    """What the user allows the counts, if that was said."""
     example: Any = None
     """A value as it came, if each value is taken for one sample."""
-    origin: Source | RowOrder | None = None
-    """The stored samples that it reads, or an iterator's kind of order, or None for a function."""
-    whole: Batch | None = None
-    """The stored batch that the latest samples were cut from."""
+    is_function = False
+    source: Source | None = None
+    """Set if the samples are stored."""
+    batch = Batch(([],))
+    """The one that the latest samples were cut from."""
+    in_hand = 0
+    """How many of its rows have not been taken."""
 
     @abstractmethod
+    def _next_batch(self, wanted: int) -> Batch | None: ...
+
     def take(self, most: int) -> Batch | None:
-        """From 1 to `most` samples, or None once there are no more."""
+        """From 1 to `most` samples, or None once there are no more. Counts are never cut."""
+        if not self.in_hand:
+            if (batch := self._next_batch(most)) is None:
+                return None
+            self.batch, self.in_hand = batch, len(batch)
+        part, start = self.batch, len(self.batch) - self.in_hand
+        if part.counts is None:
+            part = rows_between(part, start, start + most)
+        self.in_hand -= len(part)
+        self.drawn += samples_in(part)
+        return part
 
     @property
     def reading(self) -> Reading:
+        if self.source:
+            return self.source.reading
         return Reading("the source", notes=dropped_notes(self.dropped))
 
-    @property
-    def in_hand(self) -> Batch | None:
-        """The stored rows that have been read, and not yet taken."""
-        return None
-
-    def _place(self) -> Callable[[int], str]:
+    def _place(self) -> Place:
         start = self.drawn
         return lambda row: index_place(start + row)
 
 
-def as_sampler(
-    source: Any, numeric: bool, domain: Domain | None = None, missing: str | None = None
-) -> Sampler:
-    if isinstance(source, Sampler):
-        return source
-    if isinstance(source, Batched):
-        return _ByBatch(source.draw, numeric, missing)
+def as_sampler(source: Any, domain: Domain | None, missing: str | None = None) -> Sampler:
     if not is_sampler(source):
-        return _Stored(as_source(source, domain=domain, missing=missing), numeric)
-    sampler = _OneByOne(source)
-    if missing is None:
-        return sampler
-    lenient = _ByBatch(sampler.values, numeric, missing)
-    lenient.origin = sampler.origin
-    return lenient
+        return _Stored(as_source(source, domain=domain, missing=missing), domain)
+    sampler: Sampler
+    if isinstance(source, Batched):
+        sampler = _ByBatch(source.draw, domain, missing)
+    elif missing is None:
+        sampler = _OneByOne(source)
+    else:
+        sampler = _ByBatch(_OneByOne(source).values, domain, missing)
+    sampler.is_function = not isinstance(source, Iterable)
+    return sampler
 
 
 class _OneByOne(Sampler):
-    """No generator stands between the sampler and the caller: it would change a StopIteration."""
+    """No generator stands between a function and the caller: it would change a StopIteration."""
 
     def __init__(self, source: Any) -> None:
-        self._call = None if isinstance(source, Iterable) else source
-        self._items: Iterator[Any] = iter(() if self._call is not None else source)
+        self._source: Any = iter(source) if isinstance(source, Iterable) else source
         self._interrupted = False
-        self.origin = RowOrder.DRAWN if self._call is None else None
 
-    def take(self, most: int) -> Batch | None:
-        if not (values := self.values(most)):
-            return None
-        place = self._place()
-        self.drawn += len(values)
-        return Batch((list_column(values, place),), None, place)
+    def _next_batch(self, wanted: int) -> Batch | None:
+        values, place = self.values(wanted), self._place()
+        return Batch((list_column(values, place),), None, place) if values else None
 
     def values(self, most: int) -> list[Any]:
+        """At Ctrl-C it gives those that it has, and the next call is interrupted."""
         if self._interrupted:
             raise KeyboardInterrupt
         values: list[Any] = []
         try:
-            self._draw_first(values)
+            # A shuffler may return the same object each time, changed in place.
+            self._draw(values, 1, copied=True)
             if values:
                 self.example = values[0]
                 self._draw(values, min(most, _MOST_CALLS) - 1, isinstance(values[0], _MUTABLE))
@@ -142,25 +146,17 @@ class _OneByOne(Sampler):
             self._interrupted = True
         return values
 
-    def _draw_first(self, values: list[Any]) -> None:
-        try:
-            self._draw(values, 1, copied=True)
-        except TypeError:
-            if self._call is not None:
-                refuse_wrong_arguments(self._call)
-            raise
-
     def _draw(self, values: list[Any], count: int, copied: bool) -> None:
-        # A shuffler may return the same object each time, changed in place.
-        if (call := self._call) is None:
-            items = islice(self._items, count)
+        if isinstance(source := self._source, Iterator):
+            items = islice(source, count)
             values.extend(map(_copy, items) if copied else items)
-        elif copied:
-            for _ in repeat(None, count):
-                values.append(_copy(call()))
-        else:
-            for _ in repeat(None, count):
-                values.append(call())
+            return
+        try:
+            for _ in range(count):
+                values.append(_copy(source()) if copied else source())
+        except TypeError:
+            refuse_wrong_arguments(source)
+            raise
 
 
 def _copy(value: Any) -> Any:
@@ -169,67 +165,33 @@ def _copy(value: Any) -> Any:
     return value.copy() if isinstance(value, _MUTABLE) else value
 
 
-class _Sliced(Sampler):
-    _batch: Batch | None = None
-    _used = 0
-
-    @abstractmethod
-    def _next_batch(self, wanted: int) -> Batch | None: ...
-
-    def take(self, most: int) -> Batch | None:
-        if self._batch is None or self._used >= len(self._batch):
-            self._batch, self._used = self._next_batch(most), 0
-        if self._batch is None:
-            return None
-        if self._batch.counts is not None:
-            part, self._batch = self._batch, None
-            return part
-        part = rows_between(self._batch, self._used, self._used + most)
-        self._used += len(part)
-        return part
-
-
-class _ByBatch(_Sliced):
-    def __init__(self, draw: Callable[[int], Any], numeric: bool, missing: str | None) -> None:
-        self._draw, self._numeric, self._missing = draw, numeric, missing
+class _ByBatch(Sampler):
+    def __init__(self, draw: Callable[[int], Any], domain: Domain | None, missing: str | None):
+        self._draw, self._domain, self._missing = draw, domain, missing
         self._waiting: list[Batch] = []
 
     def _next_batch(self, wanted: int) -> Batch | None:
         in_a_row = 0
         while not self._waiting:
+            if in_a_row >= _MOST_MISSING:
+                raise InputError(f"the last {words.number(in_a_row)} values were all missing")
             try:
-                values = self._draw(min(wanted, _LARGEST_BATCH))
+                values = self._draw(min(max(wanted, in_a_row), _LARGEST_BATCH))
             except TypeError:
                 refuse_wrong_arguments(self._draw, wanted)
                 raise
             drawn = as_source(values, missing=self._missing)
-            self._waiting, dropped = batches_of(drawn, self._numeric)
+            self._waiting, dropped = batches_of(drawn, self._domain)
             self.dropped, in_a_row = self.dropped + dropped, in_a_row + dropped
             if not self._waiting and not dropped:
                 return None
-            if not self._waiting and in_a_row >= _MOST_MISSING:
-                raise InputError(f"the last {words.number(in_a_row)} values were all missing")
-            wanted = max(wanted, in_a_row)
         batch = self._waiting.pop(0)
-        if batch.counts is None:
-            batch = replace(batch, place=self._place())
-        self.drawn += samples_in(batch)
-        return batch
+        return replace(batch, place=self._place()) if batch.counts is None else batch
 
 
-class _Stored(_Sliced):
-    def __init__(self, source: Source, numeric: bool) -> None:
-        self._source = self.origin = source
-        self.memory = source.memory
-        self._batches = source.checked_batches(numeric=numeric)
-
-    @property
-    def reading(self) -> Reading:
-        return self._source.reading
-
-    @property
-    def in_hand(self) -> Batch | None:
-        return self._batch and rows_between(self._batch, self._used, len(self._batch))
+class _Stored(Sampler):
+    def __init__(self, source: Source, domain: Domain | None) -> None:
+        self.source, self._batches = source, source.checked_batches(numeric=Coding(domain).numeric)
 
     def _next_batch(self, wanted: int) -> Batch | None:
         # The reader's own progress would take turns with the watch's.
@@ -243,5 +205,4 @@ class _Stored(_Sliced):
                 "watch needs samples in the order drawn, and counts have no order: "
                 "give them to evenly test, evenly.uniformity or Monitor.update"
             )
-        self.whole = batch
         return batch

@@ -10,18 +10,13 @@ import numpy as np
 from evenly.core import words
 from evenly.core.arrays import Array, FloatArray, IntArray, histogram, running_totals
 from evenly.core.batch import Batch
-from evenly.counting.numbering import GOLDEN, hash_columns
-from evenly.counting.summary import KeyedRows
-from evenly.views.check import Check
 
 MOST_SINGLES = 4096
 """Up to this many values, each is a set of its own."""
 
 _PARTS = 64
-_SOME_SAMPLES = 1009
-_MOST_SLOTS = 2**14
-_HASH_CLASH = 2.0**-40
-"""Far above the chance that another value's 64-bit hash is among those remembered."""
+CellsOf = Callable[[Batch], Iterable[tuple[Array, IntArray | None]]]
+"""The cells of a batch's rows with their counts, perhaps in several parts."""
 
 
 class SetName(NamedTuple):
@@ -32,7 +27,7 @@ class SetName(NamedTuple):
 
 class Sets(ABC):
     chances: FloatArray
-    """Known once `totals` has been called."""
+    """They may not be known before the first sample."""
     may_be_rarer = False
     """Whether the chances are only upper bounds."""
     warm_up = 0
@@ -61,13 +56,11 @@ class Slices(Sets):
     """Cells that lie in a row, and runs of them: halves, quarters and so on, by chance."""
 
     def __init__(
-        self,
-        chances: FloatArray,
-        counts: Callable[[], IntArray],
-        name_of: Callable[[int, int], SetName],
+        self, chances: FloatArray, cells_of: CellsOf, name_of: Callable[[int, int], SetName]
     ) -> None:
-        """`counts` gives each cell's so far. `name_of` names a run, from start to stop."""
-        self._counts, self._name_of = counts, name_of
+        """`name_of` names a run of cells, from start to stop."""
+        self._cells_of, self._name_of = cells_of, name_of
+        self._counts = np.zeros(len(chances), np.int64)
         below = running_totals(chances)
         cuts = below.searchsorted(np.arange(_PARTS + 1) / _PARTS - 1e-9).clip(max=len(chances))
         runs = {
@@ -87,8 +80,12 @@ class Slices(Sets):
         chances = np.clip(below[:, self._stops] - below[:, self._starts], 0, 1)
         self.limits = chances.min(axis=0), chances.max(axis=0)
 
+    def add(self, batch: Batch) -> None:
+        for cells, counts in self._cells_of(batch):
+            self._counts += histogram(cells, len(self._counts), counts)
+
     def totals(self) -> IntArray:
-        below = running_totals(self._counts())
+        below = running_totals(self._counts)
         totals: IntArray = below[self._stops] - below[self._starts]
         return totals
 
@@ -96,156 +93,34 @@ class Slices(Sets):
         return self._name_of(int(self._starts[index]), int(self._stops[index]))
 
 
-class TalliedSlices(Slices):
-    """For a range too long for its counts to be read often: they are kept again, by cell."""
-
-    def __init__(
-        self,
-        chances: FloatArray,
-        cells_of: Callable[[Batch], Iterable[tuple[Array, IntArray | None]]],
-        name_of: Callable[[int, int], SetName],
-    ) -> None:
-        self._cells_of, self._tally = cells_of, np.zeros(len(chances), np.int64)
-        super().__init__(chances, lambda: self._tally, name_of)
-
-    def add(self, batch: Batch) -> None:
-        for cells, counts in self._cells_of(batch):
-            self._tally += histogram(cells, len(self._tally), counts)
-
-
-def even_slices(
-    size: int,
-    ranks_of: Callable[[Batch], Iterable[tuple[Array, IntArray | None]]],
-    label_of: Callable[[int], Hashable],
-) -> Slices:
-    """Of many equally likely ranks, at most 2^64."""
-    width = -(-size // _PARTS)
-    return TalliedSlices(
+def even_slices(size: int, ranks_of: CellsOf, label_of: Callable[[int], Hashable]) -> Slices:
+    """Of equally likely ranks, at most 2^64."""
+    width = 1 if size <= MOST_SINGLES else -(-size // _PARTS)
+    return Slices(
         np.array([min(width, size - start) / size for start in range(0, size, width)]),
-        lambda batch: [(ranks // np.uint64(width), counts) for ranks, counts in ranks_of(batch)],
-        lambda a, b: _span(label_of, a * width, min(b * width, size) - 1),
+        lambda batch: [(ranks.astype(np.uint64) // width, n) for ranks, n in ranks_of(batch)],
+        lambda a, b: span(label_of, a * width, min(b * width, size) - 1),
     )
 
 
-def weighted_slices(
-    chances: FloatArray, counts: Callable[[], IntArray], label_of: Callable[[int], Hashable]
-) -> Slices:
-    """Among many values, batches must hold positions, and a heavy one keeps a cell to itself."""
-    if len(chances) <= MOST_SINGLES:
-        return Slices(chances, counts, lambda a, b: _span(label_of, a, b - 1))
-    parts = (chances.cumsum() * (MOST_SINGLES // 4)).astype(np.int64)
-    crossing = np.flatnonzero(np.diff(parts, prepend=0))
-    starts = np.union1d(0, np.append(crossing, crossing[crossing < len(chances) - 1] + 1))
+def weighted_slices(chances: FloatArray, label_of: Callable[[int], Hashable]) -> Slices:
+    """For batches of positions. Among many values, only a heavy one keeps a cell to itself."""
+    starts = np.arange(len(chances))
+    if len(chances) > MOST_SINGLES:
+        parts = (chances.cumsum() * (MOST_SINGLES // 4)).astype(np.int64)
+        crossing = np.flatnonzero(np.diff(parts, prepend=0))
+        starts = np.union1d(0, np.append(crossing, crossing[crossing < len(chances) - 1] + 1))
     edges = np.append(starts, len(chances))
     cells = np.arange(len(starts), dtype=np.int16).repeat(np.diff(edges))
-    return TalliedSlices(
+    return Slices(
         np.add.reduceat(chances, starts),
         lambda batch: [(cells.take(np.asarray(batch.columns[0])), batch.counts)],
-        lambda a, b: _span(label_of, int(edges[a]), int(edges[b]) - 1),
+        lambda a, b: span(label_of, int(edges[a]), int(edges[b]) - 1),
     )
 
 
-def _span(label_of: Callable[[int], Hashable], first: int, last: int) -> SetName:
+def span(label_of: Callable[[int], Hashable], first: int, last: int) -> SetName:
     low, high = label_of(first), label_of(last)
     if first == last:
         return SetName(words.label(low), (low,))
     return SetName(f"values from {words.label(low)} to {words.label(high)}", (low, high))
-
-
-class SeenLabels(Sets):
-    """Each value of a bare size, whatever its label turns out to be."""
-
-    def __init__(self, size: int, seen: Callable[[], dict[Hashable, int]]) -> None:
-        self.chances, self._seen, self.memory = np.full(size, 1 / size), seen, ()
-
-    def totals(self) -> IntArray:
-        counts = dict.fromkeys(self.memory, 0) | self._seen()
-        self.memory = tuple(counts)
-        totals = np.zeros(len(self.chances), np.int64)
-        totals[: len(counts)] = list(counts.values())
-        return totals
-
-    def name(self, index: int) -> SetName:
-        if index >= len(self.memory):
-            return SetName("one of the values")
-        return _span(self.memory.__getitem__, index, index)
-
-
-class Recent(Sets):
-    """One set: some values of the batches before. It fills when a source loses any of its range."""
-
-    may_be_rarer = True
-
-    def __init__(self, size: int, split: Callable[[Batch], Iterable[KeyedRows]]) -> None:
-        slots = min(1 << (size // 8).bit_length() - 1, _MOST_SLOTS)
-        self.chances, self.warm_up = np.array([slots / size + _HASH_CLASH]), 8 * slots
-        self.memory, self._split, self._hits = np.zeros(slots, np.uint64), split, 0
-
-    def add(self, batch: Batch) -> None:
-        shift, latest = np.uint64(65 - len(self.memory).bit_length()), []
-        for rows in self._split(batch):
-            hashes = _hashes(rows)
-            slots = (hashes >> shift).view(np.int64)
-            hits = self.memory.take(slots) == hashes
-            self._hits += int(np.count_nonzero(hits) if rows.counts is None else rows.counts @ hits)
-            latest.append((slots[-self.warm_up :], hashes[-self.warm_up :]))
-        # Only now, so that the set never depends on the samples that are counted in it.
-        for slots, hashes in latest:
-            self.memory[slots] = hashes
-
-    def totals(self) -> IntArray:
-        return np.array([self._hits])
-
-    def name(self, index: int) -> SetName:
-        return SetName("values seen shortly before", verb="came up again")
-
-
-def _hashes(rows: KeyedRows) -> Array:
-    keys = rows.keys
-    if keys.ndim == 2:
-        data = np.ascontiguousarray(keys).view(np.uint8)
-        padded = np.zeros((len(data), data.shape[1] // 8 + 1), np.uint64)
-        padded.view(np.uint8)[:, : data.shape[1]] = data
-        keys = hash_columns(list(padded.T), GOLDEN)
-    hashes = keys.astype(np.uint64)
-    hashes += np.uint64(hash(rows.kind) % 2**64)
-    hashes *= np.uint64(GOLDEN)
-    return hashes
-
-
-class ViewCells(Sets):
-    """The cells of views that count each sample once, up to a limit, the covered views first."""
-
-    def __init__(
-        self, checks: Callable[[int], Iterable[Check]], samples: Callable[[], int]
-    ) -> None:
-        """`checks` makes them from the tables so far and a number of samples."""
-        self._make, self._samples = checks, samples
-        self._chosen: list[int] | None = None
-
-    def totals(self) -> IntArray:
-        if self._chosen is None:
-            # Among very few samples, pairs of them might be as many as they are.
-            checks = list(self._make(_SOME_SAMPLES))
-            once = [
-                i for i, c in enumerate(checks) if type(c) is Check and c.trials == _SOME_SAMPLES
-            ]
-            self._chosen = sorted(once, key=lambda i: not checks[i].covers)
-            self.chances = _joined((checks[i].chance_table for i in self._chosen), float)
-        return _joined((check.observed for check in self._checks()), np.int64)
-
-    def name(self, index: int) -> SetName:
-        for check in self._checks():
-            if index < check.cells:
-                break
-            index -= check.cells
-        return SetName(*check.subject(*divmod(index, check.observed.shape[1])), check.verbs[0])
-
-    def _checks(self) -> list[Check]:
-        checks = list(self._make(self._samples()))
-        return [checks[i] for i in self._chosen or ()]
-
-
-def _joined(tables: Iterable[Array], dtype: type) -> Array:
-    rows = [table.flat[:MOST_SINGLES] for table in tables]
-    return np.concatenate([np.zeros(0, dtype), *rows], dtype=dtype)[:MOST_SINGLES]

@@ -1,8 +1,9 @@
 """The hypothesis of a uniform distribution on a domain."""
 
+import math
 from collections.abc import Callable, Hashable
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 
 from evenly.core.arrays import IntArray
 from evenly.core.batch import Batch
@@ -15,14 +16,13 @@ from evenly.counting.summary import CountBlock
 from evenly.domains.base import CodedDomain, Domain
 from evenly.live import anchors
 from evenly.live.domain_sets import sets_of
-from evenly.live.evenness import evenness_or_one
 from evenly.live.hypothesis import Checkpoint, Hypothesis, PassPlan, ValueCounts
 from evenly.live.martingale import LogEvidence, UniformMartingale
 from evenly.live.running_survey import RunningSurvey, counts_in
 from evenly.live.schedule import PlannedLook
 from evenly.live.sets import Sets
 from evenly.questions.uniformity import count_findings
-from evenly.questions.uniformity.methods import ScoreMethod
+from evenly.questions.uniformity.methods import Evenness, ScoreMethod
 from evenly.tails import distance_bounds
 from evenly.tails.scores import Pairs
 from evenly.views.catalogue import views_of
@@ -36,8 +36,6 @@ _DESCRIBING_SHARE = 0.1
 _WORTH_CALIBRATING = 1.15
 """Pairs decide a pass only where the observed distance would take this many times the samples."""
 _SHORT_ROUND = 4096
-
-_martingale = lru_cache(64)(UniformMartingale)
 
 
 class Uniform(Hypothesis):
@@ -53,8 +51,7 @@ class Uniform(Hypothesis):
         self.values, self._settings = domain, settings
         self.scope, self.allow_even, self.own_views = scope, allow_even, views
         self.counts = RunningSurvey(domain, partial(views_of, extra=views))
-        self.numeric = self.counts.coding.numeric
-        self._martingale = _martingale(domain.size, settings.epsilon)
+        self._martingale = UniformMartingale(domain.size, settings.epsilon)
         self._whole_anchor, self._by_pairs = _whole_anchor(domain.size, settings)
         self.plan = self._pass_plan()
         longest_round = self._whole_anchor if allow_even else min(self.plan.samples, _SHORT_ROUND)
@@ -109,12 +106,12 @@ class Uniform(Hypothesis):
         checkpoint = self.bounds(views, self._miss * look.miss_share, level, self.plan.covered)
         if views_share and views.rejected:
             checkpoint.pvalue = min(views.pvalue / views_share, delta)
-        if share := self._too_even_share * look.alarm_share:
-            pvalue = evenness_or_one(self.profile, size, delta * share) / share
-            if pvalue <= delta:
-                checkpoint.too_even = count_findings.of_pairs(
-                    self.profile, size, count_findings.TOO_FEW_PAIRS, pvalue
-                )
+        share, profile = self._too_even_share * look.alarm_share, self.profile
+        if size > 1 and profile.pairs * size < math.comb(profile.samples, 2):
+            evenness = Evenness(Pairs(size, profile.samples), delta * share)
+            if evenness.rejects(profile):
+                check, pvalue = count_findings.TOO_FEW_PAIRS, evenness.tail(profile) / share
+                checkpoint.too_even = count_findings.of_pairs(profile, size, check, pvalue)
         return checkpoint
 
     def bounds(self, views: ViewEvidence, miss: float, level: float, covered: str) -> Checkpoint:

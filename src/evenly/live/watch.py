@@ -60,12 +60,12 @@ def watch(
     most = None if max_samples is None else whole("max_samples", max_samples, 1)
     stored = sampler if isinstance(sampler, Source) else None
     run = start_run(domain, weights, settings, scope, allow_even, views, stored, order=order)
-    source = as_sampler(sampler, run.hypothesis.numeric, run.hypothesis.values, missing)
+    source = as_sampler(sampler, run.hypothesis.values, missing)
     may_never_end = settings.tolerance >= settings.epsilon and not until_fail
     patience = _PATIENCE * run.hypothesis.plan.samples if may_never_end else LONGEST_RUN
-    limit = Limit(run.hypothesis, most, source.memory or WATCH_MEMORY, patience)
+    limit = Limit(run.hypothesis, most, (stored and stored.memory) or WATCH_MEMORY, patience)
     if until_fail:
-        run.watch_for_change()
+        run.watch_for_late_faults()
         run.hypothesis.expect_long_run(limit.memory)
     if reason := limit.why_no_pass():
         warnings.warn(reason, NoPassWarning, stacklevel=2)

@@ -34,7 +34,7 @@ class Weighted(Hypothesis):
 
     def __init__(self, weights: Weights, settings: Settings) -> None:
         self.weights, self._settings = weights, settings
-        self.values, self.numeric = weights.domain, weights.domain.numeric
+        self.values = weights.domain
         self._martingale = WeightedMartingale(weights.probabilities, settings.epsilon)
         self._counts = RunningCounts(len(weights))
         self._pooled = self._martingale.pooled(np.zeros(0, np.int64), None)
@@ -59,7 +59,7 @@ class Weighted(Hypothesis):
         self._pooled = self._pooled + self._martingale.pooled(positions, batch.counts)
 
     def watched_sets(self) -> list[Sets]:
-        return [weighted_slices(self.weights.probabilities, self.by_position, self.weights.label)]
+        return [weighted_slices(self.weights.probabilities, self.weights.label)]
 
     def order_codes(self) -> tuple[Positions, FloatArray]:
         return Positions(self.weights), self.weights.probabilities

@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -54,9 +53,10 @@ class OrderCheck:
         self._window = window_for(self._marker)
         self.stretches = Excerpt(HEAD, BLOCK, is_stretch)
         self._probes = Excerpt(0, probe_length(self._window), is_probe)
-        self.samples = 0
+        self.samples = self.examined = 0
+        """Those given, and how many there were when it was last examined."""
         self.is_doubtful = False
-        """Whether something stood out when it was last examined, shown or not."""
+        """Whether something stood out then, shown or not."""
 
     def add(self, batch: Batch, encoded: bool = False) -> list[Batch]:
         """The next rows in order, perhaps as codes. It returns those that fell in the stretches."""
@@ -73,10 +73,12 @@ class OrderCheck:
     ) -> Dependence | None:
         """However often it is asked, it errs with a chance of at most ORDER_SHARE * delta.
 
-        With `fixed_size` it may be asked only once, at a size that does not depend on the samples.
+        It finds nothing twice in the same samples. With `fixed_size`
+        it may be asked only once, at a size that does not depend on the samples.
         """
-        if self.samples < 2 or self._marker.size == 1:
+        if self.samples <= max(self.examined, 1) or self._marker.size == 1:
             return None
+        self.examined = self.samples
         # Each doubling of the stream has its own excerpt, and so its own share of the level.
         bits = length_bits(self.samples)
         stage = bits - WHOLE_BITS + 1
@@ -113,17 +115,6 @@ class OrderCheck:
         text = alternation(ways, len(near)) or sign.text
         finding = Finding(sign.check, text, pvalue, sign.observed, sign.expected)
         return Dependence(finding, sign.trace, excused)
-
-    def would_fail(self, batch: Batch, delta: float, tolerance: float) -> bool:
-        """Whether these rows, were they added, would show a dependence."""
-        ahead = copy(self)
-        ahead._marker = copy(self._marker)
-        ahead.stretches, ahead._probes = (
-            replace(each, pieces=[*each.pieces]) for each in (self.stretches, self._probes)
-        )
-        ahead.add(batch)
-        found = ahead.examine(delta, tolerance)
-        return found is not None and not found.excused
 
     def arrays(self) -> dict[str, Array]:
         """All that `restore` needs, in a check made with the same arguments."""

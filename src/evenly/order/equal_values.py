@@ -6,9 +6,9 @@ import numpy as np
 
 from evenly.core.arrays import Array, FloatArray, IntArray
 from evenly.core.shares import percent
+from evenly.order import signs
 from evenly.order.marks import Marker
-from evenly.order.phrases import SHARED_SEED, places_back
-from evenly.order.signs import SCREEN, Sign, Trace, any_length, best_fit_gain, log_mean
+from evenly.order.signs import Sign, Trace, any_length, best_fit_gain, log_mean, places_back
 
 LAGS = 64
 _SHORT = 4096
@@ -25,7 +25,7 @@ def equal_values(marks: Array, marker: Marker) -> list[Sign]:
     equal, pairs = _equal_counts(marks, len(lags)), len(marks) - lags
     rate = int(equal.sum()) / int(pairs.sum())
     deviation = math.sqrt(rate * (1 - rate) * (len(marks) - len(lags)))
-    if np.abs(equal - rate * pairs).max() <= SCREEN * deviation + 2:
+    if np.abs(equal - rate * pairs).max() <= signs.SCREEN * deviation + 2:
         return []
     values, counts = np.unique(marks, return_counts=True)
     chance = float(counts @ (counts - 1.0)) / (len(marks) * (len(marks) - 1))
@@ -92,5 +92,5 @@ def _text(marks: Array, lag: int, share: float, chance: float) -> str:
     same = marks[lag:] == marks[:-lag]
     in_runs = (same[1:] & same[:-1]).mean() / share
     if in_runs >= share + (1 - share) / 4:
-        return f"stretches repeat, {SHARED_SEED}: {text}"
+        return f"stretches repeat, {signs.SHARED_SEED}: {text}"
     return text

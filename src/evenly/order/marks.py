@@ -84,7 +84,7 @@ class Marker:
         if self._coded or int(marks.max()) < self.size < 2**64:
             return [self._slices(marks), self._remainders(marks)]
         # The labels are not 0 to n - 1. The cells stay the same, but say nothing to a reader.
-        within = _remainder(marks, self.size) if self.size < 2**64 else marks
+        within = marks % self.size if self.size < 2**64 else marks
         return [
             Cells(cells.of, cells.chances, _lettered("a value in group"), exact=False)
             for cells in (self._slices(within), self._remainders(marks))
@@ -156,7 +156,7 @@ class Marker:
         return Cells(cells, _floored(chances), name, True)
 
     def _remainders(self, marks: Array) -> Cells:
-        cells = _remainder(marks, _MODULUS)
+        cells = marks % _MODULUS
         if self.chances is None:
             whole, rest = divmod(self.size, _MODULUS)
             chances = np.array([(whole + (cell < rest)) / self.size for cell in range(_MODULUS)])
@@ -184,12 +184,6 @@ def _lettered(name: str) -> Callable[[int], str]:
 def _floored(chances: FloatArray) -> FloatArray:
     floored = np.maximum(chances, _LEAST_CHANCE)
     return floored / float(floored.sum())
-
-
-def _remainder(marks: Array, divisor: int) -> Array:
-    """NumPy divides by a constant several times as fast as it takes a remainder."""
-    remainders: Array = marks - marks // divisor * divisor
-    return remainders
 
 
 def _marks_of(batch: Batch) -> Array:

@@ -8,7 +8,6 @@ import numpy as np
 from evenly.core.arrays import FloatArray
 from evenly.core.shares import percent
 from evenly.order.marks import Cells
-from evenly.order.phrases import places_back
 from evenly.order.signs import (
     Sign,
     Trace,
@@ -16,6 +15,7 @@ from evenly.order.signs import (
     inverse_shares,
     log_evalue,
     oddest_cell,
+    places_back,
     shares_of,
     suspects,
 )

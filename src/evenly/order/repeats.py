@@ -8,8 +8,7 @@ from evenly.core import words
 from evenly.core.arrays import Array, IntArray
 from evenly.order.excerpts import Excerpt
 from evenly.order.marks import Marker, powers
-from evenly.order.phrases import SHARED_SEED
-from evenly.order.signs import Sign, Trace, any_length
+from evenly.order.signs import SHARED_SEED, Sign, Trace, any_length
 
 _WINDOW_BITS = 44
 """Two windows of a correct source agree with a chance of about 2 to the minus this."""

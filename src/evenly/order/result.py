@@ -8,11 +8,12 @@ from evenly.core import words
 from evenly.core.batch import Reading
 from evenly.core.evidence import decide
 from evenly.core.verdict import Finding, Verdict
-from evenly.order import phrases
 from evenly.order.check import Dependence
-from evenly.order.stored import OrderOutcome
+from evenly.order.stored import OPTION, OrderOutcome
 from evenly.report.base import Panel, Row
 from evenly.report.result import Result, finding_rows, reading_row
+
+_REARRANGED = "if the rows were rearranged, or need not be random, set order=False (--no-order)"
 
 
 class WithOrder(Result):
@@ -58,7 +59,7 @@ class WithOrder(Result):
     def findings(self) -> tuple[Finding, ...]:
         if not (fault := self._fault):
             return super().findings  # type: ignore[safe-super]
-        return (replace(fault.finding, text=f"{fault.finding.text}; {phrases.REARRANGED}"),)
+        return (replace(fault.finding, text=f"{fault.finding.text}; {_REARRANGED}"),)
 
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {"order": self.order}
@@ -66,14 +67,14 @@ class WithOrder(Result):
     def headline(self) -> str:
         if not self._fault:
             return super().headline()  # type: ignore[safe-super]
-        return f"{self.reading.name} {phrases.HEADLINE} ({words.pvalue(self.pvalue)})"
+        return f"{self.reading.name} is not independent ({words.pvalue(self.pvalue)})"
 
     def rows(self) -> Iterator[Row]:
         if fault := self._fault:
             yield from self._opening_rows()
             yield from finding_rows((fault.finding,))
             yield "not tested", "the values' shares, since their test needs independent samples"
-            yield "next", phrases.REARRANGED
+            yield "next", _REARRANGED
             return
         for heading, text in super().rows():
             if self._outcome.is_tested and heading == "not tested" and text.startswith("order"):
@@ -83,9 +84,12 @@ class WithOrder(Result):
         if found := self._outcome.dependence:
             yield "tolerated" if found.excused else "order", found.finding.text
         elif self._outcome.is_sorted:
-            yield "order", phrases.SORTED
+            yield (
+                "order",
+                f"untested, since the rows are sorted; {OPTION} checks them as they stand",
+            )
         elif self._outcome.is_tested and self.passed:
-            yield "order", phrases.CLEAN
+            yield "order", "clean: neighbours, triples, equal values, drift and repeated stretches"
 
     def _opening_rows(self) -> Iterator[Row]:
         yield reading_row(self.reading, self.samples)

@@ -9,6 +9,7 @@ from evenly.core.arrays import Array, FloatArray
 from evenly.tails.dirichlet import log_factor
 
 _CONCENTRATIONS: FloatArray = np.geomspace(1, 4**9, 10, dtype=np.float64)
+SHARED_SEED = "as when workers share a seed"
 SCREEN = 4.0
 """Within so many deviations of chance no bound could reject, so none is worked out."""
 
@@ -37,6 +38,10 @@ class Sign:
     observed: float
     expected: float
     trace: Trace
+
+
+def places_back(lag: int) -> str:
+    return "before" if lag == 1 else f"{lag} places back"
 
 
 def suspects(pearson: FloatArray, freedom: int, screen: float = SCREEN) -> list[int]:

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
-from itertools import groupby, pairwise
+from itertools import groupby
+from operator import ge, le
 from typing import Any
 
 import numpy as np
@@ -48,12 +49,8 @@ def _is_grouped(marks: Array) -> bool:
 def _is_monotone(labels: list[Hashable]) -> bool:
     for key in _KEYS:
         with suppress(TypeError, ValueError, ArithmeticError):
-            rises = falls = False
-            for earlier, later in pairwise(map(key, labels)):
-                rises, falls = rises or earlier < later, falls or later < earlier
-                if rises and falls:
-                    break
-            else:
+            keys = list(map(key, labels))
+            if all(map(le, keys, keys[1:])) or all(map(ge, keys, keys[1:])):
                 return True
     return False
 

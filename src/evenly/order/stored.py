@@ -16,13 +16,25 @@ from evenly.domains.base import Domain
 from evenly.inputs.row_order import RowOrder, counts_lack_order, engine_lacks_order
 from evenly.inputs.source import Relay, Source
 from evenly.order.check import Dependence, OrderCheck
-from evenly.order.phrases import OPTION
 from evenly.order.sorting import is_sorted
+
+OPTION = "order=True (--order)"
 
 
 def check_asked(order: object) -> None:
     if order is not None and not isinstance(order, bool | np.bool_):
         raise InputError(f"order must be True, False or None, not {words.label(order)}")
+
+
+def is_checked(batch: Batch, rows: RowOrder, asked: bool | None, by_default: bool) -> bool:
+    """`asked` is the user's `order`, and `by_default` says whether the test checks it unasked."""
+    if batch.counts is not None:
+        if asked:
+            raise counts_lack_order(OPTION)
+        return False
+    if asked is None:
+        return by_default and rows is RowOrder.DRAWN
+    return asked and rows is not RowOrder.NONE
 
 
 @dataclass(frozen=True)
@@ -33,10 +45,7 @@ class OrderOutcome:
 
 
 class OrderReader(Relay):
-    """The same samples, shown to the order checks as they pass.
-
-    `asked` is the user's `order`, and `by_default` says whether the question checks it unasked.
-    """
+    """The same samples, shown to the order checks as they pass."""
 
     def __init__(
         self,
@@ -50,7 +59,7 @@ class OrderReader(Relay):
         check_asked(asked)
         if asked and source.frame:
             raise engine_lacks_order(OPTION)
-        self._asked = bool(asked)
+        self._asked, self._by_default = asked, by_default
         is_wanted = by_default if asked is None else asked
         self._check = OrderCheck(domain, chances) if is_wanted and not source.frame else None
         self._kept: dict[int, list[Batch]] = {}
@@ -58,12 +67,10 @@ class OrderReader(Relay):
 
     def batches(self, *, numeric: bool = False) -> Iterator[Batch]:
         for batch in self._source.batches(numeric=numeric):
-            if batch.counts is not None and self._asked:
-                raise counts_lack_order(OPTION)
+            if not is_checked(batch, self._source.row_order, self._asked, self._by_default):
+                self._check = None
             # The count goes first, so that it is the one to refuse a bad value.
             yield batch
-            if batch.counts is not None or not self._has_order:
-                self._check = None
             if self._check:
                 start = self._check.samples
                 if kept := self._check.add(batch):
@@ -86,8 +93,3 @@ class OrderReader(Relay):
             batches = starts[bisect_left(starts, edges[0]) : bisect_left(starts, edges[1])]
             rows = [part for start in batches for part in self._kept[start]]
             yield is_sorted(rows, check.stretches.marks[first:last])
-
-    @property
-    def _has_order(self) -> bool:
-        order = self._source.row_order
-        return order is RowOrder.DRAWN or (self._asked and order is RowOrder.STORED)

@@ -18,9 +18,9 @@ from evenly.domains.size import Size
 from evenly.live.run import SequentialRun
 from evenly.live.start import start_run
 from evenly.live.storage import pickles
-from evenly.live.storage.description import description_of
 from evenly.live.storage.own_labels import OwnLabels
-from evenly.live.storage.state import State, check_format, check_same, run_from, state_of
+from evenly.live.storage.reference import State, check_same, description_of
+from evenly.live.storage.state import check_format, run_from, state_of
 from evenly.questions.uniformity.function import as_views
 from evenly.views.custom import View
 

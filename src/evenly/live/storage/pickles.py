@@ -27,13 +27,8 @@ from evenly.live.hypothesis import Checkpoint
 from evenly.live.run import SequentialRun
 from evenly.live.storage.counts import Piece, piece
 from evenly.live.storage.own_labels import OwnLabels, not_given
-from evenly.live.storage.state import (
-    State,
-    check_format,
-    facts_of_checkpoint,
-    facts_of_finding,
-    run_from,
-)
+from evenly.live.storage.reference import State
+from evenly.live.storage.state import check_format, facts_of_checkpoint, run_from, to_json
 from evenly.live.uniform import Uniform
 from evenly.live.weighted import Weighted
 from evenly.questions.identity.ordered import OrderedTest
@@ -187,10 +182,8 @@ def run_in(file: BinaryIO, labels: OwnLabels, views: Sequence[View]) -> Sequenti
     state = _state_of(monitor["_run"], reader)
     reader.refuse_other_names()
     run, standing = run_from(state, labels, views), monitor["_run"]["standing"]
-    run.resume(
-        checkpoint=_checkpoint(standing["checkpoint"], run),
-        passed_by=standing["passed_by"] and _checkpoint(standing["passed_by"], run),
-    )
+    run.evidence.checkpoint = _checkpoint(standing["checkpoint"], run)
+    run.evidence.passed_by = standing["passed_by"] and _checkpoint(standing["passed_by"], run)
     return run
 
 
@@ -212,7 +205,7 @@ def _state_of(run: _Record, reader: _Reader) -> State:
         },
         "history": standing["history"],
         "findings": [
-            facts_of_finding({k: reader.label(v) for k, v in found.state.items()}, labels)
+            to_json({k: reader.label(v) for k, v in found.state.items()}, labels)
             for found in standing["findings"]
         ],
         "checkpoint": {},

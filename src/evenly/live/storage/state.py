@@ -1,127 +1,95 @@
 """A run as JSON and arrays, and back. Whatever the counts imply is worked out again."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict
-from typing import Any
+import math
+from collections.abc import Sequence
+from dataclasses import asdict, replace
 
 import numpy as np
 
 from evenly.core import words
 from evenly.core.errors import InputError
-from evenly.core.settings import Settings
 from evenly.core.verdict import Finding
-from evenly.domains.size import Size
+from evenly.live.change import Change
 from evenly.live.hypothesis import Checkpoint
 from evenly.live.martingale import LogEvidence
-from evenly.live.on_law import OnLaw
+from evenly.live.order import OrderChoice
 from evenly.live.run import SequentialRun
 from evenly.live.schedule import schedule_for
-from evenly.live.start import start_run
-from evenly.live.storage import counts, description
-from evenly.live.storage.change import facts_of_change, resume_change
-from evenly.live.storage.law import facts_of_law, law_from, resume_law
-from evenly.live.storage.order import facts_of_order, resume_order
+from evenly.live.sets import SetName
+from evenly.live.storage import counts, reference
 from evenly.live.storage.own_labels import OwnLabels
+from evenly.live.storage.reference import State
 from evenly.live.uniform import Uniform
 from evenly.live.weighted import Weighted
+from evenly.order.check import Dependence
+from evenly.order.signs import Trace
 from evenly.views.custom import View
 
 FORMAT = 1
-State = dict[str, Any]
-_PLAIN_EVIDENCE = (
-    "least_pvalue",
-    "biased",
-    "too_even",
-    "distance_at_least",
-    "decided_at",
-    "found_at",
-    "described_at",
-)
+_PLAIN = ("least_pvalue", "biased", "too_even", "distance_at_least", "decided_at", "found_at")
+"""The parts of the evidence that are stored as they are."""
 
 
 def state_of(run: SequentialRun, labels: OwnLabels) -> State:
-    hypothesis, evidence = run.hypothesis, run.evidence
+    hypothesis, evidence, check = run.hypothesis, run.evidence, run.order.check
     assert isinstance(hypothesis, Uniform | Weighted)
-    state: State = {
+    change = evidence.change and vars(evidence.change) | {"name": tuple(evidence.change.name)}
+    return reference.facts_of(hypothesis, labels) | {
         "format": FORMAT,
         "settings": asdict(run.settings),
-        "domain": labels.to_json(description.description_of(hypothesis.values)),
         "schedule": labels.to_json((run.schedule.anchor, run.schedule.stride)),
-        "samples": hypothesis.profile.samples,
+        "samples": run.samples,
+        "dropped": run.dropped,
         "counts": list(counts.pieces_of(hypothesis, labels)),
-        "evidence": {name: getattr(evidence, name) for name in _PLAIN_EVIDENCE}
-        | {"log_evidence": evidence.log_evidence.nats},
+        "evidence": {name: getattr(evidence, name) for name in _PLAIN}
+        | {"log_evidence": evidence.log_evidence.nats, "described_at": run.findings_sought_at},
         "history": list(map(list, evidence.history)),
-        "findings": [facts_of_finding(vars(found), labels) for found in evidence.findings],
+        "findings": [to_json(vars(finding), labels) for finding in evidence.findings],
         "checkpoint": facts_of_checkpoint(evidence.checkpoint),
         "passed_by": evidence.passed_by and facts_of_checkpoint(evidence.passed_by),
-        "order": facts_of_order(run),
-        "dropped": run.dropped,
-        **facts_of_change(run, labels),
+        "allowance": run.order.unspent,
+        "periods": _facts_of_periods(run, labels),
+        "change": change and to_json(change, labels),
+        "order": {
+            "choice": asdict(run.order.choice),
+            "is_sorted": run.order.is_sorted,
+            "examined": check.examined,
+            "is_doubtful": check.is_doubtful,
+            "kept": check.arrays() if check.samples and not evidence.ends_order_checks else None,
+            "dependence": evidence.dependence and asdict(evidence.dependence),
+        },
     }
-    if isinstance(hypothesis, OnLaw):
-        return state | {"law": facts_of_law(hypothesis)}
-    if isinstance(hypothesis, Weighted):
-        return state | {"weights": description.facts_of_weights(hypothesis.weights, labels)}
-    views = [
-        {"name": view.name, "cells": labels.to_json(view.cells), "chances": view.chances}
-        | {"counts": table}
-        for view, table in zip(hypothesis.own_views, hypothesis.own_view_counts(), strict=True)
-    ]
-    return state | {"scope": hypothesis.scope, "allow_even": hypothesis.allow_even, "views": views}
-
-
-def facts_of_finding(fields: dict[str, Any], labels: OwnLabels) -> dict[str, Any]:
-    return {name: labels.to_json(value) for name, value in fields.items()}
-
-
-def facts_of_checkpoint(checkpoint: Checkpoint) -> dict[str, Any]:
-    least, most = float(checkpoint.distance_at_least()), float(checkpoint.distance_at_most())
-    return {"at_least": least, "at_most": most, "covered": checkpoint.covered}
 
 
 def run_from(state: State, labels: OwnLabels, views: Sequence[View]) -> SequentialRun:
-    settings = Settings(**state["settings"])
-    domain = description.domain_from(labels.from_json(state["domain"]))
-    stored_views = state.get("views", [])
-    views = _as_stored(views, stored_views, labels)
-    if "law" in state:
-        run = start_run(None, law_from(state["law"], domain), settings)
-    elif "weights" in state:
-        run = start_run(None, description.weights_from(state["weights"], domain), settings)
-    else:
-        run = start_run(domain, None, settings, state["scope"], state["allow_even"], views)
+    run = reference.new_run(state, labels, views)
     # A later release may plan other looks, which would spend the same shares of delta again.
     run.schedule = schedule_for(*labels.from_json(state["schedule"]))
-    hypothesis = run.hypothesis
-    if isinstance(hypothesis, OnLaw):
-        resume_law(hypothesis, state["law"])
-    for piece in state["counts"]:
-        hypothesis.add(counts.batch_of(piece, domain, labels))
-    if hypothesis.profile.samples != state["samples"]:
-        raise ValueError("the counts do not add up")
-    if isinstance(hypothesis, Uniform) and state["samples"]:
-        for stored, table in zip(stored_views, hypothesis.own_view_counts(), strict=True):
-            if table is not None and not np.array_equal(table, stored["counts"]):
-                name = words.label(stored["name"])
-                raise InputError(
-                    f"the view {name} puts the stored values in other cells than it did"
-                )
-    if state["samples"]:
-        hypothesis.examine()
-    findings = [{k: labels.from_json(v) for k, v in each.items()} for each in state["findings"]]
-    run.resume(
-        **{name: state["evidence"][name] for name in _PLAIN_EVIDENCE},
+    run.samples, run.dropped = state["samples"], state.get("dropped", 0)
+    run.findings_sought_at = state["evidence"]["described_at"]
+    _count_again(run, state, labels)
+    run.evidence = replace(
+        run.evidence,
+        **{name: state["evidence"][name] for name in _PLAIN},
+        profile=run.hypothesis.profile,
         log_evidence=LogEvidence.known(state["evidence"]["log_evidence"]),
         history=tuple(map(tuple, state["history"])),
-        findings=tuple(Finding(**fields) for fields in findings),
+        findings=tuple(Finding(**_from_json(each, labels)) for each in state["findings"]),
         checkpoint=Checkpoint.known(**state["checkpoint"]),
         passed_by=state["passed_by"] and Checkpoint.known(**state["passed_by"]),
     )
-    run.dropped = state.get("dropped", 0)
     if "order" in state:
-        resume_order(run, state["order"])
-    resume_change(run, state, labels)
+        _resume_order(run, state["order"])
+    if change := _from_json(state.get("change") or {}, labels):
+        run.evidence.change = Change(**change | {"name": SetName(*change["name"])})
+    run.watch_for_late_faults(state.get("allowance") or _reclaim_delta(run))
+    if run.change and (periods := state.get("periods")):
+        # A copy, since `copy.copy` hands one monitor's arrays to another.
+        memories = [
+            memory.copy() if isinstance(memory, np.ndarray) else labels.from_json(memory)
+            for memory in periods["memories"]
+        ]
+        run.change.resume(periods, memories)
     return run
 
 
@@ -134,53 +102,59 @@ def check_format(state: State) -> State:
     return state
 
 
-def views_from(
-    state: State, labels: OwnLabels, functions: Iterable[Callable[[Any], Any]]
-) -> list[View]:
-    return [
-        View(view["name"], function, _weights_of(view, labels))
-        for view, function in zip(state.get("views", []), functions, strict=True)
-    ]
+def to_json(fields: State, labels: OwnLabels) -> State:
+    return {name: labels.to_json(value) for name, value in fields.items()}
 
 
-def check_same(stored: SequentialRun, given: SequentialRun) -> None:
-    """Under a bare size, a domain that lists labels only supplies them."""
-    one, other = stored.hypothesis, given.hypothesis
-    if isinstance(one.values, Size) and not isinstance(other.values, Size):
-        same = isinstance(other, Uniform)
-    else:
-        same = one.values == other.values and type(one) is type(other)
-    if not same:
-        tested = f"uniform on {one.values}" if one.plan.domain else f"weights on {one.values}"
-        raise InputError(f"it tests against {tested}, which is not what was given")
-    if not isinstance(one, Weighted) or not isinstance(other, Weighted):
+def _from_json(fields: State, labels: OwnLabels) -> State:
+    return {name: labels.from_json(value) for name, value in fields.items()}
+
+
+def facts_of_checkpoint(checkpoint: Checkpoint) -> State:
+    least, most = float(checkpoint.distance_at_least()), float(checkpoint.distance_at_most())
+    return {"at_least": least, "at_most": most, "covered": checkpoint.covered}
+
+
+def _facts_of_periods(run: SequentialRun, labels: OwnLabels) -> State | None:
+    if not run.change or not run.samples:
+        return None
+    periods, memories = run.change.state(), (sets.memory for sets in run.change.sets)
+    return periods | {"memories": [labels.to_json(m) if type(m) is tuple else m for m in memories]}
+
+
+def _count_again(run: SequentialRun, state: State, labels: OwnLabels) -> None:
+    hypothesis = run.hypothesis
+    assert isinstance(hypothesis, Uniform | Weighted)
+    for piece in state["counts"]:
+        hypothesis.add(counts.batch_of(piece, hypothesis.values, labels))
+    if hypothesis.profile.samples != run.samples:
+        raise ValueError("the counts do not add up")
+    if not run.samples:
         return
-    laws = [each.weights.law.shared.cuts for each in (one, other) if each.weights.law]
-    if not _alike(one.weights.probabilities, other.weights.probabilities) or (
-        laws and not _alike(*laws)
-    ):
-        raise InputError(f"it tests against {one.weights!r}, which is not what was given")
+    hypothesis.examine()  # For a plot.
+    tables = hypothesis.own_view_counts() if isinstance(hypothesis, Uniform) else []
+    for view, table in zip(state.get("views", []), tables, strict=True):
+        if table is not None and not np.array_equal(table, view["counts"]):
+            name = words.label(view["name"])
+            raise InputError(f"the view {name} puts the stored values in other cells than it did")
 
 
-def _as_stored(views: Sequence[View], stored: list[State], labels: OwnLabels) -> list[View]:
-    """The given views in the stored order."""
-    names = [view["name"] for view in stored]
-    if sorted(view.name for view in views) != sorted(names):
-        wanted = f"give {', '.join(map(words.label, names))} again" if names else "give none"
-        raise InputError(f"its views must be those that it was made with: {wanted} as views=")
-    ordered = list(views)
-    if [view.name for view in views] != names:
-        ordered.sort(key=lambda view: names.index(view.name))
-    for view, facts in zip(ordered, stored, strict=True):
-        same_cells = view.cells == labels.from_json(facts["cells"])
-        if not same_cells or not _alike(view.chances, facts["chances"]):
-            raise InputError(f"the view {words.label(view.name)} had other cells or weights")
-    return ordered
+def _resume_order(run: SequentialRun, facts: State) -> None:
+    order, check = run.order, run.order.check
+    order.choice, order.is_sorted = OrderChoice(**facts["choice"]), facts["is_sorted"]
+    if facts["kept"]:
+        check.restore(facts["kept"])
+        check.examined, check.is_doubtful = facts["examined"], bool(facts.get("is_doubtful"))
+    if found := facts["dependence"]:
+        finding = Finding(**found["finding"] | {"labels": tuple(found["finding"]["labels"])})
+        trace = Trace(**found["trace"] | {"cells": tuple(found["trace"]["cells"])})
+        run.evidence.dependence = Dependence(finding, trace, found["excused"])
 
 
-def _weights_of(view: State, labels: OwnLabels) -> dict[Any, float]:
-    return dict(zip(labels.from_json(view["cells"]), view["chances"].tolist(), strict=True))
-
-
-def _alike(chances: Any, others: Any) -> bool:
-    return len(chances) == len(others) and bool(np.allclose(chances, others, rtol=1e-9, atol=0))
+def _reclaim_delta(run: SequentialRun) -> float:
+    """For a run that gave all of delta to the values: the part that it has not yet spent."""
+    as_stored = replace(run.evidence, martingale_share=run.hypothesis.martingale_share)
+    run.evidence.least_pvalue = as_stored.pvalue
+    ahead = sum(look.alarm_share for look in run.schedule.looks if look.samples > run.samples)
+    unspent = min(ahead, math.exp(min(as_stored.log_evidence.nats, 0)))
+    return max(unspent, words.SMALLEST_PVALUE)
