@@ -81,7 +81,7 @@ def run_from(state: State, labels: OwnLabels, views: Sequence[View]) -> Sequenti
     if "order" in state:
         _resume_order(run, state["order"])
     if change := _from_json(state.get("change") or {}, labels):
-        run.evidence.change = Change(**change | {"name": SetName(*change["name"])})
+        run.evidence.change = Change(SetName(*change.pop("name")), **change)
     run.watch_for_late_faults(state.get("allowance") or _reclaim_delta(run))
     if run.change and (periods := state.get("periods")):
         # A copy, since `copy.copy` hands one monitor's arrays to another.
