@@ -98,7 +98,21 @@ def test_the_short_cut_lies_just_above_a_much_sharper_proved_tail(values, monkey
     proved = np.array(list(map(inverted, tests)))
     assert (proved != quick).all()
     assert (proved < 1.001 * quick).all()
-    assert (quick < 1.02 * proved).all()
+    assert (quick < 1.03 * proved).all()
+
+
+@pytest.mark.parametrize("pairs", [8, 9])
+def test_the_short_cut_allows_for_a_lattice_of_rare_pairs(pairs):
+    """The same table with its rare weights exactly equal is short enough for the proof."""
+    counts = np.zeros(200_005, int)
+    counts[:5], counts[5 : 1150 - pairs] = 31, 1
+    counts[5 : 5 + pairs] = 2
+    tails = []
+    for spread in (1e-6, 0):
+        rare = np.linspace(1, 1 + spread, 200_000)
+        chances = np.append([31] * 5, 1145 * rare / rare.sum()) / 1300
+        tails.append(inverted(IdentityTest(counts, Reference(chances))))
+    assert 0.95 * tails[1] < tails[0] < 2 * tails[1]
 
 
 @pytest.mark.parametrize("paired", [False, True])

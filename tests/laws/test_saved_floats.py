@@ -139,6 +139,23 @@ def test_a_coarse_grid_is_not_taken_for_float16(rng):
     assert (result.verdict, "float16" in str(result)) == ("fail", False)
 
 
+@pytest.mark.parametrize(("law", "decimals"), [(stats.gamma(0.1), 4), (stats.lognorm(3), 1)])
+@pytest.mark.parametrize("size", [5, 30, 100])
+def test_a_small_sample_need_not_show_all_its_digits(law, decimals, size, rng):
+    samples = law.rvs((50, size), random_state=rng).round(decimals)
+    assert sum(identity(each, law).verdict == "fail" for each in samples) <= 3
+
+
+def test_a_wide_support_excuses_no_coarse_rounding(rng):
+    assert identity(rng.random(5000).round(4), stats.beta(1, 1e6)).verdict == "fail"
+    assert identity(rng.normal(size=5000).round(), stats.truncnorm(-1e4, 1e4)).verdict == "fail"
+
+
+def test_a_pass_names_a_rounding_that_moves_much_of_the_law(rng):
+    result = identity(rng.lognormal(0, 4, 5000).round(), stats.lognorm(4))
+    assert "matches lognorm(4) rounded to whole numbers" in result.headline()
+
+
 def test_a_decimal_comma_is_named():
     with pytest.raises(evenly.InputError, match="index 1 has a comma"):
         identity(["0", "0,5"], stats.norm())

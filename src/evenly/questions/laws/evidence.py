@@ -86,6 +86,14 @@ class LawEvidence(Evidence):
         """Such as "rounded to 2 decimals", if they plainly are."""
         return str(self._grid or "")
 
+    @property
+    def name(self) -> str:
+        """The law's, with its rounding if that alone moves an interval's share by epsilon."""
+        grid = self._fit.rounding.grid
+        if grid and grid.step_chances.max() > self.settings.epsilon:
+            return f"{self.law.name} {grid}"
+        return self.law.name
+
     def findings(self, level: float) -> tuple[Finding, ...]:
         found = [
             replace(finding, pvalue=min(1.0, finding.pvalue / _VIEWS_SHARE))

@@ -1,6 +1,6 @@
 """The ways in which a law's values may have been rounded. docs/proofs/laws.md has the argument."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,7 @@ from evenly.core.arrays import Array, FloatArray, IntArray
 from evenly.questions.laws.law import UNDERFLOW, Law, not_too_deep, turn_above
 from evenly.questions.laws.partition import Partition, chances_between
 from evenly.questions.laws.precision import (
+    ALL_DIGITS,
     ENOUGH_TO_TELL,
     NOISE,
     Precision,
@@ -20,7 +21,8 @@ from evenly.questions.laws.precision import (
 SLIGHT_CHANCE = 2.0**-12
 _MANY_STEPS = 2**13
 _FEW = 64
-"""Fewer samples may lack the finest floats of their type by chance."""
+"""Fewer samples may lack the finest floats of their type, or all be 0, by chance."""
+_MORE_DECIMALS = 32
 _UNNOTICED = 0.01
 """Rounding that moves fewer samples than this across any cut leaves the cells as they are."""
 
@@ -77,9 +79,11 @@ class Grid:
         """If not, rounding is a fault of the sample. At a pole, even a fine grid is heavy."""
         if self.step_chances.max() <= SLIGHT_CHANCE or self.usual_chance <= SLIGHT_CHANCE:
             return True
-        bulk, support = self._cells.quantiles(np.array([0.002, 0.998])), self._ends
-        low, high = support if np.isfinite(support).all() else bulk
-        return bool((high - low) / _MANY_STEPS >= self.steps(bulk).max())
+        bulk = self._cells.quantiles(np.array([0.002, 0.998]))
+        span, support = bulk[1] - bulk[0], self._ends[1] - self._ends[0]
+        if support <= 4 * span:
+            span = support
+        return bool(span / _MANY_STEPS >= self.steps(bulk).max())
 
     def moves(self, samples: int) -> bool:
         return bool(self.step_chances.max() * samples > _UNNOTICED)
@@ -152,10 +156,19 @@ def possible_roundings(law: Law, precision: Precision, samples: int) -> list[Rou
         widths = [bits for bits in (16, 32) if _may_be_of(bits, law, precision, grid, samples)]
         widths.append(64)
     kept = precision.bits if precision.bits in (16, 32) else max(precision.exact_bits, widths[0])
-    if not (grid.is_slight and grid.moves(samples)):
+    allowed = grid if grid.is_slight else _finer_grid(law, precision, samples)
+    if not (allowed and allowed.moves(samples)):
         del widths[1:]  # Wider floats fill the cells of narrower ones with the same chances.
-    allowed = grid if grid.is_slight else None
     return [Rounding(law, f"float{bits}", f"float{kept}", allowed) for bits in widths]
+
+
+def _finer_grid(law: Law, precision: Precision, samples: int) -> Grid | None:
+    """The coarsest slight one that chance may hide: the largest values have the most digits."""
+    grids = (
+        Grid(law, replace(precision, digits=ALL_DIGITS, decimals=precision.decimals + more))
+        for more in range(_MORE_DECIMALS if samples < _FEW else 1)
+    )
+    return next((grid for grid in grids if grid.is_slight), None)
 
 
 def _may_be_of(bits: int, law: Law, precision: Precision, grid: Grid, samples: int) -> bool:

@@ -67,7 +67,7 @@ class _OfValues(Result):
         return needed and max(needed, self.samples * 5 // 4 + 1)
 
     def headline(self) -> str:
-        name, law, settings = self.reading.name, self._evidence.law.name, self.settings
+        name, law, settings = self.reading.name, self._evidence.name, self.settings
         if self.passed:
             said = f"{name} matches {law} to within {settings.epsilon:g}, in {COVERED}"
         elif self.verdict is Verdict.FAIL:

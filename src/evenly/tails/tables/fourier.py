@@ -11,7 +11,7 @@ import numpy as np
 
 from evenly.core.arrays import Array, IntArray
 from evenly.tails.tables.free_cells import LEFT_OUT, CellGroup, FreeCells, round_length
-from evenly.tails.tables.laws import CellScore, Table
+from evenly.tails.tables.laws import CellScore, Law, Table
 
 _LARGEST_TOTAL = 10**12
 _TILTS = 2 ** (np.arange(-4, 4) / 2)
@@ -39,22 +39,24 @@ def fourier_tail(table: Table, score: CellScore, spread: float, *, few: bool) ->
     """
     if table.law.total > _LARGEST_TOTAL:
         return None
-    free = FreeCells(table, score)
+    free, statistic = FreeCells(table, score), table.statistic(score)
     listed, widest = free.widths.sum(), free.widths.max()
     can_prove = listed <= _MOST_PROVED and max(free.period, widest) <= _LONGEST_PERIOD
     is_checked = few or (can_prove and listed <= _MOST_CHECKED)
     if _is_smooth(free):
-        tail = _Series(table, score, spread, free, _GRID_COUNTS).smooth_tail()
+        # The short cut cannot see a lattice, on which it would count half of the statistic's atom.
+        lowered = statistic - free.usual_step(spread**2) / 2
+        tail = _Series(table.law, lowered, spread, free, _GRID_COUNTS).smooth_tail()
         if tail is not None and (tail > _CHECKED_UP_TO or not is_checked):
             return tail
     if not can_prove:
         return None
-    series = _Series(table, score, spread, free, _LONGEST_PERIOD)
+    series = _Series(table.law, statistic, spread, free, _LONGEST_PERIOD)
     return series.proved_tail(sharpness=16 if widest <= _WIDE else 4)
 
 
 def _is_smooth(free: FreeCells) -> bool:
-    """Varied or well filled cells keep the statistic off any lattice."""
+    """Varied or well filled cells keep the statistic off any coarse lattice."""
     if np.minimum(free.widths, _GRID_COUNTS).sum() > _MOST_SMOOTH:
         return False
     return free.cells[free.means >= 30].sum() >= 5 or len(np.unique(np.floor(free.means))) >= 24
@@ -64,18 +66,17 @@ class _Series:
     """The tail as a sum. Rows are frequencies of the statistic, and columns angles of the total."""
 
     def __init__(
-        self, table: Table, score: CellScore, spread: float, free: FreeCells, most_counts: int
+        self, law: Law, statistic: float, spread: float, free: FreeCells, most_counts: int
     ) -> None:
         self._spread, self._total, self._period = spread, free.total, free.period
-        statistic, groups = table.statistic(score), free.groups(most_counts)
+        groups = free.groups(most_counts)
         self._below_top = sum(group.top for group in groups) - statistic
         conditioned = free.as_conditioned(groups)  # It only guides the choices below.
         tilt = _tilt(conditioned, statistic, spread)
         log_bound = _log_bound(groups, tilt, statistic)
         log_guess = _log_bound(conditioned, tilt, statistic) if free.has_pinned else log_bound
         self._groups = [group.tilted(tilt) for group in groups]
-        log_total = table.law.log_mass_at(table.law.total, table.law.size)
-        self._log_scale = log_bound - log_total
+        self._log_scale = log_bound - law.log_mass_at(law.total, law.size)
         self._unit = math.exp(min(log_guess - self._log_scale, 0))
         """Terms of this size in every place would add up to about Chernoff's bound."""
         self._is_far_below_mean = log_guess > 3

@@ -137,6 +137,13 @@ class FreeCells:
         half = _scored(pinned.cells / 2, pinned.offsets, masses, 2 * pinned.scores, pinned.top)
         return [*others, half]
 
+    def usual_step(self, variance: float) -> float:
+        """The jump that a pair in a rare cell gives the statistic, averaged over its variance."""
+        rare = (self.means < 5) & (self._law.capacity(self._sizes) >= 2)
+        none, one, two = self._score(np.arange(3.0)[:, None], self._sizes[rare])
+        pairs = self.cells[rare] * (self.means[rare] * self._law.dispersion) ** 2 / 2
+        return float(np.sum(pairs * np.abs(none - 2 * one + two) ** 3)) / variance
+
     def _group(self, rows: IntArray, offsets: FloatArray) -> CellGroup:
         counts, sizes = self._lows[rows, None] + offsets, self._sizes[rows, None]
         masses = _masses(self._law, counts, sizes)
