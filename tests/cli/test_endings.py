@@ -57,7 +57,7 @@ def test_a_report_that_fails_leaves_the_result_as_the_one_object(tmp_path, monke
     def full(*_):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr("evenly.cli.report.save_report", full)
+    monkeypatch.setattr("evenly.cli.endings.save_report", full)
     line = ["test", "-", "--domain", "a,b", "--json", "--report", str(tmp_path / "page.html")]
     done = CliRunner().invoke(main, line, "a\nb\n")
     assert (done.exit_code, json.loads(done.stdout)["samples"]) == (2, 2)

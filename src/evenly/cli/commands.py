@@ -14,7 +14,7 @@ import click
 import evenly
 from evenly.cli import options
 from evenly.cli.endings import Answering, remark
-from evenly.cli.report import Reporting, check_output
+from evenly.cli.outputs import check_output
 from evenly.core import words
 from evenly.core.batch import Reading
 from evenly.core.errors import InputError
@@ -24,12 +24,16 @@ from evenly.inputs.files.formats import STANDARD_INPUT
 from evenly.inputs.files.read import read
 from evenly.report.result import reading_row
 
+_SHAPES = (
+    "decreasing, increasing, monotone, unimodal, log-concave, poisson, binomial, geometric, zipf."
+)
 
-@click.command("test", cls=Reporting)
+
+@click.command("test", cls=Answering)
 @click.argument("files", nargs=-1, required=True)
 @options.together(options.domain, options.prefix, options.weights, options.budget)
 @options.together(options.method, options.scope, options.allow_even, options.order, options.tuples)
-@options.together(options.by, options.seed, options.reading)
+@options.together(options.by, options.seed, options.reading, options.outputs)
 def _test(
     files: tuple[str, ...], weights: object, allow_even: bool, rng: int | None, **given: Any
 ) -> object:
@@ -44,11 +48,11 @@ def _test(
     return evenly.identity(source, weights, rng=rng, **given)
 
 
-@click.command("compare", cls=Reporting)
+@click.command("compare", cls=Answering)
 @click.argument("first")
 @click.argument("second", required=False)
 @options.together(options.domain, options.prefix, options.budget, options.compared_scope)
-@options.together(options.by, options.reading)
+@options.together(options.by, options.reading, options.outputs)
 def _compare(first: str, second: str | None, **given: Any) -> object:
     """Test whether two files of samples come from the same source.
 
@@ -64,32 +68,30 @@ def _compare(first: str, second: str | None, **given: Any) -> object:
     return evenly.closeness(one, other, domain, **given)
 
 
-@click.command("independence", cls=Reporting)
+@click.command("independence", cls=Answering)
 @click.argument("files", nargs=-1, required=True)
-@options.together(options.budget, options.compared_scope, options.reading)
+@options.together(options.budget, options.compared_scope, options.reading, options.outputs)
 def _independence(files: tuple[str, ...], **given: Any) -> object:
     """Test whether two columns of FILES are independent. Name each with --column."""
     return evenly.independence(read(files, **options.take_reading(given)), **given)
 
 
-@click.command("shape", cls=Reporting)
+@click.command("shape", cls=Answering)
 @click.argument("files", nargs=-1, required=True)
-@options.shape
+@click.option("--is", "shape", required=True, metavar="SHAPE", help=_SHAPES)
 @click.option("--domain", help="A range of integers, such as 0..999. Poisson needs none.")
-@options.together(options.budget, options.seed)
-@options.reading
+@options.together(options.budget, options.seed, options.reading, options.outputs)
 def _shape(files: tuple[str, ...], **given: Any) -> object:
     """Test whether the integers in FILES have a shape, or follow any law of a family."""
     domain = options.take_domain(given)
     return evenly.shape(read(files, **options.take_reading(given, domain)), domain=domain, **given)
 
 
-@click.command("watch", cls=Reporting)
+@click.command("watch", cls=Answering)
 @click.argument("files", nargs=-1)
 @options.together(options.domain, options.prefix, options.weights, options.budget)
 @options.together(options.scope, options.allow_even, options.order)
-@options.together(options.until_fail, options.max_samples)
-@options.reading
+@options.together(options.until_fail, options.max_samples, options.reading, options.outputs)
 def _watch(files: tuple[str, ...], **given: Any) -> object:
     """Read FILES, or standard input, until there is a verdict. Samples must be in the order drawn.
 
@@ -109,18 +111,18 @@ def _watch(files: tuple[str, ...], **given: Any) -> object:
 @click.option("--epsilon", type=float, help="The distance to rule out.  [default: 0.1]")
 @options.together(options.samples, options.weights)
 @click.option("--compare", is_flag=True, help="Plan each side of a comparison of two samples.")
-@options.together(options.delta, options.power, options.method, options.scope)
+@options.together(options.delta, options.power, options.method, options.scope, options.json)
 def _plan(**given: Any) -> object:
     """How many samples a test needs; or, with --samples, the distance that they can find."""
-    domain = options.take_domain(given)
-    return evenly.plan(domain, **given)
+    return evenly.plan(options.take_domain(given), **given)
 
 
-@click.command("power", cls=Reporting)
+@click.command("power", cls=Answering)
 @options.together(options.domain, options.epsilon, options.delta, options.power, options.samples)
 @click.option("--simulate", is_flag=True, help="Also measure the error rates.")
 @click.option("--runs", type=int, default=1000, show_default=True, help="Of the simulation.")
 @click.option("--seed", "rng", type=click.IntRange(0), default=0, help="Of the simulation.")
+@options.outputs
 def _power(domain: str | None, **given: Any) -> object:
     """The testers side by side: the samples that each needs, and its error rates."""
     if domain is None:
@@ -151,7 +153,7 @@ class _Saved:
 @click.argument("files", nargs=-1, required=True)
 @click.option("-o", "--output", required=True, metavar="FILE", help="The counts file to write.")
 @click.option("--whole-rows", is_flag=True, help="Each row is one sample: an ordering or a draw.")
-@options.reading
+@options.together(options.reading, options.json)
 def _count(files: tuple[str, ...], output: str, **given: Any) -> _Saved:
     """Save how often each value in FILES occurs, to merge or test later.
 

@@ -7,6 +7,7 @@ Standard output and error may each be closed, full or no longer read.
 import io
 import json
 import os
+import shlex
 import sys
 import traceback
 from collections.abc import Iterator
@@ -17,21 +18,24 @@ from typing import Any, NoReturn
 import click
 
 from evenly.cli import progress
+from evenly.cli.outputs import report_path
 from evenly.cli.start import INTERRUPTED, UNEXPECTED
 from evenly.core import words
 from evenly.core.errors import InputError
 from evenly.core.verdict import Verdict
+from evenly.report.plot import save_report
 from evenly.report.result import Result
 
 _BAD_INPUT = 2
 _EXIT_CODES = {Verdict.PASS: 0, Verdict.FAIL: 1, Verdict.TOO_EVEN: 1, Verdict.INCONCLUSIVE: 3}
 _OWES_JSON = "evenly.owes_json"
+_ARGUMENTS = "evenly.arguments"
 
 
 class Commands(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         # Options that cannot be parsed are bad input too, so the flag is sought in the bare words.
-        ctx.meta[_OWES_JSON] = "--json" in args
+        ctx.meta[_OWES_JSON], ctx.meta[_ARGUMENTS] = "--json" in args, list(args)
         with _handled(ctx):
             if isinstance(sys.stdout, io.TextIOWrapper):
                 sys.stdout.reconfigure(errors="backslashreplace")
@@ -76,12 +80,10 @@ def _end(ctx: click.Context, message: str, code: int) -> NoReturn:
 class Answering(click.Command):
     """Prints what the command returns, as text or by its `to_dict`, and exits with its verdict."""
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.params.append(click.Option(["--json"], is_flag=True, help="Print one JSON object."))
-
     def invoke(self, ctx: click.Context) -> None:
-        as_json = ctx.params.pop("json")
+        as_json, report = ctx.params.pop("json"), ctx.params.pop("report", None)
+        arguments = ctx.meta[_ARGUMENTS]
+        page = None if report is None else report_path(report, ctx.params, arguments)
         with progress.shown():
             answer = super().invoke(ctx)
             text = json.dumps(answer.to_dict(), allow_nan=False) if as_json else str(answer)
@@ -92,12 +94,17 @@ class Answering(click.Command):
             pass  # A reader such as head may leave early. The exit code is still the verdict's.
         except OSError as error:
             raise InputError(f"cannot write to standard output: {error.strerror}") from None
-        self.after_printing(ctx, answer)
+        if page:
+            save_report(answer, page, " ".join(["evenly", *map(_quoted, arguments)]))
         if isinstance(answer, Result):
             raise SystemExit(_EXIT_CODES[answer.verdict])
 
-    def after_printing(self, ctx: click.Context, answer: Any) -> None:
-        pass
+
+def _quoted(word: str) -> str:
+    """A page cannot show control characters, so they are spelled as bash and zsh read them."""
+    if word.isprintable():
+        return shlex.quote(word)
+    return "$'" + "".join(f"\\x{byte:02x}" for byte in os.fsencode(word)) + "'"
 
 
 def remark(text: str) -> None:

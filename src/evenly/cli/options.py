@@ -86,17 +86,6 @@ def parse_weights(text: str) -> "Weights | Array":
     return Weights.of_pairs([label.strip() for label, _, _ in entries], weights)
 
 
-class _ShapeOption(click.Option):
-    """The shapes are loaded only if the help is shown."""
-
-    def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
-        from evenly.questions.shape.shapes import SHAPES
-
-        self.help = f"{', '.join(SHAPES)}."
-        return super().get_help_record(ctx)
-
-
-shape = click.option("--is", "shape", cls=_ShapeOption, required=True, metavar="SHAPE")
 domain = click.option(
     "--domain",
     help="The possible values: 1000, 2^64, 1..6, red,green, @file, hex:32, uuid4, real:0..1, ...",
@@ -155,6 +144,9 @@ seed = click.option(
     metavar="N",
     help="For the test's own random choices.  [default: a hash of the data]",
 )
+json = click.option("--json", is_flag=True, help="Print one JSON object.")
+_PAGE = "Also write the result, with pictures, as one HTML page."
+outputs = together(json, click.option("--report", metavar="FILE.html", help=_PAGE))
 until_fail = click.option("--until-fail", is_flag=True, help="Keep watching past a pass.")
 samples = _parsed("--samples", "N", evaluate, "A number of samples, such as 5000, 1e6 or 2^20.")
 max_samples = _parsed(
