@@ -2,7 +2,6 @@
 
 from collections import Counter
 from datetime import UTC, timedelta
-from threading import Event
 
 import numpy as np
 import pandas as pd
@@ -79,25 +78,16 @@ def test_the_quick_check_of_quotes_accepts_nothing_more(pieces):
     assert fast_rows._is_plainly_quoted(block, ",") or not fast_rows._quotes_fill_cells(block, ",")
 
 
-def test_reading_ahead_keeps_the_order_and_its_room():
-    made, is_full = [], Event()
-
+@pytest.mark.parametrize("length", [0, 1, 6])
+def test_reading_ahead_keeps_the_order_of_batches_and_faults(length):
     def batches():
-        for number in range(6):
-            made.append(number)
-            if number == 2:
-                is_full.set()
-            yield Batch((np.full(10, number, np.uint8),))
+        yield from (Batch(([number],)) for number in range(length))
         raise evenly.InputError("cut short")
 
-    ahead = read_ahead(batches(), room=25)
-    seen = [next(ahead)]
-    assert is_full.wait(60)
-    seen.append(next(ahead))
-    assert made == [0, 1, 2]
+    seen = []
     with pytest.raises(evenly.InputError, match="cut short"):
-        seen.extend(ahead)
-    assert [batch.columns[0][0] for batch in seen] == list(range(6))
+        seen.extend(read_ahead(batches()))
+    assert [batch.columns[0][0] for batch in seen] == list(range(length))
 
 
 def test_long_json_lines_keep_every_row_and_its_number(tmp_path):

@@ -47,9 +47,9 @@ def arrow_column(column: "pa.Array | pa.ChunkedArray", place: Place) -> Column:
     if pa.types.is_temporal(kind) and not pa.types.is_interval(kind):
         return _time_column(column, place)
     if _is_list(kind) and pa.types.is_integer(kind.value_type):
-        cells, width = column.flatten(), len(column[0])
-        if width and not cells.null_count and (_lengths(column) == width).all():
-            return array_column(np.from_dlpack(cells).reshape(-1, width), place)
+        cells, lengths = column.flatten(), np.from_dlpack(column.value_lengths())
+        if lengths[0] and not cells.null_count and (lengths == lengths[0]).all():
+            return array_column(np.from_dlpack(cells).reshape(len(column), -1), place)
     return list_column(_python_values(column, place), place)
 
 
@@ -124,10 +124,6 @@ def _is_list(kind: "pa.DataType") -> bool:
     return "list" in str(kind).partition("<")[0]
 
 
-def _lengths(lists: "pa.Array") -> Any:
-    return np.from_dlpack(lists.value_lengths())
-
-
 def _python_values(column: "pa.Array", place: Place) -> list[Any]:
     """A list, a struct or a map is a tuple, whose cells are read as a column of them would be."""
     import pyarrow as pa
@@ -138,7 +134,7 @@ def _python_values(column: "pa.Array", place: Place) -> list[Any]:
     if pa.types.is_map(kind):
         column = column.cast(pa.list_(pa.struct([kind.key_field, kind.item_field])))
     if _is_list(column.type):
-        lengths = _lengths(column)
+        lengths = np.from_dlpack(column.value_lengths())
         ends = lengths.cumsum()
         cells = iter(_cells(column.flatten(), lambda at: place(ends.searchsorted(at, "right"))))
         return [tuple(islice(cells, length)) for length in lengths.tolist()]

@@ -1,26 +1,26 @@
 """Whatever a caller passes as samples, as a source."""
 
 from array import array
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from functools import partial
-from itertools import chain, count, islice
+from itertools import chain, islice
 from os import PathLike
 from typing import Any
 
 import numpy as np
 
 from evenly.core import progress, words
-from evenly.core.batch import Batch, Column, Place, Reading, index_place
+from evenly.core.batch import Batch, Place, Reading, index_place
 from evenly.core.errors import InputError
 from evenly.core.labels import from_numpy
 from evenly.domains.base import Domain
 from evenly.engines.frame import Frame, engine_of
 from evenly.inputs import frames
-from evenly.inputs.missing import REFUSE, Rules
+from evenly.inputs.missing import REFUSE, Rules, dropped_notes
 from evenly.inputs.roles import Chooser, Roles, as_batch, wanted_roles
-from evenly.inputs.row_order import RowOrder, row_order_of
-from evenly.inputs.source import BatchSource, DroppingSource, EngineSource, Source
+from evenly.inputs.row_order import RowOrder
+from evenly.inputs.source import BatchSource, EngineSource, Source
 from evenly.inputs.units import OncePerUnit
 from evenly.inputs.value_counts import as_counts, counts_batch
 from evenly.inputs.values import count_column_of
@@ -54,22 +54,20 @@ def as_source(
     """
     wanted = wanted_roles(column, count_column, unit, by)
     named = any(wanted) or apart
-    is_plain = missing is None and mixed == "refuse" and not apart
-    rules = REFUSE if is_plain else Rules(missing, mixed, apart)
-    if not named and type(samples) in (np.ndarray, list) and frames.column_names(samples) is None:
-        values = _of_column(samples, domain, rules)
-        values.row_order = RowOrder.DRAWN
-        return values
+    rules = Rules(missing, mixed, apart)
     if isinstance(samples, Source):
-        source = samples.choosing(wanted, rules) if named or not is_plain else samples
+        source = samples.choosing(wanted, rules) if named or rules != REFUSE else samples
         return source.within(domain) if domain else source
-    if isinstance(samples, Mapping) and not named:
+    if not named and isinstance(samples, np.ndarray) and not samples.dtype.names:
+        return _of_values(samples, domain, rules, RowOrder.DRAWN)
+    if not named and isinstance(samples, Mapping):
         return of_mapping(samples, rules)
     if not named and (counts := as_counts(samples, domain, rules)) is not None:
-        return _ready([counts], rules, _COUNTS_READING)
+        return _Given([counts], _COUNTS_READING)
     if (names := frames.column_names(samples)) is not None:
         return _of_frame(samples, names, wanted, rules)
-    engine = engine_of(samples, frames.library_of(samples))
+    library = frames.library_of(samples)
+    engine = engine_of(samples, library)
     if engine and engine.names is not None:
         chooser, chosen = _choose(engine.names, wanted, rules)
         read = partial(_of_partition, chooser, chosen, rules)
@@ -85,82 +83,72 @@ def as_source(
         raise InputError(
             f"column, count_column, unit and by need a frame, not a {type(samples).__name__}"
         )
-    values = _of_values(samples, domain, rules)
-    values.row_order = row_order_of(samples)
-    return values
+    order = RowOrder.STORED if library in frames.LIBRARIES else RowOrder.DRAWN
+    return _of_values(samples, domain, rules, RowOrder.NONE if isinstance(samples, Set) else order)
 
 
 def of_mapping(counts: Any, rules: Rules = REFUSE) -> Source:
-    batch = counts_batch([list(counts)], list(counts.values()), rules)
-    return _ready([batch], rules, _COUNTS_READING)
+    return _Given([counts_batch([list(counts)], list(counts.values()), rules)], _COUNTS_READING)
 
 
-def _ready(
-    batches: Iterable[Batch], rules: Rules, reading: Reading = BatchSource.reading
-) -> BatchSource:
-    return (DroppingSource if rules.missing == "drop" else BatchSource)(batches, reading)
+class _Given(BatchSource):
+    """What the caller passed. Its reading counts the rows that were left out."""
+
+    def batches(self, *, numeric: bool = False) -> Iterator[Batch]:
+        dropped = 0
+        for batch in self._ready:
+            if dropped := dropped + batch.dropped:
+                self.reading = replace(self.reading, notes=dropped_notes(dropped))
+            yield batch
 
 
-def _column_batch(values: Any, place: Place, rules: Rules) -> Batch:
-    if rules is REFUSE:
-        return Batch((frames.column_of(values, place),), place=place)
-    read = Roles((values,)).read(lambda data, lenient: frames.cells_of(data, place, lenient), rules)
-    return as_batch(read, place, rules)
+def _of_values(samples: Any, domain: Domain | None, rules: Rules, order: RowOrder) -> Source:
+    """One column, or any iterable."""
+    if (values := _whole_column(samples)) is None:
+        source = _Given(_batches_of(samples, rules))
+    else:
+        source = _Given([batch := frames.batch_of(Roles((values,)), index_place, rules)])
+        if domain and getattr(batch.columns[0], "shape", None) == (domain.size,):
+            source.reading = _MAY_BE_COUNTS
+    source.row_order = order
+    return source
 
 
-def _of_values(samples: Any, domain: Domain | None, rules: Rules) -> BatchSource:
+def _whole_column(samples: Any) -> Any:
+    """None for an iterable that is read a batch at a time."""
+    if isinstance(samples, np.ndarray | tuple) or type(samples) is list:
+        return samples
     if isinstance(samples, str | PathLike):
         raise InputError(
             f"{words.label(samples)} is one piece of text, not samples. Use evenly.read(path) for "
             "a file, or list(text) to test its characters"
         )
     if isinstance(samples, bytes | bytearray | memoryview | array):
-        return _of_column(np.asarray(memoryview(samples)), domain, rules)
-    if isinstance(samples, np.ndarray | tuple) or (
-        frames.library_of(samples) in frames.LIBRARIES and hasattr(samples, "__len__")
-    ):
-        return _of_column(samples, domain, rules)
+        return np.asarray(memoryview(samples))
+    if frames.library_of(samples) in frames.LIBRARIES and hasattr(samples, "__len__"):
+        return samples
     if hasattr(samples, "__array__") and not isinstance(samples, np.generic):
-        return _of_column(np.asarray(samples), domain, rules)
+        return np.asarray(samples)
     if not isinstance(samples, Iterable):
         raise InputError(
             "samples must be an array, an iterable, a column, a frame or counts, not "
             f"{words.label(samples)}"
         )
-    return _ready(_batches_of(samples, rules), rules)
-
-
-def _of_column(values: Any, domain: Domain | None, rules: Rules) -> BatchSource:
-    batch = _column_batch(values, index_place, rules)
-    [column] = batch.columns
-    if domain and isinstance(column, np.ndarray) and column.shape == (domain.size,):
-        return _ready([batch], rules, _MAY_BE_COUNTS)
-    return _ready([batch], rules)
+    return None
 
 
 def _batches_of(values: Iterable[Any], rules: Rules) -> Iterator[Batch]:
-    for start, part in zip(count(0, _BATCH), _parts_of(values), strict=False):
-        yield _column_batch(part, _from(start), rules)
-        progress.report("Reading", start + len(part))
-
-
-def _parts_of(values: Iterable[Any]) -> Iterator[Column]:
-    if (
-        isinstance(values, range)
-        and max(map(abs, (values.start, values.stop, values.step))) < 2**62
-    ):
-        for start in range(0, len(values), _BATCH):
-            part = values[start : start + _BATCH]
-            yield np.arange(len(part)) * part.step + part.start
-        return
     rest = iter(values)
     first = list(islice(rest, 1))
     rows: Iterator[Any] = chain(first, rest)
     if first and isinstance(first[0], list | np.ndarray):
         # A shuffler may yield the same object each time, changed in place.
         rows = map(_copied, rows)
+    start = 0
     while some := list(islice(rows, _BATCH)):
-        yield some
+        yield frames.batch_of(Roles((some,)), partial(_index_from, start), rules)
+        start += len(some)
+        progress.report("Reading", start)
 
 
 def _copied(row: Any) -> Any:
@@ -169,8 +157,8 @@ def _copied(row: Any) -> Any:
     return tuple(row) if isinstance(row, list) else row
 
 
-def _from(start: int) -> Place:
-    return lambda row: index_place(start + row)
+def _index_from(start: int, row: int) -> str:
+    return index_place(start + row)
 
 
 def _choose(names: list[Hashable], wanted: Roles[Any], rules: Rules) -> tuple[Chooser, Roles[int]]:
@@ -186,9 +174,7 @@ def _choose(names: list[Hashable], wanted: Roles[Any], rules: Rules) -> tuple[Ch
 def _of_frame(frame: Any, names: list[Hashable], wanted: Roles[Any], rules: Rules) -> Source:
     chooser, chosen = _choose(names, wanted, rules)
     data = [frames.column_at(frame, names, index) for index in chosen.all]
-    source = _ready(
-        [_batch(chooser, chosen, rules, index_place, data)], rules, chooser.reading(chosen)
-    )
+    source = _Given([_batch(chooser, chosen, rules, index_place, data)], chooser.reading(chosen))
     source.grouping = chosen.grouping(rules)
     return OncePerUnit(source, rules) if chosen.unit else source
 
@@ -199,7 +185,7 @@ def _of_partition(chooser: Chooser, chosen: Roles[int], rules: Rules, data: list
 
 
 def _of_series_partition(rules: Rules, data: list[Any]) -> Batch:
-    return _column_batch(data[0], _some_row, rules)
+    return frames.batch_of(Roles((data[0],)), _some_row, rules)
 
 
 def _some_row(_: int) -> str:

@@ -73,11 +73,8 @@ class Counts(Mapping[Hashable, int], Source):
             yield Batch((self._labels,), self._counts, lambda _: f"an entry of {name}")
 
     def choosing(self, wanted: Roles[Any], rules: Rules) -> Source:
-        if (
-            rules.missing in ("refuse", "drop")
-            and isinstance(self._labels, list)
-            and None in self._labels
-        ):
+        has_missing = isinstance(self._labels, list) and None in self._labels
+        if has_missing and rules.missing in ("refuse", "drop"):
             return of_mapping(self, rules).choosing(wanted, rules)
         return super().choosing(wanted, rules)
 
@@ -158,10 +155,10 @@ def _source_of(counts: Any) -> Source:
         return counts
     if labelled := labelled_numbers(counts):
         return BatchSource([counts_batch(*labelled)])
-    if frames.column_names(counts) is not None and not isinstance(counts, Mapping):
-        raise InputError("for counts in a frame, use evenly.count(frame, count_column=...)")
     if isinstance(counts, Mapping):
         return of_mapping(counts)
+    if frames.column_names(counts) is not None:
+        raise InputError("for counts in a frame, use evenly.count(frame, count_column=...)")
     if hasattr(counts, "__array__") and frames.library_of(counts) not in frames.LIBRARIES:
         counts = np.asanyarray(counts)
     if isinstance(counts, str | set) or not isinstance(counts, Iterable):

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Mapping
 from contextlib import suppress
-from functools import lru_cache
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from evenly.counting.dictionaries import numbered_views
 from evenly.counting.key_counts import narrowed
 from evenly.counting.lookup import Lookup
 from evenly.inputs.arrow import arrow_column
-from evenly.inputs.missing import REFUSE, Rules, among, around_missing
+from evenly.inputs.missing import Rules, among, around_missing
 from evenly.inputs.roles import Roles, as_batch
 from evenly.inputs.values import (
     MissingValueError,
@@ -29,13 +29,7 @@ LIBRARIES = ("pandas", "polars", "pyarrow")
 
 def library_of(data: object) -> str:
     """The package that defines the object's class, or the class that it extends."""
-    kind: Any = type(data)
-    return _library_of(kind)
-
-
-@lru_cache(256)
-def _library_of(kind: type) -> str:
-    packages = [cls.__module__.partition(".")[0] for cls in kind.__mro__]
+    packages = [cls.__module__.partition(".")[0] for cls in type(data).__mro__]
     return next((name for name in packages if name in LIBRARIES), packages[0])
 
 
@@ -60,16 +54,25 @@ def column_at(frame: Any, names: list[Hashable], index: int) -> Any:
     return frame.column(index) if library == "pyarrow" else frame[names[index]]
 
 
-def stored_batch(columns: Roles[Any], place: Place, rules: Rules = REFUSE) -> Batch:
-    """From a file's columns that come with their types, Arrow's or NumPy's."""
-    read = columns.read(lambda data, lenient: narrowed(cells_of(data, place, lenient)), rules)
+def batch_of(columns: Roles[Any], place: Place, rules: Rules) -> Batch:
+    """From columns in memory, of any library."""
+    read = columns.read(lambda data, lenient: cells_of(data, place, lenient), rules)
     return as_batch(read, place, rules)
+
+
+def stored_batch(columns: Roles[Any], place: Place, rules: Rules) -> Batch:
+    """The same for a file's columns, whose integers are ours to narrow."""
+    batch = batch_of(columns, place, rules)
+    return replace(batch, columns=tuple(map(narrowed, batch.columns)))
 
 
 def cells_of(data: Any, place: Place, lenient: bool) -> Column | Lookup:
     """If `lenient`, the column may have missing cells."""
-    with suppress(*[MissingValueError] if lenient else []):
+    try:
         return column_of(data, place)
+    except MissingValueError:
+        if not lenient:
+            raise
     if library_of(data) == "polars" and (arrow := _polars_arrow(data)) is not None:
         data = arrow
     if (missing := _missing_marks(data)) is not None:
@@ -115,35 +118,29 @@ def column_of(data: Any, place: Place) -> Column:
     """Any one column that is in memory."""
     if isinstance(data, np.ndarray):
         return array_column(data, place)
-    if isinstance(data, list):
-        return list_column(data, place)
     library = library_of(data)
+    if library == "pandas":
+        return _pandas_column(data, place)
     if library == "pyarrow":
         return arrow_column(data, place)
     if library == "polars":
-        if (arrow := _polars_arrow(data)) is not None:
-            return arrow_column(arrow, place)
-    elif library == "pandas":
-        return _pandas_column(data, place)
-    return list_column(data.to_list() if library == "polars" else list(data), place)
+        arrow = _polars_arrow(data)
+        return list_column(data.to_list(), place) if arrow is None else arrow_column(arrow, place)
+    return list_column(data if isinstance(data, list) else list(data), place)
 
 
 def _pandas_column(series: Any, place: Place) -> Column:
     if isinstance(series.dtype, np.dtype):
         return array_column(series.to_numpy(), place)
+    # Arrow would give mixed categories one type, and so round integers.
+    if series.dtype.name == "category" and series.dtype.categories.inferred_type != "string":
+        codes = getattr(series, "array", series).codes
+        refuse_missing(codes < 0, place)
+        return _pandas_column(series.dtype.categories.take(codes), place)
     import pyarrow as pa
 
     try:
-        if series.dtype.name == "category":
-            held = getattr(series, "array", series)
-            refuse_missing(held.codes < 0, place)
-            # Arrow would give mixed categories one type, and so round integers.
-            if held.categories.inferred_type != "string":
-                return _pandas_column(held.categories.take(held.codes), place)
-            names = pa.array(held.categories.to_numpy())
-            column = pa.DictionaryArray.from_arrays(held.codes, names, safe=False)
-        else:
-            column = pa.array(series)
+        column = pa.array(series)
     except (pa.ArrowException, OverflowError, TypeError, UnicodeError):
         return list_column(series.tolist(), place)
     return arrow_column(column, place)

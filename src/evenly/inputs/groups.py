@@ -31,7 +31,6 @@ from evenly.inputs.source import BatchSource, Source
 
 MOST_GROUPS = 10_000
 
-_FEW_ROWS = 64
 _BATCH_ROWS = 1 << 18
 
 Rows = Callable[[], Iterable[KeyedRows]]
@@ -83,24 +82,21 @@ class Parts:
 
     def add(self, cells: Cells) -> None:
         known = self._numbers
-        numbers = [known.setdefault(label, len(known)) for label in cells.groups]
+        listed = [known.setdefault(label, len(known)) for label in cells.groups]
         if len(known) > MOST_GROUPS:
             raise InputError(
                 f"{self._source.reading.name} has more than {MOST_GROUPS:,} groups, which is the "
                 "limit; choose a coarser column for by= (--by). For users or keys, see unit="
             )
         self.samples += samples_in(cells.rows)
+        numbers, counts = np.array(listed, np.min_scalar_type(MOST_GROUPS)), cells.rows.counts
         for kind, keys, rows in self._keyer.split(cells.rows.columns):
             chosen = slice(None) if rows is None else rows
-            counts = None if cells.rows.counts is None else cells.rows.counts[chosen]
-            if len(numbers) == 1:
-                bounds = np.append(np.zeros(numbers[0] + 1, np.int64), len(keys))
-            else:
-                own = np.array(numbers, np.min_scalar_type(MOST_GROUPS))[cells.numbers[chosen]]
-                order = own.argsort(kind="stable")
-                keys, counts = keys.take(order, axis=0), None if counts is None else counts[order]
-                bounds = running_totals(np.bincount(own))
-            kept_counts = None if counts is None else self._kept(counts)
+            groups = numbers[cells.numbers[chosen]]
+            order = groups.argsort(kind="stable")
+            keys = keys.take(order, axis=0)
+            kept_counts = None if counts is None else self._kept(counts[chosen][order])
+            bounds = running_totals(np.bincount(groups))
             self._chunks.append(_Chunk(kind, bounds, self._kept(keys), kept_counts))
 
     @property
@@ -150,17 +146,19 @@ class _Part(BatchSource):
             return f"a row of {words.printable(self.reading.name)}"
 
         for kinds in _gathered(self._read()):
-            for together in _columns_of(kinds):
+            # A column for each family of kinds keeps numbers in arrays.
+            for together in _grouped(kinds, lambda rows: rows.kind.family):
                 keys = {rows.kind: rows.keys for rows in together}
                 yield Batch((label_column(together[0].keyer, keys),), _counts_of(together), place)
 
 
-def _columns_of(kinds: list[KeyedRows]) -> Iterable[list[KeyedRows]]:
-    """A column of each family keeps numbers in arrays, but a few rows are quicker as one."""
-    is_short, columns = sum(len(rows.keys) for rows in kinds) <= _FEW_ROWS, defaultdict(list)
-    for rows in kinds:
-        columns[rows.keyer, None if is_short else rows.kind.family].append(rows)
-    return columns.values()
+def _grouped(
+    pieces: Iterable[KeyedRows], key: Callable[[KeyedRows], Hashable]
+) -> Iterable[list[KeyedRows]]:
+    groups = defaultdict(list)
+    for rows in pieces:
+        groups[rows.keyer, key(rows)].append(rows)
+    return groups.values()
 
 
 def _gathered(pieces: Iterable[KeyedRows]) -> Iterator[list[KeyedRows]]:
@@ -169,21 +167,16 @@ def _gathered(pieces: Iterable[KeyedRows]) -> Iterator[list[KeyedRows]]:
     for rows in pieces:
         waiting.append(rows)
         if (size := size + len(rows.keys)) >= _BATCH_ROWS:
-            yield list(_by_kind(waiting))
+            yield _by_kind(waiting)
             waiting, size = [], 0
-    yield list(_by_kind(waiting))
+    yield _by_kind(waiting)
 
 
-def _by_kind(pieces: Iterable[KeyedRows]) -> Iterator[KeyedRows]:
-    kinds = defaultdict(list)
-    for rows in pieces:
-        kinds[rows.keyer, rows.kind].append(rows)
-    for (keyer, kind), some in kinds.items():
-        if len(some) == 1:
-            yield some[0]
-        else:
-            keys = np.concatenate([rows.keys for rows in some])
-            yield KeyedRows(keyer, kind, keys, _counts_of(some))
+def _by_kind(pieces: Iterable[KeyedRows]) -> list[KeyedRows]:
+    return [
+        replace(some[0], keys=np.concatenate([rows.keys for rows in some]), counts=_counts_of(some))
+        for some in _grouped(pieces, lambda rows: rows.kind)
+    ]
 
 
 def _summed(pieces: Iterable[KeyedRows]) -> list[KeyedRows]:

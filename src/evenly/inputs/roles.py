@@ -15,7 +15,7 @@ from evenly.core.errors import InputError
 from evenly.counting.cells import Grouping
 from evenly.counting.lookup import Lookup
 from evenly.counting.rows import plain, samples_in, select
-from evenly.inputs.missing import REFUSE, Rules
+from evenly.inputs.missing import Rules
 from evenly.inputs.values import count_column_of
 
 Item = TypeVar("Item")
@@ -42,10 +42,14 @@ class Roles(NamedTuple, Generic[Item]):
 
     def read(self, function: Callable[[Item, bool], Other], rules: Rules) -> "Roles[Other]":
         """Like `map`. The function is also told whether the column may have missing cells."""
-        missing, keeps = rules.missing, rules.missing != "refuse"
-        lenient = (keeps and bool(missing or self.is_apart(rules)), missing == "drop", False, keeps)
-        pairs = zip(self, lenient, strict=True)
-        return Roles(*(tuple(function(item, each) for item in role) for role, each in pairs))
+        in_keys = rules.missing != "refuse"
+        in_values = in_keys if rules.missing else self.is_apart(rules)
+        return Roles(
+            tuple([function(item, in_values) for item in self.values]),
+            tuple([function(item, rules.missing == "drop") for item in self.unit]),
+            tuple([function(item, False) for item in self.counts]),
+            tuple([function(item, in_keys) for item in self.by]),
+        )
 
     def is_apart(self, rules: Rules) -> bool:
         """A single column is read like any other sample."""
@@ -66,7 +70,7 @@ def wanted_roles(column: Any, count_column: Any, unit: Any, by: Any = None) -> R
     return Roles(several(column), alone(unit), alone(count_column), several(by))
 
 
-def as_batch(columns: Roles[Any], place: Place, rules: Rules = REFUSE) -> Batch:
+def as_batch(columns: Roles[Any], place: Place, rules: Rules) -> Batch:
     """The group's key leads. The unit follows, until `OncePerUnit` or an engine takes it off."""
     counts = count_column_of(columns.counts[0], place) if columns.counts else None
     batch = Batch(columns.by + columns.values + columns.unit, counts, place)
@@ -168,11 +172,8 @@ class Chooser:
         names = (words.label(self.names[i]) if self.named else str(i + 1) for i in indices)
         return f"{'column' if len(indices) == 1 else 'columns'} {', '.join(names)}"
 
-    def how(self, chosen: Roles[int]) -> str:
+    def reading(self, chosen: Roles[int]) -> Reading:
         counted = f", counted by {self.titles(chosen.counts)}" if chosen.counts else ""
         by = f", by {self.titles(chosen.by)}" if chosen.by else ""
-        return f"from {self.titles(chosen.values)}{counted}{by}"
-
-    def reading(self, chosen: Roles[int]) -> Reading:
         names = tuple(self.names[index] if self.named else index + 1 for index in chosen.values)
-        return Reading(how=self.how(chosen), columns=names)
+        return Reading(how=f"from {self.titles(chosen.values)}{counted}{by}", columns=names)

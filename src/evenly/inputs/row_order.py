@@ -1,10 +1,8 @@
 """What the order of a source's rows means."""
 
-from collections.abc import Set
 from enum import Enum, auto
 
 from evenly.core.errors import InputError
-from evenly.inputs import frames
 
 
 class RowOrder(Enum):
@@ -13,14 +11,6 @@ class RowOrder(Enum):
     STORED = auto()
     """They have an order, but tables are often sorted, grouped or joined."""
     NONE = auto()
-
-
-def row_order_of(samples: object) -> RowOrder:
-    """Of one column of values."""
-    if isinstance(samples, Set):
-        return RowOrder.NONE
-    in_table = frames.library_of(samples) in frames.LIBRARIES
-    return RowOrder.STORED if in_table else RowOrder.DRAWN
 
 
 def engine_lacks_order(option: str) -> InputError:

@@ -30,7 +30,7 @@ class Source(ABC):
     frame: Frame | None = None
     """Set if they lie in an engine, which then does the counting."""
     grouping = Grouping()
-    """True if the rows fall into parts. They are then read through inputs/groups.py."""
+    """How the rows fall into parts, if they do. They are then read through inputs/groups.py."""
 
     @property
     def may_be_table(self) -> bool:
@@ -108,17 +108,6 @@ class BatchSource(Source):
 
     def batches(self, *, numeric: bool = False) -> Iterator[Batch]:
         return iter(self._ready)
-
-
-class DroppingSource(BatchSource):
-    """Batches that have left rows out, which its reading counts."""
-
-    def batches(self, *, numeric: bool = False) -> Iterator[Batch]:
-        dropped = 0
-        for batch in self._ready:
-            if dropped := dropped + batch.dropped:
-                self.reading = replace(self.reading, notes=dropped_notes(dropped))
-            yield batch
 
 
 class Relay(Source):

@@ -10,8 +10,7 @@ from evenly.counting.rows import select
 from evenly.domains.base import CodedDomain, Domain
 from evenly.inputs import frames
 from evenly.inputs.missing import REFUSE, Rules
-from evenly.inputs.roles import Roles, as_batch
-from evenly.inputs.values import count_column_of
+from evenly.inputs.roles import Roles
 
 _NAMES = ("count", "proportion")
 _PROBED_LABELS = 16
@@ -43,19 +42,14 @@ def labelled_numbers(data: Any) -> tuple[list[Any], Any] | None:
 
 
 def counts_batch(labels: list[Any], numbers: Any, rules: Rules = REFUSE) -> Batch:
-    if rules is REFUSE:
-        *cells, seen = (frames.column_of(data, entry_place) for data in (*labels, numbers))
-        return Batch(tuple(cells), count_column_of(seen, entry_place), entry_place)
-    columns = Roles(tuple(labels), counts=(numbers,))
-    read = columns.read(lambda data, lenient: frames.cells_of(data, entry_place, lenient), rules)
-    return as_batch(read, entry_place, rules)
+    return frames.batch_of(Roles(tuple(labels), counts=(numbers,)), _entry_place, rules)
 
 
-def entry_place(row: int) -> str:
+def _entry_place(row: int) -> str:
     return f"entry {row + 1} of the counts"
 
 
-def as_counts(data: Any, domain: Domain | None, rules: Rules = REFUSE) -> Batch | None:
+def as_counts(data: Any, domain: Domain | None, rules: Rules) -> Batch | None:
     """None if the data are samples. Data that could be either are refused."""
     if frames.library_of(data) == "pandas" and getattr(data, "shape", ())[1:] == (1,):
         data = data.iloc[:, 0]
@@ -79,20 +73,15 @@ def _refuse_unreadable_counts(data: Any) -> None:
             "the Dask Series could hold counts or samples. If it came from value_counts, pass the "
             "column itself; if its values are the samples, pass series.reset_index(drop=True)"
         )
-    if _is_from_unique(data):
+    # As numpy.unique gives them with return_counts.
+    if not (isinstance(data, tuple) and list(map(type, data[:3])) == [np.ndarray] * 2):
+        return
+    values, counts = data
+    if counts.shape == values.shape[:1] and counts.dtype.kind == "i" and (counts > 0).all():
         raise InputError(
             "the two arrays could be values with their counts, or two samples. For the first, pass "
             "dict(zip(values, counts)); for the second, pass numpy.stack(arrays)"
         )
-
-
-def _is_from_unique(data: Any) -> bool:
-    """Whether it is like what numpy.unique gives with return_counts."""
-    if not (isinstance(data, tuple) and list(map(type, data[:3])) == [np.ndarray] * 2):
-        return False
-    values, counts = data
-    is_counts = counts.ndim == 1 and counts.dtype.kind == "i" and (counts > 0).all()
-    return bool(is_counts and len(values) == len(counts))
 
 
 def _is_series(data: Any) -> bool:
@@ -103,10 +92,11 @@ def _holds_counts(series: Any, labels: list[Any], domain: Domain | None) -> bool
     index = series.index
     # Filtering and shuffling leave row numbers, which are integers with no name.
     labelled = index.dtype.kind not in "iu" or index.name is not None
-    numbered = not labelled and type(index).__name__ == "RangeIndex"
-    named_so = series.name in _NAMES and not numbered
-    if numbered or series.dtype.kind not in "iuf" or not len(series):
+    if not labelled and type(index).__name__ == "RangeIndex":
         return False
+    if series.dtype.kind not in "iuf" or not len(series):
+        return False
+    named_so = series.name in _NAMES
     if not (labelled or named_so or _is_like_group_sizes(series)):
         return False
     if series.hasnans or series.min() < 0 or not index.is_unique:
@@ -118,8 +108,8 @@ def _holds_counts(series: Any, labels: list[Any], domain: Domain | None) -> bool
     if named_so and (labelled or series.is_monotonic_decreasing):
         return True
     if isinstance(domain, CodedDomain):
-        keys = _labels(labels)
-        values_fit = _fits(domain, _labels([series]))
+        keys = frames.batch_of(Roles(tuple(labels)), _entry_place, REFUSE)
+        values_fit = _fits(domain, frames.batch_of(Roles((series,)), _entry_place, REFUSE))
         if not values_fit and _fits(domain, keys):
             return True
         # One stray label is a fault in the counts, and no sign that they are samples.
@@ -147,10 +137,6 @@ def _is_like_group_sizes(series: Any) -> bool:
     # Where some values never came up, many came up once, and few as often as the commonest.
     singles, commonest = int(np.sum(sizes == 1)), int(np.sum(sizes == sizes.max()))
     return bool(singles == len(sizes) > _FEW_ROWS or singles >= max(4 * commonest, min(gaps, 10)))
-
-
-def _labels(columns: list[Any]) -> Batch:
-    return Batch(tuple(frames.column_of(column, entry_place) for column in columns))
 
 
 def _fits(domain: CodedDomain, batch: Batch) -> bool:

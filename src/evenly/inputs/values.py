@@ -43,7 +43,8 @@ def list_column(values: list[Any], place: Place) -> Column:
     types = set(map(type, values))
     if types == {bytes} and len(values) >= _LONG:
         return Text.of_bytes(values).to_arrow(binary=True)
-    if len(types) == 1 and types <= {np.datetime64, np.timedelta64} and _share_a_unit(values):
+    # np.array would move times of several units to the finest, where a far date wraps round.
+    if types <= {np.datetime64, np.timedelta64} and len({each.dtype for each in values}) == 1:
         return array_column(np.array(values), place)
     # Python takes two timestamps for one only if they differ in nothing but their fold.
     if all(map(_is_timestamp, types)) and not any(map(attrgetter("fold"), values)):
@@ -94,7 +95,11 @@ def count_column_of(column: Column, place: Place) -> IntArray:
             counts = column.astype(np.int64)
             if column.dtype.kind in "iu" or (counts == column).all():
                 return counts
-    return np.array([_count(c, row, place) for row, c in enumerate(rows_of(column))], np.int64)
+    cells: list[Any] = rows_of(column)
+    for row, cell in enumerate(cells):
+        if fault := fault_of_count(cell):
+            raise InputError(f"the count {words.label(cell)} at {place(row)} {fault}")
+    return np.array(list(map(int, cells)), np.int64)
 
 
 def refuse_missing(missing: Array, place: Place) -> None:
@@ -120,12 +125,6 @@ def _is_missing(value: Any) -> bool:
     except InputError as error:
         return isinstance(error, MissingValueError)
     return False
-
-
-def _count(count: Any, row: int, place: Place) -> int:
-    if fault := fault_of_count(count):
-        raise InputError(f"the count {words.label(count)} at {place(row)} {fault}")
-    return int(count)
 
 
 def fault_of_count(count: Any) -> str:
@@ -187,11 +186,6 @@ def _long_text(values: Any) -> Column | None:
         if isinstance(array, pa.StringArray) and not array.null_count:
             return array
     return None
-
-
-def _share_a_unit(values: list[Any]) -> bool:
-    """np.array would move all to the finest unit, where a far date wraps round."""
-    return len(set(map(attrgetter("dtype"), values))) == 1
 
 
 def _may_hold_nat(values: Array) -> bool:

@@ -1,11 +1,12 @@
 """Reading ahead on other threads. Outcomes and faults still come in their order."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import copy_context
-from itertools import chain, islice
-from typing import TypeVar
+from functools import partial
+from itertools import chain, islice, repeat, takewhile
+from typing import Any, TypeVar
 
 from evenly.compiled.threads import thread_count
 from evenly.core.batch import Batch
@@ -19,7 +20,6 @@ Parsed = tuple[Block, Batch | None]
 _LARGE_BLOCK = 1 << 16
 """Below this many bytes, Python is done before Arrow has loaded."""
 _PIECE_BYTES = 1 << 18
-_MOST_AHEAD = 64
 
 
 def parse_ahead(
@@ -34,43 +34,28 @@ def parse_ahead(
         # One odd line should not leave megabytes to Python.
         return [(piece, parse(piece)) for piece in block.pieces(_PIECE_BYTES)]
 
-    # A pipe's next block may be long in coming.
-    return chain.from_iterable((_map_ahead if file.size else map)(attempt, blocks))
+    # A pipe's next block may be long in coming, and a file's first may be its only one.
+    yield from chain.from_iterable(map(attempt, islice(blocks, 1) if file.size else blocks))
+    yield from chain.from_iterable(_ahead((partial(attempt, b) for b in blocks), thread_count()))
 
 
-def _map_ahead(function: Callable[[Block], Outcome], blocks: Iterator[Block]) -> Iterator[Outcome]:
-    yield from map(function, islice(blocks, 1))
+def read_ahead(batches: Iterator[Batch]) -> Iterator[Batch]:
+    """The same batches, made on another thread while the last is counted."""
+    fetch: Callable[[], Any] = partial(copy_context().run, next, batches, None)
+    yield from takewhile(lambda batch: batch is not None, _ahead(repeat(fetch), threads=1))
+
+
+def _ahead(calls: Iterable[Callable[[], Outcome]], threads: int) -> Iterator[Outcome]:
     pending: deque[Future[Outcome]] = deque()
-    with ThreadPoolExecutor(thread_count()) as pool:
+    with ThreadPoolExecutor(threads) as pool:
         try:
-            for block in blocks:
-                pending.append(pool.submit(function, block))
-                if len(pending) > 2 * thread_count():
-                    yield pending.popleft().result()
+            for call in calls:
+                pending.append(pool.submit(call))
+                if len(pending) > 2 * threads:
+                    yield pending[0].result()  # If it raises, it does so again below.
+                    pending.popleft()
         except InputError:
             # The blocks before a damaged one may have an earlier fault.
             yield from map(Future.result, pending)
             raise
         yield from map(Future.result, pending)
-
-
-def read_ahead(batches: Iterator[Batch], room: int) -> Iterator[Batch]:
-    """Stays one batch ahead, but at first about `room` bytes, since that is when numba loads."""
-    if (batch := next(batches, None)) is None:
-        return
-    # A list's size is not known, so it fills the room.
-    size = sum(getattr(column, "nbytes", room) for column in batch.columns)
-    pool, context = ThreadPoolExecutor(1), copy_context()
-
-    def request() -> Future[Batch | None]:
-        return pool.submit(context.run, lambda: next(batches, None))
-
-    try:
-        pending = deque(request() for _ in range(min(room // (size + 1), _MOST_AHEAD)))
-        while batch is not None:
-            if not pending:
-                pending.append(request())
-            yield batch
-            batch = pending.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)

@@ -10,7 +10,6 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import dropwhile
-from typing import Any
 
 import numpy as np
 
@@ -24,7 +23,7 @@ from evenly.inputs.files import lines, rows
 from evenly.inputs.files.ahead import parse_ahead
 from evenly.inputs.files.cells import Row, trimmed
 from evenly.inputs.files.file import LARGE_INPUT, File
-from evenly.inputs.files.lines import Block
+from evenly.inputs.files.lines import Block, Line
 from evenly.inputs.files.table import HEAD_ROWS, Table, table_of, usual_width
 from evenly.inputs.files.totals import Part, without_total_rows
 from evenly.inputs.roles import Roles
@@ -39,8 +38,6 @@ _UNIQ_MARGINS = ({5}, {8})
 """Where the values start in the output of BSD's uniq -c, and of GNU's."""
 _UNIQ_COLUMNS = Roles(values=(1,), counts=(0,))
 
-Head = list[tuple[int, str]]
-
 
 def batches(file: File) -> Iterator[Batch]:
     blocks = lines.blocks(file)
@@ -54,7 +51,7 @@ def batches(file: File) -> Iterator[Batch]:
     return without_total_rows(table, _parts(table, lines.starting_at(table.first_line, blocks)))
 
 
-def _table_of(file: File, head: Head) -> Table:
+def _table_of(file: File, head: list[Line]) -> Table:
     margins = {found.end() if (found := _PADDED_COUNT.match(line)) else 0 for _, line in head}
     is_told = file.options.whole_rows or any(file.options.columns) or file.options.separator
     if file.format == "text" and margins in _UNIQ_MARGINS and not is_told:
@@ -71,7 +68,7 @@ def _table_of(file: File, head: Head) -> Table:
     return table
 
 
-def _separator(file: File, head: Head) -> str | None:
+def _separator(file: File, head: list[Line]) -> str | None:
     """The separator that splits most rows alike, or None to take each line as one value."""
     options = file.options
     if file.format == "lines" or options.separator:
@@ -89,48 +86,22 @@ def _separator(file: File, head: Head) -> str | None:
     return None
 
 
-def _rows_alike(file: File, head: Head, separator: str) -> int:
+def _rows_alike(file: File, head: list[Line], separator: str) -> int:
     if not any(separator in line.strip(" ") for _, line in head):
         return 0
     found = _head_rows(file, head, separator)
     width, alike = usual_width(found)
+    if width == 1 or 2 * alike < len(found):
+        return 0
     # In a column of phrases under a one-word name, the spaces separate nothing.
-    named_alone = (
-        separator == " " and len(file.options.columns.all) == 1 and len(found[0].cells) == 1
-    )
-    return alike if width > 1 and 2 * alike >= len(found) and not named_alone else 0
+    named_alone = len(file.options.columns.all) == 1 and len(found[0].cells) == 1
+    return 0 if separator == " " and named_alone else alike
 
 
-def _reader(texts: Iterable[str], separator: str, strict: bool) -> Any:
-    def unpadded() -> Iterator[str]:
-        quotes = 0
-        for line in texts:
-            quotes += line.count('"')
-            yield (line if quotes % 2 else line.rstrip(" ")) + "\n"
-
-    return csv.reader(unpadded(), delimiter=separator, skipinitialspace=True, strict=strict)
-
-
-def _head_rows(file: File, head: Head, separator: str | None) -> list[Row]:
-    if separator is None:
-        return [Row(number, [trimmed(line)]) for number, line in head]
-    reader = _reader((line for _, line in head), separator, strict=False)
-    found = []
-    start = 0
-    try:
-        for row in reader:
-            found.append(Row(head[start][0], [trimmed(cell) for cell in row]))
-            start = reader.line_num
-    except csv.Error as error:
-        raise _malformed(file, head[start][0], error) from None
-    return [row for row in found if any(row.cells)] or found[:1]
-
-
-def _malformed(file: File, line: int, error: csv.Error) -> InputError:
-    return file.refusal(
-        f"{file.line(line)} has a stray quote or too long a cell ({error})",
-        "to take each line as one value, pass --format lines",
-    )
+def _head_rows(file: File, head: list[Line], separator: str | None) -> list[Row]:
+    """The head may end within a quoted cell, so its quotes are not checked."""
+    found = _split(file, head, separator) if separator else _unsplit(file, head)
+    return [row for row in found if row.cells]
 
 
 def _parts(table: Table, blocks: Iterator[Block]) -> Iterator[Part]:
@@ -138,19 +109,19 @@ def _parts(table: Table, blocks: Iterator[Block]) -> Iterator[Part]:
     parsed = parse_ahead(file, partial(_parse_quickly, table), blocks)
     for block, batch in parsed:
         if batch is not None:
-            last = [(block.first_line + block.line_count - 1, block.last_line)]
-            yield batch, _head_rows(file, last, separator) if separator else []
+            yield batch, _head_rows(file, [block.last_line()], separator) if separator else []
         elif separator:
-            later = (block for block, _ in parsed)
-            yield rows.part_of(table, _table_rows(file, separator, block, later))
+            later = (block.lines() for block, _ in parsed)
+            yield rows.part_of(table, _split(file, block.lines(), separator, later))
         else:
-            yield rows.part_of(table, _line_rows(file, block))
+            yield rows.part_of(table, _unsplit(file, block.lines()))
 
 
-def _line_rows(file: File, block: Block) -> Iterator[Row]:
-    for number, line in enumerate(map(trimmed, block.lines()), block.first_line):
-        if not line:
-            file.skipped["empty row"] += 1
+def _unsplit(file: File, texts: Iterable[Line]) -> Iterator[Row]:
+    """One value a line, or the output of uniq -c. An empty row has no cells."""
+    for number, text in texts:
+        if not (line := trimmed(text)):
+            yield Row(number, [])
         elif file.format != "uniq":
             yield Row(number, [line])
         elif len(parts := line.split(maxsplit=1)) == 2:
@@ -162,31 +133,36 @@ def _line_rows(file: File, block: Block) -> Iterator[Row]:
             )
 
 
-def _table_rows(file: File, separator: str, block: Block, later: Iterator[Block]) -> Iterator[Row]:
-    """The block's rows. A quoted cell that runs past its end draws on the later blocks."""
-    waiting = deque(block.lines())
+def _split(
+    file: File, texts: Iterable[Line], separator: str, later: Iterator[Iterable[Line]] | None = None
+) -> Iterator[Row]:
+    """A quoted cell that runs past these lines draws on the `later` ones, which a head lacks."""
+    waiting = deque(texts)
 
     def feed() -> Iterator[str]:
+        quotes = 0
         while waiting:
-            yield waiting.popleft()
-            if not waiting and (following := next(later, None)):
-                waiting.extend(following.lines())
+            _, text = waiting.popleft()
+            quotes += text.count('"')
+            yield (text if quotes % 2 else text.rstrip(" ")) + "\n"
+            if later and not waiting:
+                waiting.extend(next(later, ()))
 
-    reader = _reader(feed(), separator, strict=True)
+    reader = csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=bool(later))
     while waiting:
-        line, quoted = block.first_line + reader.line_num, '"' in waiting[0]
+        (number, text), lines_before = waiting[0], reader.line_num
         try:
             written = next(reader)
         except csv.Error as error:
-            raise _malformed(file, line, error) from None
-        if block.first_line + reader.line_num > line + 1:
-            file.spans.add(written, separator, file.line(line))
-        row = [trimmed(cell) for cell in written]
+            raise file.refusal(
+                f"{file.line(number)} has a stray quote or too long a cell ({error})",
+                "to take each line as one value, pass --format lines",
+            ) from None
+        if later and reader.line_num > lines_before + 1:
+            file.spans.add(written, separator, file.line(number))
+        cells = [trimmed(cell) for cell in written]
         # "" alone on a line is how a missing value is written in a single column.
-        if any(row) or (quoted and len(row) == 1):
-            yield Row(line, row)
-        else:
-            file.skipped["empty row"] += 1
+        yield Row(number, cells if any(cells) or ('"' in text and len(cells) == 1) else [])
 
 
 def _parse_quickly(table: Table, block: Block) -> Batch | None:

@@ -18,15 +18,6 @@ from evenly.inputs.roles import Roles
 _EXACT_FLOATS = 2**53
 
 
-def schema_of(keys: Roles[str], first: list[Any]) -> pa.Schema | None:
-    """The types that the chosen fields hold in the first items, if Arrow can read them."""
-    objects = [item for item in first if isinstance(item, dict)]
-    types = {key: _type_of([item.get(key) for item in objects]) for key in keys.all}
-    if None in types.values() or any(types[key] == pa.string() for key in keys.counts):
-        return None
-    return pa.schema(types)
-
-
 def _type_of(values: list[Any]) -> pa.DataType | None:
     """Integers that a float can hold are parsed as floats, since pandas may write 7 as 7.0."""
     present = [value for value in values if value is not None]
@@ -38,12 +29,17 @@ def _type_of(values: list[Any]) -> pa.DataType | None:
     return {str: pa.string(), bool: pa.bool_()}.get(types.pop()) if len(types) == 1 else None
 
 
-def parse(file: File, keys: Roles[str], schema: pa.Schema, block: Block) -> Batch | None:
+def parse(file: File, keys: Roles[str], first: list[Any], block: Block) -> Batch | None:
+    """The chosen fields must keep the types that they have in the `first` items."""
+    objects = [item for item in first if isinstance(item, dict)]
+    types = {key: _type_of([item.get(key) for item in objects]) for key in keys.all}
+    if None in types.values() or any(types[key] == pa.string() for key in keys.counts):
+        return None
     with suppress(pa.ArrowInvalid, InputError):
         found = json.read_json(
             pa.BufferReader(block.data),
             json.ReadOptions(use_threads=False, block_size=len(block.data) + 1),
-            json.ParseOptions(schema, unexpected_field_behavior="ignore"),
+            json.ParseOptions(pa.schema(types), unexpected_field_behavior="ignore"),
         )
         found.validate(full=True)
         columns = keys.map(lambda key: _cells(found[key].chunk(0)))

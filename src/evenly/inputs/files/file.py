@@ -90,6 +90,9 @@ class File:
     def index(self, start: int, row: int) -> str:
         return f"index {start + row} of {self.name}"
 
+    def key(self, key: str) -> str:
+        return f"key {words.label(key)} of {self.name}"
+
     @property
     def line_word(self) -> str:
         return "row" if self.format == "xlsx" else "line"
@@ -130,9 +133,8 @@ class File:
         self.is_table = bool(set(range(len(names))) - {*chosen.values, *unused, *row_names})
         if len(set(chosen.all)) < len(chosen.all):
             raise InputError(f"a column of {self.name} is chosen twice")
-        if len(names) > 1 or named:
-            self.how = chooser.how(chosen)
-        self.columns = chooser.reading(chosen).columns
+        reading = chooser.reading(chosen)
+        self.how, self.columns = reading.how if len(names) > 1 or named else "", reading.columns
         return chosen
 
     def refuse_columns(self) -> None:

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from evenly.core import words
 from evenly.core.batch import Batch
 from evenly.core.errors import InputError
 from evenly.inputs.files import json_items, lines, streams
@@ -147,7 +146,7 @@ def _mapping_batch(file: File, pairs: Pairs) -> Batch:
     """A mapping is a table of two columns: by default, values and their counts."""
 
     def place(row: int) -> str:
-        return f"key {words.label(pairs[row][0])} of {file.name}"
+        return file.key(pairs[row][0])
 
     for row, (_, count) in enumerate(pairs):
         if isinstance(count, tuple | list):

@@ -8,11 +8,11 @@ from typing import Any
 from evenly.core import words
 from evenly.core.batch import Batch, Place
 from evenly.core.errors import InputError
+from evenly.inputs import frames
 from evenly.inputs.files import cells
 from evenly.inputs.files.file import File
-from evenly.inputs.frames import cells_of
 from evenly.inputs.missing import Rules
-from evenly.inputs.roles import Roles, as_batch
+from evenly.inputs.roles import Roles
 
 KEYS_FROM = 1000
 """The items whose keys are the columns."""
@@ -69,10 +69,8 @@ def batch_of_columns(chosen: Roles[list[Any]], place: Place, rules: Rules) -> Ba
         for row, count in enumerate(counts):
             if type(count) is str:
                 counts[row] = cells.parse_count(count, place(row), None)
-    read = chosen.read(
-        lambda values, lenient: cells_of(_tidy(values, place, lenient), place, lenient), rules
-    )
-    return as_batch(read, place, rules)
+    tidied = chosen.read(partial(_tidy, place), rules)
+    return frames.batch_of(tidied, place, rules)
 
 
 def _nests_too_deeply(values: list[Any]) -> bool:
@@ -83,7 +81,7 @@ def _nests_too_deeply(values: list[Any]) -> bool:
     return True
 
 
-def _tidy(values: list[Any], place: Place, lenient: bool) -> list[Any]:
+def _tidy(place: Place, values: list[Any], lenient: bool) -> list[Any]:
     """Strings follow the rules of a table's cells."""
     types = set(map(type, values))
     if list in types and _nests_too_deeply(values):
@@ -96,11 +94,8 @@ def _tidy(values: list[Any], place: Place, lenient: bool) -> list[Any]:
     are_markers = len(types - {type(None)}) > 1 and all(map(cells.means_missing, texts))
     if lenient:
         return [None if type(v) is str and (are_markers or not v) else v for v in values]
-    if are_markers:
-        row = [type(value) for value in values].index(str)
-    elif "" in values:
-        row = values.index("")
-    else:
-        return values
-    what = words.label(values[row]) if values[row] else "its text is empty"
-    raise cells.missing_at(place(row), what)
+    if are_markers or "" in values:
+        row = list(map(type, values)).index(str) if are_markers else values.index("")
+        what = words.label(values[row]) if values[row] else "its text is empty"
+        raise cells.missing_at(place(row), what)
+    return values

@@ -20,22 +20,18 @@ def batches(file: File) -> Iterator[Batch]:
         return
     first = _parse(file, dict(head))
     keys = json_items.chosen_keys(file, first)
-    schema = None
 
     def parse_quickly(block: Block) -> Batch | None:
-        nonlocal schema
         if keys is None or not isinstance(first[0], dict):
             return None
         from evenly.inputs.files import fast_objects
 
-        schema = schema or fast_objects.schema_of(keys, first)
-        return fast_objects.parse(file, keys, schema, block) if schema else None
+        return fast_objects.parse(file, keys, first, block)
 
     rows = 0
     for block, batch in parse_ahead(file, parse_quickly, blocks):
         if batch is None:
-            numbered = enumerate(block.lines(), block.first_line)
-            texts = {line: text for line, text in numbered if text.strip(PADDING)}
+            texts = {line: text for line, text in block.lines() if text.strip(PADDING)}
             if empty := block.line_count - len(texts):
                 file.skipped["empty row"] += empty
             if not texts:

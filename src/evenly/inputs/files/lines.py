@@ -16,12 +16,15 @@ from evenly.inputs.files.options import DEFAULT_ENCODING
 
 LONGEST_LINE = 8 << 20
 NEWLINE = ord("\n")
-_STEP = 1 << 18
 
 _NOT_TEXT = (
     "name its encoding with --encoding or, for binary data, its --format, such as u32; "
     "compressed data needs a file name that ends with .gz, .zst, .bz2 or .xz"
 )
+
+
+Line = tuple[int, str]
+"""Its number and its text."""
 
 
 class Block(NamedTuple):
@@ -31,12 +34,12 @@ class Block(NamedTuple):
     first_line: int
     line_count: int
 
-    @property
-    def last_line(self) -> str:
-        return self.data[self.data.rfind(b"\n", 0, -1) + 1 : -1].decode()
+    def lines(self) -> Iterator[Line]:
+        return enumerate(self.data.decode().split("\n")[:-1], self.first_line)
 
-    def lines(self) -> list[str]:
-        return self.data.decode().split("\n")[:-1]
+    def last_line(self) -> Line:
+        text = self.data[self.data.rfind(b"\n", 0, -1) + 1 : -1].decode()
+        return self.first_line + self.line_count - 1, text
 
     def pieces(self, size: int) -> Iterator["Block"]:
         stream, line = io.BytesIO(self.data), self.first_line
@@ -66,10 +69,7 @@ def text_chunks(file: File) -> Iterator[Block]:
 
 
 def _count_line_ends(data: bytes) -> int:
-    """Far quicker than bytes.count. Small steps keep their scratch in the cache."""
-    codes = np.frombuffer(data, np.uint8)
-    steps = (codes[start : start + _STEP] for start in range(0, len(codes), _STEP))
-    return sum(int(np.count_nonzero(step == NEWLINE)) for step in steps)
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == NEWLINE))  # bytes.count is slow.
 
 
 def _recoded(file: File) -> Iterator[bytes]:
@@ -112,15 +112,13 @@ def starting_at(line: int, source: Iterator[Block]) -> Iterator[Block]:
             yield Block(data, block.first_line + unwanted, block.line_count - unwanted)
 
 
-def peek(
-    source: Iterator[Block], most: int, enough: int
-) -> tuple[list[tuple[int, str]], Iterator[Block]]:
+def peek(source: Iterator[Block], most: int, enough: int) -> tuple[list[Line], Iterator[Block]]:
     """Up to `most` of the first lines that are not blank, numbered, and the blocks all over again.
 
     No more is awaited once there are `enough` lines, or the first is a plain number.
     """
     seen: list[Block] = []
-    head: list[tuple[int, str]] = []
+    head: list[Line] = []
     for block in source:
         for number, line in enumerate(io.BytesIO(block.data), block.first_line):
             if len(head) == most:

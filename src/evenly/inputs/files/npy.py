@@ -1,6 +1,5 @@
 """NumPy's .npy files, a few rows at a time."""
 
-import io
 import math
 import tokenize
 from collections.abc import Iterable, Iterator
@@ -15,7 +14,7 @@ from evenly.core.errors import InputError
 from evenly.inputs.files import streams
 from evenly.inputs.files.file import File
 from evenly.inputs.files.raw import fixed_width
-from evenly.inputs.files.streams import CHUNK_BYTES, MOST_BYTES_AT_ONCE
+from evenly.inputs.files.streams import MOST_BYTES_AT_ONCE
 from evenly.inputs.frames import stored_batch
 from evenly.inputs.roles import Roles
 
@@ -47,7 +46,9 @@ def _header(file: File, stream: Any) -> tuple[tuple[int, ...], bool, np.dtype[An
     try:
         version = npy.read_magic(stream)
         read_header = npy.read_array_header_1_0 if version == (1, 0) else npy.read_array_header_2_0
-        shape, by_column, dtype = read_header(_as_version_2(stream) if version[0] == 3 else stream)
+        shape, by_column, dtype = read_header(stream)
+        if version[0] == 3 and dtype.names:  # They are UTF-8, which no public reader knows.
+            dtype.names = tuple(name.encode("latin-1").decode() for name in dtype.names)
     except (ValueError, TypeError, SyntaxError, tokenize.TokenError):
         raise InputError(f"{file.name} is not a .npy file, or is damaged") from None
     if dtype.hasobject:
@@ -61,13 +62,6 @@ def _header(file: File, stream: Any) -> tuple[tuple[int, ...], bool, np.dtype[An
     if math.prod(shape[1:]) * dtype.itemsize > MOST_BYTES_AT_ONCE:
         raise InputError(f"a row of {file.name} is over {MOST_BYTES_AT_ONCE >> 20} MiB long")
     return shape, by_column, dtype
-
-
-def _as_version_2(stream: Any) -> io.BytesIO:
-    """Version 3 differs only in that its header is UTF-8, and NumPy has no public reader for it."""
-    length = min(int.from_bytes(stream.read(4), "little"), CHUNK_BYTES)
-    header = stream.read(length).decode().encode("ascii", "backslashreplace")
-    return io.BytesIO(len(header).to_bytes(4, "little") + header)
 
 
 def _columns(file: File, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Roles[int] | None:

@@ -41,6 +41,9 @@ def part_of(table: Table, rows: Iterable[Row]) -> Part:
 
 def _is_sample(table: Table, row: Row) -> bool:
     file, found = table.file, row.cells
+    if not found:
+        file.skipped["empty row"] += 1
+        return False
     is_short = len(found) < table.needed
     if (is_short or 0 in table.numbers) and is_comment(found[0]):
         file.skipped["comment line"] += 1

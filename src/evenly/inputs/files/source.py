@@ -11,7 +11,6 @@ from typing import Any
 from evenly.core import words
 from evenly.core.batch import Batch, Reading
 from evenly.core.errors import InputError
-from evenly.counting.store import DEFAULT_MEMORY
 from evenly.domains.base import Domain
 from evenly.inputs.counts import Counts
 from evenly.inputs.files import formats
@@ -36,7 +35,6 @@ _READERS = {
     "xlsx": "workbook",
 }
 _BINARY = {"parquet", "npy", *formats.RAW}
-_WORTH_A_THREAD = 1 << 20
 _MOST_NAMED = 3
 
 
@@ -102,9 +100,8 @@ class Files(Source):
     def _read(self, file: File) -> Iterator[Batch]:
         reader = import_module(f"{__package__}.{_READERS[file.format]}")
         batches = without_totals(reader.batches(file))
-        if file.format in _BINARY and file.size >= _WORTH_A_THREAD:
-            return read_ahead(batches, (self.memory or DEFAULT_MEMORY) // 8)
-        return batches
+        is_worth_a_thread = file.format in _BINARY and file.size >= 1 << 20
+        return read_ahead(batches) if is_worth_a_thread else batches
 
     def within(self, domain: Domain) -> "Files":
         told = replace(self, options=replace(self.options, domain=domain))

@@ -2,10 +2,10 @@
 
 import math
 import re
-import sys
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from itertools import chain
 from os import PathLike, fspath
 from typing import Any, NamedTuple
@@ -34,59 +34,69 @@ _OPTIONS = Options(
 _ROUNDING_OF_TOTALS = 0.01
 _GROUPED_WITH_DECIMALS = re.compile(rf"(?P<whole>{GROUPED.pattern})(?!(?P=mark))[.,](?P<part>\d+)")
 
+_Entry = tuple[Sequence[Hashable], Callable[[], str]]
+"""A label's cells and then its weight, with their place."""
+
 
 class WeightTable(NamedTuple):
     labels: list[Hashable] | None
     """None for 0..n-1."""
-    weights: list[Any]
-    top_of: str = ""
+    weights: list[float]
+    top_of: str
     """The file's name, if its first row could be a header such as colour,2024."""
 
 
 def read_weights(path: str | PathLike[str]) -> WeightTable:
     path = fspath(path)
     formats, name = formats_of([path]), words.printable(path)
-    if formats[path] == "json":
-        table = _read_json(File(path, "json", _OPTIONS))
-    else:
-        table = _read_rows(formats, name)
-    _refuse_totals(table, name)
-    if table.labels and set(map(type, table.labels)) == {str}:
-        return table._replace(labels=integers_or_text(list(map(str, table.labels))))
-    return table
+    top: list[str] = []  # Filled with the first row of a table, unless that is a header.
+    entries = _in_json(path) if formats[path] == "json" else _in_table(formats, top)
+    labels, written, weights = list[Hashable](), list[Any](), list[float]()
+    for (*label, cell), place in entries:
+        weight = parse_weight(_in_plain_digits(cell) if isinstance(cell, str) else cell)
+        if weight is None or not 0 <= weight < math.inf:
+            raise InputError(
+                f"the weight {words.label(cell)} at {place()} is not a number of 0 or more; "
+                "each row must end with its weight"
+            )
+        labels.append(label[0] if len(label) == 1 else tuple(label))
+        written.append(cell)
+        weights.append(weight)
+    if 0 < labels.count(()) < len(labels):
+        raise InputError(f"some weights in {name} have no label")
+    _refuse_doubtful_marks([cell for cell in written if isinstance(cell, str)], name)
+    _refuse_numbered_columns(top, labels, name)
+    _refuse_totals(labels, weights, name)
+    if set(map(type, labels)) == {str}:
+        labels = integers_or_text(list(map(str, labels)))
+    # Years and the like name columns. Fractions and percentages do not.
+    in_doubt = top and str(written[0]).isdecimal()
+    return WeightTable(None if () in labels else labels, weights, name if in_doubt else "")
 
 
-def _read_rows(formats: dict[str, str], name: str) -> WeightTable:
-    top: list[str] = []
+def _in_json(path: str) -> Iterator[_Entry]:
+    document = Document(file := File(path, "json", _OPTIONS))
+    try:
+        items = list(chain.from_iterable(document.pieces()))
+    except InputError as error:
+        raise InputError(f"cannot read the weights: {error}") from None
+    for row, item in enumerate(items):
+        if document.is_mapping:
+            yield (trimmed(item[0]), item[1]), partial(file.key, item[0])
+        else:
+            yield (item,), partial(file.index, 0, row)
 
+
+def _in_table(formats: dict[str, str], top: list[str]) -> Iterator[_Entry]:
     def is_header(cells: list[str]) -> bool:
         if not (found := _is_header(cells)):
             top.extend(cells)
         return found
 
-    labels: list[Hashable] = []
-    written: list[Any] = []
-    weights: list[float] = []
     for batch in Files(formats, replace(_OPTIONS, header=is_header)).batches():
         columns = batch.columns if batch.counts is None else (*batch.columns, batch.counts)
         for row, cells in enumerate(zip(*map(rows_of, columns), strict=True)):
-            *label, cell = cells if len(cells) > 1 else _cells_of(cells[0])
-            weight = parse_weight(_in_plain_digits(cell) if isinstance(cell, str) else cell)
-            if weight is None or not 0 <= weight < math.inf:
-                raise InputError(
-                    f"the weight {words.label(cell)} at {batch.place(row)} is not a number of 0 "
-                    "or more; each row must end with its weight"
-                )
-            labels.append(label[0] if len(label) == 1 else tuple(label))
-            written.append(cell)
-            weights.append(weight)
-    if 0 < labels.count(()) < len(labels):
-        raise InputError(f"some weights in {name} have no label")
-    _refuse_doubtful_marks([cell for cell in written if isinstance(cell, str)], name)
-    _refuse_numbered_columns(top, labels, name)
-    # Years and the like name columns. Fractions and percentages do not.
-    in_doubt = top and str(written[0]).isdecimal()
-    return WeightTable(None if () in labels else labels, weights, name if in_doubt else "")
+            yield cells if len(cells) > 1 else _cells_of(cells[0]), partial(batch.place, row)
 
 
 def _refuse_numbered_columns(top: list[str], labels: list[Hashable], name: str) -> None:
@@ -101,15 +111,12 @@ def _refuse_numbered_columns(top: list[str], labels: list[Hashable], name: str) 
         )
 
 
-def _refuse_totals(table: WeightTable, name: str) -> None:
-    weights = table.weights
-    if not table.labels or len(weights) <= 2 or not set(map(type, weights)) <= {int, float}:
+def _refuse_totals(labels: list[Hashable], weights: list[float], name: str) -> None:
+    if len(weights) <= 2:
         return
-    heaviest = max(weights)
-    label = table.labels[weights.index(heaviest)]
-    if not may_name_totals(label) or not 0 <= min(weights) <= heaviest <= sys.float_info.max:
-        return
-    if math.isclose(2.0 * heaviest, sum(map(float, weights)), rel_tol=_ROUNDING_OF_TOTALS):
+    label = labels[weights.index(heaviest := max(weights))]
+    is_sum = math.isclose(2 * heaviest, sum(weights), rel_tol=_ROUNDING_OF_TOTALS)
+    if is_sum and may_name_totals(label):
         raise InputError(f"{words.label(label)} in {name} is a row of totals; remove it")
 
 
@@ -167,22 +174,3 @@ def _cells_of(row: Hashable) -> Sequence[Hashable]:
     if isinstance(row, str) and row.strip():
         return [cell.strip() for cell in row.rsplit("=" if "=" in row else None, 1)]
     return row if isinstance(row, tuple) else [row]
-
-
-def _read_json(file: File) -> WeightTable:
-    document = Document(file)
-    try:
-        items = list(chain.from_iterable(document.pieces()))
-    except InputError as error:
-        raise InputError(f"cannot read the weights: {error}") from None
-    written = [weight for _, weight in items] if document.is_mapping else items
-    if any(isinstance(weight, list | tuple | dict) for weight in written):
-        raise InputError(f"{file.name} must hold an object of weights by label, or a list of them")
-    texts = [weight for weight in written if isinstance(weight, str)]
-    _refuse_doubtful_marks(texts, file.name)
-    # Text that is no number stays as it is, to be refused with its label.
-    numbers = {text: number for text in texts if (number := parse_weight(text)) is not None}
-    weights = [numbers.get(weight, weight) for weight in written]
-    if not document.is_mapping:
-        return WeightTable(None, weights)
-    return WeightTable([trimmed(label) for label, _ in items], weights)
