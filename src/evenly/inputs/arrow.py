@@ -134,7 +134,7 @@ def _python_values(column: "pa.Array", place: Place) -> list[Any]:
     if pa.types.is_map(kind):
         column = column.cast(pa.list_(pa.struct([kind.key_field, kind.item_field])))
     if _is_list(column.type):
-        lengths = np.from_dlpack(column.value_lengths())
+        lengths: Any = np.from_dlpack(column.value_lengths())
         ends = lengths.cumsum()
         cells = iter(_cells(column.flatten(), lambda at: place(ends.searchsorted(at, "right"))))
         return [tuple(islice(cells, length)) for length in lengths.tolist()]

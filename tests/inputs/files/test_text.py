@@ -183,6 +183,26 @@ def test_missing_labels_and_empty_rows_are_told_apart_in_any_block(saved, name):
     assert file.source.reading.notes == ("skipped 30 empty rows",)
 
 
+@pytest.mark.usefixtures("any_chunk_size")
+def test_whole_tables_take_markers_for_missing_by_default(saved):
+    def table(name, usual):
+        return saved(
+            name, "plan,n\n" + f"N/A,1\nfree,2\npaid,1\n{usual},2\n" * 80, header=True
+        ).source
+
+    result = evenly.closeness(table("a.csv", "free"), table("b.csv", "paid"))
+    assert result.parts["plan"].verdict == "fail"
+
+
+def test_a_nested_object_is_one_value_in_any_order_of_its_keys(saved):
+    text = '{"d": {"a": 1, "b": 2}}\n{"d": {"b": 2, "a": 1}}\n{"d": {"a": 2}}\n'
+    assert saved("t.jsonl", text).counts() == {'{"a": 1, "b": 2}': 2, '{"a": 2}': 1}
+
+
+def test_a_missing_first_value_is_not_skipped(saved):
+    assert saved("t.csv", '""\n5\n', header=False, missing="value").values() == [None, 5]
+
+
 def test_json_may_mark_missing_numbers_in_several_ways(saved):
     assert saved("t.json", '[1, "", 2, "NA", null]', missing="drop").values() == [1, 2]
 

@@ -43,7 +43,7 @@ def missing_pattern(among_numbers: bool, rules: Rules) -> str:
     """For the whole of a missing cell. NA or None may be a label, whatever the user has asked."""
     if among_numbers:
         return f"(?:{_MISSING})?"
-    return f"(?:{_SURELY_MISSING})?" if rules.missing else ""
+    return f"(?:{_SURELY_MISSING})?" if rules.missing or rules.apart else ""
 
 
 def is_figure(cell: str) -> bool:

@@ -121,10 +121,11 @@ def _column(table: Table, index: int, cells: pa.Array, lenient: bool) -> Column 
     if index in table.decimal_commas:
         cells = pc.replace_substring(cells, ",", ".")
     column = _filled_column(table, index, cells)
+    missing = missing_pattern(is_numeric, rules)
     # Labels that are all filled in may yet hold NULL or the like.
-    if not lenient or (column is not None and (is_numeric or not rules.missing)):
+    if not lenient or (column is not None and (is_numeric or not missing)):
         return column
-    gaps = pc.match_substring_regex(cells, f"^{missing_pattern(is_numeric, rules)}$")
+    gaps = pc.match_substring_regex(cells, f"^{missing}$")
     if not gaps.true_count:
         return column
     present = cells.filter(pc.invert(gaps))

@@ -17,6 +17,7 @@ from evenly.inputs.roles import Roles
 KEYS_FROM = 1000
 """The items whose keys are the columns."""
 _DEEPEST = 32
+_NESTED = {list, dict}
 
 
 def _exact_number(text: str) -> int | float:
@@ -75,18 +76,21 @@ def batch_of_columns(chosen: Roles[list[Any]], place: Place, rules: Rules) -> Ba
 
 def _nests_too_deeply(values: list[Any]) -> bool:
     for _ in range(_DEEPEST):
-        values = list(chain.from_iterable(value for value in values if type(value) is list))
-        if list not in set(map(type, values)):
+        nested = (v.values() if type(v) is dict else v for v in values if type(v) in _NESTED)
+        values = list(chain.from_iterable(nested))
+        if _NESTED.isdisjoint(map(type, values)):
             return False
     return True
 
 
 def _tidy(place: Place, values: list[Any], lenient: bool) -> list[Any]:
-    """Strings follow the rules of a table's cells."""
+    """Strings follow the rules of a table's cells. In a column of objects, each is its text."""
     types = set(map(type, values))
-    if list in types and _nests_too_deeply(values):
+    if types & _NESTED and _nests_too_deeply(values):
         row = next(row for row, value in enumerate(values) if _nests_too_deeply([value]))
         raise InputError(f"{place(row)} nests too deeply: the limit is {_DEEPEST} lists")
+    if types - {type(None)} == {dict}:
+        return [value if value is None else json.dumps(value, sort_keys=True) for value in values]
     if str not in types:
         return values
     values = [cells.trimmed(value) if type(value) is str else value for value in values]
