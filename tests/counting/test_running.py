@@ -72,4 +72,4 @@ def test_the_keys_that_are_said_to_fit_do(monkeypatch):
     memory, counts = 12 << 20, RunningCounts()
     for keys in np.array_split(np.arange(running.capacity(4, memory), dtype=np.uint32), 50):
         counts.add(keys)
-    assert memory / 3 < 1.5 * counts._store._parts.nbytes <= memory
+    assert memory / 3 < 1.5 * counts._store._slots.nbytes <= memory

@@ -17,7 +17,7 @@ from evenly import InputError, Monitor, closeness, uniformity, watch
 from evenly.core.batch import Batch
 from evenly.counting.coding import Coding
 from evenly.summaries.spellings import forms
-from evenly.summaries.spellings.least import least_rows
+from evenly.summaries.spellings.selection import least_rows
 from evenly.summaries.spellings.summary import Spellings
 from evenly.testing import assert_same
 

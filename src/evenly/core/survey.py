@@ -1,17 +1,34 @@
 """What one pass over the samples leaves for the tests."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
 from evenly.core.arrays import IntArray
-from evenly.core.deferred import Deferred
 from evenly.core.labels import as_written
 from evenly.core.profile import Profile
 
 EXTREME_VALUES = 12
 Counted = tuple[tuple[Hashable, int], ...]
-_NO_EXTREMES: Deferred[tuple[Counted, Counted]] = Deferred(None, ((), ()))
+
+
+class Extremes:
+    """The fullest and the emptiest values, or a function that finds them if they are read."""
+
+    def __init__(self, found: tuple[Counted, Counted] | Callable[[], tuple[Counted, Counted]]):
+        self._found = found
+
+    @property
+    def value(self) -> tuple[Counted, Counted]:
+        found = self._found
+        self._found = value = found() if callable(found) else found
+        return value
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Extremes) and self.value == other.value
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Extremes, (self.value,)
 
 
 @dataclass(frozen=True)
@@ -19,8 +36,7 @@ class Survey:
     """It is small, holds no reference to the samples, and does not depend on their order."""
 
     profile: Profile
-    extremes: Deferred[tuple[Counted, Counted]] = _NO_EXTREMES
-    """`fullest` and `emptiest`, which a verdict seldom reads."""
+    extremes: Extremes = field(default_factory=lambda: Extremes(((), ())))
     view_counts: Mapping[str, IntArray] = field(default_factory=dict)
     """The tables that the views counted, by name. Tables of two batches add."""
     notes: tuple[str, ...] = ()
@@ -50,7 +66,7 @@ class Survey:
 
     def as_written(self) -> Self:
         """For labels that no domain lists: beside the text "0101", 1101 is shown as text too."""
-        return replace(self, extremes=Deferred(self._extremes_as_written))
+        return replace(self, extremes=Extremes(self._extremes_as_written))
 
     def _extremes_as_written(self) -> tuple[Counted, Counted]:
         entries = self.fullest + self.emptiest

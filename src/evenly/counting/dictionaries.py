@@ -38,10 +38,13 @@ def dictionary_encoded(column: "pa.Array") -> "pa.DictionaryArray":
 def numbered_views(column: "pa.Array") -> "tuple[pa.Array, Array] | None":
     """Each row's number, and a row for each number. Polars holds text as such views.
 
-    None if a string is long, or if many differ.
+    None if a string is too long to lie in the two words of its view, or if many differ.
     """
-    views = np.frombuffer(column.buffers()[1], "<u8")[2 * column.offset :]
-    return _numbered(partial(kernels.number_views, as_unsigned(views)), 2, len(column))
+    _, views, *long_strings = column.buffers()
+    if any(buffer.size for buffer in long_strings):
+        return None
+    words = as_unsigned(np.frombuffer(views, "<u8")[2 * column.offset :])
+    return _numbered(partial(kernels.number_words, (words[::2], words[1::2])), 2, len(column))
 
 
 def _numbered(

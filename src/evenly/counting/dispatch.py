@@ -77,20 +77,19 @@ def may_repeat(keys: Array) -> Array:
     """Marks all keys that repeat, and a few others."""
     hashes = hash_rows(keys) if keys.ndim == 2 else as_unsigned(keys)
     repeated = joined(count_keys(hashes, singles=False)).keys
-    if not len(repeated):
-        return np.zeros(len(keys), bool)
-    bits = min(16 * len(repeated) + 4096, 2 * len(keys)).bit_length()
+    bits = min(16 * len(repeated) + 4096, 2 * len(hashes)).bit_length()
 
     def cells(some: Array) -> Array:
         return (some * np.uint64(GOLDEN) >> np.uint64(64 - bits)).view(np.int64)
 
     marks = np.zeros(1 << bits, bool)
     marks[cells(repeated)] = True
-    steps = range(0, len(keys), _STEP)
+    steps = range(0, len(hashes), _STEP)
     return np.concatenate([marks[cells(hashes[start : start + _STEP])] for start in steps])
 
 
 def _count_rows(rows: Array, singles: bool) -> Iterator[KeyCounts]:
+    """Where most rows come once, only those whose hashes repeat are compared."""
     hashes = hash_rows(rows)
     if len(rows) <= _FEW_ROWS or has_few_distinct(hashes):
         yield _count_hashed(rows, hashes)

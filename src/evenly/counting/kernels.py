@@ -14,7 +14,6 @@ _ONE = uint64(1)
 _WORD = uint64(8)
 _HALF = uint64(32)
 _MULTIPLIER = uint64(0xD6E8FEB86659FD93)
-_LONGEST_IN_A_VIEW = 12
 _READ_AHEAD = 512
 # Which bytes of a string's first and last word count, by its length. A branch would be slower.
 _HEAD_MASKS = np.array([0] * 9 + [2**64 - 1], uint64)
@@ -59,16 +58,6 @@ def scatter(keys: Array, multiplier: uint64, shift: uint64, cursors: Array, out:
 
 
 @kernel
-def gather(keys: Array, bounds: IntArray, cursors: IntArray, out: Array) -> None:
-    """Append each of these parts at its own cursor."""
-    for part in range(len(cursors)):
-        source, target = keys[bounds[part] : bounds[part + 1]], out[cursors[part] :]
-        for i in range(len(source)):
-            target[i] = source[i]
-        cursors[part] += len(source)
-
-
-@kernel
 def repeats_first(keys: Array, bounds: Array, bloom: Array, marks: Array, hashes: Array) -> int:
     """Move every key that repeats to the front, with a few others, and say how many those are.
 
@@ -100,47 +89,27 @@ def repeats_first(keys: Array, bounds: Array, bloom: Array, marks: Array, hashes
     return np.int64(moved)  # type: ignore[return-value]
 
 
-# The next three number their rows by first appearance, and note the first row of each number. They
+# The next two number their rows by first appearance, and note the first row of each number. They
 # return how many differ, or -1 once `firsts` is full. `table` starts as zeros and is kept by open
 # addressing: a slot has a key's words, and then its number plus one.
 
 
 @kernel
-def number_keys(keys: Array, table: Array, numbers: Array, firsts: IntArray) -> int:
-    mask, found = uint64(len(table) - 1), 0
+def number_words(words: tuple[Array, ...], table: Array, numbers: Array, firsts: IntArray) -> int:
+    """Of keys of one word or two. Each word has an array."""
+    mask, width, found = uint64(len(table) - 1), len(words), 0
     for row in range(len(numbers)):
-        key = keys[row]
-        slot = _mix(key) & mask
-        while table[slot, 1] and table[slot, 0] != key:
+        head, tail = words[0][row], words[-1][row]
+        slot = _mix(head if width == 1 else head * _MULTIPLIER + tail) & mask
+        while table[slot, width] and (table[slot, 0] != head or table[slot, width - 1] != tail):
             slot = slot + _ONE & mask
-        if not table[slot, 1]:
+        if not table[slot, width]:
             if found == len(firsts):
                 return -1
             firsts[found] = row
             found += 1
-            table[slot, 0], table[slot, 1] = key, found
-        numbers[row] = table[slot, 1] - _ONE
-    return found
-
-
-@kernel
-def number_views(views: Array, table: Array, numbers: Array, firsts: IntArray) -> int:
-    """Of Arrow's string views, two words each. It returns -2 at a string too long to lie in one."""
-    mask, found = uint64(len(table) - 1), 0
-    for row in range(len(numbers)):
-        head, tail = views[2 * row], views[2 * row + 1]
-        slot = _mix(head * _MULTIPLIER + tail) & mask
-        while table[slot, 2] and (table[slot, 0] != head or table[slot, 1] != tail):
-            slot = slot + _ONE & mask
-        if not table[slot, 2]:
-            if np.uint32(head) > _LONGEST_IN_A_VIEW:
-                return -2
-            if found == len(firsts):
-                return -1
-            firsts[found] = row
-            found += 1
-            table[slot, 0], table[slot, 1], table[slot, 2] = head, tail, found
-        numbers[row] = table[slot, 2] - _ONE
+            table[slot, 0], table[slot, width - 1], table[slot, width] = head, tail, found
+        numbers[row] = table[slot, width] - _ONE
     return found
 
 
@@ -181,15 +150,6 @@ def number_text(
             table[slot, 3] = found
         numbers[row] = table[slot, 3] - _ONE
     return found
-
-
-@kernel
-def hash_rows(words: Array, last_words: Array, out: Array) -> None:
-    for row in range(len(out)):
-        hashed = _mix(last_words[row])
-        for column in range(words.shape[1]):
-            hashed = _mix(hashed + words[row, column])
-        out[row] = hashed
 
 
 @kernel

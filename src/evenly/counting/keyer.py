@@ -28,7 +28,7 @@ from evenly.counting.kinds import (
 )
 from evenly.counting.lookup import Listed, Lookup
 from evenly.counting.rows import take
-from evenly.counting.text import Text, parse_digits, spelling_integers
+from evenly.counting.text import Text, as_strings, parse_digits, spelling_integers
 
 _SHORT = 64
 _PARSED_DIGITS = 4300
@@ -107,11 +107,16 @@ class Keyer:
         return [int.from_bytes(row) for row in rows] if kind.family is Family.LONG else rows
 
     def sortable(self, kind: Kind, keys: Array) -> Array:
-        if kind.family is not Family.OBJECT:
-            values = self.values(kind, keys)
+        """A 1-D array that sorts as the labels do."""
+        if kind.family is Family.OBJECT:
+            labels = self.labels(kind, keys)
+            return np.argsort(sorted(range(len(labels)), key=lambda row: sort_key(labels[row])))
+        values = self.values(kind, keys)
+        if values.ndim == 1:
             return values.view(np.int64) if holds_times(values) else values
-        labels = self.labels(kind, keys)
-        return np.argsort(sorted(range(len(labels)), key=lambda row: sort_key(labels[row])))
+        if values.dtype.kind == "i":  # With the sign bit flipped, negative numbers come first.
+            values = values.view(np.uint64) ^ np.uint64(2**63)
+        return as_strings(values.astype(values.dtype.newbyteorder(">"), copy=False))
 
     def _of_lookup(self, column: Lookup) -> Iterator[Keys]:
         if len(rows := np.flatnonzero(column.indices >= 0)):
@@ -178,8 +183,7 @@ class Keyer:
             if values is not None:
                 found = self._of_integers(values)
             elif kind.width <= _PARSED_DIGITS:
-                digits = data[rows].view(f"S{kind.width}")[:, 0].tolist()
-                found = self._of_list(list(map(int, digits)))
+                found = self._of_list(list(map(int, as_strings(data[rows]).tolist())))
             else:
                 found = self._of_labels(list(map(canonical, self.labels(kind, data[rows]))))
             yield from _within(rows, found)

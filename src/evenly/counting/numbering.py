@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from evenly.compiled.policy import worth_compiling
-from evenly.compiled.threads import in_parallel, slices
 from evenly.core.arrays import Array, IntArray
 from evenly.counting import kernels
 from evenly.counting.dense import is_narrow
@@ -45,7 +44,7 @@ def number_keys(keys: Array) -> Numbering:
 def number_by_hashing(keys: Array) -> Numbering:
     words = as_unsigned(as_unsigned(keys).astype(np.uint64, copy=False))
     numbers = np.empty(len(keys), np.int64)
-    firsts = number_in_table(partial(kernels.number_keys, words), 1, numbers, len(keys))
+    firsts = number_in_table(partial(kernels.number_words, (words,)), 1, numbers, len(keys))
     assert firsts is not None
     return Numbering(numbers, firsts)
 
@@ -53,17 +52,10 @@ def number_by_hashing(keys: Array) -> Numbering:
 def number_rows(rows: Array, hashes: Array) -> Numbering:
     """Rows are numbered by their hashes, and then each is compared with its number's example."""
     numbers, examples = number_keys(hashes)
-
-    def agree(share: slice) -> bool:
-        steps = (
-            slice(start, min(start + _STEP, share.stop))
-            for start in range(share.start, share.stop, _STEP)
-        )
-        return all(
-            np.array_equal(rows[step], rows.take(examples[numbers[step]], axis=0)) for step in steps
-        )
-
-    if len(examples) == len(rows) or all(in_parallel(agree, slices(len(rows)))):
+    steps = (slice(start, start + _STEP) for start in range(0, len(rows), _STEP))
+    if len(examples) == len(rows) or all(
+        np.array_equal(rows[step], rows.take(examples[numbers[step]], axis=0)) for step in steps
+    ):
         return Numbering(numbers, examples)
     return _number_by_sorting(rows.view(f"V{rows[0].nbytes}").ravel())
 
@@ -73,7 +65,7 @@ def number_in_table(
 ) -> IntArray | None:
     """Fills `numbers` by a numbering kernel, and returns the first row of each number.
 
-    None if more than `most` rows differ, or if the kernel cannot read one.
+    None if more than `most` rows differ.
     """
     # A table that is mostly empty is quicker, but the largest must spare memory.
     largest = 1 << (most * 4 // 3 + 1).bit_length()
@@ -81,45 +73,37 @@ def number_in_table(
     while True:
         firsts = np.empty(most if size == largest else size // 8, np.int64)
         found = loop(np.zeros((size, key_words + 1), np.uint64), numbers, firsts)
-        if found != -1 or size == largest:
+        if found >= 0 or size == largest:
             return firsts[:found] if found >= 0 else None
         size = min(8 * size, largest)
 
 
 def hash_rows(rows: Array) -> Array:
     """64 bits for each row. Equal rows get equal hashes only within one call."""
-    count, width = len(rows), rows.shape[1] * rows.itemsize
     data = np.ascontiguousarray(rows).view(np.uint8)
-    if not count:
-        return np.empty(0, np.uint64)
+    width = data.shape[1]
     if width < 8:
-        padded = np.zeros((count, 8), np.uint8)
+        padded = np.zeros((len(rows), 8), np.uint8)
         padded[:, :width] = data
         return padded.view(np.uint64).ravel()
     if width > _WIDEST_BY_COLUMN:
         return np.array([hash(row.tobytes()) for row in data], np.int64).view(np.uint64)
     # The last word overlaps the one before it, unless the width is a multiple of 8.
-    words, last = as_unsigned(data[:, : (width - 1) // 8 * 8].view(np.uint64)), data[:, -8:]
-    last = as_unsigned(last.view(np.uint64)[:, 0])
-    hashes = np.empty(count, np.uint64)
-    if worth_compiling(count, words.shape[1] / 4):
-        in_parallel(lambda s: kernels.hash_rows(words[s], last[s], hashes[s]), slices(count))
-    else:
-        for start in range(0, count, _STEP):
-            step = slice(start, start + _STEP)
-            hashes[step] = hash_columns([last[step], *words[step].T], GOLDEN)
-    return hashes
+    words, last = data[:, : (width - 1) // 8 * 8].view(np.uint64), data[:, -8:].view(np.uint64)
+    return hash_columns([*last.T, *words.T], GOLDEN)
 
 
 def hash_columns(columns: list[Array], multiplier: int) -> Array:
     """A hash of each row's values, whatever types hold them. Its top bits are the best mixed."""
     hashes = np.zeros(len(columns[0]), np.uint64)
-    for column in columns:
-        hashes ^= hashes >> np.uint64(32)
-        hashes += column
-        hashes *= np.uint64(multiplier)
-        hashes ^= hashes >> np.uint64(32)
-        hashes *= np.uint64(multiplier)
+    for start in range(0, len(hashes), _STEP):  # A step fits the cache.
+        step = hashes[start : start + _STEP]
+        for column in columns:
+            step ^= step >> np.uint64(32)
+            step += column[start : start + _STEP]
+            step *= np.uint64(multiplier)
+            step ^= step >> np.uint64(32)
+            step *= np.uint64(multiplier)
     return hashes
 
 

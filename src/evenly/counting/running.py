@@ -5,7 +5,6 @@ from collections import Counter
 import numpy as np
 
 from evenly.compiled.policy import worth_compiling
-from evenly.compiled.threads import in_parallel, thread_count
 from evenly.core.arrays import Array, IntArray, histogram
 from evenly.core.profile import Profile
 from evenly.counting import running_kernels
@@ -20,8 +19,7 @@ _SMALL_ARRAY = 1024
 _LARGEST_DICTIONARY = 200_000
 """Up to here, a dictionary takes less time than numba does to load."""
 _LOAD = 0.75
-_MOST_UNROLLED = 2
-_THREADED = 1 << 13
+_MOVED_AT_ONCE = 1 << 15
 
 
 def capacity(key_bytes: int, memory: int) -> int:
@@ -129,54 +127,41 @@ class _Dictionary:
 
 
 class _Table:
-    """The hash table of running_kernels.py. A batch may repeat its keys."""
+    """A hash table: see running_kernels.add. A batch may repeat its keys."""
 
     def __init__(self, keys: Array) -> None:
         self._example = keys[:1].copy()
-        width, parts = _words(self._example.nbytes), min(1 << thread_count().bit_length() - 1, 4)
-        self._words = (0,) * width if width <= _MOST_UNROLLED else np.empty(width)
-        self._slot_bits = 10
-        self._parts = np.zeros((parts, width + 1 << self._slot_bits), np.uint32)
-        self._distinct, self._samples = np.zeros(parts, np.int64), 0
+        self._slots: Array = np.zeros((1024, _words(self._example.nbytes) + 1), np.uint32)
+        self._distinct = self._samples = 0
 
     def add(self, keys: Array, weights: IntArray | None) -> IntArray:
         self._samples += len(keys) if weights is None else int(weights.sum())
         if self._samples >= 2**32:
-            self._parts = self._parts.astype(np.uint64, copy=False)
-        self._make_room(len(keys))
-        data, before = _as_bytes(keys), np.zeros(len(keys), np.int64)
-        flat = np.pad(data, ((0, 0), (0, -data.shape[1] % 4))).view(np.uint32).ravel()
-        given = np.empty(0, np.int64) if weights is None else weights.copy()
-        shared = self._shift, self._words, flat, given, before
-
-        def add(part: int) -> int:
-            return int(running_kernels.add(self._parts, part, *shared))
-
-        parts = range(len(self._parts))
-        self._distinct += in_parallel(add, parts) if len(keys) > _THREADED else [*map(add, parts)]
+            self._slots = self._slots.astype(np.uint64, copy=False)
+        if (needed := int((self._distinct + len(keys)) / _LOAD)) >= len(self._slots):
+            self._grow(1 << needed.bit_length())
+        data = _as_bytes(keys)
+        words = np.pad(data, ((0, 0), (0, -data.shape[1] % 4))).view(np.uint32)
+        before = self._insert(words, np.empty(0) if weights is None else weights)
+        self._distinct += len(before) - int(np.count_nonzero(before))
         return before
 
     def counted(self, least: int) -> KeyCounts:
-        slots = self._parts.reshape(-1, len(self._words) + 1)
-        rows = slots.compress(slots[:, -1] >= least, axis=0)
+        rows = self._slots.compress(self._slots[:, -1] >= least, axis=0)
         data = rows[:, :-1].astype(np.uint32).view(np.uint8)[:, : self._example.nbytes]
         return KeyCounts(_like(self._example, data), rows[:, -1].astype(np.int64))
 
-    @property
-    def _shift(self) -> np.uint64:
-        return np.uint64(64 - self._slot_bits)
+    def _grow(self, size: int) -> None:
+        old = self._slots
+        self._slots = np.zeros((size, old.shape[1]), old.dtype)
+        for slots in np.array_split(old, len(old) // _MOVED_AT_ONCE + 1):
+            rows = slots.compress(slots[:, -1] != 0, axis=0)
+            self._insert(rows[:, :-1].astype(np.uint32), rows[:, -1])
 
-    def _make_room(self, keys: int) -> None:
-        """The keys should spread evenly over the parts, and must fit even if they do not."""
-        old, fullest = self._parts, int(self._distinct.max())
-        bits = max(int((fullest + keys / len(old)) / _LOAD), fullest + keys).bit_length()
-        if bits > self._slot_bits:
-            new = np.zeros((len(old), len(self._words) + 1 << bits), old.dtype)
-            self._parts, self._slot_bits = new, bits
-            in_parallel(
-                lambda part: running_kernels.move(old[part], new[part], self._shift, self._words),
-                range(len(old)),
-            )
+    def _insert(self, words: Array, weights: Array) -> IntArray:
+        shift, before = 65 - len(self._slots).bit_length(), np.empty(len(words), np.int64)
+        running_kernels.add(self._slots, np.uint64(shift), words, weights.astype(np.int64), before)
+        return before
 
 
 class _Bitmap:

@@ -81,13 +81,8 @@ class Spill:
         if keys.ndim == 1:
             hashes = keys * np.uint64(self._multiplier)
         else:
-            steps = np.array_split(keys, len(keys) // 8192 + 1)
-            hashes = np.concatenate(
-                [
-                    hash_columns([np.zeros(len(step), np.uint8), *step.T], self._multiplier)
-                    for step in steps
-                ]
-            )
+            # The zeros serve empty text, which has no column.
+            hashes = hash_columns([np.zeros(len(keys), np.uint8), *keys.T], self._multiplier)
         return (hashes >> np.uint64(64 - _PART_BITS)).astype(np.uint8)
 
 

@@ -5,23 +5,19 @@ from typing import Self
 
 import numpy as np
 
-from evenly.compiled.policy import worth_compiling
 from evenly.core import progress
 from evenly.core.arrays import Array, IntArray
-from evenly.counting.dense import count_dense
 from evenly.counting.dispatch import count_keys, has_few_distinct, joined
 from evenly.counting.key_counts import KeyCounts, narrowed
 from evenly.counting.kinds import Kind
-from evenly.counting.sparse import MOST_PARTED, count_parted, partition
 from evenly.counting.spill import PARTS, Chunk, Spill, SpillFile
 
 DEFAULT_MEMORY = 10**9
 
 _LEAST_MEMORY = 1 << 20
-_FIRST_FOLD = 1 << 22
+_FIRST_MERGE = 1 << 22
 _SPILL_STEP = 1 << 25
 _DEEPEST_SPILL = 4
-_PARTED_STEP = 1 << 22
 _NARROWED_PAST = 1 << 25
 # Counting takes a copy of the keys, and these bytes a key as well if it is wide or has a weight.
 _HASHING_BYTES = 32
@@ -60,7 +56,7 @@ class KeyStore:
         held = self._by_kind[kind]
         if not held.spill:
             self._cost -= held.cost
-            yield from held.count(singles)
+            yield from count_keys(*held.take(), singles=singles)
             return
         for other in self._by_kind.values():
             if other.spill:
@@ -77,10 +73,8 @@ class KeyStore:
     def _relieve(self, held: "_Chunks") -> None:
         """No hash can split a heavy key, so keys that repeat often are counted instead."""
         before = held.cost
-        if has_few_distinct(held.probe()):
-            keys, counts, _ = joined(count_keys(*held.take()))
-            held.hold(keys, counts)
-            self._cost += held.cost - before
+        held.merge_repeats()
+        self._cost += held.cost - before
         if 2 * held.cost > before:
             self._spill(held)
 
@@ -102,7 +96,7 @@ class _Chunks:
         self.chunks: list[Chunk] = []
         self.spill: Spill | None = None
         self._rows = self._bytes = self._weighted = 0
-        self._next_fold = _FIRST_FOLD
+        self._next_merge = _FIRST_MERGE
 
     @property
     def cost(self) -> int:
@@ -112,28 +106,19 @@ class _Chunks:
         return 2 * self._bytes + extra * self._rows
 
     def add(self, keys: Array, weights: IntArray | None) -> None:
-        self.hold(narrowed(keys) if self._bytes >= _NARROWED_PAST else keys, weights)
-        if self._rows >= self._next_fold and len(self.chunks) > 1 and keys.ndim == 1:
-            self._fold()
+        self._hold(narrowed(keys) if self._bytes >= _NARROWED_PAST else keys, weights)
+        if self._rows >= self._next_merge and len(self.chunks) > 1 and keys.ndim == 1:
+            self.merge_repeats()
 
-    def hold(self, keys: Array, weights: IntArray | None) -> None:
-        self.chunks.append((keys, weights))
-        self._account(keys, weights, 1)
-
-    def count(self, singles: bool) -> Iterator[KeyCounts]:
-        """Keys that are spread widely go to their parts straight from the chunks."""
-        if len(self.chunks) > 1 and not self._weighted and self.chunks[0][0].ndim == 1:
-            spread = _is_spread(self.probe(), self._rows) and self._rows <= MOST_PARTED
-            if spread and worth_compiling(self._rows):
-                parted = []
-                while self.chunks:
-                    parted.append(partition(self.take(_PARTED_STEP)[0]))
-                return count_parted(parted, singles)
-        return count_keys(*self.take(), singles=singles)
-
-    def probe(self) -> Array:
+    def merge_repeats(self) -> None:
+        """Keys that lie close together, or of which few differ, need not be held one by one."""
         step = self._rows // 16384 + 1
-        return np.concatenate([keys[::step] for keys, _ in self.chunks])
+        probe = np.concatenate([keys[::step] for keys, _ in self.chunks])
+        are_close = probe.ndim == 1 and 4 * (int(probe.max()) - int(probe.min())) < self._rows
+        if are_close or has_few_distinct(probe):
+            keys, counts, _ = joined(count_keys(*self.take()))
+            self._hold(keys, counts)
+        self._next_merge = max(_FIRST_MERGE, 4 * self._rows)
 
     def take(self, enough_bytes: float = np.inf) -> Chunk:
         """Remove chunks, and join them. Each is freed as soon as it is copied."""
@@ -157,20 +142,12 @@ class _Chunks:
                 all_weights[rows] = weights
         return all_keys, all_weights
 
+    def _hold(self, keys: Array, weights: IntArray | None) -> None:
+        self.chunks.append((keys, weights))
+        self._account(keys, weights, 1)
+
     def _account(self, keys: Array, weights: IntArray | None, sign: int) -> None:
         self._rows += sign * len(keys)
         self._bytes += sign * keys.nbytes
         if weights is not None:
             self._weighted += sign
-
-    def _fold(self) -> None:
-        """Keys that fit a histogram need not be held one by one."""
-        probe = self.probe()
-        if 4 * (int(probe.max()) - int(probe.min())) < self._rows:
-            chunk = self.take()
-            self.hold(*(count_dense(*chunk) or chunk)[:2])
-        self._next_fold = max(_FIRST_FOLD, 4 * self._rows)
-
-
-def _is_spread(probe: Array, rows: int) -> bool:
-    return probe.dtype.kind == "u" and int(probe.max()) - int(probe.min()) > rows

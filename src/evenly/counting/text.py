@@ -74,6 +74,12 @@ class Text(NamedTuple):
         return pa.Array.from_buffers(kind, len(self.starts), buffers)
 
 
+def as_strings(rows: Array) -> Array:
+    """Rows of bytes as NumPy's strings, which compare in dictionary order."""
+    strings: Array = np.ascontiguousarray(rows).view(f"S{rows.shape[1] * rows.itemsize}")[:, 0]
+    return strings
+
+
 def spelling_integers(rows: Array) -> IntArray:
     """Which rows hold nothing but digits, or a minus sign and digits, with no leading zero."""
     width = rows.shape[1]
@@ -108,8 +114,7 @@ def parse_digits(rows: Array) -> Iterator[tuple[IntArray, Array | None]]:
             step += column - _ZERO
     fits = np.ones(len(rows), bool)
     if rows.shape[1] == len(_LARGEST):
-        spelled = rows.view(f"S{len(_LARGEST)}").ravel()
-        fits = np.where(negative, sizes <= 2**63, spelled <= _LARGEST)
+        fits = np.where(negative, sizes <= 2**63, as_strings(rows) <= _LARGEST)
     if len(found := np.flatnonzero(fits & ~negative)):
         yield found, sizes[found]
     if len(found := np.flatnonzero(fits & negative)):

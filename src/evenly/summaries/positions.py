@@ -19,6 +19,7 @@ from evenly.core.labels import canonical
 from evenly.core.times import coarse_of, time_labels
 from evenly.counting.kinds import SCALARS, Family
 from evenly.counting.summary import KeyedRows
+from evenly.counting.text import as_strings
 
 _LARGEST = sys.float_info.max
 _FINEST_SPAN = (2**63 - 1) // 1000
@@ -123,7 +124,7 @@ def _of_text(cells: Array) -> list[Placed]:
     with suppress(ValueError):
         if _only(_IN_NUMBERS, cells) and not _could_be_dates(cells):
             with np.errstate(over="ignore"):
-                return [Placed(Line.NUMBERS, _strings(cells).astype(float))]
+                return [Placed(Line.NUMBERS, as_strings(cells).astype(float))]
         if _could_be_dates(cells) and _only(_IN_DATES, cells):
             return list(_of_dates(cells))
     return [_NOWHERE]
@@ -139,11 +140,6 @@ def _could_be_dates(cells: Array) -> bool:
     return bool((cells[:, [4, 7]] == ord("-")).all() and (cells[:, :4] >= ord("0")).all())
 
 
-def _strings(cells: Array) -> Array:
-    strings: Array = np.ascontiguousarray(cells).view(f"S{cells.shape[1]}")[:, 0]
-    return strings
-
-
 def _of_dates(cells: Array) -> Iterator[Placed]:
     """NumPy has no zones, so they are taken off the text and applied here."""
     width = cells.shape[1]
@@ -151,7 +147,7 @@ def _of_dates(cells: Array) -> Iterator[Placed]:
     ends = _DATE + np.column_stack([marks, np.ones(len(cells), bool)]).argmax(axis=1)
     for end in np.unique(ends).tolist():
         rows = np.flatnonzero(ends == end)
-        text = _strings(cells[rows, :end])
+        text = as_strings(cells[rows, :end])
         if (cells[rows, end - 1] < ord("0")).any() or (text < b"0001").any():
             raise ValueError
         moments = text.astype("M8[us]")
@@ -159,7 +155,7 @@ def _of_dates(cells: Array) -> Iterator[Placed]:
             fine = text.astype("M8[ns]")
             moments = fine if (fine != moments).any() else moments
         if end < width:
-            zones, numbers = np.unique(_strings(cells[rows, end:]), return_inverse=True)
+            zones, numbers = np.unique(as_strings(cells[rows, end:]), return_inverse=True)
             offsets = [time.fromisoformat(f"00:00{zone.decode()}").utcoffset() for zone in zones]
             moments = moments - np.array(offsets, "m8[us]")[numbers]
         yield Placed(Line.ZONED_MOMENTS if end < width else Line.MOMENTS, moments, rows)

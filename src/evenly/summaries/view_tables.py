@@ -10,6 +10,7 @@ from evenly.core.arrays import Array, IntArray
 from evenly.core.batch import Batch
 from evenly.counting.kinds import Family
 from evenly.counting.summary import KeyedRows, Summary
+from evenly.counting.text import as_strings
 from evenly.domains.base import CodedDomain, Domain
 from evenly.domains.integers import Integers
 from evenly.views.catalogue import Views
@@ -63,7 +64,7 @@ def _as_codes(rows: KeyedRows, integers: Integers) -> Array | None:
         return keys if integers.size <= 2**64 else integers.encode(Batch((keys,)))
     if rows.kind.family is not Family.LONG:
         return None
-    if int.from_bytes(keys[keys.view(f"S{rows.kind.width}").argmax()].tobytes()) >= integers.size:
+    if int.from_bytes(keys[as_strings(keys).argmax()].tobytes()) >= integers.size:
         return None
     padded = np.pad(keys, ((0, 0), (max(integers.width - rows.kind.width, 0), 0)))
     return np.ascontiguousarray(padded[:, -integers.width :])

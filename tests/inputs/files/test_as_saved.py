@@ -20,7 +20,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import evenly
-from evenly.summaries.extremes import _ranks
 
 ROLLS = pd.Series([5, 6] * 300)
 
@@ -279,8 +278,3 @@ def test_a_long_line_takes_memory_in_proportion(saved):
 def test_long_lines_are_counted_exactly(saved):
     values = [letter + "a" * 10_000 + last for letter in "ab" for last in "aab"]
     assert evenly.count(saved("t.txt", "\n".join(values)).source) == Counter(values)
-
-
-def test_wide_rows_are_ranked_in_dictionary_order():
-    rows = np.random.default_rng(0).choice([1, 256, 2**40], (50, 6)).astype(np.uint64)
-    assert rows[np.argsort(_ranks(rows))].tolist() == sorted(rows.tolist())

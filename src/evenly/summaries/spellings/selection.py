@@ -7,9 +7,10 @@ import numpy as np
 
 from evenly.core.arrays import Array, IntArray
 from evenly.counting.kinds import IN_ARRAYS, Family
+from evenly.counting.numbering import number_keys
 from evenly.counting.summary import KeyedRows
+from evenly.counting.text import as_strings
 from evenly.summaries.spellings.forms import cells_of, text_of
-from evenly.summaries.spellings.least import least_rows
 from evenly.summaries.spellings.markers import is_marker, marker_rows
 
 _LABELS = 1024
@@ -17,6 +18,8 @@ _NUMBERS = 2048  # Enough to reach past 1,000, where separators begin.
 _TEXT_BYTES = 8192
 _WIDEST = 256
 _COMMON = 5
+_THINNING = 8
+_LOWER_CASE = np.uint8(0x20)
 
 Sides = tuple[int, ...]
 Entry = tuple[Hashable, tuple[Any, Sides]]
@@ -120,3 +123,27 @@ def _commonest(counts: IntArray) -> Iterator[tuple[Hashable, IntArray, IntArray]
             if len(rows) > _LABELS:
                 rows = rows[np.argpartition(-ours[rows], _LABELS)[: _LABELS + 1]]
             yield (side, alone), rows, ours[rows]
+
+
+def least_rows(keys: Array, most: int, limit: Any = None) -> tuple[IntArray, Array]:
+    """A row for each of the least distinct keys, and its rank. Those past `limit` may be left out.
+
+    Keys are unsigned numbers, or rows of bytes, which rank by their lower case first.
+    """
+    rows = np.arange(len(keys)) if limit is None else _up_to(keys, limit)
+    if len(rows) > _THINNING * most:  # The least of some of them give a limit.
+        _, ranks = least_rows(keys[rows[::_THINNING]], most)
+        if len(ranks) == most:
+            rows = _up_to(keys, ranks[-1])
+    if len(rows) > 2 * _THINNING * most:  # They repeat, and numbering is quicker than sorting.
+        rows = rows[number_keys(keys[rows]).examples]
+    some = keys[rows]
+    ranks = some if some.ndim == 1 else as_strings(np.hstack([some | _LOWER_CASE, some]))
+    ranks, firsts = np.unique(ranks, return_index=True)
+    return rows[firsts[:most]], ranks[:most]
+
+
+def _up_to(keys: Array, limit: Any) -> IntArray:
+    if keys.ndim == 1:
+        return np.flatnonzero(keys <= limit)
+    return np.flatnonzero(as_strings(keys | _LOWER_CASE) <= limit[: keys.shape[1]])
