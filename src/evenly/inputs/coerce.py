@@ -54,11 +54,12 @@ def as_source(
     """
     wanted = wanted_roles(column, count_column, unit, by)
     named = any(wanted) or apart
-    rules = Rules(missing, mixed, apart)
+    is_plain = missing is None and mixed == "refuse" and not apart
+    rules = REFUSE if is_plain else Rules(missing, mixed, apart)
     if isinstance(samples, Source):
-        source = samples.choosing(wanted, rules) if named or rules != REFUSE else samples
+        source = samples.choosing(wanted, rules) if named or not is_plain else samples
         return source.within(domain) if domain else source
-    if not named and isinstance(samples, np.ndarray) and not samples.dtype.names:
+    if not named and type(samples) in (np.ndarray, list) and frames.column_names(samples) is None:
         return _of_values(samples, domain, rules, RowOrder.DRAWN)
     if not named and isinstance(samples, Mapping):
         return of_mapping(samples, rules)

@@ -187,7 +187,7 @@ def test_missing_labels_and_empty_rows_are_told_apart_in_any_block(saved, name):
 def test_whole_tables_take_markers_for_missing_by_default(saved):
     def table(name, usual):
         return saved(
-            name, "plan,n\n" + f"N/A,1\nfree,2\npaid,1\n{usual},2\n" * 80, header=True
+            name, "plan,day\n" + f"N/A,1\nfree,2\npaid,1\n{usual},2\n" * 80, header=True
         ).source
 
     result = evenly.closeness(table("a.csv", "free"), table("b.csv", "paid"))
