@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from scipy import special, stats
 
 from evenly.domains.integers import Integers
+from evenly.questions.shape.cuts import crowded_cuts, doublings
 from evenly.questions.shape.families import Binomial, Geometric, Poisson, Zipf
 from evenly.questions.shape.histogram import Histogram
-from evenly.questions.shape.lattices import doublings, lattices
 from evenly.questions.shape.lower_bound import distances_by_mode
 from evenly.questions.shape.roughness import excess_pairs, least_excess_pairs
 from evenly.questions.shape.sags import log_sag_tail
@@ -40,19 +40,16 @@ def test_the_quick_mean_of_excess_pairs_is_just_below_it(first):
 
 
 @pytest.mark.parametrize("size", [1, 2, 45, 9000])
-def test_the_lattices_hold_every_cut_among_the_samples(size):
+def test_every_cut_among_the_samples_is_laid_once(size):
     histogram = histogram_of([0] * 7 + [50] * size + [0] * 99)
-    found = {
-        (cut, width)
-        for lattice in lattices(histogram, doublings(histogram), 2)
-        for cut, width, crowded in zip(
-            lattice.at(lattice.places, 0), lattice.widths, lattice.crowded, strict=True
-        )
-        if crowded
-    }
-    for width in doublings(histogram).tolist():
-        cuts = range(0, histogram.size, max(width // 2, 1))
-        assert {(cut, width) for cut in cuts if 7 - width < cut < 7 + size + width} <= found
+    chunks = crowded_cuts(histogram, doublings(histogram))
+    found = [each for cuts, widths in chunks for each in zip(widths, cuts, strict=True)]
+    assert found == [
+        (width, cut)
+        for width in doublings(histogram).tolist()
+        for cut in range(0, histogram.size, max(width // 2, 1))
+        if max(7 - width, 0) < cut < 7 + size + width
+    ]
 
 
 @settings(max_examples=25, deadline=None, derandomize=True)

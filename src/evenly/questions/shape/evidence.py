@@ -37,13 +37,9 @@ class ShapeEvidence(Evidence):
         self._effort = _FAMILY_EFFORT if self.family else _SHAPE_EFFORT
         self._convex_parts = shape.convex_parts(histogram.domain.size)
         self._miss = settings.miss / (2 if self._convex_parts else 1)
-        if rng is not None:
-            self._seeds = _two_seeds(rng)
-
-    @cached_property
-    def _seeds(self) -> list[int]:
-        """One for each use, so that the order in which figures are read changes nothing."""
-        return _two_seeds(generator(self.histogram.places, self.histogram.counts))
+        # A seed for each use, so that the order in which figures are read changes nothing.
+        rng = rng or generator(histogram.places, histogram.counts)
+        self._seeds = rng.integers(2**63, size=2).tolist()
 
     def _checks(self) -> Iterator[tuple[Check, float]]:
         """With their shares of the level. Those that say most about the cause come first."""
@@ -120,7 +116,3 @@ class ShapeEvidence(Evidence):
     def _by_member(self) -> float:
         fit, rng = self.shape.member, np.random.default_rng(self._seeds[1])
         return upper_bound.through_member(self.histogram, fit, self._effort, self._miss, rng)
-
-
-def _two_seeds(rng: np.random.Generator) -> list[int]:
-    return [int(seed) for seed in rng.integers(2**63, size=2)]

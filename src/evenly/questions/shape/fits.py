@@ -53,31 +53,12 @@ def monotone(histogram: Histogram, edges: IntArray, rising: bool) -> Steps:
     return _pooled(edges, counts, widths, len(counts) if rising else 0)
 
 
-def unimodal(histogram: Histogram, edges: IntArray, turn: int) -> Steps:
-    """It rises before the place `turn`, and falls from there on."""
-    return _pooled(edges, *_bins(histogram, edges), int(np.searchsorted(edges[:-1], turn)))
-
-
-def likeliest_turn(histogram: Histogram) -> int:
-    edges = quantile_edges(histogram)
-    counts, widths = _bins(histogram, edges)
-    bins = list(zip(counts.tolist(), widths.tolist(), strict=True))
-    likelihoods = np.add(_rising_likelihoods(bins), _rising_likelihoods(bins[::-1])[::-1])
-    return int(edges[likelihoods.argmax()])
-
-
-def _rising_likelihoods(bins: list[tuple[int, float]]) -> list[float]:
-    """The log-likelihood of the isotonic fit to each prefix, which SciPy gives only one by one."""
-    pools: list[tuple[int, float, float]] = []
-    likelihoods = [0.0]
-    for count, width in bins:
-        while pools and pools[-1][0] * width >= count * pools[-1][1]:
-            earlier_count, earlier_width, _ = pools.pop()
-            count, width = count + earlier_count, width + earlier_width
-        own = count * math.log(count / width) if count else 0.0
-        likelihoods.append(own + (pools[-1][2] if pools else 0.0))
-        pools.append((count, width, likelihoods[-1]))
-    return likelihoods
+def unimodal(histogram: Histogram, edges: IntArray) -> Steps:
+    """It turns at the bin that is surely the densest, allowing for the noise in its count."""
+    coarse = quantile_edges(histogram)
+    counts, widths = _bins(histogram, coarse)
+    mode = coarse[np.argmax((counts - 2 * np.sqrt(counts)) / widths)]
+    return _pooled(edges, *_bins(histogram, edges), int(np.searchsorted(edges[:-1], mode)))
 
 
 def _bins(histogram: Histogram, edges: IntArray) -> tuple[IntArray, FloatArray]:
@@ -97,10 +78,7 @@ def _pooled(edges: IntArray, counts: IntArray, widths: FloatArray, turn: int) ->
 
 def exact_edges(histogram: Histogram) -> IntArray:
     """Each value seen is a bin, and so is each gap."""
-    places = histogram.places
-    if len(places) == histogram.span:
-        return np.arange(histogram.start, histogram.stop + 1)
-    edges = np.stack([places, places + 1], axis=1).ravel()
+    edges = np.stack([histogram.places, histogram.places + 1], axis=1).ravel()
     return np.asarray(edges[np.diff(edges, prepend=-1) > 0])
 
 
@@ -128,8 +106,9 @@ def log_concave(histogram: Histogram) -> Member:
     counts, widths = _bins(histogram, edges)
 
     def basis(places: FloatArray | IntArray) -> FloatArray:
-        bends = -np.maximum(places[:, None] - knots[1:-1], 0) / length
-        return np.column_stack([np.ones(len(places)), places / length, bends])
+        """Any sum of these with no negative coefficient is concave."""
+        ones, bends = np.ones(len(places)), -np.maximum(places[:, None] - knots[:-1], 0) / length
+        return np.column_stack([ones, -ones, places / length, bends])
 
     heights = basis(knots) @ _concave_fit(basis(middles), counts / counts.sum(), widths / length)
     chances = np.exp(np.interp(np.arange(length), knots, heights - heights.max()))
@@ -137,7 +116,7 @@ def log_concave(histogram: Histogram) -> Member:
 
 
 def _concave_fit(basis: FloatArray, masses: FloatArray, widths: FloatArray) -> FloatArray:
-    """Damped Newton steps, which keep all coefficients but the first two at 0 or above."""
+    """Damped Newton steps, which keep all coefficients at 0 or above."""
     from scipy.optimize import nnls
 
     def loss(trial: FloatArray) -> float:
@@ -149,16 +128,10 @@ def _concave_fit(basis: FloatArray, masses: FloatArray, widths: FloatArray) -> F
         heights = basis @ fit
         expected = widths * np.exp(heights)
         roots = np.sqrt(np.maximum(expected, 1e-3 * masses + 1e-14))
-        system = np.column_stack(
-            [basis * roots[:, None], heights * roots + (masses - expected) / roots]
-        )
-        # Beyond its first two rows, the triangle is free of the two unconstrained coefficients.
-        triangle = np.asarray(np.linalg.qr(system, mode="r"))
-        bends = np.zeros(len(fit) - 2)
-        if len(bends):
-            bends = nnls(triangle[2:, 2:-1], triangle[2:, -1], maxiter=1000)[0]
-        line = np.linalg.solve(triangle[:2, :2], triangle[:2, -1] - triangle[:2, 2:-1] @ bends)
-        aim, before = np.append(line, bends), loss(fit)
+        aim = nnls(
+            basis * roots[:, None], heights * roots + (masses - expected) / roots, maxiter=1000
+        )[0]
+        before = loss(fit)
         trials = (fit + (aim - fit) / 2**halvings for halvings in range(20))
         fit = next((trial for trial in trials if loss(trial) < before), fit)
         if before - loss(fit) < 1e-8:

@@ -8,7 +8,6 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from evenly.core import words
 from evenly.core.arrays import Array, FloatArray, IntArray
 from evenly.core.errors import InputError
 from evenly.counting.summary import AllCounts, KeyedRows
@@ -18,6 +17,8 @@ from evenly.inputs.source import Source
 from evenly.tails.subsample import random_share
 
 MOST_SPAN = 2**24
+_SPARSE = 32
+"""With fewer samples than this to a value, it is quicker to pick them one by one."""
 _LATTICE = 2**32
 """Far longer than any window, and a multiple of every step between windows."""
 
@@ -34,14 +35,14 @@ class Histogram:
 
     @classmethod
     def of(cls, source: Source, domain: Integers) -> Self:
-        new = _NarrowCounts if domain.size > MOST_SPAN else AllCounts
-        pieces = summarise(source, domain, new).pieces
+        pieces = summarise(source, domain, _NarrowCounts).pieces
         codes = np.concatenate([np.asarray(codes).astype(np.uint64) for codes, _ in pieces])
         counts = np.concatenate([counts for _, counts in pieces]).astype(np.int64)
         return cls.of_codes(domain, codes, counts)
 
     @classmethod
     def of_codes(cls, domain: Integers, codes: Array, counts: IntArray) -> Self:
+        _check_span(codes)
         order = np.argsort(codes, kind="stable")
         origin = max(int(codes[order[0]]) // _LATTICE - 1, 0) * _LATTICE
         places = (codes[order] - np.uint64(origin)).astype(np.int64)
@@ -106,15 +107,10 @@ class Histogram:
 
     def split(self, size: int, rng: np.random.Generator) -> tuple[Self, Self]:
         """So many samples picked at random, and the rest."""
-        if 2 * size > self.samples:
-            return self.split(self.samples - size, rng)[::-1]
-        # While they are about as few as the values, it is quicker to pick samples one by one.
-        if size > 3 * len(self.counts) + 1000:
-            picked = random_share(self.counts, size, rng)
+        if self.samples < _SPARSE * len(self.counts):
+            picked = rng.multivariate_hypergeometric(self.counts, size, method="count")
         else:
-            picks = np.sort(rng.choice(self.samples, size, replace=False, shuffle=False))
-            cells = np.searchsorted(self.counts.cumsum(), picks, "right")
-            picked = np.bincount(cells, minlength=len(self.counts))
+            picked = random_share(self.counts, size, rng)
         return self._with(picked), self._with(self.counts - picked)
 
     def _with(self, counts: IntArray) -> Self:
@@ -123,23 +119,15 @@ class Histogram:
 
 
 class _NarrowCounts(AllCounts):
-    """Refuses a wide span as soon as it shows."""
-
-    _ends: tuple[int, ...] = ()
+    """Refuses a batch that is too wide, before the rest is read."""
 
     def add_rows(self, rows: KeyedRows) -> None:
-        if len(rows.keys):
-            self._reach(int(rows.keys.min()), int(rows.keys.max()))
+        _check_span(rows.keys)
 
-    def merge(self, other: Self) -> None:
-        super().merge(other)
-        if other._ends:
-            self._reach(*other._ends)
 
-    def _reach(self, *codes: int) -> None:
-        self._ends = low, high = min(*codes, *self._ends), max(*codes, *self._ends)
-        if high - low >= MOST_SPAN:
-            raise InputError(
-                f"the samples span more than {words.number(MOST_SPAN)} values, which is the most "
-                "that shape takes: bin them into equal widths first, as with samples // 1000"
-            )
+def _check_span(codes: Array) -> None:
+    if len(codes) and int(codes.max()) - int(codes.min()) >= MOST_SPAN:
+        raise InputError(
+            f"the samples span more than {MOST_SPAN:,} values, which is the most that shape "
+            "takes: bin them into equal widths first, as with samples // 1000"
+        )

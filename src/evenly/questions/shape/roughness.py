@@ -9,7 +9,6 @@ import numpy as np
 from evenly.core import words
 from evenly.core.arrays import FloatArray, IntArray
 from evenly.questions.shape.histogram import Histogram
-from evenly.questions.shape.lattices import joined_ranges
 from evenly.questions.shape.witness import Witness, named
 from evenly.tails import binomial
 
@@ -52,7 +51,8 @@ def _stakes(histogram: Histogram, aims: FloatArray) -> tuple[IntArray, IntArray,
     firsts = histogram.start // lengths
     stops = np.minimum((histogram.stop - 1) // lengths + 1, histogram.size // lengths)
     scale = np.arange(len(aims)).repeat(stops - firsts)
-    edges = (joined_ranges(firsts, stops) + np.arange(-1, 3)[:, None]) * lengths[scale]
+    blocks = np.concatenate(list(map(np.arange, firsts, stops)))
+    edges = (blocks + np.arange(-1, 3)[:, None]) * lengths[scale]
     counts = histogram.between(edges).astype(float)
     totals = counts[1]
     # At an end of the domain, a block stands in for the neighbour that it lacks.

@@ -1,14 +1,13 @@
 """Three equal intervals, of which the middle holds less than the others' geometric mean."""
 
 import math
-from itertools import chain
 
 import numpy as np
 
 from evenly.core import words
 from evenly.core.arrays import FloatArray
+from evenly.questions.shape.cuts import crowded_cuts, doublings, phases, scales, thinned
 from evenly.questions.shape.histogram import Histogram
-from evenly.questions.shape.lattices import doublings, lattices, scales, thinned
 from evenly.questions.shape.witness import Witness, named, span
 
 _STEPS = np.arange(-8, 9)[:, None]
@@ -17,15 +16,13 @@ _STEPS = np.arange(-8, 9)[:, None]
 
 def sag(histogram: Histogram, level: float) -> Witness | None:
     steps, best = doublings(histogram), (math.log(level), 0, 0)
-    halves = lattices(histogram, np.append(1, 2 * steps), 2)
-    for lattice in chain(halves, lattices(histogram, 3 * steps, 3)):
-        below = np.array([lattice.at(lattice.below, side) for side in range(-1, 3)])
-        # Where one width's places end and the next's begin, the difference is negative.
-        left, middle, right = counts = np.maximum(below[1:] - below[:-1], 0.0)
+    for cuts, widths in crowded_cuts(histogram, np.concatenate([[1], 2 * steps, 3 * steps])):
+        edges = cuts + np.arange(-1, 3)[:, None] * widths
+        left, middle, right = counts = histogram.between(edges).astype(float)
         # The roots of counts all vary alike, and a depth has a standard deviation near 0.6.
         depths = np.sqrt(np.sqrt(left * right)) - np.sqrt(middle)
         at = np.flatnonzero(depths > 1.5)
-        tilings = 2 * scales(histogram) * 3 * np.minimum(lattice.widths[at], lattice.stride)
+        tilings = 2 * scales(histogram) * 3 * phases(widths[at])
         log_tests = np.log(tilings * (histogram.samples / counts[:, at].sum(axis=0)))
         if not len(deep := np.flatnonzero(depths[at] ** 2 > log_tests / 2)):
             continue
@@ -33,8 +30,7 @@ def sag(histogram: Histogram, level: float) -> Witness | None:
         at, log_pvalues = at[deep], log_sag_tail(*counts[:, at[deep]]) + log_tests[deep]
         if log_pvalues.min() <= best[0]:
             deepest = at[log_pvalues.argmin()]
-            start, width = lattice.at(lattice.places, 0)[deepest], lattice.widths[deepest]
-            best = float(log_pvalues.min()), int(start), int(width)
+            best = float(log_pvalues.min()), int(cuts[deepest]), int(widths[deepest])
     return _witness(histogram, *best) if best[-1] else None
 
 

@@ -30,7 +30,7 @@ class Shape:
 
     def steps(self, histogram: Histogram, edges: IntArray) -> fits.Steps:
         if self.turns:
-            return fits.unimodal(histogram, edges, fits.likeliest_turn(histogram))
+            return fits.unimodal(histogram, edges)
         fitted = [fits.monotone(histogram, edges, rising) for rising in self.directions]
         return min(fitted, key=lambda steps: steps.distance)
 

@@ -7,14 +7,18 @@ from dataclasses import replace
 import numpy as np
 
 from evenly.core import words
-from evenly.core.arrays import Array
+from evenly.core.arrays import Array, FloatArray, IntArray
+from evenly.questions.shape.cuts import crowded_cuts, doublings, phases, scales, thinned
 from evenly.questions.shape.histogram import Histogram
-from evenly.questions.shape.lattices import Lattice, doublings, lattices, scales, thinned
 from evenly.questions.shape.witness import Witness, named, span
 from evenly.tails import binomial
 
-_SIDES = np.array([(1, 1), (1, 4), (4, 1), (1, 16), (16, 1)])
-"""The lengths of two adjacent intervals, in units of the shorter."""
+_REACHES = np.array([-16, -4, -1, 1, 4, 16])
+"""Where a window may start or stop, in widths from its cut."""
+_BEFORE, _AFTER = np.array([(2, 3), (2, 4), (1, 3), (2, 5), (0, 3)]).T
+"""Which of those each kind of window has. One of its two sides is a single width."""
+_CONTRASTS = np.eye(6)[_AFTER] - np.eye(6)[_BEFORE]
+_CONTRASTS *= 2 / np.sqrt(1 / _REACHES[_AFTER] - 1 / _REACHES[_BEFORE])[:, None]
 _FAINTEST = 2.5
 """In standard deviations. A fainter slope is lost among the other windows."""
 _PAST_EXACT = 100.0
@@ -62,55 +66,41 @@ def valley(histogram: Histogram, level: float) -> Witness | None:
 def _windows(histogram: Histogram, level: float, directions: list[bool]) -> list[Array]:
     """The rises (True) or the falls whose p-value, allowing for all windows, reaches the level."""
     steep: dict[bool, list[Array]] = {rising: [] for rising in directions}
-    for lattice in lattices(histogram, doublings(histogram), 2):
-        slopes = _slopes(lattice)
+    for cuts, widths in crowded_cuts(histogram, doublings(histogram)):
+        slopes = _slopes(histogram, cuts, widths)
         for rising, found in steep.items():
             if len(at := np.flatnonzero(slopes > _FAINTEST if rising else slopes < -_FAINTEST)):
-                side, at = np.divmod(at[thinned(abs(slopes.take(at)))], len(lattice.widths))
-                cuts = lattice.at(lattice.places, 0)
-                found.append(np.array([cuts[at], lattice.widths[at], side]))
+                kinds, at = np.divmod(at[thinned(abs(slopes.take(at)))], len(cuts))
+                found.append(np.array([cuts[at], widths[at], kinds]))
     return [
         _tested(histogram, np.hstack(found), rising, level) if found else np.zeros(0, _WINDOW)
         for rising, found in steep.items()
     ]
 
 
-def _slopes(lattice: Lattice) -> Array:
-    """For each of the sides and each cut, roughly how many standard deviations the density rises.
+def _slopes(histogram: Histogram, cuts: IntArray, widths: IntArray) -> FloatArray:
+    """For each kind of window and each cut, roughly how many standard deviations the density rises.
 
     The square root of a count has a standard deviation near 1/2, whatever its mean.
     """
-    places, below, roots = lattice.places.astype(float), lattice.below.astype(float), {}
-    for side in (1, 4, 16):
-        apart = side * lattice.stride
-        # Where one width's places end and the next's begin, both differences are negative.
-        counts, lengths = below[apart:] - below[:-apart], places[apart:] - places[:-apart]
-        roots[side] = np.sqrt(counts / (lengths + 1e-9))
-    slopes = np.empty((len(_SIDES), len(lattice.widths)))
-    for row, (before, after) in zip(slopes, _SIDES.tolist(), strict=True):
-        np.subtract(lattice.at(roots[after], 0), lattice.at(roots[before], -before), out=row)
-        row *= 2 / math.sqrt(1 / before + 1 / after)
-    slopes *= np.sqrt(np.where(lattice.crowded, lattice.widths, 0))
-    return slopes
+    ends = (cuts + _REACHES[:, None] * widths).clip(0, histogram.size)
+    roots = np.sqrt((histogram.below(ends) - histogram.below(cuts)) / (ends - cuts))
+    return np.asarray(_CONTRASTS @ roots * np.sqrt(widths))
 
 
 def _tested(histogram: Histogram, steep: Array, rising: bool, level: float) -> Array:
     """Those of the steep windows that reach the level. Each is a column of `steep`."""
-    cuts, widths, side = steep
-    before, after = _SIDES[side].T
-    starts = np.maximum(cuts - before * widths, 0)
-    stops = np.minimum(cuts + after * widths, histogram.size)
+    cuts, widths, kinds = steep
+    before, after = reaches = _REACHES[[_BEFORE[kinds], _AFTER[kinds]]]
+    starts, stops = np.clip(cuts + reaches * widths, 0, histogram.size)
     first, middle, last = histogram.below([starts, cuts, stops])
     total, denser = last - first, last - middle if rising else middle - first
     chance = (stops - cuts if rising else cuts - starts) / (stops - starts)
-    tilings = scales(histogram) * len(_SIDES) * np.minimum(widths, 2) * (before + after)
+    tilings = scales(histogram) * len(_BEFORE) * phases(widths) * (after - before)
     log_tests = np.log(tilings * (histogram.samples / total))
     log_tail = -binomial.deviance(denser, total, chance)
     # Chernoff's bound is at most sqrt(2 total) times the tail, so it settles most windows.
     hopeful = log_tail - np.log(2.0 * total) / 2 + log_tests <= math.log(level)
-    hopeful &= (chance > 0) & (denser > total * chance)
-    if not hopeful.any():
-        return np.zeros(0, _WINDOW)
     near = hopeful & (log_tail > -_PAST_EXACT)
     log_tail[near] = np.log(binomial.at_least(denser[near], total[near], chance[near]))
     windows = np.zeros(len(cuts), _WINDOW)
