@@ -19,7 +19,6 @@ from evenly.questions.independence import reading
 from evenly.questions.independence.chain import chained_deviates
 from evenly.questions.independence.distance import gap_in_views
 from evenly.questions.independence.fourfolds import Fourfolds
-from evenly.questions.independence.shuffles import _fewest_tables
 
 
 def of_table(table, **options):
@@ -157,7 +156,7 @@ def test_the_gap_in_views_covers_every_pair_of_intervals(seed, rows):
     joint = reading.joint_of(as_source(np.column_stack([x, x + seed % 3 * noise])))
     gaps = joint.binned(*[np.arange(rows + 1)] * 2) / rows - 1 / rows**2
     sums = np.pad(gaps.cumsum(axis=0).cumsum(axis=1), (1, 0))
-    assert np.ptp(sums[:, None] - sums, axis=2).max() <= gap_in_views(joint) + 1e-12
+    assert np.ptp(sums[:, None] - sums, axis=2).max() <= gap_in_views(joint, 0.1) + 1e-12
 
 
 @pytest.mark.parametrize("missing", ["value", "drop"])
@@ -294,12 +293,3 @@ def test_columns_whose_pairing_is_in_doubt_are_refused():
     for column in ("ab", {1, 2}, {1: 2, 3: 4}):
         with pytest.raises(evenly.InputError, match="cannot be paired"):
             evenly.independence([1, 2], column)
-
-
-@given(st.lists(st.integers(1, 4), min_size=8, max_size=8))
-@settings(deadline=None, derandomize=True, max_examples=20)
-def test_no_margins_allow_fewer_tables_than_the_quick_bound(cells):
-    table = np.reshape(cells, (4, 2))
-    joint = reading.joint_of(as_source(dict(np.ndenumerate(table))))
-    firsts = itertools.product(*(range(total + 1) for total in table.sum(axis=1)))
-    assert _fewest_tables(joint) <= [*map(sum, firsts)].count(table[:, 0].sum())

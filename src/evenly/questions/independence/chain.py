@@ -1,7 +1,7 @@
 """A table as independent normal deviates, cell by cell, and the tails that are read from them."""
 
 import math
-from functools import cached_property
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -18,48 +18,31 @@ _RUNS = 16
 _STEP = 1 << 12
 
 
-class Chain:
-    def __init__(self, joint: Joint) -> None:
-        self._joint, self._edges = joint, _edges(joint)
+def table_tail(joint: Joint) -> float:
+    """Of the sum of all the squared deviates."""
+    table = joint.binned(*_edges(joint))
+    if table.size > _QUICK_CELLS:
+        expected, degrees = expected_in(table), (len(table) - 1) * (table.shape[1] - 1)
+        if np.sum((table - expected) ** 2 / expected) < degrees + math.sqrt(2 * degrees):
+            return 1.0
+    tail = _squares_tail(chained_deviates(table, joint.generator(0)))
+    if (raised := seeded(joint, tail)) == tail:
+        return tail
+    return min(raised, _squares_tail(chained_deviates(table, None)))
 
-    def table_tail(self) -> float:
-        table = self._table
-        if table.size > _QUICK_CELLS:
-            expected, degrees = expected_in(table), (len(table) - 1) * (table.shape[1] - 1)
-            if np.sum((table - expected) ** 2 / expected) < degrees + math.sqrt(2 * degrees):
-                return 1.0
-        tail = _squares_tail(self._deviates)
-        if (raised := seeded(self._joint, tail)) == tail:
-            return tail
-        return min(raised, _squares_tail(chained_deviates(table, None)))
 
-    def trend_tail(self, degree: int) -> float:
-        """Along polynomials in the ranks, in each column that has an order."""
-        rows, columns = (slice(degree if m.is_ordered else None) for m in self._joint.margins)
-        return seeded(self._joint, _squares_tail(self._components[rows, columns]))
-
-    @cached_property
-    def _table(self) -> IntArray:
-        return self._joint.binned(*self._edges)
-
-    @cached_property
-    def _deviates(self) -> FloatArray:
-        return chained_deviates(self._table, self._joint.generator(0))
-
-    @cached_property
-    def _components(self) -> FloatArray:
-        joint = self._joint
-        coarse = [
-            margin.edges(_RUNS) if margin.is_ordered and len(edges) > 2 * _RUNS else edges
-            for margin, edges in zip(joint.margins, self._edges, strict=True)
-        ]
-        if all(map(np.array_equal, coarse, self._edges)):
-            deviates = self._deviates
-        else:
-            deviates = chained_deviates(joint.binned(*coarse), joint.generator(0))
-        for margin, edges in zip(joint.margins, coarse, strict=True):
-            deviates = (_basis(margin, edges) @ deviates if margin.is_ordered else deviates).T
-        return deviates
+def trend_tails(joint: Joint) -> Iterator[float]:
+    """Along the ranks of each column that has an order, and then along their squares too."""
+    coarse = [
+        margin.edges(_RUNS) if margin.is_ordered and len(edges) > 2 * _RUNS else edges
+        for margin, edges in zip(joint.margins, _edges(joint), strict=True)
+    ]
+    deviates = chained_deviates(joint.binned(*coarse), joint.generator(0))
+    for margin, edges in zip(joint.margins, coarse, strict=True):
+        deviates = (_basis(margin, edges) @ deviates if margin.is_ordered else deviates).T
+    for degree in (1, 2):
+        rows, columns = (slice(degree if margin.is_ordered else None) for margin in joint.margins)
+        yield seeded(joint, _squares_tail(deviates[rows, columns]))
 
 
 def chained_deviates(table: IntArray, rng: np.random.Generator | None) -> FloatArray:

@@ -35,9 +35,11 @@ def by_pairing(joint: Joint, level: float) -> float:
     return ClosenessDistance(JointProfile.of_rows(*counts), None).at_most(level)
 
 
-def gap_in_views(joint: Joint, most_bins: int = 2048) -> float:
+def gap_in_views(joint: Joint, epsilon: float) -> float:
     """At least the sample's gap on any interval, taken with any interval or set of labels."""
-    n, bins = joint.samples, min(4 * math.isqrt(joint.samples), most_bins)
+    # Each column's runs add about 1 / bins, which should be small beside epsilon.
+    n = joint.samples
+    bins = min(4 * math.isqrt(n), math.ceil(40 / epsilon), 2048)
     edges = [margin.edges(bins) for margin in joint.margins]
     table = joint.binned(*edges)
     gaps, slack = (table - expected_in(table)) / n, 0.0

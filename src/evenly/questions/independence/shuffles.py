@@ -16,6 +16,9 @@ _MOST_TABLES, _MOST_CELLS, _MOST_ROWS = 60_000, 64, 10**6
 _DRAWN_ROWS, _MOST_DRAWS, _ENOUGH = 6_000_000, 20_000, 100
 _MOST_BETS = 1 << 21
 
+Statistic = Callable[[IntArray, IntArray], Array]
+"""Of the first column, with each of many shuffles of the second."""
+
 
 def pearson(joint: Joint) -> float:
     is_full = len(joint.counts) == math.prod(map(len, joint.margins))
@@ -28,12 +31,9 @@ def exact_tail(joint: Joint) -> float | None:
     from scipy.special import gammaln
 
     rows, columns, n = joint.margins[0].totals, joint.margins[1].totals, joint.samples
-    if (
-        len(rows) * len(columns) > _MOST_CELLS
-        or n > _MOST_ROWS
-        or _fewest_tables(joint) > _MOST_TABLES
-    ):
+    if len(rows) * len(columns) > _MOST_CELLS or n > _MOST_ROWS:
         return None
+    # Each line of these is a table filled so far, and has a child for each next count.
     left, scores, logs = columns[None].copy(), np.zeros(1), np.zeros(1)
     for total in rows:
         wanted = np.full(len(left), total)
@@ -52,27 +52,18 @@ def exact_tail(joint: Joint) -> float | None:
     return float(masses[scores >= statistic - tie_margin(statistic)].sum() / masses.sum())
 
 
-def _fewest_tables(joint: Joint) -> float:
-    """Some table has every mean rounded down or up, and each 2 by 2 block of it can vary alone."""
-    rows, columns = (margin.totals[: len(margin) // 2 * 2] for margin in joint.margins)
-    least = np.outer(rows, columns) // joint.samples
-    gives = np.minimum(least[::2, ::2], least[1::2, 1::2])
-    takes = np.minimum(least[1::2, ::2], least[::2, 1::2])
-    return float(np.prod(gives + takes + 1.0))
-
-
 def seeded(joint: Joint, tail: float) -> float:
+    """A tail that rests on random numbers, raised so that one lucky seed counts for little."""
     return max(tail, joint.chance / OWN_SHARE)
 
 
-def draws_for(joint: Joint) -> int:
-    return min(_MOST_DRAWS, _DRAWN_ROWS // joint.samples)
-
-
-def simulated_tail(joint: Joint, statistic: Callable[[IntArray, IntArray], Array]) -> float:
-    """Besag and Clifford's p-value. The statistic takes the first column, and many seconds."""
+def simulated_tail(joint: Joint, statistic: Statistic, to_beat: float) -> float:
+    """Besag and Clifford's p-value; or 1, if the draws are too few to give less than `to_beat`."""
+    draws = min(_MOST_DRAWS, _DRAWN_ROWS // joint.samples)
+    if to_beat <= 1 / (draws + 1):
+        return 1.0
     rows, columns = (indices.repeat(joint.counts) for indices in joint.cells)
-    [seen], rng, draws = statistic(rows, columns[None]), joint.generator(1), draws_for(joint)
+    [seen], rng = statistic(rows, columns[None]), joint.generator(1)
     extreme: list[int] = []
     at_once = min(256, 2**16 // len(rows))
     for drawn in range(0, draws, at_once):

@@ -12,6 +12,7 @@ from evenly.counting.numbering import GOLDEN, hash_columns
 from evenly.questions.independence.fourfolds import stirling
 from evenly.questions.independence.margin import Margin
 from evenly.tails.seeds import generator
+from evenly.tails.subsample import random_share
 
 Indexed = tuple[Margin, IntArray]
 """A column's values, and each row's index into them."""
@@ -32,13 +33,8 @@ class Joint:
         if is_swapped := _goes_before(second, first, counts):
             first, second = second, first
         width = len(second[0])
-        keys = first[1] * width + second[1]
-        if counts.max() == 1:
-            keys, counts = np.unique(keys, return_counts=True)
-        else:
-            order = keys.argsort()
-            starts = np.flatnonzero(np.diff(keys := keys[order], prepend=-1))
-            keys, counts = keys[starts], np.add.reduceat(counts[order], starts)
+        keys, cells = np.unique(first[1] * width + second[1], return_inverse=True)
+        counts = histogram(cells, len(keys), counts)
         return cls((first[0], second[0]), np.divmod(keys, width), counts, is_swapped)
 
     @cached_property
@@ -83,17 +79,11 @@ class Joint:
         return generator(*self.cells, self.counts).integers(2**63, size=4)
 
     def shuffled(self, most: int, rng: np.random.Generator) -> tuple[IntArray, IntArray]:
-        """The rows in a random order, or the first `most` of them."""
-        if self.samples <= 4 * most:
-            cells = np.arange(len(self.counts)).repeat(self.counts)
-        else:
-            places = np.sort(rng.choice(self.samples, most, replace=False))
-            cells = self.counts.cumsum().searchsorted(places, "right")
-        # A cell's key is shuffled, and split afterwards, which spares two passes at random.
-        width = len(self.margins[1])
-        keys = (self.cells[0] * width + self.cells[1])[cells]
+        """The rows in a random order, or `most` of them."""
+        counts, width = random_share(self.counts, most, rng), len(self.margins[1])
+        keys = (self.cells[0] * width + self.cells[1]).repeat(counts)
         rng.shuffle(keys)
-        return np.divmod(keys[:most], width)
+        return np.divmod(keys, width)
 
 
 def expected_in(table: IntArray) -> FloatArray:
