@@ -248,3 +248,22 @@ def test_groups_match_however_they_are_written(tmp_path, by):
     expected = evenly.closeness(first, second, column="zip", by=by)
     assert (result.pvalue, len(result.parts)) == (expected.pvalue, len(expected.parts))
     assert not result.untested
+
+
+@pytest.mark.parametrize("name", ["size", "len", "count_star()", 0])
+def test_the_counts_of_a_group_by_are_not_taken_for_samples(name):
+    counts = pd.DataFrame({"page": range(2000), name: np.arange(2000) % 9 + 1})
+    with pytest.raises(InputError, match="could hold counts or values"):
+        evenly.closeness(counts, counts.assign(page=counts.page + 2000))
+
+
+@pytest.mark.parametrize("unit", ["D", "W", "M", "Q"])
+@pytest.mark.parametrize("as_text", [False, True])
+def test_periods_are_untested_like_dates(unit, as_text):
+    periods = (list(pd.period_range(start, periods=2, freq=unit)) for start in ("2023", "2024"))
+    first, second = (list(map(str, each)) if as_text else each for each in periods)
+    assert compared(first, second).startswith("dates or times")
+
+
+def test_a_stray_word_among_numbers_is_no_change_of_type():
+    assert compared([4, 5, 6], [40, 50, 60, "error"]) == "fail"

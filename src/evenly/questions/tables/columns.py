@@ -1,5 +1,6 @@
 """Two tables, compared in every column that they share."""
 
+import re
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -26,10 +27,12 @@ from evenly.questions.tables.numerals import as_numbers
 from evenly.questions.tables.result import PartsResult, Subject
 from evenly.report.result import Result, reading_row
 from evenly.summaries.positions import Line, placed
-from evenly.summaries.spellings.forms import is_moment
+from evenly.summaries.spellings.forms import is_moment, text_of
 from evenly.summaries.survey import ProfileSummary
 
-_NAMES_OF_COUNTS = ("count", "counts", "n", "freq", "frequency")
+_names_counts = re.compile(r"counts?|count(_star)?\(.*\)|n|freq(uency)?|size|len|0").fullmatch
+"""As people and the group-bys of libraries do."""
+_is_period = re.compile(r"(19|20)\d\d(-0[1-9]|-1[0-2]|-?Q[1-4]|-?W[0-5]\d|-..-../.{10})").fullmatch
 _WIDEST_TABLE_OF_COUNTS = 3
 _ENOUGH_TO_BE_IDS = 1000
 _PROBE = 100
@@ -98,14 +101,9 @@ class _Column:
         return list(_cells(self.parts, self.index, missing=True))
 
     @cached_property
-    def kind(self) -> str | None:
-        """What it holds, however a file spells it. None if every cell is missing."""
-        kinds: set[str] = set()
-        for rows in self.present():
-            kinds |= {_kind_on(each.line, rows) for each in placed(rows)}
-            if _TEXT in kinds or len(kinds) > 1:
-                return _TEXT
-        return kinds.pop() if kinds else None
+    def kinds(self) -> set[str]:
+        """What it holds, however a file spells it."""
+        return {_kind_on(each.line, rows) for rows in self.present() for each in placed(rows)}
 
     @cached_property
     def samples(self) -> int:
@@ -129,7 +127,7 @@ def _columns(table: Source, parts: Parts) -> dict[Hashable, _Column]:
     reading, names = table.reading, table.reading.columns
     if len(set(names)) < len(names):
         raise InputError(f"{reading.name} has several columns of one name; rename them")
-    if len(names) <= _WIDEST_TABLE_OF_COUNTS and str(names[-1]).lower() in _NAMES_OF_COUNTS:
+    if len(names) <= _WIDEST_TABLE_OF_COUNTS and _names_counts(str(names[-1]).lower()):
         raise InputError(
             f"the column {words.label(names[-1])} of {reading.name} could hold counts or values. "
             "For counts, pass count_column= (--count-column); for values, name each with column="
@@ -156,14 +154,15 @@ def _cells(parts: Parts, index: int, *, missing: bool) -> Iterator[KeyedRows]:
 def _read_alike(first: _Column, second: _Column) -> tuple[_Column, _Column]:
     if numbers := as_numbers(first.present, second.present):
         first, second = replace(first, present=numbers[0]), replace(second, present=numbers[1])
-        first.kind = second.kind = _NUMBERS
+        first.kinds = second.kinds = {_NUMBERS}
     return first, second
 
 
 def _why_untested(first: _Column, second: _Column) -> str | None:
-    if first.kind and second.kind and first.kind != second.kind:
-        return f"its type changed from {first.kind} to {second.kind}"
-    if _TIMES in (first.kind, second.kind):
+    if first.kinds and second.kinds and first.kinds.isdisjoint(second.kinds):
+        before, after = (" and ".join(sorted(column.kinds)) for column in (first, second))
+        return f"its type changed from {before} to {after}"
+    if {_TIMES} in (first.kinds, second.kinds):
         return "dates or times, in which two periods always differ; column= tests one"
     for one, other in (first, second), (second, first):
         if one.drops_missing and one.missing and other.has_empty_text and not one.has_empty_text:
@@ -181,7 +180,8 @@ def _kind_on(line: Line, rows: KeyedRows) -> str:
     labels = rows.keyer.labels(rows.kind, rows.keys[:_PROBE])
     if isinstance(labels[0], tuple):
         return "lists"
-    return _TIMES if all(map(is_moment, labels)) else _TEXT
+    are_times = all(is_moment(label) or _is_period(text_of(label)) for label in labels)
+    return _TIMES if are_times else _TEXT
 
 
 def _samples(rows: KeyedRows) -> int:

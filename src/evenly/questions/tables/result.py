@@ -71,7 +71,7 @@ class PartsResult(Result):
             part = entry[1]
             return _WORST_FIRST.index(part.verdict), -part.distance_at_least, part.pvalue
 
-        return _ByLabel(dict(sorted(self._parts.items(), key=rank)))
+        return _ByLabel(sorted(self._parts.items(), key=rank))
 
     @cached_property
     def profile(self) -> Profile:
@@ -200,31 +200,18 @@ class PartsResult(Result):
             yield "untested", f"{_named(labels, _MOST_NAMED)}: {reason}"
 
 
-class _ByLabel(Mapping[Hashable, Result]):
+class _ByLabel(dict[Hashable, Result]):
     """As everywhere, "7" finds 7."""
 
-    def __init__(self, parts: dict[Hashable, Result]) -> None:
-        self._parts = parts
-        self._canonical = {canonical(label): part for label, part in parts.items()}
-
-    def __getitem__(self, label: Hashable) -> Result:
-        return self._parts[label] if label in self._parts else self._canonical[canonical(label)]
-
-    def __iter__(self) -> Iterator[Hashable]:
-        return iter(self._parts)
-
-    def __len__(self) -> int:
-        return len(self._parts)
-
-    def __repr__(self) -> str:
-        return repr(self._parts)
+    def __missing__(self, label: Hashable) -> Result:
+        return {canonical(own): part for own, part in self.items()}[canonical(label)]
 
 
 def _growth(part: Result) -> float:
     """By what factor the samples of an inconclusive part must grow."""
     if isinstance(part, ComparisonResult) and part.sizes_needed:
         return max(size / held for size, held in zip(part.sizes_needed, part.sizes, strict=True))
-    return min(part.samples_needed or math.inf, 1e300) / part.samples
+    return min(part.samples_needed, 1e300) / part.samples if part.samples_needed else math.inf
 
 
 def _verdict(part: Result) -> str:
