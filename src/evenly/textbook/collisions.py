@@ -16,7 +16,6 @@ from evenly.core.profile import Profile
 from evenly.core.settings import whole
 from evenly.textbook.arguments import check_distinct, check_error, checked, counts_of, probabilities
 from evenly.textbook.instances import Paninski
-from evenly.textbook.roots import square_root
 
 _LARGEST = 2**256
 """Of a domain or a sample, so that the moments fit a float."""
@@ -86,6 +85,11 @@ def _samples(n: int, epsilon: float, error: float, spread: Callable[[float], flo
     linear = 1 + 2 * Fraction(spread(excess)) / room
     constant = Fraction((1 + excess) / n - 4 * spread(excess)) / room
     return math.ceil((linear + square_root(linear**2 + 4 * constant)) / 2)
+
+
+def square_root(number: Fraction | int) -> Fraction:
+    """Of a number that may not fit a float, rounded down to a multiple of 2^-64."""
+    return Fraction(math.isqrt(math.floor(number * 2**128)), 2**64)
 
 
 def _collision_moments(p: ArrayLike | Paninski) -> tuple[float, float]:

@@ -12,7 +12,6 @@ from evenly.core.errors import InputError
 from evenly.core.settings import whole
 
 _NO_EDGE = -1
-_MOST_STORED = 2**31
 _MOST_PARALLEL = 1000
 
 
@@ -106,8 +105,6 @@ def _checked(ends: Array, starts: IntArray, size: int) -> IntArray:
 
 
 def _check_symmetry(starts: IntArray, ends: IntArray, size: int, hint: str = "") -> None:
-    if size > _MOST_STORED:
-        raise InputError("a graph of over 2^31 vertices must be given as a function")
     out, back = np.sort(starts * size + ends), np.sort(ends * size + starts)
     if len(differing := np.flatnonzero(out != back)):
         at = differing[0]

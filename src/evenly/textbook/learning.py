@@ -9,7 +9,7 @@ import numpy as np
 
 from evenly.core.arrays import FloatArray
 from evenly.textbook.arguments import check_distinct, check_error, checked, counts_of, probabilities
-from evenly.textbook.roots import square_root
+from evenly.textbook.collisions import square_root
 
 Estimator = Callable[[Any, int], Any]
 """From the samples and n to probabilities, as an array or a mapping. Those of 0 may be left out."""

@@ -38,7 +38,7 @@ def joint_panel(joint: Joint, names: list[str], delta: float) -> Panel:
     )
     first, second = map(_labels, joint.margins, edges)
     titles, shades = (names[0], names[1]), scores.reshape(table.shape)
-    return heat_panel("Which values go together", titles, (first, second), [1, 1], shades, caption)
+    return heat_panel("Which values go together", titles, (first, second), shades, caption)
 
 
 def _labels(margin: Margin, edges: IntArray) -> list[Hashable]:

@@ -128,10 +128,8 @@ def _concave_fit(basis: FloatArray, masses: FloatArray, widths: FloatArray) -> F
         heights = basis @ fit
         expected = widths * np.exp(heights)
         roots = np.sqrt(np.maximum(expected, 1e-3 * masses + 1e-14))
-        aim = nnls(
-            basis * roots[:, None], heights * roots + (masses - expected) / roots, maxiter=1000
-        )[0]
-        before = loss(fit)
+        target = heights * roots + (masses - expected) / roots
+        aim, before = nnls(basis * roots[:, None], target, maxiter=1000)[0], loss(fit)
         trials = (fit + (aim - fit) / 2**halvings for halvings in range(20))
         fit = next((trial for trial in trials if loss(trial) < before), fit)
         if before - loss(fit) < 1e-8:

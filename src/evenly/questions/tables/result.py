@@ -161,7 +161,7 @@ class PartsResult(Result):
         return rows + markup.ranking(table) + markup.notes(notes)
 
     def panels(self) -> list[Panel]:
-        from evenly.questions.tables.panels import ranking_panel
+        from evenly.report.pictures.distance import ranking_panel
 
         noun = self._subject.noun
         panels = [ranking_panel(self.parts, noun, self.settings)]

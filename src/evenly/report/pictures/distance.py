@@ -1,6 +1,6 @@
 """The distances that a result leaves possible, beside epsilon."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,7 +13,7 @@ from evenly.report.pictures import style
 from evenly.report.pictures.style import ALARM, BLUE, INK
 from evenly.report.result import Result
 
-_MOST_PANELS = 4
+_MOST_PANELS, _MOST_BARS = 4, 12
 
 
 def with_distance(panels: list[Panel], result: Result) -> list[Panel]:
@@ -29,7 +29,7 @@ def distance_panel(result: Result) -> Panel:
     where = " in each view covered" if result.scope == "views" else ""
 
     def draw(axes: Axes) -> None:
-        draw_bounds(axes, [result], result.settings, span)
+        _draw_bounds(axes, [result], result.settings, span)
         axes.set(xlabel=f"total variation distance{where}", yticks=[])
 
     caption = (
@@ -39,7 +39,27 @@ def distance_panel(result: Result) -> Panel:
     return Panel("How far off the source can be", caption, draw, 1.6)
 
 
-def draw_bounds(axes: Axes, results: Sequence[Result], settings: Settings, label: str = "") -> None:
+def ranking_panel(parts: Mapping[Hashable, Result], noun: str, settings: Settings) -> Panel:
+    """The first few of a table's groups or columns, side by side."""
+    worst = dict(list(parts.items())[:_MOST_BARS])
+
+    def draw(axes: Axes) -> None:
+        _draw_bounds(axes, list(worst.values()), settings)
+        names = [style.lettered(axes, words.label(label), 20) for label in worst]
+        axes.set_yticks(range(len(worst)), names, **style.LITERAL)
+        axes.set_xlabel("distance")
+
+    which = f"The worst {len(worst)} {noun}s" if len(parts) > len(worst) else f"Each {noun}"
+    caption = (
+        "Each bar runs between the confidence bounds on the distance, and is red where the "
+        f"{noun} fails. A pass needs every bar to lie left of epsilon."
+    )
+    return Panel(which, caption, draw)
+
+
+def _draw_bounds(
+    axes: Axes, results: Sequence[Result], settings: Settings, label: str = ""
+) -> None:
     """A bar for each result, from the top down, between its two bounds."""
     least = np.array([result.distance_at_least for result in results])
     most = np.array([result.distance_at_most for result in results])

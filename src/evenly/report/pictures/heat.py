@@ -20,6 +20,7 @@ _MOST_WRITTEN_BITS = 128
 _STRONGEST = 2.5
 _DARK = 1.7
 """From this score on, a cell needs a white mark."""
+_IN_A_CELL = {"ha": "center", "va": "center", "size": style.FONT_SIZE - 1.5}
 _SHADES = LinearSegmentedColormap.from_list(
     "evenly",
     [(0, "#14406b"), (0.3, "#c9dcec"), (0.5, "#f8f8f6"), (0.7, "#f8dac4"), (1, "#a8340a")],
@@ -29,36 +30,32 @@ _SHADES = LinearSegmentedColormap.from_list(
 def table_panel(title: str, names: tuple[str, str], check: Check, delta: float) -> Panel:
     """A table of positions. Names are of the rows, then the columns."""
     height, width = check.observed.shape
-    rows = [check.subject(row, 0)[1][0] for row in range(height)]
-    labels = rows, [check.subject(0, column)[1][1] for column in range(width)]
-    steps = _steps(check.observed.shape)
-    whole = max(steps) == 1
-    band = Band.of(check.trials, check.chance_table, check.cells, delta if whole else delta / 2)
-    single = _most_extreme(band.scores(check.observed), steps)
-    if whole:
-        return heat_panel(title, names, labels, steps, single, _caption(delta))
-    # A block's total is a sum of independent coin flips, whose tails the binomial's bound.
-    trials, cells = check.trials * steps[0], single.size
-    counts, expected = (
-        _blocks(t, steps).sum(axis=(1, 3)) for t in (check.observed, check.expected)
-    )
-    totals = Band.of(trials, expected / float(trials), cells, delta / 2).scores(counts)
-    scores = np.where(abs(single) > np.maximum(abs(totals), 1), single, totals)
-    caption = (
-        f"{_caption(delta)} Each square is the total of {steps[0]} by {steps[1]} cells, or one of "
-        "them that stands out more."
-    )
-    return heat_panel(title, names, labels, steps, scores, caption)
+    steps, caption = _steps(check.observed.shape), _caption(delta)
+    rows = [check.subject(row, 0)[1][0] for row in range(0, height, steps[0])]
+    columns = [check.subject(0, column)[1][1] for column in range(0, width, steps[1])]
+    level = delta if max(steps) == 1 else delta / 2
+    band = Band.of(check.trials, check.chance_table, check.cells, level)
+    scores = _most_extreme(band.scores(check.observed), steps)
+    if max(steps) > 1:
+        # A block's total is a sum of independent coin flips, whose tails the binomial's bound.
+        trials = check.trials * steps[0]
+        seen, due = (_blocks(t, steps).sum(axis=(1, 3)) for t in (check.observed, check.expected))
+        totals = Band.of(trials, due / float(trials), scores.size, level).scores(seen)
+        scores = np.where(abs(scores) > np.maximum(abs(totals), 1), scores, totals)
+        caption += f" Each square is the total of {steps[0]} by {steps[1]} cells, or one of them"
+        caption += " that stands out more."
+    return heat_panel(title, names, (rows, columns), scores, caption)
 
 
 def heat_panel(
     title: str,
     names: tuple[str, str],
     labels: tuple[Sequence[Hashable], Sequence[Hashable]],
-    steps: list[int],
     shown: FloatArray,
     caption: str,
 ) -> Panel:
+    """Chance allows scores from -1 to 1. Names and labels are of the rows, then the columns."""
+
     def draw(axes: Axes) -> None:
         _shade(axes, shown)
         size = float(np.clip(150 / max(shown.shape), 2.4, 7))
@@ -67,8 +64,8 @@ def heat_panel(
                 rows, columns = np.nonzero(chosen & ((abs(shown) > _DARK) == dark))
                 axes.plot(columns, rows, marker, color=colour, ms=size, mew=size / 5)
         axes.set(ylabel=names[0], xlabel=names[1])
-        style.name_cells(axes.yaxis, labels[0][:: steps[0]], 16)
-        style.name_cells(axes.xaxis, labels[1][:: steps[1]], 52)
+        style.name_cells(axes.yaxis, labels[0], 16)
+        style.name_cells(axes.xaxis, labels[1], 52)
 
     height = float(np.clip(1.6 + 0.2 * len(shown), 3.1, 4.4))
     return Panel(title, caption, draw, height, bool(abs(shown).max() > 1))
@@ -84,22 +81,15 @@ def bits_panel(shares: FloatArray, scores: FloatArray, delta: float) -> Panel:
         names, steps = ("first bit of the row", "bits after it"), _steps(grid.shape)
         shown, caption = _most_extreme(grid, steps), _caption(delta)
         caption += f" Each row shows the extremes of {steps[0]} rows." if steps[0] > 1 else ""
-        return heat_panel("Single bits", names, (starts, range(width)), steps, shown, caption)
+        return heat_panel("Single bits", names, (starts[:: steps[0]], range(width)), shown, caption)
 
     def draw(axes: Axes) -> None:
         _shade(axes, np.where(np.arange(grid.size).reshape(grid.shape) < len(scores), grid, np.nan))
         for bit, (share, score) in enumerate(zip(shares, scores, strict=True)):
             mark = "+" if score > 1 else "\N{MINUS SIGN}" if score < -1 else ""
-            axes.text(
-                bit % width,
-                bit // width,
-                f"{100 * share:.1f}".replace("100.0", "100") + mark,
-                ha="center",
-                va="center",
-                fontsize=style.FONT_SIZE - 1.5,
-                fontweight="bold" if mark else "normal",
-                color="white" if abs(score) > _DARK else INK,
-            )
+            text = f"{100 * share:.1f}".replace("100.0", "100") + mark
+            colour, weight = "white" if abs(score) > _DARK else INK, "bold" if mark else "normal"
+            axes.text(bit % width, bit // width, text, _IN_A_CELL, color=colour, weight=weight)
         spans = [f"bits {start}-{min(start + width, len(scores)) - 1}" for start in starts]
         axes.set_yticks(range(len(starts)), spans)
         axes.set_xticks(range(width), [f"+{offset}" for offset in range(width)])
