@@ -75,12 +75,14 @@ def _edges(joint: Joint) -> tuple[IntArray, IntArray]:
     if len(first) * len(second) <= min(n, MOST_CELLS):
         return first.edges(len(first)), second.edges(len(second))
     cells = min(max(n // 2, 16), MOST_CELLS)
+    # Labels have no neighbours worth joining, so the ordered column gives way to them.
     room = cells // 4 if first.is_ordered and not second.is_ordered else 0
     columns = _joined(second, math.isqrt(cells), room)
     return _joined(first, max(cells // (len(columns) - 1), 2), 0), columns
 
 
 def _joined(margin: Margin, bins: int, room: int) -> IntArray:
+    """Up to `room` values stay apart, even if they are more than the bins."""
     if len(margin) <= max(bins, room) and not (margin.is_ordered and margin.totals.max() == 1):
         return margin.edges(len(margin))
     return margin.edges(min(bins, _RUNS if margin.is_ordered else 2 * _RUNS))

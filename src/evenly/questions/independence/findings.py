@@ -21,39 +21,40 @@ _PLAIN_TREND = 4
 def findings_of(evidence: IndependenceEvidence) -> tuple[Finding, ...]:
     joint, delta = evidence.joint, evidence.settings.delta
     failed = {name: pvalue for name, pvalue in evidence.pvalues.items() if pvalue <= delta}
-    found = []
-    correlation = rank_correlation(joint)
-    # Strong dependence of any kind can fail that check, even with no correlation.
-    if "trend" in failed and correlation and correlation**2 * joint.samples >= _PLAIN_TREND:
-        way = (
-            "the columns rise together"
-            if correlation > 0
-            else "one column falls as the other rises"
-        )
-        text = f"{way}: their rank correlation is {correlation:.2g}"
-        found.append(Finding("trend", text, failed.pop("trend"), correlation, 0.0))
-    checks = {"cells": evidence.cells, "intervals": evidence.intervals}
     named = [
         _named(evidence, name, block)
-        for name, blocks in checks.items()
+        for name, blocks in (("cells", evidence.cells), ("intervals", evidence.intervals))
         for block in _apart(blocks)
         if name in failed and evidence.corrected(block.pvalue) <= delta
     ]
+    found = list(_trend(joint, failed["trend"])) if "trend" in failed else []
     found += sorted(named, key=lambda finding: finding.pvalue)[:_MOST_BLOCKS]
     if "repeats" in failed:
         found.append(_repeats(joint, failed["repeats"]))
-    if all(finding.pvalue > evidence.pvalue for finding in found) and not named and failed:
-        # No one block need be beyond chance, but the user still wants to know where to look.
-        name, blocks = min(failed, key=failed.__getitem__), evidence.cells + evidence.intervals
-        if blocks:
-            example = _named(evidence, name, min(blocks, key=lambda block: block.pvalue))
-            whole = "the table as a whole is beyond chance; most of all, "
-            text = example.text if example.pvalue <= delta else whole + example.text
-            found.append(replace(example, text=text, pvalue=failed[name]))
-        elif not found:
-            text = "the table as a whole is beyond chance, though no one pair of values is"
-            found.append(Finding(name, text, failed[name], joint.distance, 0.0))
+    if not named and all(finding.pvalue > evidence.pvalue for finding in found):
+        found.append(_as_a_whole(evidence, min(failed, key=failed.__getitem__)))
     return tuple(sorted(found, key=lambda finding: finding.pvalue))
+
+
+def _trend(joint: Joint, pvalue: float) -> Iterator[Finding]:
+    correlation = rank_correlation(joint)
+    # Strong dependence of any kind can fail that check, even with no correlation.
+    if correlation and correlation**2 * joint.samples >= _PLAIN_TREND:
+        rises = correlation > 0
+        way = "the columns rise together" if rises else "one column falls as the other rises"
+        text = f"{way}: their rank correlation is {correlation:.2g}"
+        yield Finding("trend", text, pvalue, correlation, 0.0)
+
+
+def _as_a_whole(evidence: IndependenceEvidence, check: str) -> Finding:
+    """No one block need be beyond chance, but the user still wants to know where to look."""
+    whole, pvalue = "the table as a whole is beyond chance", evidence.pvalue
+    if not (blocks := evidence.cells + evidence.intervals):
+        text = f"{whole}, though no one pair of values is"
+        return Finding(check, text, pvalue, evidence.joint.distance, 0.0)
+    example = _named(evidence, check, min(blocks, key=lambda block: block.pvalue))
+    lead = "" if example.pvalue <= evidence.settings.delta else f"{whole}; most of all, "
+    return replace(example, text=lead + example.text, pvalue=pvalue)
 
 
 def rank_correlation(joint: Joint) -> float | None:
