@@ -136,6 +136,14 @@ def test_a_tolerance_excuses_a_drift_within_it(rng):
     assert "along the sample" in dict(result.rows())["tolerated"]
 
 
+@pytest.mark.parametrize("size", [100, 1000])
+def test_a_tolerance_excuses_a_drift_between_values_of_one_slice(rng, size):
+    draws, heavy = rng.integers(size, size=60_000), np.repeat([0, 1], 30_000)
+    draws = np.where(rng.random(60_000) < 0.19, heavy, draws)
+    assert evenly.uniformity(draws, range(size), tolerance=0.2).order == "clean"
+    assert evenly.uniformity(draws, range(size), tolerance=0.02).order == "dependent"
+
+
 def test_a_biased_source_is_seldom_called_dependent(rng):
     draws = rng.choice(6, (30, 400), p=[0.5, 0.1, 0.1, 0.1, 0.1, 0.1])
     called = sum(Monitor(DIE, delta=0.2).update(row).order == "dependent" for row in draws)

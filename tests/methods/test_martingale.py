@@ -18,7 +18,8 @@ def profile(counts):
 
 def weighted(chances, counts):
     martingale = WeightedMartingale(np.array(chances), 0.1)
-    return martingale.at(martingale.pooled(np.arange(len(counts)), np.array(counts))).nats
+    martingale.add(np.arange(len(counts)), np.array(counts))
+    return martingale.now().nats
 
 
 @pytest.mark.parametrize("chances", [(0.5, 0.5), (0.5, 0.3, 0.2), (0.99999, 0.00001)])
@@ -88,8 +89,9 @@ def test_the_looks_share_out_each_error_once(anchor, stride):
 def test_the_quick_bound_hides_no_evidence(counts):
     size = len(counts)
     unequal = WeightedMartingale(np.arange(1, size + 1) / (size * (size + 1) / 2), 0.1)
+    unequal.add(np.arange(size), np.array(counts))
     for evidence in (
         UniformMartingale(size, 0.1).at(profile(filter(None, counts))),
-        unequal.at(unequal.pooled(np.arange(size), np.array(counts))),
+        unequal.now(),
     ):
         assert evidence.reaches(evidence.nats)

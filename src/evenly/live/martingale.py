@@ -102,16 +102,19 @@ class WeightedMartingale(Martingale):
         # The last pool is for the values of weight 0.
         self._pools = np.full(len(probabilities), len(chances), np.int16)
         self._pools[possible] = pools
+        self._counts = np.zeros(len(chances) + 1, np.int64)
 
-    def pooled(self, positions: Array, counts: IntArray | None) -> IntArray:
-        return histogram(self._pools.take(positions), len(self._chances) + 1, counts)
+    def add(self, positions: Array, counts: IntArray | None) -> None:
+        # Not in place, since an earlier reading may have yet to be worked out.
+        self._counts = self._counts + histogram(
+            self._pools.take(positions), len(self._counts), counts
+        )
 
-    def at(self, pooled: IntArray) -> LogEvidence:
-        """The counts must not change afterwards."""
-        if pooled[-1]:
+    def now(self) -> LogEvidence:
+        counts, impossible = self._counts[:-1], self._counts[-1]
+        if impossible:
             return LogEvidence.known(_IMPOSSIBLE)
-        best_fit = best_fit_gain(pooled[:-1], self._chances)
-        return LogEvidence(partial(self._of_counts, pooled[:-1]), best_fit)
+        return LogEvidence(partial(self._of_counts, counts), best_fit_gain(counts, self._chances))
 
     def _of_counts(self, counts: IntArray) -> float:
         samples = int(counts.sum())

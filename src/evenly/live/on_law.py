@@ -9,7 +9,7 @@ from evenly.core.batch import Batch
 from evenly.core.settings import Settings
 from evenly.core.verdict import Finding
 from evenly.live.hypothesis import Checkpoint, PassPlan
-from evenly.live.martingale import LogEvidence, WeightedMartingale
+from evenly.live.martingale import WeightedMartingale
 from evenly.live.schedule import FIRST_MISS_SHARE, LONGEST_RUN, PlannedLook
 from evenly.live.sets import SetName, Sets, Slices
 from evenly.live.weighted import Weighted
@@ -28,7 +28,7 @@ _LEAST_CHANCE = 1e-18
 
 
 class OnLaw(Weighted):
-    """The martingale reads the weights' few cells, and the checkpoints read the law's many."""
+    """It is weights on a few cells to the martingale, while checkpoints read the law's many."""
 
     martingale_share = 0.3
 
@@ -44,8 +44,6 @@ class OnLaw(Weighted):
             lambda batch: [(np.asarray(batch.columns[0]), batch.counts)],
             lambda a, b: SetName(axis.span(a, b, cells)),
         )
-        self._martingales = [self._martingale]
-        """One for each way in which the samples may have been rounded."""
         self._rounded_for: tuple[Precision, int] | None = None
 
     def _pass_plan(self) -> PassPlan:
@@ -86,14 +84,11 @@ class OnLaw(Weighted):
         self._slices.allow(alternatives)
         epsilon = self._settings.epsilon
         self._martingales = [WeightedMartingale(chances, epsilon) for chances in alternatives]
+        for martingale in self._martingales:
+            martingale.add(np.arange(self.shared.size), self.by_position())
 
     def watched_sets(self) -> list[Sets]:
         return [self._slices]
-
-    def log_evidence(self) -> LogEvidence:
-        counts = np.arange(self.shared.size), self.by_position()
-        nats = (each.at(each.pooled(*counts)).nats for each in self._martingales)
-        return LogEvidence.known(min(nats))
 
     def checkpoint(self, look: PlannedLook) -> Checkpoint:
         settings, evidence = self._settings, self.examine()

@@ -21,13 +21,9 @@ def change_panel(change: Change) -> Panel:
     end, late = change.edges[-1], change.edges[-1] - change.began
     left = max(change.edges[0], change.began - _HISTORY_SHOWN * late)
     # Short periods are joined, since their shares are mostly noise.
-    kept = [len(edges) - 1]
-    for row in reversed(range(len(edges) - 1)):
-        if edges[kept[-1]] - edges[row] >= (end - left) / _MOST_STEPS or edges[row] == change.began:
-            kept.append(row)
-        if edges[kept[-1]] <= left:
-            break
-    edges, running = edges[kept[::-1]].astype(float), running[kept[::-1]]
+    cuts = edges.searchsorted(np.linspace(left, end, _MOST_STEPS + 1), "right") - 1
+    kept = np.union1d(cuts, [change.edges.index(change.began), len(edges) - 1])
+    edges, running = edges[kept].astype(float), running[kept]
     shares = np.diff(running) / np.diff(edges)
 
     def draw(axes: Axes) -> None:

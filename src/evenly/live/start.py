@@ -35,16 +35,18 @@ def start_run(
     if weights is None and (isinstance(domain, Mapping | Weights) or is_distribution(domain)):
         domain, weights = None, domain
     choice = OrderChoice(order, not allow_even, not allow_even and weights is None)
-    if weights is None and isinstance(domain := stated_domain(domain, source), Interval):
-        domain, weights = None, domain
-    if weights is not None:
-        if domain is not None:
-            raise InputError("give a domain or weights, not both: the weights list the values")
-        if not (prepared := as_weights(weights)).are_equal:
-            if own_views:
-                raise InputError("views go with a domain, not with weights or an interval")
-            kind = OnLaw if prepared.law else Weighted
-            return SequentialRun(kind(prepared, settings), settings, choice)
-        domain, scope, allow_even = prepared.domain, "whole", True
-    uniform = Uniform(domain, settings, scope=scope, allow_even=allow_even, views=own_views)
-    return SequentialRun(uniform, settings, choice)
+    if weights is None:
+        domain = stated_domain(domain, source)
+        if not isinstance(domain, Interval):
+            uniform = Uniform(domain, settings, scope, allow_even, own_views)
+            return SequentialRun(uniform, settings, choice)
+    elif domain is not None:
+        raise InputError("give a domain or weights, not both: the weights list the values")
+    prepared = as_weights(domain if weights is None else weights)
+    if prepared.are_equal:
+        uniform = Uniform(prepared.domain, settings, "whole", allow_even=True, views=own_views)
+        return SequentialRun(uniform, settings, choice)
+    if own_views:
+        raise InputError("views go with a domain, not with weights or an interval")
+    kind = OnLaw if prepared.law else Weighted
+    return SequentialRun(kind(prepared, settings), settings, choice)

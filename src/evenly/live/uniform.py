@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Hashable
 from dataclasses import replace
+from fractions import Fraction
 from functools import partial
 
 from evenly.core.arrays import IntArray
@@ -14,17 +15,17 @@ from evenly.core.verdict import Finding
 from evenly.counting.coding import Coding
 from evenly.counting.summary import CountBlock
 from evenly.domains.base import CodedDomain, Domain
-from evenly.live import anchors
 from evenly.live.domain_sets import sets_of
 from evenly.live.hypothesis import Checkpoint, Hypothesis, PassPlan, ValueCounts
 from evenly.live.martingale import LogEvidence, UniformMartingale
 from evenly.live.running_survey import RunningSurvey, counts_in
-from evenly.live.schedule import PlannedLook
+from evenly.live.schedule import FIRST_MISS_SHARE, PlannedLook
 from evenly.live.sets import Sets
 from evenly.questions.uniformity import count_findings
 from evenly.questions.uniformity.methods import Evenness, ScoreMethod
 from evenly.tails import distance_bounds
 from evenly.tails.scores import Pairs
+from evenly.tails.search import deviate
 from evenly.views.catalogue import views_of
 from evenly.views.custom import View
 from evenly.views.evidence import ViewEvidence
@@ -43,10 +44,9 @@ class Uniform(Hypothesis):
         self,
         domain: Domain,
         settings: Settings,
-        *,
-        scope: str = "whole",
-        allow_even: bool = False,
-        views: tuple[View, ...] = (),
+        scope: str,
+        allow_even: bool,
+        views: tuple[View, ...],
     ) -> None:
         self.values, self._settings = domain, settings
         self.scope, self.allow_even, self.own_views = scope, allow_even, views
@@ -157,24 +157,32 @@ class Uniform(Hypothesis):
         if len(views) and views.domain != self.values:
             plan = replace(plan, notes=(f"the values were viewed as {views.domain}",))
         if self.scope == "views" and (cover := views.coverage).words:
-            samples = anchors.by_observed_distance(
-                cover.cells, cover.distributions, settings.epsilon, settings.miss
-            )
+            samples = _anchor_by_distance(cover.cells, cover.distributions, settings)
             # Where whole values take no more samples, they are settled instead: that covers more.
             if samples < plan.samples:
                 return replace(plan, samples=samples, covered=cover.words, cells=cover.cells)
         return plan
 
 
-def _whole_anchor(domain_size: int, settings: Settings) -> tuple[int, bool]:
-    """The first size that may pass on whole values, and whether pairs decide it."""
-    samples = anchors.by_pairs(domain_size, settings.epsilon, settings.miss)
-    by_pairs = True
-    if domain_size < samples < 2**64:
-        plain = anchors.by_observed_distance(domain_size, 1, settings.epsilon, settings.miss)
-        if plain <= _WORTH_CALIBRATING * samples:
-            samples, by_pairs = plain, False
-    return samples, by_pairs
+def _whole_anchor(size: int, settings: Settings) -> tuple[int, bool]:
+    """About where half of all correct sources pass on whole values, and whether pairs decide it."""
+    epsilon, z = settings.epsilon, max(deviate(settings.miss * FIRST_MISS_SHARE), 1)
+    chi_square = 4 * epsilon**2 if epsilon <= 0.5 else epsilon / (1 - epsilon)
+    spread = Fraction(math.isqrt(2 * (size - 1) << 20), 1 << 10)
+    rate = z * (math.sqrt(1 + chi_square) + 1) / (2 * chi_square)
+    by_pairs = math.ceil(spread * Fraction(rate) + Fraction(1.2 * z**2 / chi_square))
+    if size < by_pairs < 2**64:
+        by_distance = _anchor_by_distance(size, 1, settings)
+        if by_distance <= _WORTH_CALIBRATING * by_pairs:
+            return by_distance, False
+    return by_pairs, True
+
+
+def _anchor_by_distance(cells: int, distributions: int, settings: Settings) -> int:
+    """For the largest observed distance among several distributions, plus Hoeffding's margin."""
+    noise = math.sqrt((cells - 1) / (2 * math.pi)) + 0.3 * math.sqrt(2 * math.log(distributions))
+    margin = distance_bounds.hoeffding_margin(1, settings.miss * FIRST_MISS_SHARE)
+    return math.ceil(((noise + margin) / settings.epsilon) ** 2)
 
 
 def _distance_at_least(views: ViewEvidence, size: int, level: float) -> float:

@@ -14,11 +14,12 @@ from evenly.core.settings import Settings
 from evenly.core.survey import EXTREME_VALUES
 from evenly.core.verdict import Finding
 from evenly.counting.running import RunningCounts
-from evenly.live import anchors
 from evenly.live.hypothesis import Checkpoint, Hypothesis, PassPlan, ValueCounts
 from evenly.live.martingale import LogEvidence, WeightedMartingale
-from evenly.live.schedule import PlannedLook
+from evenly.live.schedule import FIRST_MISS_SHARE, LONGEST_RUN, PlannedLook
 from evenly.live.sets import Sets, weighted_slices
+from evenly.questions.comparison.sizes import least
+from evenly.questions.identity.distance import expected_bound
 from evenly.questions.identity.ordered import OrderedDistance, OrderedTest
 from evenly.questions.identity.phrases import value_finding
 from evenly.questions.identity.weights import Positions, Weights
@@ -35,16 +36,19 @@ class Weighted(Hypothesis):
     def __init__(self, weights: Weights, settings: Settings) -> None:
         self.weights, self._settings = weights, settings
         self.values = weights.domain
-        self._martingale = WeightedMartingale(weights.probabilities, settings.epsilon)
+        self._martingales = [WeightedMartingale(weights.probabilities, settings.epsilon)]
+        """One for each set of chances that a correct source may have."""
         self._counts = RunningCounts(len(weights))
-        self._pooled = self._martingale.pooled(np.zeros(0, np.int64), None)
         self.plan = self._pass_plan()
 
     def _pass_plan(self) -> PassPlan:
-        weights, settings = self.weights, self._settings
-        samples = anchors.by_weights(weights.reference, settings.epsilon, settings.miss)
+        weights, miss = self.weights, self._settings.miss * FIRST_MISS_SHARE
+
+        def bound(size: int) -> float:
+            return expected_bound(weights.reference, size, miss, 0) if size <= LONGEST_RUN else 0
+
         notes = (f"the weights {weights.scaling}",) if weights.scaling else ()
-        return PassPlan(None, samples, notes=notes)
+        return PassPlan(None, least(bound, self._settings.epsilon), notes=notes)
 
     @property
     def profile(self) -> Profile:
@@ -56,7 +60,8 @@ class Weighted(Hypothesis):
     def add(self, batch: Batch) -> None:
         positions = np.asarray(batch.columns[0])
         self._counts.add(positions, batch.counts)
-        self._pooled = self._pooled + self._martingale.pooled(positions, batch.counts)
+        for martingale in self._martingales:
+            martingale.add(positions, batch.counts)
 
     def watched_sets(self) -> list[Sets]:
         return [weighted_slices(self.weights.probabilities, self.weights.label)]
@@ -65,7 +70,8 @@ class Weighted(Hypothesis):
         return Positions(self.weights), self.weights.probabilities
 
     def log_evidence(self) -> LogEvidence:
-        return self._martingale.at(self._pooled)
+        readings = [martingale.now() for martingale in self._martingales]
+        return readings[0] if len(readings) == 1 else min(readings, key=lambda each: each.nats)
 
     def checkpoint(self, look: PlannedLook) -> Checkpoint:
         delta = self._settings.delta

@@ -91,9 +91,8 @@ class OrderCheck:
             excerpts.append(self._probes.only(~is_stretch(self._probes.blocks, bits)))
             marks = np.concatenate([near, excerpts[1].marks])
         ways = self._marker.cells(marks)
-        periods = drift.Periods(ways[0], excerpts, self.samples)
         signs = [
-            periods.signs(fixed_size),
+            drift.Periods(ways[0], excerpts, self.samples).signs(fixed_size),
             list(neighbours(ways, len(near))),
             equal_values(near, self._marker),
             repeats(marks, excerpts, self._window),
@@ -103,14 +102,21 @@ class OrderCheck:
         self.is_doubtful = any(sign.surprise > least for some in signs for sign in some)
         if not any(signs) or not (sign := _most_telling(signs, needed)):
             return None
-        is_drift = sign.check == drift.DRIFT
-        excused = is_drift and tolerance > 0 and not periods.are_beyond(tolerance, needed)
-        if excused:
-            # A drift makes neighbours alike too, by well under this part of its own surprise.
-            part = 2 * tolerance + 8 * sign.surprise / len(marks)
-            unexplained = (math.sqrt(needed) + math.sqrt(part * sign.surprise)) ** 2
-            if other := _most_telling([[], *signs[1:]], unexplained):
-                sign, excused = other, False
+        excused = False
+        if tolerance:
+            # A drift that only the other cells show may be the cause too. It can only excuse.
+            every = [drift.Periods(cells, excerpts, self.samples) for cells in ways]
+            drifts = [each for periods in every for each in periods.signs(fixed_size)]
+            cause = _most_telling([drifts, *signs[1:]], needed) or sign
+            beyond = (
+                periods.are_beyond(tolerance, needed + math.log(len(ways))) for periods in every
+            )
+            if cause.check == drift.DRIFT and not any(beyond):
+                # A drift makes neighbours alike too, by well under this part of its own surprise.
+                part = 2 * tolerance + 8 * cause.surprise / len(marks)
+                unexplained = (math.sqrt(needed) + math.sqrt(part * cause.surprise)) ** 2
+                other = _most_telling([[], *signs[1:]], unexplained)
+                sign, excused = other or cause, other is None
         pvalue = pvalue_from_log(cost - sign.surprise)
         text = alternation(ways, len(near)) or sign.text
         finding = Finding(sign.check, text, pvalue, sign.observed, sign.expected)
