@@ -175,23 +175,18 @@ def _keywords(settings: Settings) -> dict[str, Any]:
     return {"epsilon": settings.epsilon, "delta": settings.delta, "tolerance": settings.tolerance}
 
 
-def _limit(run: SequentialRun, max_samples: int | None) -> Limit:
-    most = None if max_samples is None else whole("max_samples", max_samples, 1)
-    return Limit(run.hypothesis, most, most_by_default=MAX_SAMPLES)
-
-
 def _takes_too_long(run: SequentialRun, max_samples: int | None) -> bool:
     plan = run.hypothesis.plan
     if isinstance(plan.domain, Permutations | Draws | SymbolDomain) and plan.samples > _QUICK:
         return True
     # A correct source has nearly always passed by twice the size of its first chance.
-    return 2 * plan.samples > _limit(run, max_samples)()
+    return 2 * plan.samples > Limit(run.hypothesis, max_samples, MAX_SAMPLES)()
 
 
 def _passed_by_drawing(
     run: SequentialRun, source: Any, max_samples: int | None, missing: str | None
 ) -> Result:
-    limit = _limit(run, max_samples)
+    limit = Limit(run.hypothesis, max_samples, MAX_SAMPLES)
     sampler = as_sampler(source, run.hypothesis.values, missing)
 
     def worth_drawing() -> int:

@@ -18,11 +18,6 @@ from evenly.live.start import start_run
 from tests.support.changes import delay
 
 
-@pytest.fixture
-def rng():
-    return np.random.default_rng(0)
-
-
 def test_an_outage_after_a_long_history_fails_and_is_dated(rng):
     result, taken = delay(rng, batch=10_000, share=1.0)
     assert (result.verdict, taken, result.changed_at) == ("fail", 10_000, 10**7)

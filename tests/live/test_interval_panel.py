@@ -1,15 +1,9 @@
 import pickle
 
-import numpy as np
 import pytest
 from scipy import stats
 
 import evenly
-
-
-@pytest.fixture
-def rng():
-    return np.random.default_rng(0)
 
 
 @pytest.mark.parametrize("law", [stats.norm(), stats.poisson(30)])

@@ -10,11 +10,6 @@ import evenly
 from evenly import Monitor, watch
 
 
-@pytest.fixture
-def rng():
-    return np.random.default_rng(0)
-
-
 def randu(seed, size):
     while True:
         seed = seed * 65539 % 2**31

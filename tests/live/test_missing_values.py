@@ -10,11 +10,6 @@ from evenly.testing import assert_matches, assert_same, assert_uniform
 
 
 @pytest.fixture
-def rng():
-    return np.random.default_rng(0)
-
-
-@pytest.fixture
 def flips(rng):
     return [(0, 1, None)[at] for at in rng.integers(3, size=6000)]
 

@@ -16,11 +16,6 @@ DIE = range(1, 7)
 SPLIT = {"a": 5, "b": 3, "c": 2}
 
 
-@pytest.fixture
-def rng():
-    return np.random.default_rng(0)
-
-
 @settings(max_examples=12)
 @given(
     st.lists(st.integers(0, 1500), max_size=8),

@@ -16,11 +16,6 @@ WEIGHTS = dict.fromkeys(DIE, 1)
 
 
 @pytest.fixture
-def rng():
-    return np.random.default_rng(0)
-
-
-@pytest.fixture
 def rolls(rng):
     """Odd and even in turn."""
     return 2 * rng.integers(3, size=3000) + np.arange(3000) % 2

@@ -14,11 +14,6 @@ SAVED = {
 }
 
 
-@pytest.fixture
-def rng():
-    return np.random.default_rng(0)
-
-
 @pytest.mark.parametrize("name", SAVED)
 def test_a_monitor_passes_what_the_fixed_test_does(name, rng, tmp_path):
     law, saved = SAVED[name]

@@ -123,8 +123,6 @@ def test_files_of_format_1_go_on(stored):
     expected = json.loads((RELEASED / f"{name}.json").read_text())
     monitor = Monitor.load(stored, **own_code(name))
     assert_as_released(monitor.result, expected["saved"])
-    if name == "weights-array":  # Today's bound on the distance passes it sooner.
-        expected["updated"] |= {"verdict": "pass", "passed": True, "decided_at": 548}
     assert_as_released(monitor.update(CASES[name].further_batch()), expected["updated"])
 
 

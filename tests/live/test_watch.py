@@ -7,15 +7,11 @@ import pytest
 
 import evenly
 from evenly import InputError, batched, watch
+from evenly.live.uniform import Uniform
 from tests.support.faulty_sources import BASE62, spelled
 from tests.support.live_runs import scrambled
 
 DIE = range(1, 7)
-
-
-@pytest.fixture
-def rng():
-    return np.random.default_rng(0)
 
 
 def words(rng, size, bits=32):
@@ -120,6 +116,23 @@ def failing_after(calls, error):
 def test_ctrl_c_gives_the_result_so_far():
     result = watch(failing_after(301, KeyboardInterrupt()), DIE)
     assert (result.verdict, result.samples, result.stopped) == ("inconclusive", 301, "interrupt")
+
+
+def test_ctrl_c_within_a_look_gives_the_result_before_it(rng, monkeypatch):
+    checkpoint = Uniform.checkpoint
+
+    def interrupted(hypothesis, look):
+        if look.samples > 200:
+            raise KeyboardInterrupt
+        return checkpoint(hypothesis, look)
+
+    rolls = rng.integers(1, 7, 1000)
+    with monkeypatch.context() as patch:
+        patch.setattr(Uniform, "checkpoint", interrupted)
+        result = watch(rolls, DIE)
+    whole = watch(rolls[: result.samples], DIE)
+    assert result.stopped == "interrupt"
+    assert (result.history, result.distance_at_most) == (whole.history, whole.distance_at_most)
 
 
 @pytest.mark.parametrize("error", [OSError("gone"), StopIteration(), TypeError(), ValueError()])

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from copy import copy
-from dataclasses import dataclass
 
 from evenly.core import progress, words
 from evenly.core.errors import InputError
+from evenly.core.settings import whole
 from evenly.core.verdict import Verdict
 from evenly.live.hints import add_batch_hint
 from evenly.live.hypothesis import Hypothesis
@@ -15,25 +15,29 @@ from evenly.live.samplers import Sampler
 from evenly.live.schedule import LONGEST_RUN
 from evenly.order.excerpts import WHOLE_BITS
 
-WATCH_MEMORY = 2 << 30
+_MEMORY = 2 << 30
 _LONGEST_DOUBT = 16
 """Times the samples that the pass took."""
 
 
-@dataclass(frozen=True)
 class Limit:
     """The most samples to draw. The default falls if the values prove wider than was guessed."""
 
-    hypothesis: Hypothesis
-    max_samples: int | None = None
-    memory: int = WATCH_MEMORY
-    most_by_default: int = LONGEST_RUN
+    def __init__(
+        self,
+        hypothesis: Hypothesis,
+        max_samples: int | None,
+        default: int,
+        memory: int | None = None,
+    ) -> None:
+        self._stated = None if max_samples is None else whole("max_samples", max_samples, 1)
+        self._hypothesis, self._default, self.memory = hypothesis, default, memory or _MEMORY
 
     def __call__(self) -> int:
-        return min(self.max_samples or min(self._fitting, self.most_by_default), LONGEST_RUN)
+        return min(self._stated or min(self._fitting, self._default), LONGEST_RUN)
 
     def why_no_pass(self) -> str | None:
-        plan, most = self.hypothesis.plan, max(self(), self._fitting)
+        plan, most = self._hypothesis.plan, max(self(), self._fitting)
         if plan.samples <= most:
             return None
         has_views = len(plan.views) > 1 and not plan.covered
@@ -46,7 +50,8 @@ class Limit:
 
     @property
     def _fitting(self) -> int:
-        return self.hypothesis.capacity(self.memory) or LONGEST_RUN
+        counts = self._hypothesis.counts
+        return (counts and counts.capacity(self.memory)) or LONGEST_RUN
 
 
 def draw(

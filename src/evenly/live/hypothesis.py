@@ -11,6 +11,7 @@ from evenly.core.profile import Profile
 from evenly.core.verdict import Finding
 from evenly.domains.base import Domain
 from evenly.live.martingale import LogEvidence
+from evenly.live.running_survey import RunningSurvey
 from evenly.live.schedule import PlannedLook
 from evenly.live.sets import Sets
 from evenly.views.custom import View
@@ -72,6 +73,8 @@ class Hypothesis(ABC):
     martingale_share: float
     """Its part of delta. The checkpoints have the rest."""
     plan: PassPlan
+    counts: RunningSurvey | None = None
+    """Set against a domain, where the counts may outgrow the memory."""
     examination: ViewEvidence | None = None
     """The views as last examined, for a plot."""
     intervals: tuple[int, list[IntervalViews]] | None = None
@@ -84,14 +87,6 @@ class Hypothesis(ABC):
     @abstractmethod
     def profile(self) -> Profile: ...
 
-    def capacity(self, memory: int) -> int | None:
-        """How many samples surely fit in this memory, or None if any number does."""
-        return None
-
-    def expect_long_run(self, memory: int) -> None:
-        """A hint that this much memory may as well be taken early, if that is quicker."""
-        return
-
     @abstractmethod
     def encode(self, batch: Batch) -> Batch:
         """The rows as `add` takes them. It changes nothing, and refuses a value that is wrong."""
@@ -103,9 +98,9 @@ class Hypothesis(ABC):
     def watched_sets(self) -> list[Sets]:
         """The sets of values in whose shares a late change is sought."""
 
-    @abstractmethod
     def order_codes(self) -> tuple[Domain, FloatArray | None]:
         """For the order checks: the domain of the encoded rows, and its chances if unequal."""
+        return self.values, None
 
     @abstractmethod
     def log_evidence(self) -> LogEvidence: ...

@@ -54,10 +54,12 @@ class RunningSurvey:
         return self._tables.views if self._tables.are_codes else self._label_views
 
     def capacity(self, memory: int) -> int | None:
+        """How many samples surely fit in this memory, or None if any number does."""
         distinct = capacity(self._key_bytes, memory)
         return None if self._domain.size <= distinct else distinct
 
     def expect_long_run(self, memory: int) -> None:
+        """A hint that this much memory may as well be taken early, if that is quicker."""
         self._counts[None].expect_long_run(memory)
 
     def encode(self, batch: Batch) -> Batch:

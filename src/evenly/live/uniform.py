@@ -40,6 +40,8 @@ _SHORT_ROUND = 4096
 
 
 class Uniform(Hypothesis):
+    counts: RunningSurvey
+
     def __init__(
         self,
         domain: Domain,
@@ -72,12 +74,6 @@ class Uniform(Hypothesis):
     def profile(self) -> Profile:
         return self.counts.profile
 
-    def capacity(self, memory: int) -> int | None:
-        return self.counts.capacity(memory)
-
-    def expect_long_run(self, memory: int) -> None:
-        self.counts.expect_long_run(memory)
-
     def encode(self, batch: Batch) -> Batch:
         return self.counts.encode(batch)
 
@@ -89,9 +85,6 @@ class Uniform(Hypothesis):
 
     def watched_sets(self) -> list[Sets]:
         return list(sets_of(self.values, self.counts))
-
-    def order_codes(self) -> tuple[Domain, None]:
-        return self.values, None
 
     def log_evidence(self) -> LogEvidence:
         return self._martingale.at(self.profile)

@@ -4,9 +4,9 @@ import warnings
 from collections.abc import Iterable
 from typing import Any
 
-from evenly.core.settings import DELTA, EPSILON, Settings, whole
+from evenly.core.settings import DELTA, EPSILON, Settings
 from evenly.inputs.source import Source
-from evenly.live.drawing import WATCH_MEMORY, Limit, draw
+from evenly.live.drawing import Limit, draw
 from evenly.live.result import SequentialResult
 from evenly.live.samplers import as_sampler
 from evenly.live.schedule import LONGEST_RUN
@@ -57,16 +57,16 @@ def watch(
     <Verdict.FAIL: 'fail'>
     """
     settings = Settings.checked(epsilon, delta, power, tolerance)
-    most = None if max_samples is None else whole("max_samples", max_samples, 1)
     stored = sampler if isinstance(sampler, Source) else None
     run = start_run(domain, weights, settings, scope, allow_even, views, stored, order=order)
     source = as_sampler(sampler, run.hypothesis.values, missing)
     may_never_end = settings.tolerance >= settings.epsilon and not until_fail
     patience = _PATIENCE * run.hypothesis.plan.samples if may_never_end else LONGEST_RUN
-    limit = Limit(run.hypothesis, most, (stored and stored.memory) or WATCH_MEMORY, patience)
+    limit = Limit(run.hypothesis, max_samples, patience, stored.memory if stored else None)
     if until_fail:
         run.watch_for_late_faults()
-        run.hypothesis.expect_long_run(limit.memory)
+        if counts := run.hypothesis.counts:
+            counts.expect_long_run(limit.memory)
     if reason := limit.why_no_pass():
         warnings.warn(reason, NoPassWarning, stacklevel=2)
     stopped = draw(run, source, limit, until_fail)
