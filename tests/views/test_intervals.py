@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from scipy.special import ndtri
 
-from evenly.views.intervals import scores
+from evenly.views.intervals import tails
 from evenly.views.intervals.axis import Axis
 from evenly.views.intervals.cells import Cells
 from evenly.views.intervals.grid import SCORE_SHARE, grid_of
@@ -76,7 +76,7 @@ def test_the_bound_on_a_score_lies_above_its_exact_tail(pooled):
     score = np.array([-3.0, 0, 1]) - np.array([-3.0, 0, 1]) @ masses
     law = stats.multivariate_hypergeom(sizes, draws) if pooled else stats.multinomial(draws, masses)
     chances, totals = law.pmf(outcomes), outcomes @ score
-    bound = scores.pooled_log_tail if pooled else scores.log_tail
+    bound = tails.pooled_log_tail if pooled else tails.log_tail
     for total in totals[chances > 0]:
         exact = chances[np.sign(total) * (totals - total) >= -1e-9].sum()
         log_tail = bound(

@@ -50,6 +50,6 @@ class CodedDomain(Domain):
         """Codes as a 1-D unsigned array of 0..size-1. The size must be at most 2^64."""
         return codes
 
-    def unrank(self, index: int) -> int | Array:
-        """The code that has this rank."""
-        return index
+    def unrank(self, ranks: int | Array) -> int | Array:
+        """The code that has a rank, or the codes of an array of them."""
+        return ranks

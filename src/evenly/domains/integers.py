@@ -83,7 +83,7 @@ class Integers(CodedDomain):
         return codes if codes is not None and codes[:, 0].max() <= highest else None
 
     def _encode_array(self, integers: Array) -> Array | None:
-        """The codes, or None if a value is outside the range."""
+        """The codes, or None if a value is outside the range, or must be placed one by one."""
         first, last, step = self.values[0], self.values[-1], self.values.step
         held = np.iinfo(integers.dtype)
         if step == 1 and held.min <= first and last <= held.max:
@@ -96,6 +96,8 @@ class Integers(CodedDomain):
         ends = int(integers.min()), int(integers.max())
         if not all(end in self.values for end in ends):
             return None
+        if self.size > _WORD:
+            return self._padded(integers) if first == 0 and step == 1 else None
         nearest = max(ends) if step < 0 else min(ends)
         wrapped, origin = integers.astype(np.uint64), np.uint64(nearest % _WORD)
         steps = wrapped - origin if step > 0 else origin - wrapped
@@ -103,18 +105,11 @@ class Integers(CodedDomain):
             steps, rest = np.divmod(steps, np.uint64(abs(step)))
             if rest.any():
                 return None
-        return self._counted_from(self.values.index(nearest), steps)
+        return steps + np.uint64(self.values.index(nearest))
 
-    def _counted_from(self, index: int, steps: Array) -> Array:
-        """The codes of index + steps."""
-        low_words = steps + np.uint64(index % _WORD)
-        if self.size <= _WORD:
-            return low_words
-        high = index - index % _WORD
-        carried = (low_words < steps).view(np.uint8)
-        codes = self._codes([high, min(high + _WORD, self.size - 1)])[carried]
-        codes[:, -8:] = low_words.astype(">u8").view(np.uint8).reshape(-1, 8)
-        return codes
+    def _padded(self, integers: Array) -> Array:
+        octets = integers.astype(">u8").view(np.uint8).reshape(-1, 8)
+        return np.pad(octets, ((0, 0), (self.width - 8, 0)))
 
     def _encode_each(self, column: Column, batch: Batch) -> Array:
         values, rows = distinct(column)

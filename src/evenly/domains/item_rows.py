@@ -20,8 +20,7 @@ from evenly.domains.integers import Integers
 from evenly.domains.labels import Labels
 
 _SEPARATORS = " \t\r\n,;|/-+>[](){}'\""
-_LONGEST_NUMBER = 18
-_DIGIT_TEXT = (_SEPARATORS + "0123456789").encode()
+_SEPARATORS_TO_SPACES = bytes.maketrans(_SEPARATORS.encode(), b" " * len(_SEPARATORS))
 
 
 @dataclass(frozen=True, init=False)
@@ -130,21 +129,17 @@ class ItemRows(CodedDomain):
 
 def _digit_runs(column: Any) -> tuple[Array, Array] | None:
     """The numbers in Arrow text, or None if it holds more than digits and separators."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
     data, offsets = bytes_of(column)
-    if data.tobytes().translate(None, _DIGIT_TEXT):
+    spaced = data.tobytes().translate(_SEPARATORS_TO_SPACES)
+    if spaced.translate(None, b" 0123456789"):
         return None
-    digits = data - np.uint8(ord("0"))
-    is_digit = digits < 10
-    # A number ends at a separator or with its row.
-    continues = np.zeros(len(data) + 1, bool)
-    continues[1:-1] = is_digit[1:] & is_digit[:-1]
-    continues[offsets] = False
-    starts = np.flatnonzero(is_digit & ~continues[:-1])
-    numbers, going, places = digits[starts].astype(np.int64), continues[starts + 1], starts + 1
-    for _ in range(_LONGEST_NUMBER):
-        if not going.any():
-            return numbers, np.diff(np.searchsorted(starts, offsets))
-        numbers = np.where(going, numbers * 10 + digits.take(places, mode="clip"), numbers)
-        places += going
-        going = continues[places]
+    buffers = pa.py_buffer(offsets.astype(np.int64)), pa.py_buffer(spaced)
+    text = pc.ascii_trim_whitespace(pa.LargeStringArray.from_buffers(len(column), *buffers))
+    pieces = pc.ascii_split_whitespace(text)
+    with suppress(pa.ArrowInvalid):
+        numbers = pieces.flatten().cast(pa.int64())
+        return np.from_dlpack(numbers), np.diff(np.from_dlpack(pieces.offsets))
     return None

@@ -8,10 +8,14 @@ from evenly.compiled.jit import kernel
 from evenly.compiled.threads import in_parallel, slices
 from evenly.core.arrays import Array
 
+CELLS_A_ROW = 8
+"""Looking up this many characters or items costs NumPy about as much as counting one row."""
 
-def by_rows(fill: Callable[[Array, Array], bool], rows: Array, codes: Array) -> bool:
-    """Fill the codes on all threads, and say whether every row was valid."""
-    return all(in_parallel(lambda part: fill(rows[part], codes[part]), slices(len(rows))))
+
+def by_rows(loop: Callable[..., bool], *arrays: Array) -> bool:
+    """Share the arrays' rows among the threads, and say whether every row was valid."""
+    parts = slices(len(arrays[0]))
+    return all(in_parallel(lambda part: loop(*(array[part] for array in arrays)), parts))
 
 
 @kernel
@@ -52,22 +56,11 @@ def shift_symbols(spans: Array, characters: Array, codes: Array) -> bool:
 
 
 @kernel
-def copy_orderings(items: Array, codes: Array) -> bool:
-    """Narrow item indices into the codes, if those have columns. Says if no row repeats one."""
-    width, one = items.shape[1], np.uint64(1)
-    last_seen = np.full(width, -1)
-    for row in range(len(items)):
-        for place in range(codes.shape[1]):
-            codes[row, place] = items[row, place]
-        if width <= 64:  # A bit for each item, which vector instructions set many at a time.
-            seen = np.uint64(0)
-            for place in range(width):
-                seen |= one << np.uint64(items[row, place])
-            if seen != ~np.uint64(0) >> np.uint64(64 - width):
-                return False
-            continue
-        for place in range(width):
-            item = items[row, place]
+def are_orderings(codes: Array) -> bool:
+    """Whether no row repeats an item."""
+    last_seen = np.full(codes.shape[1], -1)
+    for row in range(len(codes)):
+        for item in codes[row]:
             if last_seen[item] == row:
                 return False
             last_seen[item] = row

@@ -15,8 +15,8 @@ from evenly.core.settings import whole
 from evenly.domains import limits
 from evenly.domains.integers import Integers
 from evenly.domains.item_rows import ItemRows
+from evenly.domains.kernels import CELLS_A_ROW, are_orderings, by_rows
 from evenly.domains.labels import Labels, listed
-from evenly.domains.text.forms import CELLS_A_ROW
 
 
 @dataclass(frozen=True, init=False)
@@ -38,16 +38,11 @@ class Permutations(ItemRows):
         return f"orderings of {self.pool}"
 
     def encode(self, batch: Batch) -> Array:
-        indices = self._indices(batch)
-        if worth_compiling(indices.size // CELLS_A_ROW):
-            from evenly.domains.kernels import by_rows, copy_orderings
-
-            as_they_are = indices.dtype == self._dtype and indices.flags.c_contiguous
-            codes = np.empty((len(indices), 0 if as_they_are else self._per_row), self._dtype)
-            if by_rows(copy_orderings, indices, codes):
-                return indices if as_they_are else codes
-        self._sorted_without_repeats(indices, batch)
-        return np.ascontiguousarray(indices, self._dtype)
+        codes = np.ascontiguousarray(self._indices(batch), self._dtype)
+        is_large = worth_compiling(codes.size // CELLS_A_ROW)
+        if not (is_large and by_rows(are_orderings, codes)):
+            self._sorted_without_repeats(codes, batch)
+        return codes
 
     def rank(self, codes: Array) -> Array:
         """Lexicographic order."""
@@ -57,12 +52,12 @@ class Permutations(ItemRows):
             ranks = ranks * np.uint64(self._per_row - place) + smaller_later
         return ranks
 
-    def unrank(self, index: int) -> Array:
-        left, code = list(range(self._per_row)), []
-        while left:
-            choice, index = divmod(index, math.factorial(len(left) - 1))
-            code.append(left.pop(choice))
-        return np.array(code, self._dtype)
+    def unrank(self, ranks: int | Array) -> Array:
+        codes = np.empty((*np.shape(ranks), self._per_row), self._dtype)
+        for place in reversed(range(self._per_row)):
+            ranks, codes[..., place] = divmod(ranks, self._per_row - place)
+            codes[..., place + 1 :] += codes[..., place + 1 :] >= codes[..., [place]]
+        return codes
 
 
 @dataclass(frozen=True, init=False)
@@ -102,13 +97,14 @@ class Draws(ItemRows):
             ranks += binomials[codes[:, place] - place]
         return ranks
 
-    def unrank(self, index: int) -> Array:
-        code = np.empty(self.drawn, self._dtype)
+    def unrank(self, ranks: int | Array) -> Array:
+        left = np.array(ranks, np.uint64)
+        codes = np.empty((*left.shape, self.drawn), self._dtype)
         for place in reversed(range(self.drawn)):
-            skipped = int(self._binomials[place].searchsorted(np.uint64(index), "right")) - 1
-            code[place] = place + skipped
-            index -= int(self._binomials[place, skipped])
-        return code
+            skipped = self._binomials[place].searchsorted(left, "right") - 1
+            codes[..., place] = place + skipped
+            left -= self._binomials[place, skipped]
+        return codes
 
     @cached_property
     def _binomials(self) -> Array:

@@ -45,8 +45,6 @@ class Views:
     families: tuple[ViewFamily, ...] = ()
     single_values: bool = False
     """Whether the fullest and emptiest values are tested."""
-    only_subsets: bool = False
-    """Whether every check counts sets of whole values, with no pooling and no test of spread."""
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -103,7 +101,7 @@ def views_of(domain: Domain, extra: Iterable[View] = ()) -> Views:
             raise InputError(f"views takes evenly.View objects, not {words.label(view)}")
         coded = domain if isinstance(domain, CodedDomain) else None
         family = CustomViews(f"view {number}", view, coded)
-        views = replace(views, families=(*views.families, family), only_subsets=False)
+        views = replace(views, families=(*views.families, family))
     return views
 
 
@@ -117,16 +115,15 @@ def _own_views(domain: Domain, _spelling: tuple[object, ...]) -> Views:
     if domain.size <= 2:
         return no_views(domain)
     family = _family(domain)
-    if isinstance(family, IntegerViews) and domain.size <= MOST_TABULATED:
-        family = SmallIntegerViews(family.wording.domain)
-    only_subsets = domain.size <= MOST_FACES and isinstance(family, ValueViews | None)
-    return Views(domain, (family,) if family else (), single_values=True, only_subsets=only_subsets)
+    return Views(domain, (family,) if family else (), single_values=True)
 
 
 def _family(domain: Domain) -> ViewFamily | None:
     match domain:
         case Integers() | Floats() if domain.size <= MOST_FACES:
             return DieViews(domain)
+        case Integers() | Floats() if domain.size <= MOST_TABULATED:
+            return SmallIntegerViews(domain)
         case Integers() if domain.size > 2**64:
             return WideIntegerViews(domain)
         case Integers() | Floats():

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
+from itertools import pairwise
 from operator import mul
 from typing import Any
 
@@ -15,7 +16,7 @@ from evenly.tails import binomial
 from evenly.tails.search import deviate
 from evenly.views.builtin.extremes import with_single_values
 from evenly.views.builtin.integers import IntegerViews
-from evenly.views.builtin.values import MOST_TABULATED
+from evenly.views.builtin.values import MOST_FACES, MOST_TABULATED, ValueViews
 from evenly.views.catalogue import Views
 from evenly.views.check import Check, Spread, usual_pearson
 
@@ -30,12 +31,14 @@ _Sums = Callable[[IntArray], IntArray]
 
 def clears(views: Views, survey: Survey, level: float) -> bool:
     """False says nothing. It is always so with a user's views, or cells that are not fixed."""
-    if views.only_subsets:
+    if not views.single_values:
+        return False
+    if views.domain.size <= MOST_FACES and all(isinstance(f, ValueViews) for f in views.families):
         # No set of values has a larger deviance than the whole table, or over 1/6 of the level.
         deviance = _whole_deviance(survey.profile, views.domain.size)
         if binomial.least_tail(deviance) > level / 6:
             return True
-    fits = views.single_values and all(family.has_fixed_cells for family in views.families)
+    fits = all(family.has_fixed_cells for family in views.families)
     return fits and survey.profile.samples <= _MOST_SAMPLES and _screen(views).clears(survey, level)
 
 
@@ -71,11 +74,13 @@ class _Screen:
         self._chances = by_cell(lambda check: check.chances, extremes.chance_table[0, 0])
         self._parts, self._part_of = np.unique(by_cell(part, part(extremes)), return_inverse=True)
 
-        # A test of spread reads the very table of the check before it.
-        usual = {id(c.observed): usual_pearson(c.freedom) for c in checks if isinstance(c, Spread)}
-        self._rows = np.flatnonzero(by_cell(lambda c: np.arange(c.observed.shape[1]), 0) == 0)
-        by_row = by_cell(lambda check: usual.get(id(check.observed), math.inf), math.inf)
-        self._usual_pearsons = by_row[self._rows] * _SAFE
+        # A test of spread comes right after the check of the same table's cells.
+        spreads = {check: after for check, after in pairwise(checks) if isinstance(after, Spread)}
+        usual = {check: usual_pearson(spread.freedom) for check, spread in spreads.items()}
+        columns = by_cell(lambda check: np.arange(check.observed.shape[1]), 0)
+        self._row_starts = np.flatnonzero(columns == 0)
+        by_row = by_cell(lambda check: usual.get(check, math.inf), math.inf)[self._row_starts]
+        self._usual_pearsons = by_row * _SAFE
 
         def of_values(values: IntArray) -> IntArray:
             return np.concatenate([*self._cells({"values": values}).values()])
@@ -86,6 +91,7 @@ class _Screen:
     def clears(self, survey: Survey, level: float) -> bool:
         profile = survey.profile
         samples, size = profile.samples, self._size
+        # All the counts together are tested if they are dense, and covered if they are few.
         if size <= max(samples, MOST_TABULATED):
             pearson = ((2 * profile.pairs + samples) * size - samples**2) / samples
             if pearson > usual_pearson(size - 1) * _SAFE:
@@ -95,7 +101,7 @@ class _Screen:
         terms = cells - expected
         terms *= terms
         terms *= weights
-        if np.count_nonzero(np.add.reduceat(terms, self._rows) > self._usual_pearsons):
+        if np.count_nonzero(np.add.reduceat(terms, self._row_starts) > self._usual_pearsons):
             return False
         doubtful = ((cells < lowest) | (cells > highest)).nonzero()[0]
         if not len(doubtful):

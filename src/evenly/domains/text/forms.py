@@ -12,11 +12,10 @@ from evenly.compiled.policy import worth_compiling
 from evenly.core.arrays import Array
 from evenly.core.batch import Column
 from evenly.core.columns import as_list, bytes_of
+from evenly.domains.kernels import CELLS_A_ROW, by_rows, look_up_symbols, shift_symbols
 
 UNKNOWN = 255
 _FEW_SPANS = 12
-CELLS_A_ROW = 8
-"""Looking up this many characters or items costs NumPy about as much as counting one row."""
 
 
 @dataclass(frozen=True)
@@ -89,8 +88,6 @@ class TextForm:
         tables, runs = self._lookup
         codes = np.empty((len(characters), len(self.free)), np.uint8)
         if worth_compiling(characters.size // CELLS_A_ROW):
-            from evenly.domains.kernels import by_rows, look_up_symbols, shift_symbols
-
             fill = partial(look_up_symbols, tables, runs)
             are_packed = characters.dtype == np.uint8 and characters.flags.c_contiguous
             if are_packed and len(runs) == 1 and len(spans := _spans(tables[0])) <= _FEW_SPANS:

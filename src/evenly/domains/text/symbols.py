@@ -97,11 +97,11 @@ class SymbolDomain(CodedDomain):
             ranks = ranks * np.uint64(len(alphabet)) + indices
         return ranks
 
-    def unrank(self, index: int) -> Array:
-        code = np.empty(len(self.alphabets), np.uint8)
-        for place in reversed(range(len(code))):
-            index, code[place] = divmod(index, len(self.alphabets[place]))
-        return code
+    def unrank(self, ranks: int | Array) -> Array:
+        codes = np.empty((*np.shape(ranks), len(self.alphabets)), np.uint8)
+        for place, alphabet in reversed([*enumerate(self.alphabets)]):
+            ranks, codes[..., place] = divmod(ranks, len(alphabet))
+        return codes
 
     def _encode_alike(self, column: Column) -> Array | None:
         """The codes, if all the values are valid and written in the same way."""

@@ -1,4 +1,4 @@
-"""The views of integers and floats: their ranges, residues and bits."""
+"""The views of integers and floats: their ranges, residues and bits. The size picks the class."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -20,26 +20,6 @@ from evenly.views.family import Coverage, Tables, ViewFamily, by_digits, in_bloc
 _END_WORDS = 64
 """The words at each end of a wide integer that get every view. The rest get single bits."""
 _TABLES_OF_A_WORD = ("windows", "bytes", "ends", "scaled", "bits")
-
-
-class DieViews(ValueViews):
-    """So few integers that their residues and bit windows would only rename single values."""
-
-    def __init__(self, domain: Integers | Floats) -> None:
-        super().__init__(domain)
-        layout, wording = IntegerTables(domain.size), NumberWording(domain)
-        self.ranges, self.bits = Ranges(layout, wording), Bits(layout, wording)
-        self.whole_bits = domain.size in (4, 8, 16)
-        self.names = ("ranges", "single bits") if self.whole_bits else ("ranges",)
-
-    def checks(self, tables: Mapping[str, IntArray], samples: int) -> Iterator[Check]:
-        values = tables["values"]
-        yield from self.ranges.modulo(values, samples)
-        if self.whole_bits:
-            set_counts = bit_rows(self.bits.width) @ values
-            yield replace(self.bits.singles(set_counts, samples), share=1, covers=False)
-        yield from self.ranges.cuts(values, samples)
-        yield from super().checks(tables, samples)
 
 
 class IntegerViews(ViewFamily):
@@ -110,6 +90,23 @@ class SmallIntegerViews(IntegerViews):
 
     def cells(self, tables: Mapping[str, IntArray]) -> Tables:
         return super().cells(self.layout.fold(tables["values"]))
+
+
+class DieViews(ValueViews):
+    """So few integers that their residues and bit windows would only rename single values."""
+
+    def __init__(self, domain: Integers | Floats) -> None:
+        super().__init__(domain)
+        self._numbers = SmallIntegerViews(domain)
+        self.whole_bits = domain.size in (4, 8, 16)
+        self.names = ("ranges", "single bits") if self.whole_bits else ("ranges",)
+
+    def checks(self, tables: Mapping[str, IntArray], samples: int) -> Iterator[Check]:
+        yield from self._numbers.ranges.modulo(tables["values"], samples)
+        if self.whole_bits:
+            yield replace(self._numbers.single_bits(tables, samples), share=1, covers=False)
+        yield from self._numbers.ranges.cuts(tables["values"], samples)
+        yield from super().checks(tables, samples)
 
 
 class WideIntegerViews(ViewFamily):

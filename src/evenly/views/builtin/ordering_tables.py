@@ -57,13 +57,13 @@ def _cycle_counts(codes: IntArray) -> IntArray:
 
 def _by_kernel(codes: Array) -> Tables:
     items = codes.shape[1]
-    shapes = {"positions": (items, items), "neighbours": (items + 1, items)}
-    shapes |= {"cycles": (items + 1,), "fixed": (MOST_FIXED + 1,), "rises": (2,)}
-    tables = {name: np.zeros(shape, np.int64) for name, shape in shapes.items()}
+    shapes = (items, items), (items + 1, items), items + 1, MOST_FIXED + 1, 2
+    tables = [np.zeros(shape, np.int64) for shape in shapes]
     image = aligned((items + 1, _LANES), codes.dtype.type)
     inverses, fixed = np.empty((_LANES, items), codes.dtype), np.empty(_LANES, np.uint16)
-    _tally(codes, *tables.values(), image[:-1], image[-1], inverses, fixed)
-    return tables | {"neighbours": tables["neighbours"][:items]}
+    _tally(codes, *tables, image[:-1], image[-1], inverses, fixed)
+    tables[1] = tables[1][:items]  # The spare row took each ordering's first item.
+    return dict(zip(("positions", "neighbours", "cycles", "fixed", "rises"), tables, strict=True))
 
 
 @kernel

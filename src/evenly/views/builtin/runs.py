@@ -1,17 +1,14 @@
 """The views of runs of samples: those of the samples themselves, and of how neighbours relate."""
 
-import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 
 import numpy as np
 
 from evenly.core.arrays import Array, IntArray, histogram
 from evenly.domains.floats import Floats
 from evenly.domains.integers import Integers
-from evenly.domains.orderings import Draws, Permutations
-from evenly.domains.text.symbols import SymbolDomain
 from evenly.domains.tuples import Tuples
 from evenly.views.builtin.numbers.wording import NumberWording
 from evenly.views.check import Check, Subject, spread_of
@@ -60,53 +57,45 @@ class RunViews(ViewFamily):
         what, equal = "the same value twice running", tables["equal"].item()
         trials, chance = samples * (length - 1), 1 / min(size, 10**100)
         yield Check.of("equal neighbours", what, equal, trials, chance, share=3)
-        if self.wording:
-            yield from self._grids(tables, samples, self.wording)
+        if wording := self.wording:
+            side, width = 2**self.grid_bits, 1 << self.shift
+            high = [min(width, size - start) / size for start in range(0, size, width)]
+            low = [(size // side + (digit < size % side)) / size for digit in range(side)]
+            yield from self._grid(
+                "high", tables, samples, high, lambda d: wording.span(d * width, (d + 1) * width)
+            )
+            yield from self._grid(
+                "low", tables, samples, low, partial(wording.window, 0, self.grid_bits)
+            )
 
     def _split(self, codes: Array) -> Array:
         """The base codes, indexed by place in the run and then by run."""
         base, length = self.domain.base, self.domain.length
-        flat = base.size <= 2**64 and not isinstance(base, SymbolDomain | Permutations | Draws)
         if codes.ndim == 2:
-            runs = codes if flat else codes.reshape(len(codes), length, codes.shape[1] // length)
-            return runs.swapaxes(0, 1)
+            if base.size > 2**64 or np.ndim(base.unrank(0)):
+                codes = codes.reshape(len(codes), length, codes.shape[1] // length)
+            return codes.swapaxes(0, 1)
         codes = codes.astype(np.min_scalar_type(self.domain.size - 1), copy=False)
         ranks: Array = np.array([codes // base.size**place for place in reversed(range(length))])
         ranks[1:] -= ranks[:-1] * base.size
-        if flat:
-            return ranks
-        if isinstance(base, SymbolDomain):
-            digits = np.unravel_index(ranks.astype(np.intp), tuple(map(len, base.alphabets)))
-            return np.stack(digits, axis=-1).astype(np.uint8)
-        distinct, where = np.unique(np.append(ranks, np.uint64(0)), return_inverse=True)
-        rows: Array = np.array([base.unrank(rank) for rank in distinct.tolist()])
-        return rows[where[:-1].reshape(ranks.shape)]
+        return np.asarray(base.unrank(ranks))
 
-    def _grids(
-        self, tables: Mapping[str, IntArray], samples: int, wording: NumberWording
+    def _grid(
+        self,
+        end: str,
+        tables: Mapping[str, IntArray],
+        samples: int,
+        chances: list[float],
+        describe: Callable[[int], Subject],
     ) -> Iterator[Check]:
-        size, side, width = self.domain.base.size, 2**self.grid_bits, 1 << self.shift
-        high = [min(width, size - start) / size for start in range(0, size, width)]
-        low = [(size // side + (digit < size % side)) / size for digit in range(side)]
-        describe = {
-            "high": lambda digit: wording.span(digit * width, (digit + 1) * width)[0],
-            "low": lambda digit: wording.window(0, self.grid_bits, digit)[0],
-        }
-        for name, chances in {"high": high, "low": low}.items():
-            possible = (slice(len(chances)),) * self.grid_places
-            grid = tables[name].reshape((side,) * self.grid_places)[possible]
+        """The high or the low bits of a run's first samples together, given one's chances."""
+        possible = (slice(len(chances)),) * self.grid_places
+        grid = tables[end].reshape((2**self.grid_bits,) * self.grid_places)[possible]
 
-            def subject(_: int, cell: int, name: str = name, grid: IntArray = grid) -> Subject:
-                digits = np.unravel_index(cell, grid.shape)
-                return ", then ".join(describe[name](int(digit)) for digit in digits), ()
+        def subject(_: int, cell: int) -> Subject:
+            digits = np.unravel_index(cell, grid.shape)
+            return ", then ".join(describe(int(digit))[0] for digit in digits), ()
 
-            check = Check(
-                f"neighbours' {name} bits",
-                grid.reshape(1, -1),
-                samples,
-                np.asarray(math.prod(np.ix_(*[chances] * self.grid_places)), float).ravel(),
-                subject,
-                partition=True,
-                most_named=1,
-            )
-            yield from (check, replace(spread_of(check), most_named=1))
+        name, joint = f"neighbours' {end} bits", reduce(np.kron, [np.array(chances)] * grid.ndim)
+        check = Check(name, grid.reshape(1, -1), samples, joint, subject, partition=True)
+        yield from (replace(each, most_named=1) for each in (check, spread_of(check)))

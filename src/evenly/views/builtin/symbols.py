@@ -9,15 +9,12 @@ import numpy as np
 from evenly.core import words
 from evenly.core.arrays import Array, IntArray
 from evenly.domains.text.symbols import SymbolDomain
-from evenly.domains.text.tokens import EncodedBytes, encoded_bytes_like
-from evenly.tails import binomial
-from evenly.views.builtin.causes import Reduction, beats_plainer_shapes, likely_reductions, row_fits
+from evenly.domains.text.tokens import EncodedBytes
 from evenly.views.builtin.numbers.tables import bit_rows
+from evenly.views.builtin.symbol_causes import cause_in_position, only_some, reduction_in
 from evenly.views.builtin.symbol_tables import SymbolTables
 from evenly.views.check import Cell, Check, Subject, spread_of
 from evenly.views.family import Coverage, Tables, ViewFamily, by_digits
-
-_MOST_LISTED = 16
 
 
 class SymbolViews(ViewFamily):
@@ -45,7 +42,7 @@ class SymbolViews(ViewFamily):
             check = self._by_position(alphabet, table, samples)
             yield check
             if len(alphabet) > 2 and len(alphabet).bit_count() == 1:
-                yield self._bits(alphabet, check)
+                yield self._bits(alphabet, table, samples)
             yield spread_of(check)
             if len(table) > 1:
                 yield spread_of(check, "independent")
@@ -64,8 +61,8 @@ class SymbolViews(ViewFamily):
             return f"symbol {words.label(label)}", (label,)
 
         def remark(_: list[Cell]) -> Subject | None:
-            used = _only_some(alphabet, table)
-            return (f"the tokens use only {used}", ()) if used else _reduction(alphabet, table)
+            used = only_some(alphabet, table)
+            return (f"the tokens use only {used}", ()) if used else reduction_in(alphabet, table)
 
         check = Check("symbols overall", table[None], trials, 1 / len(alphabet), subject)
         check = replace(check, share=2, partition=True, most_named=3, remark=remark)
@@ -77,31 +74,17 @@ class SymbolViews(ViewFamily):
                 trials,
                 first / len(alphabet),
                 lambda *_: (f"the first {first} symbols", tuple(alphabet[:first])),
-                remark=lambda _: _reduction(alphabet, table),
+                remark=lambda _: reduction_in(alphabet, table),
             )
         yield from (check, spread_of(check))
 
     def _by_position(self, alphabet: str, table: IntArray, samples: int) -> Check:
-        positions = [self.domain.positions[place] for place in self.places[alphabet]]
+        places = self.places[alphabet]
+        positions = [self.domain.positions[place] for place in places]
 
         def subject(row: int, symbol: int) -> Subject:
             label = self._label(alphabet[symbol])
             return f"{words.label(label)} in position {positions[row]}", (positions[row], label)
-
-        def remark(cells: list[Cell]) -> Subject | None:
-            like = cells[0][0] == len(table) - 1 and encoded_bytes_like(self.domain, table[-1])
-            if like and _even_on(table[-1], [alphabet.index(s) for s in like.alphabets[-1]]):
-                return f"the tokens look like {like}, so use {like.usage}", ()
-            fixed = np.flatnonzero(table.max(axis=1) == samples)
-            if table.shape == (32, 16) and len(fixed) == 1 and _has_uuid_marks(table):
-                return "the tokens look like version-4 UUIDs, so use UUID4 (uuid4)", ()
-            if len(fixed) == 1 and fixed[0] == cells[0][0]:
-                return f"position {positions[fixed[0]]} never changes", ()
-            if len(fixed) > 1:
-                first, last = positions[fixed[0]], positions[fixed[-1]]
-                return f"{len(fixed)} positions, from {first} to {last}, never change", ()
-            used = _only_some(alphabet, table[cells[0][0]])
-            return (f"position {positions[cells[0][0]]} uses only {used}", ()) if used else None
 
         return Check(
             "symbols by position",
@@ -113,11 +96,11 @@ class SymbolViews(ViewFamily):
             covers=True,
             partition=True,
             separate_rows=True,
-            remark=remark,
+            remark=lambda cells: cause_in_position(self.domain, places, table, cells[0][0]),
             plotted=True,
         )
 
-    def _bits(self, alphabet: str, by_position: Check) -> Check:
+    def _bits(self, alphabet: str, table: IntArray, samples: int) -> Check:
         """The bits of each symbol's index in the alphabet, which are what an encoding wrote."""
         width, places = len(alphabet).bit_length() - 1, self.places[alphabet]
 
@@ -125,21 +108,19 @@ class SymbolViews(ViewFamily):
             position, bit = self.domain.positions[places[row // width]], row % width
             return f"bit {bit} of the symbol in position {position}", (position, bit)
 
-        def remark(cells: list[Cell]) -> Subject | None:
-            assert by_position.remark
-            return by_position.remark([(cells[0][0] // width, 0)])
-
         return Check(
             "symbols by position",
-            (by_position.observed @ bit_rows(width).T).reshape(-1, 1),
-            by_position.trials,
+            (table @ bit_rows(width).T).reshape(-1, 1),
+            samples,
             0.5,
             subject,
             share=2,
             separate_rows=True,
             most_named=3,
             verbs=("was set", "was never set"),
-            remark=remark,
+            remark=lambda cells: cause_in_position(
+                self.domain, places, table, cells[0][0] // width
+            ),
         )
 
     def _equal(self, alphabet: str, table: IntArray, samples: int) -> Iterator[Check]:
@@ -182,61 +163,3 @@ class SymbolViews(ViewFamily):
 
         observed = table.reshape(1, -1)
         return Check(name, observed, samples, 1 / table.size, subject, share=0.5, partition=True)
-
-
-def _has_uuid_marks(by_position: IntArray) -> bool:
-    """Whether 32 hex digits always hold the version 4, and a variant of 8, 9, a or b."""
-    return _even_on(by_position[12], [4]) and _even_on(by_position[16], [8, 9, 10, 11])
-
-
-def _even_on(counts: IntArray, symbols: list[int]) -> bool:
-    """Whether these symbols alone occur, and about equally often."""
-    chances = np.full(len(symbols), 1 / len(symbols))
-    return counts[symbols].sum() == counts.sum() and row_fits(counts[symbols], chances)
-
-
-def _listed(alphabet: str, indices: Array) -> str:
-    """The symbols in brackets, if that is short."""
-    symbols = "".join(alphabet[index] for index in indices)
-    if len(symbols) > 2 and symbols in alphabet:
-        return f" ({words.label(symbols[0])} to {words.label(symbols[-1])})"
-    return f" ({words.label(symbols)})" if len(symbols) <= _MOST_LISTED else ""
-
-
-def _only_some(alphabet: str, counts: IntArray) -> str:
-    """The symbols in use, if too many are missing to name."""
-    used = np.flatnonzero(counts)
-    if len(alphabet) - len(used) <= 3 or counts.sum() < 10 * len(used):
-        return ""
-    return f"{len(used)} of the {len(alphabet)} symbols{_listed(alphabet, used)}"
-
-
-def _reduction(alphabet: str, table: IntArray) -> Subject | None:
-    """The generator may list the alphabet in another order, so try the fullest symbols too."""
-    for reduction in likely_reductions(len(alphabet)):
-        count, indices = reduction.favoured, np.arange(len(alphabet))
-        fullest = np.sort(np.argsort(-table, kind="stable")[:count])
-        for which, how, favoured, choices in [
-            ("the first ", "modulo", indices[:count], 1),
-            ("", "scaled to", indices[-indices * count % len(alphabet) < count], 1),
-            ("", "modulo", fullest, math.comb(len(alphabet), count)),
-        ]:
-            if count > 1 and _accounts_for(reduction, favoured, table, choices):
-                named = f"{which}{count} symbols{_listed(alphabet, favoured)}"
-                return f"{named} are {reduction.claim(how)}", tuple(alphabet[i] for i in favoured)
-    return None
-
-
-def _accounts_for(reduction: Reduction, favoured: Array, table: IntArray, choices: int) -> bool:
-    """Whether it leaves only noise, and gains more than choosing the symbols costs."""
-    words_each = np.full(len(table), reduction.words_each)
-    words_each[favoured] += 1
-    trials, seen = int(table.sum()), int(table[favoured].sum())
-    chances, fair = words_each / 2**reduction.bits, np.full(len(table), 1 / len(table))
-    gained = binomial.deviance(seen, trials, len(favoured) / len(table))
-    return bool(
-        gained > math.log(choices) + 5
-        and reduction.fits(seen, trials, len(favoured))
-        and row_fits(table, chances)
-        and beats_plainer_shapes(table, chances, fair)
-    )

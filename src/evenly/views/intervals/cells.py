@@ -33,11 +33,12 @@ class Layout:
         self.below = running_totals(self.sizes)
         total = float(self.below[-1])
         self.masses: FloatArray = self.sizes / total
-        self.chances: FloatArray = (self.below[self.stops] - self.below[self.starts]) / total
+        self.held = self.below[self.stops] - self.below[self.starts]
+        self.chances: FloatArray = self.held / total
         self.variances = self.chances * (1 - self.chances) + ROUNDING**2
         middles = self.below[1:] / total - self.masses / 2
         deviates = np.interp(middles, grid.levels[1:-1], grid.deviates)
-        deviates = np.minimum(np.maximum(deviates, -_GREATEST_DEVIATE), _GREATEST_DEVIATE)
+        deviates = deviates.clip(-_GREATEST_DEVIATE, _GREATEST_DEVIATE)
         scores = np.array([deviates, deviates**2])
         self.scores: FloatArray = scores - (scores @ self.masses)[:, None]
         """Of each bin, for location and for spread. Their means are 0."""

@@ -21,20 +21,13 @@ def depth_for(samples: int) -> int:
     return min(max(samples.bit_length() - 3, 2), _DEEPEST)
 
 
-@cache
-def _levels(bits: int) -> FloatArray:
-    tails = 0.5 ** np.arange(_FARTHEST, bits, -1)
-    body = np.arange(1, 2**bits) / 2**bits
-    levels = np.concatenate([[0], tails, body, 1 - tails[::-1], [1]])
-    levels.flags.writeable = False
-    return levels
-
-
 class Grid:
     """Interval i runs from `levels[starts[i]]` to `levels[stops[i]]`."""
 
     def __init__(self, depth: int) -> None:
-        self.levels = _levels(depth + 1)
+        body = np.arange(1, 2 << depth) / (2 << depth)
+        tails = 0.5 ** np.arange(_FARTHEST, depth + 1, -1)
+        self.levels = np.concatenate([[0], tails, body, 1 - tails[::-1], [1]])
         self.deviates = np.array([*map(NormalDist().inv_cdf, self.levels[1:-1])])
         near = depth + 4
         groups = [

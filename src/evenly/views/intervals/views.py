@@ -3,20 +3,18 @@
 import math
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from evenly.core.arrays import Array, FloatArray, IntArray, running_totals
+from evenly.core.arrays import Array, FloatArray, running_totals
 from evenly.core.evidence import pvalue_from_log
 from evenly.tails import binomial
 from evenly.tails.distance_bounds import hoeffding_margin
 from evenly.tails.search import deviate
 from evenly.views import distance
 from evenly.views.check import Check, Subject
-from evenly.views.intervals import scores
+from evenly.views.intervals import tails
 from evenly.views.intervals.cells import ROUNDING, Cells
-from evenly.views.intervals.checks import Pooled, interval_check
 from evenly.views.intervals.grid import SCORE_SHARE
 
 NAMES = ("intervals", "tails", "location", "spread")
@@ -41,6 +39,7 @@ class IntervalViews:
         self.layout = cells.layout(min(self.samples, self.others or self.samples))
         self.binned = np.add.reduceat(counts, self.layout.cuts[:-1], dtype=np.int64)
         self.below = running_totals(self.binned)
+        self._seen = self.below[self.layout.stops] - self.below[self.layout.starts]
         self._noise = float(self.samples)
         """The variance of a sum over the sample, where that of one draw is 1."""
         if cells.pooled:
@@ -103,7 +102,7 @@ class IntervalViews:
             return 0.0
         layout = self.layout
         variance = self._noise * layout.score_variances[row]
-        bound = scores.pooled_log_tail if self.cells.pooled else scores.log_tail
+        bound = tails.pooled_log_tail if self.cells.pooled else tails.log_tail
         sizes = layout.sizes if self.cells.pooled else layout.masses
         tail = bound(size * math.sqrt(variance), variance, layout.scores[row], sizes, self.samples)
         return max(_SCORE_CORRECTION + tail, floor)
@@ -113,41 +112,35 @@ class IntervalViews:
         layout, nats = self.layout, -math.log(level)
         if max(map(abs, self.score_deviates)) ** 2 / 2 >= nats + _SCORE_CORRECTION:
             return False
-        seen = self.below[layout.stops] - self.below[layout.starts]
-        excess = seen - float(self.samples) * layout.chances
+        excess = self._seen - float(self.samples) * layout.chances
         least = deviate(level * layout.grid.greatest_share) ** 2 / 2
         suspects = (excess * excess >= least * self._noise * layout.variances).nonzero()[0]
-        return not len(suspects) or self._is_clean_at(suspects, seen[suspects], nats)
-
-    def _is_clean_at(self, suspects: IntArray, seen: IntArray, nats: float) -> bool:
+        if not len(suspects):
+            return True
+        seen, total = self._seen[suspects], self.samples + self.others
         if self.cells.pooled:
-            total = self.samples + self.others
-            deviances = binomial.pooled_deviance(seen, self.samples, self._sizes(suspects), total)
+            deviances = binomial.pooled_deviance(seen, self.samples, layout.held[suspects], total)
         else:
-            deviances = binomial.deviance(seen, self.samples, self.layout.chances[suspects])
+            deviances = binomial.deviance(seen, self.samples, layout.chances[suspects])
         # The normal tail at a deviance d is at least exp(-d) / sqrt(4 pi (d + 1)).
         surprise = deviances + np.log(4 * math.pi * (deviances + 1)) / 2
-        return bool((surprise < nats + self.layout.grid.corrections[suspects]).all())
-
-    def _sizes(self, part: slice | IntArray) -> IntArray:
-        layout = self.layout
-        sizes: IntArray = layout.below[layout.stops[part]] - layout.below[layout.starts[part]]
-        return sizes
+        return bool((surprise < nats + layout.grid.corrections[suspects]).all())
 
     def _check(self, name: str, share: float, part: slice) -> Check:
-        layout = self.layout
-        starts, stops, chances = layout.starts[part], layout.stops[part], layout.chances[part]
-        intervals = name, self.below, starts, stops
-        if self.cells.pooled:
-            pool: dict[str, Any] = {"sizes": self._sizes(part), "total": self.samples + self.others}
-            return interval_check(*intervals, chances, self._span, Pooled, share=share, **pool)
-        seen = (self.below[stops] - self.below[starts]) / self.samples
-        chances = chances + np.minimum(np.maximum(seen - chances, -ROUNDING), ROUNDING)
-        return interval_check(*intervals, chances, self._span, share=share)
+        layout, samples = self.layout, self.samples
+        seen, chances = self._seen[None, part], layout.chances[part]
 
-    def _span(self, start: int, stop: int) -> Subject:
-        cuts = self.layout.cuts
-        return self.cells.axis.span(int(cuts[start]), int(cuts[stop]), len(self.cells)), ()
+        def subject(_: int, index: int) -> Subject:
+            start, stop = layout.cuts[[layout.starts[part][index], layout.stops[part][index]]]
+            return self.cells.axis.span(int(start), int(stop), len(self.cells)), ()
+
+        if self.cells.pooled:
+            held, total = layout.held[part], samples + self.others
+            return tails.Pooled(
+                name, seen, samples, chances, subject, share, sizes=held, total=total
+            )
+        chances = chances + np.minimum(np.maximum(seen[0] / samples - chances, -ROUNDING), ROUNDING)
+        return Check(name, seen, samples, chances, subject, share)
 
 
 def least_pvalue(others: float, shared: Iterable[tuple[IntervalViews, float]]) -> float:

@@ -11,7 +11,6 @@ from evenly.views.builtin.causes import Reduction, beats_plainer_shapes, likely_
 from evenly.views.builtin.numbers.tables import IntegerTables
 from evenly.views.builtin.numbers.wording import NumberWording
 from evenly.views.check import Cell, Check, Subject, spread_of
-from evenly.views.intervals.checks import interval_check
 
 _COARSE_CUTS = 16
 
@@ -91,15 +90,18 @@ class Ranges:
 
     def cells(self, histogram: IntArray) -> IntArray:
         """What `modulo`, `cuts` and `histograms` observe."""
-        below, spans = running_totals(histogram[: self.slices]), self._all_spans
-        return np.asarray(below.take(spans.stops) - below.take(spans.starts))
+        return self._counts_in(self._all_spans, histogram)
 
     def _check(self, histogram: IntArray, spans: Spans, **rest: Any) -> Check:
-        def span(start: int, stop: int) -> Subject:
-            return self.wording.span(self._edges[start], self._edges[stop])
+        def subject(_: int, cell: int) -> Subject:
+            return self.wording.span(*self._edges[[spans.starts[cell], spans.stops[cell]]])
 
+        observed, samples = self._counts_in(spans, histogram)[None], int(histogram.sum())
+        return Check("ranges", observed, samples, spans.chances, subject, **rest)
+
+    def _counts_in(self, spans: Spans, histogram: IntArray) -> IntArray:
         below = running_totals(histogram[: self.slices])
-        return interval_check("ranges", below, *spans, span, **rest)
+        return np.asarray(below.take(spans.stops) - below.take(spans.starts))
 
     def _cut_check(self, histogram: IntArray, samples: int, sides: Spans) -> Check:
         def remark(cells: list[Cell]) -> Subject | None:
