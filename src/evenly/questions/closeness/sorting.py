@@ -10,7 +10,7 @@ from evenly.inputs.source import BatchSource, Source
 from evenly.questions.closeness.profile import JointProfile
 from evenly.questions.comparison.moves import MOVED_VALUES
 
-LEAST_ROWS, _WORTH_THREADS = 1 << 13, 1 << 17
+LEAST_ROWS = 1 << 13
 _PROBE, _STEP = 1 << 10, 1 << 15
 
 
@@ -74,11 +74,7 @@ def sorted_together(sources: tuple[Source, Source]) -> Sorted | None:
         return None
     pooled = np.concatenate(arrays[0] + arrays[1])
     first = pooled[: sum(map(len, arrays[0]))].copy()
-    if len(pooled) >= _WORTH_THREADS:
-        in_parallel(np.ndarray.sort, (pooled, first))
-    else:
-        pooled.sort()
-        first.sort()
+    in_parallel(np.ndarray.sort, (pooled, first))
     return Sorted(pooled, first, np.array(missing))
 
 

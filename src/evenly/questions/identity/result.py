@@ -49,10 +49,6 @@ class _ValuesResult(ComparisonResult):
         super().__init__(OrderedEvidence(self._ordered, settings))
 
     @cached_property
-    def distinct(self) -> int:
-        return int(np.count_nonzero(self._counts))
-
-    @cached_property
     def effective_size(self) -> EffectiveSize:
         return EffectiveSize.of(self.profile, len(self.weights), self.settings.delta)
 

@@ -16,8 +16,10 @@ _STEPS = 8
 
 def cuts_of(curve: Curve, cells: int) -> tuple[Array, FloatArray]:
     """Ascending values and their tails. A cell is at most 2 / cells, unless it is one value."""
-    points, tails = _bracket(curve)
-    keys = ordinals(points)
+    if not np.isfinite([curve.centre, curve.spread]).all():
+        raise _unusable(curve)
+    points = np.unique(np.concatenate([_outward(curve, side) for side in (0, 1)]))
+    keys, tails = ordinals(points), checked_tails(curve, points)
     while True:
         wide = np.flatnonzero((np.diff(_places(tails, cells)) > 1) & (keys[:-1] + 1 < keys[1:]))
         if not len(wide):
@@ -59,15 +61,8 @@ def _places(tails: FloatArray, cells: int) -> FloatArray:
     return np.asarray(tails[0] * cells + _CELLS_A_HALVING * (logs[0] - logs[1]))
 
 
-def _bracket(curve: Curve) -> tuple[Array, FloatArray]:
-    """Points that enclose the mass. Far beyond it, SciPy's answers may be anything."""
-    if not np.isfinite([curve.centre, curve.spread]).all():
-        raise _unusable(curve)
-    points = np.unique(np.concatenate([_outward(curve, side) for side in (0, 1)]))
-    return points, checked_tails(curve, points)
-
-
 def _outward(curve: Curve, side: int) -> Array:
+    """Points out to where the mass ends. Far beyond that, SciPy's answers may be anything."""
     end, is_whole = curve.ends[side], isinstance(curve.ends[side], int)
     if abs(end) < (FARTHEST if is_whole else np.inf):
         return np.array([end - 1 if is_whole and not side else end])

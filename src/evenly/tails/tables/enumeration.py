@@ -35,11 +35,8 @@ def exact_tail(table: Table, score: CellScore) -> float | None:
 
     Scores are convex in the count, and never negative.
     """
-    law, sizes = table.law, table.one_by_one[0].tolist()
-    cells = [_cell(law, size) for size in sizes[:1]]
-    if len(sizes) > 2 and cells[0].width ** 2 > _MOST_FILLINGS:  # It is the narrowest.
-        return None
-    cells += [_cell(law, size) for size in sizes[1:]]
+    law = table.law
+    cells = [_cell(law, size) for size in table.one_by_one[0].tolist()]
     halves = cells[::2], cells[1::2]
     # No filling of a half's first cell is dropped, so this much is known before any is listed.
     if any(math.prod(cell.width for cell in half[:2]) > _MOST_FILLINGS for half in halves):

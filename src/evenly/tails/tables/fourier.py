@@ -71,16 +71,15 @@ class _Series:
         self._spread, self._total, self._period = spread, free.total, free.period
         groups = free.groups(most_counts)
         self._below_top = sum(group.top for group in groups) - statistic
-        conditioned = free.as_conditioned(groups)  # It only guides the choices below.
-        tilt = _tilt(conditioned, statistic, spread)
+        tilt = _tilt(groups, statistic, spread)
         log_bound = _log_bound(groups, tilt, statistic)
-        log_guess = _log_bound(conditioned, tilt, statistic) if free.has_pinned else log_bound
+        log_total = law.log_mass_at(law.total, law.size)
         self._groups = [group.tilted(tilt) for group in groups]
-        self._log_scale = log_bound - law.log_mass_at(law.total, law.size)
-        self._unit = math.exp(min(log_guess - self._log_scale, 0))
+        self._log_scale = log_bound - log_total
+        self._unit = math.exp(log_total)
         """Terms of this size in every place would add up to about Chernoff's bound."""
-        self._is_far_below_mean = log_guess > 3
-        self._depth = min(7 - min(log_guess, 0), 15)
+        self._is_far_below_mean = log_bound > 3
+        self._depth = min(7 - min(log_bound, 0), 15)
         """The tilt times the statistic's period. The series adds about exp(-depth) to the tail."""
         self._step = 2 * math.pi * tilt / self._depth
 

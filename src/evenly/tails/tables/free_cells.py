@@ -92,50 +92,34 @@ class FreeCells:
         self.means = self._sizes * law.rate
         surprise = math.log(2 * self.cells.sum() / LEFT_OUT)
         self._lows, highs = law.likely_counts(self._sizes, surprise)
-        self._others = float(self.cells[:-1] @ self._sizes[:-1])
-        self.has_pinned = bool(self.cells[-1] == 1 and self._sizes[-1] > self._others)
-        if self.has_pinned:
-            [fewest], [most] = law.likely_counts(np.array([self._others]), surprise)
+        others = float(self.cells[:-1] @ self._sizes[:-1])
+        self._has_pinned = bool(self.cells[-1] == 1 and self._sizes[-1] > others)
+        if self._has_pinned:
+            [fewest], [most] = law.likely_counts(np.array([others]), surprise)
             self._lows[-1], highs[-1] = max(law.total - most, 0), law.total - fewest
         self.widths = round_length(np.maximum(highs - self._lows + 1, 2))
         self.total = law.total - float(self.cells @ self._lows)
         """That of the offsets."""
         self.period = math.ceil(_PERIOD * math.sqrt(law.total * law.dispersion)) + 8
         """Totals that differ by a multiple of this may be taken for one."""
-        if self.has_pinned:
+        if self._has_pinned:
             self.period = int(self.widths[-1])
 
     def groups(self, most_counts: int) -> list[CellGroup]:
         """The narrowest first, and a pinned cell last. Wider cells are listed on an even grid."""
-        groups, widths = [], self.widths[:-1] if self.has_pinned else self.widths
+        groups, widths = [], self.widths[:-1] if self._has_pinned else self.widths
         for width in np.unique(widths).tolist():
-            offsets = np.arange(0.0, width, math.ceil(width / most_counts))
             alike = np.flatnonzero(widths == width)
-            at_once = max(1, _COUNTS_AT_ONCE // len(offsets))
+            at_once = _COUNTS_AT_ONCE // min(width, most_counts) or 1
             starts = range(0, len(alike), at_once)
-            groups += [self._group(alike[start : start + at_once], offsets) for start in starts]
-        if self.has_pinned:
-            width = int(self.widths[-1])
-            pinned = self._group(np.array([-1]), np.arange(0.0, width, -(-width // most_counts)))
+            groups += [self._group(alike[at : at + at_once], most_counts) for at in starts]
+        if self._has_pinned:
+            pinned = self._group(np.array([-1]), most_counts)
             # Its listed counts are only a part of a free cell's, so their chances sum to less.
             first = self._law.log_mass_at(int(self._lows[-1]), self._sizes[-1].item())
             listed = math.exp(first) * pinned.offsets[1] / pinned.masses[0, 0]
             groups.append(replace(pinned, masses=listed * pinned.masses))
         return groups
-
-    def as_conditioned(self, groups: list[CellGroup]) -> list[CellGroup]:
-        """With a pinned cell's chances given the total, so that the scores' sum is about right."""
-        if not self.has_pinned:
-            return groups
-        *others, pinned = groups
-        left = self._law.total - self._lows[-1] - pinned.offsets
-        possible = (left >= 0) & (left <= self._law.capacity(self._others))
-        masses = np.where(possible, pinned.masses, 0)
-        masses[0, possible] *= np.exp(self._law.log_mass(left[possible], self._others))
-        masses /= masses.sum()
-        # Half a cell with twice the score allows for its moving with the others.
-        half = _scored(pinned.cells / 2, pinned.offsets, masses, 2 * pinned.scores, pinned.top)
-        return [*others, half]
 
     def usual_step(self, variance: float) -> float:
         """The jump that a pair in a rare cell gives the statistic, averaged over its variance."""
@@ -144,18 +128,14 @@ class FreeCells:
         pairs = self.cells[rare] * (self.means[rare] * self._law.dispersion) ** 2 / 2
         return float(np.sum(pairs * np.abs(none - 2 * one + two) ** 3)) / variance
 
-    def _group(self, rows: IntArray, offsets: FloatArray) -> CellGroup:
+    def _group(self, rows: IntArray, most_counts: int) -> CellGroup:
+        width = self.widths[rows[0]]
+        offsets = np.arange(0.0, width, math.ceil(width / most_counts))
         counts, sizes = self._lows[rows, None] + offsets, self._sizes[rows, None]
-        masses = _masses(self._law, counts, sizes)
-        return _scored(self.cells[rows], offsets, masses, self._score(counts, sizes))
-
-
-def _scored(
-    cells: FloatArray, offsets: FloatArray, masses: FloatArray, scores: FloatArray, top: float = 0
-) -> CellGroup:
-    tops = scores.max(axis=1, where=masses > 0, initial=-np.inf)
-    below = np.minimum(scores - tops[:, None], 0)
-    return CellGroup(cells, offsets, masses, below, top + float(cells @ tops))
+        masses, scores = _masses(self._law, counts, sizes), self._score(counts, sizes)
+        cells, tops = self.cells[rows], scores.max(axis=1, where=masses > 0, initial=-np.inf)
+        below = np.minimum(scores - tops[:, None], 0)
+        return CellGroup(cells, offsets, masses, below, float(cells @ tops))
 
 
 def round_length(lengths: Array | int) -> IntArray:
