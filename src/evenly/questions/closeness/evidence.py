@@ -29,21 +29,18 @@ class ClosenessEvidence(ComparisonEvidence):
             # A draw in both samples is never seen once, which would look like a lost tail.
             if self.coupled:
                 self.by_count = None
-
-    @property
-    def _views(self) -> list[views.PairedViews]:
-        return [each for each in (self.by_value, self.by_count) if each]
+        self.views = [each for each in (self.by_value, self.by_count) if each]
 
     @cached_property
     def biased(self) -> bool:
         delta = self.settings.delta
-        if any(each.tested.rejects(each.share * delta) for each in self._views):
+        if any(each.tested.rejects(each.share * delta) for each in self.views):
             return True
         return self.test.rejects(self._table_share * delta)
 
     @cached_property
     def pvalue(self) -> float:
-        by_views = [(each.tested, each.share) for each in self._views]
+        by_views = [(each.tested, each.share) for each in self.views]
         return least_pvalue(self.test.pvalue / self._table_share, by_views)
 
     @cached_property

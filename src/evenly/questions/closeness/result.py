@@ -24,7 +24,6 @@ from evenly.questions.comparison.result import ComparisonResult
 from evenly.report import phrases
 from evenly.report.base import Panel, Row
 from evenly.report.result import json_value, reading_row
-from evenly.views.intervals.patterns import Pattern
 from evenly.views.intervals.views import COVERED, samples_needed
 
 _SIDES = ("first", "second")
@@ -111,9 +110,9 @@ class ClosenessResult(ComparisonResult):
         if not views:
             return panels
         shown = intervals_panel(views.pictured(), self.settings.delta)
-        if hardly_repeat(self._survey.profile) and not self._has_plain_move:
+        if hardly_repeat(self._survey.profile) and not self._plain_moves:
             return [shown, panels[-1]]
-        if self._has_plain_move and not self._patterns:
+        if self._plain_moves and not self._patterns:
             return [panels[0], shown, *panels[1:]]
         return [shown, *panels]
 
@@ -132,27 +131,16 @@ class ClosenessResult(ComparisonResult):
             "which does not need them to be independent"
         )
 
-    @property
-    def _has_plain_move(self) -> bool:
-        return any(move.pvalue <= self.settings.delta for move in self.moved)
-
     @cached_property
-    def _patterns(self) -> list[Pattern]:
+    def _patterns(self) -> tuple[Finding, ...]:
         """Those that tell more than the value that moved most. The order of values comes first."""
-        evidence, delta = self._evidence, self.settings.delta
-        orders = (
-            views.patterns(delta) for views in (evidence.by_value, evidence.by_count) if views
-        )
-        found = next(filter(None, orders), None) or []
-        if not found or not self._has_plain_move:
-            return found
-        counts = np.array(self._named[self.moved[0].label])
-        single = float(joint_movement(counts[0], counts[1], self.sizes)) / 2
-        return [pattern for pattern in found if pattern.explains > _MORE_TELLING * single]
-
-    def _differences(self) -> tuple[Finding, ...]:
-        found = tuple(pattern.finding for pattern in self._patterns)
-        return found if found and not self._has_plain_move else found + super()._differences()
+        orders = (views.patterns(self.settings.delta) for views in self._evidence.views)
+        found = next(filter(None, orders), [])
+        if self._plain_moves:
+            first, second = np.array(self._named[self.moved[0].label])
+            single = float(joint_movement(first, second, self.sizes)) / 2
+            found = [pattern for pattern in found if pattern.explains > _MORE_TELLING * single]
+        return tuple(pattern.finding for pattern in found)
 
     def _distance_rows(self) -> Iterator[Row]:
         evidence = self._evidence

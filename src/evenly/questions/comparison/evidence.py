@@ -11,8 +11,11 @@ from evenly.questions.comparison.table_test import TableTest
 
 
 class Distance(Protocol):
-    empirical: float
-    noise: float
+    @property
+    def empirical(self) -> float: ...
+
+    @property
+    def noise(self) -> float: ...
 
     def at_most(self, level: float) -> float: ...
 

@@ -117,13 +117,23 @@ class ComparisonResult(ResultWithMoves):
         """Labels that a picture must not spell out if they could be secrets, with their counts."""
         return {}
 
+    @cached_property
+    @abstractmethod
+    def _patterns(self) -> tuple[Finding, ...]:
+        """What the interval views found, beyond what single values account for."""
+
+    @cached_property
+    def _plain_moves(self) -> list[Move]:
+        """Those that chance does not explain even taken alone."""
+        return [move for move in self.moved if move.pvalue <= self.settings.delta]
+
     def _differences(self) -> tuple[Finding, ...]:
-        plain = [move for move in self.moved if move.pvalue <= self.settings.delta]
-        if not plain:
-            return (self._joint_finding(),)
+        if not (plain := self._plain_moves):
+            return self._patterns or (self._joint_finding(),)
         named = from_both_sides(plain, _MOST_FINDINGS)
         *found, last = (self._finding(move, max(move.pvalue, self.pvalue)) for move in named)
-        return (*found, replace(last, text="; ".join([last.text, *self._unnamed(plain, named)])))
+        text = "; ".join([last.text, *self._unnamed(plain, named)])
+        return (*self._patterns, *found, replace(last, text=text))
 
     def _joint_finding(self) -> Finding:
         named = from_both_sides(self.moved, _NAMED_TOGETHER)

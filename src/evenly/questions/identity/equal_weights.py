@@ -42,7 +42,7 @@ class EqualWeightsResult(ResultWithMoves, UniformityResult):
         return super().to_dict() | {"weights_total": self.weights.finite_total}
 
     @cached_property
-    def _distance(self) -> IdentityDistance:
+    def _distance(self) -> IdentityDistance:  # type: ignore[override]
         return IdentityDistance(self._test)
 
     @cached_property

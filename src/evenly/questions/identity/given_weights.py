@@ -1,9 +1,11 @@
-"""Checks the labels and numbers that were given as weights."""
+"""Reads and checks the labels and numbers that were given as weights."""
 
 from collections.abc import Hashable, Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from decimal import Decimal
 from numbers import Real
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,7 @@ from evenly.core.labels import canonical
 from evenly.counting.kinds import rows_of
 from evenly.domains.integers import Integers
 from evenly.domains.labels import Labels
+from evenly.domains.syntax.label_files import from_top_of
 from evenly.inputs import frames
 from evenly.inputs.value_counts import labelled_numbers
 
@@ -61,6 +64,17 @@ def checked(
         return Labels(tuple(labels)), weights
     except InputError as error:
         raise InputError(f"in the weights, {error}") from None
+
+
+def from_file(path: str | PathLike[str]) -> tuple[Integers | Labels, FloatArray]:
+    from evenly.inputs.files.weights import read_weights
+
+    table = read_weights(path)
+    domain, weights = checked(table.labels, table.weights)
+    # pandas heads two unnamed columns 0,1.
+    if table.labels and (table.labels[0], table.weights[0], domain.decode(0)) == (0, 1, 0):
+        return replace(domain, top_of=table.top_of), weights
+    return from_top_of(table.top_of, domain) if table.top_of else domain, weights
 
 
 def _place(row: int) -> str:

@@ -53,12 +53,6 @@ class _Orders:
 _prepared: WeakKeyDictionary[object, _Orders] = WeakKeyDictionary()
 
 
-def _orders_of(weights: Weights) -> _Orders:
-    if not (orders := _prepared.get(weights.reference)):
-        orders = _prepared[weights.reference] = _Orders(weights)
-    return orders
-
-
 class OrderedTest:
     """The test of the table, and the views, which take their shares of the level from it."""
 
@@ -68,7 +62,8 @@ class OrderedTest:
         """Each with its share. The order of the values, if they have one, comes first."""
         if whole.values <= FEW_ORDERED or not whole.samples:
             return
-        orders = _orders_of(weights)
+        if not (orders := _prepared.get(weights.reference)):
+            orders = _prepared[weights.reference] = _Orders(weights)
         if orders.by_value:
             by_value = IntervalViews(orders.by_value, counts[orders.sorter], whole.samples)
             self.views[by_value] = _BY_VALUE_SHARE
@@ -93,19 +88,10 @@ class OrderedTest:
         if self.views and self._many_in_far_tails:
             return self._shift_of_listed(level)
         found = [self._patterns(each, level) for each in self.views]
-        if not any(found):
+        if not any(found) or len(self.whole.impossible_seen):
             return ()
-        by_value, by_weight = found[0], found[-1]
-        chosen = by_value or by_weight
-        if by_weight and by_weight is not chosen:
-            lost = [each for each in by_weight if not each.finding.observed]
-            if lost and lost[0].explains >= 0.9 * _explained(by_value):
-                chosen = lost
-            elif _explained(by_weight) > 2 * _explained(by_value):
-                chosen = by_weight
-        if len(self.whole.impossible_seen) or _explained(chosen) <= self._explained_by_singles(
-            chosen[0], level
-        ):
+        chosen = _more_telling(by_value=found[0], by_weight=found[-1])
+        if _explained(chosen) <= self._explained_by_singles(chosen[0], level):
             return ()
         return tuple(pattern.finding for pattern in chosen)
 
@@ -185,6 +171,16 @@ class OrderedEvidence(ComparisonEvidence):
         if not self.biased:
             return 0.0
         return min(self.distance.at_least(self._budget.whole), self.distance_at_most)
+
+
+def _more_telling(by_value: list[Pattern], by_weight: list[Pattern]) -> list[Pattern]:
+    """The order of values is the plainer, unless values of like weight never came up."""
+    if not by_value or by_value is by_weight:
+        return by_weight
+    lost = [each for each in by_weight if not each.finding.observed]
+    if lost and lost[0].explains >= 0.9 * _explained(by_value):
+        return lost
+    return by_weight if _explained(by_weight) > 2 * _explained(by_value) else by_value
 
 
 def _explained(found: list[Pattern]) -> float:

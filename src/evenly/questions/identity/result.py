@@ -78,11 +78,6 @@ class _ValuesResult(ComparisonResult):
     def _patterns(self) -> tuple[Finding, ...]:
         return self._ordered.patterns(self.settings.delta)
 
-    def _differences(self) -> tuple[Finding, ...]:
-        if self._patterns and all(move.pvalue > self.settings.delta for move in self.moved):
-            return self._patterns
-        return (*self._patterns, *super()._differences())
-
     def _claims(self) -> tuple[str, str]:
         name = self.reading.name
         return f"{name} matches the weights", f"{name} does not match the weights"

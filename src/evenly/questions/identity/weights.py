@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Hashable, Iterable
-from dataclasses import replace
 from datetime import date
 from functools import cached_property, lru_cache, partial
 from os import PathLike
@@ -20,11 +19,10 @@ from evenly.domains.first_digits import FirstDigits
 from evenly.domains.integers import Integers
 from evenly.domains.labels import Labels
 from evenly.domains.reals import Interval, Reals
-from evenly.domains.syntax.label_files import from_top_of
 from evenly.inputs.passes import summarise
 from evenly.inputs.source import Source
 from evenly.questions.identity import distributions
-from evenly.questions.identity.given_weights import checked, labels_and_numbers
+from evenly.questions.identity.given_weights import checked, from_file, labels_and_numbers
 from evenly.questions.identity.statistic import Reference
 from evenly.questions.laws.curve import curve_of, is_distribution
 from evenly.questions.laws.law import Law, law_of, uniform_law
@@ -60,19 +58,19 @@ class Weights:
         if isinstance(weights, Weights):
             vars(self).update(vars(weights))
         elif isinstance(weights, str | PathLike):
-            self._prepare_file(weights)
+            self._prepare(*from_file(weights))
         elif isinstance(weights, Law | Interval):
             self._prepare_law(weights if isinstance(weights, Law) else uniform_law(weights))
         elif is_distribution(weights):
             self._prepare_distribution(weights)
         else:
-            self._prepare(*labels_and_numbers(weights))
+            self._prepare(*checked(*labels_and_numbers(weights)))
 
     @classmethod
     def of_pairs(cls, labels: list[Hashable], weights: Iterable[Any]) -> Self:
         """Unlike a mapping, this refuses a label that is listed twice."""
         prepared = cls.__new__(cls)
-        prepared._prepare(labels, weights)
+        prepared._prepare(*checked(labels, weights))
         return prepared
 
     @classmethod
@@ -151,42 +149,24 @@ class Weights:
         """Whether the first value was expected at least once, and never seen."""
         return bool(not counts[0] and self.probabilities[0] * counts.sum() >= 1)
 
-    def _prepare(self, labels: list[Hashable] | None, weights: Iterable[Any]) -> None:
-        self.domain, given = checked(labels, weights)
-        self._normalise(given)
-
-    def _prepare_file(self, path: str | PathLike[str]) -> None:
-        from evenly.inputs.files.weights import read_weights
-
-        table = read_weights(path)
-        domain, given = checked(table.labels, table.weights)
-        # pandas heads two unnamed columns 0,1.
-        if table.labels and (table.labels[0], table.weights[0], domain.decode(0)) == (0, 1, 0):
-            domain = replace(domain, top_of=table.top_of)
-        elif table.top_of:
-            domain = from_top_of(table.top_of, domain)
-        self.domain = domain
-        self._normalise(given)
-
     def _prepare_distribution(self, distribution: Any) -> None:
-        if (pairs := distributions.stated_values(distribution)) is not None:
-            self._prepare(*pairs)
-            return
-        if curve := curve_of(distribution):
+        if pairs := distributions.stated_values(distribution):
+            self._prepare(*checked(*pairs))
+        elif curve := curve_of(distribution):
             self._prepare_law(law_of(curve))
-            return
-        listing = distributions.listing_of(distribution)
-        self.domain, self._listing = Integers(listing.support), listing
-        self._normalise(listing.chances, listing.lumped)
-        self.total = 1.0
+        else:
+            self._listing = listing = distributions.listing_of(distribution)
+            self._prepare(Integers(listing.support), listing.chances, listing.lumped)
+            self.total = 1.0
 
     def _prepare_law(self, law: Law) -> None:
-        self.law, self.domain, self._listing = law, law.domain, law.shared
-        self._normalise(law.shared.chances)
-        self.total, self.are_equal = 1.0, False
+        self._prepare(law.domain, law.shared.chances)
+        self.law, self._listing, self.total, self.are_equal = law, law.shared, 1.0, False
 
-    def _normalise(self, given: FloatArray, lumped: float = 0.0) -> None:
-        heaviest = float(given.max())
+    def _prepare(
+        self, domain: Integers | Labels | Reals, given: FloatArray, lumped: float = 0.0
+    ) -> None:
+        self.domain, heaviest = domain, float(given.max())
         if not heaviest:
             raise InputError("every weight is 0")
         # A power of two keeps the sum finite, and rounds nothing.
@@ -228,25 +208,22 @@ def as_weights(weights: Any) -> Weights:
     """The same weights are often tested many times, and preparing them is much of a test."""
     if isinstance(weights, Weights):
         return weights
-    if type(weights) in (dict, list) and len(weights) <= _MOST_REMEMBERED:
-        labels = tuple(weights) if type(weights) is dict else None
-        numbers = tuple(weights.values() if type(weights) is dict else weights)
-        # Labels of other types can be equal and yet be shown differently, as 1 and True are.
-        are_plain = set(map(type, labels or ())) <= {str, int, date}
-        if are_plain and set(map(type, numbers)) <= {int, float}:
-            return _remembered(labels, numbers)
     is_array = type(weights) is np.ndarray and weights.ndim == 1 and weights.dtype.kind in "iuf"
-    if is_array and len(weights) <= _MOST_REMEMBERED:
-        return _remembered(None, weights.tobytes(), weights.dtype)
+    if (is_array or type(weights) in (dict, list)) and len(weights) <= _MOST_REMEMBERED:
+        if is_array:
+            return _remembered((), tuple(weights.tolist()))
+        labels, numbers = (weights, weights.values()) if type(weights) is dict else ((), weights)
+        # Labels of other types can be equal and yet be shown differently, as 1 and True are.
+        if set(map(type, labels)) <= {str, int, date} and set(map(type, numbers)) <= {int, float}:
+            return _remembered(tuple(labels), tuple(numbers))
     if family := distributions.family_of(weights):
         return _remembered_law(family, *weights.args, **weights.kwds)
     return Weights(weights)
 
 
 @lru_cache(16)
-def _remembered(labels: tuple[Hashable, ...] | None, numbers: Any, dtype: Any = None) -> Weights:
-    given = numbers if dtype is None else np.frombuffer(numbers, dtype)
-    return Weights.of_pairs(list(labels), given) if labels else Weights(given)
+def _remembered(labels: tuple[Hashable, ...], numbers: tuple[float, ...]) -> Weights:
+    return Weights.of_pairs(list(labels), numbers) if labels else Weights(numbers)
 
 
 @lru_cache(8, typed=True)

@@ -12,7 +12,7 @@ import numpy as np
 from evenly.core.arrays import Array, FloatArray
 from evenly.core.errors import InputError
 from evenly.domains.integers import Integers
-from evenly.domains.reals import Interval, Reals
+from evenly.domains.reals import Reals
 
 Tail = Callable[[Array], Array]
 
@@ -58,8 +58,6 @@ def is_distribution(weights: object) -> bool:
 
 def curve_of(law: Any) -> Curve | None:
     """None for a discrete law whose values can be listed."""
-    if isinstance(law, Interval):
-        return _uniform(f"the uniform law on {law}", Reals(law.low, law.high), law.low, law.high)
     low, high = ends_of(law)
     above = getattr(law, "sf", None) or law.ccdf
     if not _is_discrete(law):
@@ -78,7 +76,7 @@ def curve_of(law: Any) -> Curve | None:
         return None
     domain = Integers(support_of(law))
     if kind == "randint":
-        return _uniform(_name(law), domain, domain.values[0] - 1, domain.values[-1])
+        return uniform_curve(_name(law), domain, domain.values[0] - 1, domain.values[-1])
     mean, variance, skew = _moments(law)
     if not _WIDE < (spread := math.sqrt(variance)) < math.inf:
         return None
@@ -133,7 +131,7 @@ def _plain(number: Any) -> str:
     return str(number) if isinstance(number, int) else f"{np.asarray(number, float).item():.15g}"
 
 
-def _uniform(name: str, domain: Reals | Integers, start: Any, end: Any) -> Curve:
+def uniform_curve(name: str, domain: Reals | Integers, start: Any, end: Any) -> Curve:
     below, above = partial(_part, start, end - start), partial(_part, end, start - end)
     return Curve(name, domain, below, above, (start + end) / 2, (end - start) / 2)
 

@@ -9,7 +9,7 @@ from evenly.core.arrays import Array, FloatArray
 from evenly.core.errors import InputError
 from evenly.domains.integers import Integers
 from evenly.domains.reals import Interval, Reals
-from evenly.questions.laws.curve import Curve, curve_of
+from evenly.questions.laws.curve import Curve, uniform_curve
 from evenly.questions.laws.cuts import CELLS, DEEPEST, checked_tails, cuts_of, ordinals
 from evenly.questions.laws.partition import Partition
 
@@ -92,9 +92,8 @@ def law_of(curve: Curve, cells: int = CELLS) -> Law:
 
 @lru_cache(16)
 def uniform_law(interval: Interval) -> Law:
-    curve = curve_of(interval)
-    assert curve
-    return law_of(curve)
+    low, high = interval.low, interval.high
+    return law_of(uniform_curve(f"the uniform law on {interval}", Reals(low, high), low, high))
 
 
 def _in_doubles(curve: Curve, cuts: Array, tails: FloatArray) -> Partition:

@@ -77,7 +77,7 @@ class Grid:
     @cached_property
     def is_slight(self) -> bool:
         """If not, rounding is a fault of the sample. At a pole, even a fine grid is heavy."""
-        if self.step_chances.max() <= SLIGHT_CHANCE or self.usual_chance <= SLIGHT_CHANCE:
+        if self.usual_chance <= SLIGHT_CHANCE:
             return True
         bulk = self._cells.quantiles(np.array([0.002, 0.998]))
         span, support = bulk[1] - bulk[0], self._ends[1] - self._ends[0]

@@ -7,9 +7,8 @@ import numpy as np
 from evenly.core.arrays import Array, FloatArray
 from evenly.tails.tables.laws import CellScore, Law, Table, tie_margin
 
-_MOST_SIZES = 512
 _BAND = 0.02
-"""Many sizes are put in bands this wide on a log scale. Each takes the worse of its two ends."""
+"""Sizes are put in bands this wide on a log scale. Each takes the worse of its two ends."""
 _SMALLEST_BAND = 1e-15
 _NODES = 192
 _SURPRISE_LEFT_OUT = 200.0
@@ -43,9 +42,7 @@ def _bands(table: Table) -> tuple[Array, Array]:
     """The least and greatest size of each band, as two rows, and its number of cells."""
     order = np.argsort(table.sizes)
     sizes = table.sizes[order]
-    keys = sizes
-    if np.count_nonzero(np.diff(sizes)) >= _MOST_SIZES:
-        keys = np.floor(np.log(np.maximum(sizes, _SMALLEST_BAND)) / _BAND)
+    keys = np.floor(np.log(np.maximum(sizes, _SMALLEST_BAND)) / _BAND)
     starts = np.flatnonzero(np.diff(keys, prepend=keys[0] - 1))
     ends = np.stack([sizes[starts], sizes[np.append(starts[1:], len(sizes)) - 1]])
     return ends, np.add.reduceat(table.cells[order], starts)
