@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from evenly import InputError, batched, closeness
-from evenly.cli.commands import COMMANDS
+from evenly.cli.main import main
 from evenly.core.batch import Batch
 from evenly.inputs.source import BatchSource
 from evenly.testing import assert_same
@@ -88,9 +88,10 @@ def test_the_command_and_the_assertion(rng, tmp_path):
     paths = [str(tmp_path / name) for name in "ab"]
     for path in paths:
         np.savetxt(path, salaries(rng, 4000), "%d")
-    [compare] = [command for command in COMMANDS if command.name == "compare"]
-    assert CliRunner().invoke(compare, paths).output.startswith("INCONCLUSIVE")
-    assert CliRunner().invoke(compare, [*paths, "--scope", "views"]).output.startswith("PASS")
+    assert CliRunner().invoke(main, ["compare", *paths]).output.startswith("INCONCLUSIVE")
+    assert (
+        CliRunner().invoke(main, ["compare", *paths, "--scope", "views"]).output.startswith("PASS")
+    )
     assert assert_same(batched(rng.random), batched(rng.random), epsilon=0.1).scope == "views"
     wide = batched(lambda size: salaries(rng, size))
     assert assert_same(wide, wide, epsilon=0.1, scope="views").scope == "views"
