@@ -142,3 +142,16 @@ def test_groups_past_the_memory_wait_on_disk(tmp_path, monkeypatch):
 def test_bad_tables_are_refused(table, options, message):
     with pytest.raises(InputError, match=message):
         evenly.uniformity(table, range(2), column="arm", by="g", **options)
+
+
+def test_look_alike_labels_in_the_last_groups_are_refused():
+    frame = {"group": list("abc") * 200, "plan": ["free", "paid", "paid "] * 200}
+    with pytest.raises(evenly.InputError, match="paid"):
+        evenly.closeness(frame, column="plan", by="group")
+
+
+def test_no_size_is_promised_if_a_group_lies_at_the_tolerance():
+    frame = {"group": list("aabb"), "arm": list("xyxy"), "n": [7000, 3000] * 2}
+    options = {"column": "arm", "count_column": "n", "by": "group", "tolerance": 0.2}
+    result = evenly.identity(frame, {"x": 1, "y": 1}, **options)
+    assert (result.verdict, result.samples_needed) == ("inconclusive", None)
