@@ -27,6 +27,8 @@ class Suit(Enum):
         (("007", "7", "07"), pa.array(["7", "07", "007"]), [1, 2, 0]),
         ((True, False), pa.array(["False", "true", "TRUE", "0"]), [1, 0, 0, 1]),
         (("true", "false"), [False, True], [1, 0]),
+        (("true", "false"), pa.array(["False", "TRUE"]), [1, 0]),
+        (("0", "0.05", "1"), pa.array(["1.0", "0.05", "0.0"]), [2, 1, 0]),
         ((0.5, 1.0), pa.array(["1.0", "0.5"]), [1, 0]),
         (("0.50", "1.0"), np.array([1, 0.5]), [1, 0]),
         (tuple(Suit), [Suit.SPADES, "HEARTS", "s"], [1, 0, 1]),
@@ -49,11 +51,11 @@ def test_several_columns_are_one_key(encode, labels):
 
 @pytest.mark.parametrize(
     ("labels", "stranger"),
-    [(("a", 7), "007"), (("a", "007"), "7"), (("a", "b"), "A"), (("a", "1.1"), "1.10")],
+    [(("a", 7), "007"), (("a", "007"), "7"), (("a", "b"), "A"), (("1.2", "1.1"), "1.10")],
 )
 def test_near_misses_are_outside_the_domain(encode, labels, stranger):
     with pytest.raises(InputError, match=f"'{stranger}' at line 2 is outside"):
-        encode(Labels(labels), pa.array(["a", stranger]))
+        encode(Labels(labels), pa.array([labels[0], stranger]))
 
 
 @pytest.mark.parametrize(

@@ -37,9 +37,14 @@ class Matcher:
         """By canonical label."""
 
     @cached_property
+    def _others(self) -> list[Hashable]:
+        """The labels that are not numbers, though they may spell one."""
+        return [label for label in self.positions if type(label) not in (int, float, Decimal)]
+
+    @cached_property
     def _numeric(self) -> set[int]:
         """Where every label has a number, so that 07 means 7: 0 for the whole, or a part from 1."""
-        if set(map(type, self.positions)) <= {int, float, Decimal}:
+        if all(isinstance(text, str) and _SHORT_DECIMAL.fullmatch(text) for text in self._others):
             return {0}
         keys = [label for label in self.positions if isinstance(label, tuple)]
         parts = enumerate(zip(*keys, strict=False), 1)
@@ -64,7 +69,7 @@ class Matcher:
             key = self._tidy(key, 0)
         spellings = [key, *_spellings(key)]
         # Where no label is text, "0.10" can only mean a number.
-        if 0 in self._numeric and isinstance(key, str) and _SHORT_DECIMAL.fullmatch(key):
+        if not self._others and isinstance(key, str) and _SHORT_DECIMAL.fullmatch(key):
             spellings.append(float(key))
         for spelling in spellings:
             position = self.positions.get(spelling, self._spelled.get(spelling))
@@ -126,3 +131,4 @@ def _meanings(label: Hashable) -> Iterator[Hashable]:
         yield canonical(float(label))
     elif isinstance(label, str) and label in _TRUTHS:
         yield _TRUTHS[label]
+        yield from _spellings(bool(_TRUTHS[label]))
