@@ -55,25 +55,27 @@ class IdentityDistance:
         levels = _levels(reference, samples, level)
         if self._by_counting(levels.counting) < room:
             return True
-        room -= reference.unevenness
-        if levels.pairs and room > 0:  # One tail, where the bound takes a search.
-            return self._pairs.rules_out(self._profile, room, levels.pairs)
-        return self.at_most(level) < epsilon
+        if levels.pairs and room > reference.unevenness:
+            return self._pairs.rules_out(self._profile, room - reference.unevenness, levels.pairs)
+        return self._by_squares(levels.quadratic) < room or reference.farthest < epsilon
 
     def at_most(self, level: float) -> float:
-        reference, samples, test = self._reference, self._samples, self._test
-        bound, levels = 1.0, _levels(reference, samples, level)
-        if levels.quadratic:
-            # A freakishly even sample counts as one standard deviation below the mean.
-            usual = -samples * (reference.emphasis.drift + reference.emphasis.spread)
-            square = max(test.square_sum, usual)
-            bound = _quadratic(reference, samples, levels.quadratic, square, test.cross_sum)
+        reference, levels = self._reference, _levels(self._reference, self._samples, level)
+        bound = self._by_squares(levels.quadratic)
         if levels.pairs:
             bound = reference.unevenness + self._pairs.distance_at_most(self._profile, levels.pairs)
         if (by_counting := self._by_counting(levels.counting)) < bound:
-            freakish = max(usual_distance(self.noise, samples) - self.empirical, 0)
+            freakish = max(usual_distance(self.noise, self._samples) - self.empirical, 0)
             bound = min(bound, by_counting + freakish)
         return min(bound + reference.lumped, reference.farthest)
+
+    def _by_squares(self, level: float) -> float:
+        if not level:
+            return 1.0
+        test, emphasis = self._test, self._reference.emphasis
+        # A freakishly even sample counts as one standard deviation below the mean.
+        square = max(test.square_sum, -self._samples * (emphasis.drift + emphasis.spread))
+        return _quadratic(self._reference, self._samples, level, square, test.cross_sum)
 
     def _by_counting(self, level: float) -> float:
         chances = self._reference.probabilities

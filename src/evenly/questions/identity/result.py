@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from functools import cached_property
+from heapq import nsmallest
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,11 @@ import numpy as np
 from evenly.core import words
 from evenly.core.arrays import FloatArray, IntArray
 from evenly.core.batch import Reading
+from evenly.core.labels import sort_key
 from evenly.core.profile import Profile
 from evenly.core.settings import Settings
 from evenly.core.verdict import Finding
+from evenly.domains.integers import Integers
 from evenly.order.result import WithOrder
 from evenly.questions.comparison.moves import (
     MOVED_VALUES,
@@ -58,11 +61,17 @@ class _ValuesResult(ComparisonResult):
         scores = movement(self._counts, self.samples * chances)
         scores[self._test.impossible_seen] += scores.max()
         rose = self._counts / self.samples > chances
-        ranked = [at for side in (rose, ~rose) for at in _foremost(np.where(side, scores, 0))]
-        ranked.sort(key=lambda at: (-scores[at], at))
+        label = self.weights.label
+
+        def rank(position: int) -> tuple[float, object]:
+            return -scores[position], sort_key(label(position))
+
+        ranked = []
+        for side in (rose, ~rose):
+            ranked += nsmallest(MOVED_VALUES, self._foremost(np.where(side, scores, 0)), key=rank)
         return tuple(
-            self._test.move(self.weights.label(at), int(self._counts[at]), float(chances[at]))
-            for at in from_both_sides(ranked, MOVED_VALUES, rose.item)
+            self._test.move(label(at), int(self._counts[at]), float(chances[at]))
+            for at in from_both_sides(sorted(ranked, key=rank), MOVED_VALUES, rose.item)
         )
 
     def panels(self) -> list[Panel]:
@@ -111,6 +120,14 @@ class _ValuesResult(ComparisonResult):
     def profile(self) -> Profile:
         return Profile.of_counts(self._counts)
 
+    def _foremost(self, scores: FloatArray) -> list[int]:
+        """The positions of the highest scores, with the ties that only labels can break."""
+        last = max(0, len(scores) - MOVED_VALUES)
+        positions = np.flatnonzero(scores >= max(np.partition(scores, last)[last], NO_MOVEMENT))
+        if isinstance(self.domain, Integers):  # already in the labels' order
+            positions = positions[np.argsort(-scores[positions], kind="stable")[:MOVED_VALUES]]
+        return list(positions.tolist())
+
     def _finding(self, move: Move, pvalue: float) -> Finding:
         return value_finding(move.label, move.count, self.samples, move.expected_share, pvalue)
 
@@ -127,10 +144,3 @@ class _ValuesResult(ComparisonResult):
 
 class IdentityResult(WithOrder, _ValuesResult):
     """The verdict on the values and on their order."""
-
-
-def _foremost(scores: FloatArray) -> list[int]:
-    """The positions of the highest scores. Ties go to the value that is listed first."""
-    last = max(0, len(scores) - MOVED_VALUES)
-    positions = np.flatnonzero(scores >= max(np.partition(scores, last)[last], NO_MOVEMENT))
-    return list(positions[np.argsort(-scores[positions], kind="stable")[:MOVED_VALUES]].tolist())
