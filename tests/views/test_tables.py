@@ -6,7 +6,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evenly import Draws, Permutations, Tokens
-from evenly.core.arrays import histogram
 from evenly.domains.integers import Integers
 from evenly.domains.tuples import Tuples
 from evenly.views.builtin import ordering_tables, symbol_tables
@@ -97,7 +96,7 @@ def test_the_three_ways_to_count_integers_agree(size):
     by_numpy = layout._by_numpy(codes)
     np.testing.assert_equal(layout._by_kernels(codes), by_numpy)
     if size <= 2**20:
-        np.testing.assert_equal(layout.fold(histogram(codes, size)), by_numpy)
+        np.testing.assert_equal(layout.fold(codes, None), by_numpy)
 
 
 def test_a_kernel_counts_one_value_past_sixteen_bits():

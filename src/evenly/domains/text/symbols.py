@@ -2,7 +2,6 @@
 
 import math
 from abc import abstractmethod
-from collections import Counter
 from collections.abc import Hashable
 from functools import cached_property
 from typing import Any
@@ -74,7 +73,7 @@ class SymbolDomain(CodedDomain):
 
     @cached_property
     def size(self) -> int:
-        return math.prod(base**places for base, places in Counter(map(len, self.alphabets)).items())
+        return math.prod(map(len, self.alphabets))
 
     def encode(self, batch: Batch) -> Array:
         if not len(batch):

@@ -81,7 +81,7 @@ class SmallIntegerViews(IntegerViews):
         return self._values.count(codes, counts)
 
     def checks(self, tables: Mapping[str, IntArray], samples: int) -> Iterator[Check]:
-        yield from super().checks({**tables, **self.layout.fold(tables["values"])}, samples)
+        yield from super().checks({**tables, **self._folded(tables)}, samples)
         yield from self._values.checks(tables, samples)
 
     def single_bits(self, tables: Mapping[str, IntArray], samples: int) -> Check:
@@ -89,7 +89,10 @@ class SmallIntegerViews(IntegerViews):
         return self.bits.singles(set_counts, samples)
 
     def cells(self, tables: Mapping[str, IntArray]) -> Tables:
-        return super().cells(self.layout.fold(tables["values"]))
+        return super().cells(self._folded(tables))
+
+    def _folded(self, tables: Mapping[str, IntArray]) -> Tables:
+        return self.layout.fold(np.arange(self.size), tables["values"])
 
 
 class DieViews(ValueViews):

@@ -54,15 +54,15 @@ class IntegerTables:
 
     def count(self, codes: Array, counts: IntArray | None) -> Tables:
         if counts is not None and self._is_dense(codes):
-            return self.fold(histogram(codes, self.size, counts))
+            return self.fold(codes, counts)
         return by_digits(self._count_rows, codes, counts)
 
-    def fold(self, values: IntArray) -> Tables:
+    def fold(self, codes: Array, counts: IntArray | None) -> Tables:
         """From a count of each value, by sums along its axes."""
         tables = self._zeros()
         windows, _, residues, ends, scaled, both_set = tables.values()
-        padded = np.zeros((1 << self.width) + max(PERIODS), np.int64)
-        padded[: self.size] = values
+        padded = histogram(codes, (1 << self.width) + max(PERIODS), counts)
+        values = padded[: self.size]
         for row, period in zip((windows[0], *residues), (_WINDOW_CELLS, *PERIODS), strict=True):
             rounds = padded[: -(-self.size // period) * period].reshape(-1, period)
             np.add.reduce(rounds, out=row[:period])
@@ -89,7 +89,7 @@ class IntegerTables:
         if worth_compiling(len(codes) * self.width // 2, _EFFORT):
             return on_threads(self._by_kernels, codes)
         if self._is_dense(codes):
-            return self.fold(histogram(codes, self.size))
+            return self.fold(codes, None)
         return in_blocks(self._by_numpy, codes, 64)
 
     def _zeros(self, dtype: type = np.int64) -> Tables:
@@ -242,9 +242,17 @@ def _count_bit_pairs(codes: Array, packed: Array, words: Array, both_set: Array)
                     lows[i] = low & mask | high << span & ~mask
                     highs[i] = low >> span & mask | high & ~mask
             span >>= _ONE
-        for high in range(bits):
-            for low in range(high + _ONE):
-                both = np.uint64(0)
+        # Two rows by two columns at a time, which halves the loads.
+        for row in range(np.uint64(0), bits, _ONE + _ONE):
+            for column in range(np.uint64(0), row + _ONE, _ONE + _ONE):
+                here = right = below = beyond = np.uint64(0)
                 for lane in range(lanes):
-                    both += count_ones(words[high * lanes + lane] & words[low * lanes + lane])
-                both_set[high, low] += both
+                    high, low = row * lanes + lane, column * lanes + lane
+                    here += count_ones(words[high] & words[low])
+                    right += count_ones(words[high] & words[low + lanes])
+                    below += count_ones(words[high + lanes] & words[low])
+                    beyond += count_ones(words[high + lanes] & words[low + lanes])
+                both_set[row, column] += here
+                both_set[row, column + _ONE] += right
+                both_set[row + _ONE, column] += below
+                both_set[row + _ONE, column + _ONE] += beyond
