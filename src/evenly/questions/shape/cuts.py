@@ -42,13 +42,15 @@ def crowded_cuts(histogram: Histogram, widths: IntArray) -> Iterator[tuple[IntAr
         taken = np.diff(offsets.clip(first, first + _CHUNK))
         numbers = np.arange(first, first + taken.sum()) + (firsts - offsets[:-1]).repeat(taken)
         cuts, width = numbers * steps.repeat(taken), widths.repeat(taken)
-        crowded = histogram.below(cuts + 2 * width) - histogram.below(cuts - width) >= crowd
-        if crowded.any():
-            yield cuts[crowded], width[crowded]
+        nearby = histogram.below(cuts + 2 * width) - histogram.below(cuts - width)
+        if len(crowded := np.flatnonzero(nearby >= crowd)):
+            yield cuts.take(crowded), width.take(crowded)
 
 
 def thinned(strengths: FloatArray) -> IntArray:
     """The strongest of each few neighbours, so that one steep stretch cannot hide all others."""
+    if len(strengths) <= _MOST_KEPT:
+        return np.arange(len(strengths))
     group = math.ceil(len(strengths) / _MOST_KEPT)
     groups = np.append(strengths, np.full(-len(strengths) % group, -np.inf)).reshape(-1, group)
     return np.asarray(np.arange(0, len(strengths), group) + groups.argmax(axis=1))

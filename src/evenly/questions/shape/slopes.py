@@ -17,8 +17,9 @@ _REACHES = np.array([-16, -4, -1, 1, 4, 16])
 """Where a window may start or stop, in widths from its cut."""
 _BEFORE, _AFTER = np.array([(2, 3), (2, 4), (1, 3), (2, 5), (0, 3)]).T
 """Which of those each kind of window has. One of its two sides is a single width."""
-_CONTRASTS = np.eye(6)[_AFTER] - np.eye(6)[_BEFORE]
-_CONTRASTS *= 2 / np.sqrt(1 / _REACHES[_AFTER] - 1 / _REACHES[_BEFORE])[:, None]
+_DEVIATIONS = np.sqrt(1 / _REACHES[_AFTER] - 1 / _REACHES[_BEFORE]) / 2
+_CONTRASTS = (np.eye(6)[_AFTER] - np.eye(6)[_BEFORE]) / _DEVIATIONS[:, None]
+"""For each kind, the side after the cut less the side before, in standard deviations."""
 _FAINTEST = 2.5
 """In standard deviations. A fainter slope is lost among the other windows."""
 _PAST_EXACT = 100.0

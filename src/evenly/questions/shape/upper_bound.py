@@ -23,6 +23,7 @@ _OVERFLOW = 0.01
 _STEADIER = 1.2
 """Counting varies less from sample to sample, so it is chosen even if a little wider."""
 _FEWEST_FITTED = 8
+_CHUNK = 2**15
 _GRADES = 4
 """Chances are sorted into so many grades for each doubling."""
 
@@ -107,10 +108,18 @@ def _quadratic(counts: IntArray, chances: FloatArray, samples: float, level: flo
     surprise = -math.log(level)
     powers = np.cbrt(np.append(chances[:-1], max(chances[-1], _LIGHTEST_MERGED))) ** 2
     scale = math.sqrt(surprise / (LOWER_TAIL * powers.sum())) / samples
-    stakes, expected = np.minimum(scale / powers, 1 / (2 * LOWER_TAIL)), samples * chances
+    sums = np.zeros(4)
+    for first in range(0, len(counts), _CHUNK):
+        some = slice(first, first + _CHUNK)
+        seen, expected = counts[some], samples * chances[some]
+        stakes = np.minimum(scale / powers[some], 1 / (2 * LOWER_TAIL))
+        sums += [
+            np.sum(stakes * excess_square(seen, expected)),
+            np.sum((stakes * expected) ** 2),
+            np.sum(stakes**2 * expected * (2.0 * seen - expected)),
+            np.sum(1 / (stakes * (1 - LOWER_TAIL * stakes))),
+        ]
+    square, half_variance, cross, cost = sums.tolist()
     # A freakishly even sample counts as one standard deviation below the mean.
-    deviation = math.sqrt(2 * np.sum((stakes * expected) ** 2))
-    square = max(np.sum(stakes * excess_square(counts, expected)), -deviation)
-    cross = np.sum(stakes**2 * expected * (2.0 * counts - expected))
-    cost = np.sum(1 / (stakes * (1 - LOWER_TAIL * stakes)))
-    return quadratic_bound(float(square + LOWER_TAIL * cross + surprise), float(cost), samples)
+    square = max(square, -math.sqrt(2 * half_variance))
+    return quadratic_bound(square + LOWER_TAIL * cross + surprise, cost, samples)
