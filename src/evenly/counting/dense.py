@@ -31,11 +31,9 @@ def count_dense(
         dtype = np.uint32 if 0 <= low <= 2**32 - stop else keys.dtype
         return KeyCounts(np.arange(low + first, low + stop, dtype=dtype), counts[first:stop])
     seen = is_seen.nonzero()[0]
-    first, last = int(seen[0]), int(seen[-1])
-    counts = counts[first : last + 1] if last - first + 1 == len(seen) else counts[seen]
+    counts = counts[seen]
     distinct = seen.astype(keys.dtype, copy=False)
-    if low:
-        distinct += keys.dtype.type(low)
+    distinct += keys.dtype.type(low)
     return KeyCounts(distinct, counts.astype(np.int64, copy=False))
 
 

@@ -15,6 +15,7 @@ _WORD = uint64(8)
 _HALF = uint64(32)
 _MULTIPLIER = uint64(0xD6E8FEB86659FD93)
 _READ_AHEAD = 512
+_FETCH_AHEAD = 32
 # Which bytes of a string's first and last word count, by its length. A branch would be slower.
 _HEAD_MASKS = np.array([0] * 9 + [2**64 - 1], uint64)
 _TAIL_MASKS = np.array([2**64 - 256 ** max(8 - length, 0) for length in range(10)], uint64)
@@ -150,6 +151,46 @@ def number_text(
             table[slot, 3] = found
         numbers[row] = table[slot, 3] - _ONE
     return found
+
+
+@kernel
+def add_to_table(slots: Array, shift: uint64, keys: Array, weights: Array, before: Array) -> None:
+    """Adds to a hash table, and notes the count that each key had. No weights means 1 each.
+
+    A key is a row of words. A slot has those and then the count, which is 0 if it is empty.
+    """
+    width, mask = uint64(keys.shape[1]), uint64(len(slots) - 1)
+    for row in range(len(keys)):  # For now, `before` holds each key's first slot.
+        hashed = uint64(0)
+        for word in range(width):
+            hashed = _mix(hashed + uint64(keys[row, word]))
+        before[row] = hashed >> shift
+    for row in range(len(keys)):
+        ahead = uint64(before[min(row + _FETCH_AHEAD, len(keys) - 1)])
+        prefetch(slots, ahead * (width + _ONE))
+        slot = uint64(before[row])
+        while True:
+            difference = uint64(0)
+            for word in range(width):
+                difference |= uint64(slots[slot, word]) ^ uint64(keys[row, word])
+            if (slots[slot, width] == 0) | (difference == 0):
+                break
+            slot = slot + _ONE & mask
+        for word in range(width):
+            slots[slot, word] = keys[row, word]
+        before[row] = slots[slot, width]
+        slots[slot, width] = before[row] + (weights[row] if len(weights) else 1)
+
+
+@kernel
+def mark_in_bitmap(bits: Array, keys: Array, seen: Array) -> None:
+    """Sets each key's bit in a bitmap, and notes whether it was set already."""
+    for index in range(len(keys)):
+        ahead = keys[min(index + _FETCH_AHEAD, len(keys) - 1)]
+        prefetch(bits, ahead >> 3)
+        byte, bit = uint64(keys[index] >> 3), 1 << (keys[index] & 7)
+        seen[index] = bits[byte] & bit != 0
+        bits[byte] |= bit
 
 
 @kernel

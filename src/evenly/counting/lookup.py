@@ -7,7 +7,7 @@ import numpy as np
 
 from evenly.core.arrays import Array
 from evenly.core.batch import Column
-from evenly.core.columns import as_list
+from evenly.counting.kinds import rows_of
 
 
 @dataclass(frozen=True)
@@ -33,9 +33,7 @@ class Lookup:
         return Lookup(self.values, self.indices[rows])
 
     def tolist(self) -> "Listed":
-        values = as_list(self.values)
-        if getattr(self.values, "ndim", 1) == 2:
-            values = list(map(tuple, values))
+        values = rows_of(self.values)
         objects = np.fromiter([*values, None], object, len(values) + 1)
         return Listed.of(objects.take(self.indices).tolist(), self)
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 
@@ -79,7 +80,7 @@ def number_in_table(
 
 
 def hash_rows(rows: Array) -> Array:
-    """64 bits for each row. Equal rows get equal hashes only within one call."""
+    """64 bits for each row. Equal rows of one type get equal hashes, in any process."""
     data = np.ascontiguousarray(rows).view(np.uint8)
     width = data.shape[1]
     if width < 8:
@@ -87,7 +88,7 @@ def hash_rows(rows: Array) -> Array:
         padded[:, :width] = data
         return padded.view(np.uint64).ravel()
     if width > _WIDEST_BY_COLUMN:
-        return np.array([hash(row.tobytes()) for row in data], np.int64).view(np.uint64)
+        return np.array(list(map(crc32, data)), np.uint64)
     # The last word overlaps the one before it, unless the width is a multiple of 8.
     words, last = data[:, : (width - 1) // 8 * 8].view(np.uint64), data[:, -8:].view(np.uint64)
     return hash_columns([*last.T, *words.T], GOLDEN)

@@ -9,7 +9,7 @@ import numpy as np
 from evenly.compiled.threads import in_parallel, slices
 from evenly.core.arrays import Array, IntArray, histogram
 from evenly.core.batch import Batch, Column
-from evenly.core.columns import as_list, holds_times
+from evenly.core.columns import as_list, holds_times, value_at
 from evenly.counting.dense import count_dense
 from evenly.counting.dictionaries import dictionary_encoded
 from evenly.counting.dispatch import count_few, count_keys, has_few_distinct, joined
@@ -49,7 +49,7 @@ def _first_like(columns: tuple[Column, ...], merged: tuple[Column, ...], row: in
         if isinstance(column, np.ndarray):
             matches &= column == values[row]
         else:
-            [value] = as_list(values[row : row + 1])
+            value = value_at(values, row)
             matches &= [cell == value for cell in as_list(column)]
     return int(matches.argmax())
 

@@ -7,7 +7,7 @@ import numpy as np
 from evenly.compiled.policy import worth_compiling
 from evenly.core.arrays import Array, IntArray, histogram
 from evenly.core.profile import Profile
-from evenly.counting import running_kernels
+from evenly.counting import kernels
 from evenly.counting.dispatch import count_keys, joined
 from evenly.counting.key_counts import KeyCounts
 
@@ -127,7 +127,7 @@ class _Dictionary:
 
 
 class _Table:
-    """A hash table: see running_kernels.add. A batch may repeat its keys."""
+    """A hash table: see kernels.add_to_table. A batch may repeat its keys."""
 
     def __init__(self, keys: Array) -> None:
         self._example = keys[:1].copy()
@@ -160,7 +160,7 @@ class _Table:
 
     def _insert(self, words: Array, weights: Array) -> IntArray:
         shift, before = 65 - len(self._slots).bit_length(), np.empty(len(words), np.int64)
-        running_kernels.add(self._slots, np.uint64(shift), words, weights.astype(np.int64), before)
+        kernels.add_to_table(self._slots, np.uint64(shift), words, weights.astype(np.int64), before)
         return before
 
 
@@ -172,7 +172,7 @@ class _Bitmap:
 
     def add(self, keys: Array, weights: IntArray | None) -> IntArray:
         seen = np.empty(len(keys), bool)
-        running_kernels.mark(self._bits, keys.astype(np.uint32), seen)
+        kernels.mark_in_bitmap(self._bits, keys.astype(np.uint32), seen)
         later = seen if weights is None else weights - ~seen
         before, rows = seen.astype(np.int64), np.flatnonzero(later)
         if len(rows):

@@ -88,13 +88,10 @@ def spelling_integers(rows: Array) -> IntArray:
     first = rows[:, 0]
     opens = (first - _ZERO < 10) if width == 1 else (first - _ZERO - 1 < 9) | (first == ord("-"))
     found = np.flatnonzero(opens)
-    only_digits = ord("0") <= rows.min() and rows.max() <= ord("9")
-    for column in range(1, 1 if only_digits else width):
+    for column in range(1, width):
         if not len(found):
             break
-        found = found[
-            (rows[found, column] if len(found) < len(rows) else rows[:, column]) - _ZERO < 10
-        ]
+        found = found[rows[found, column] - _ZERO < 10]
     if width > 1:
         found = found[(first[found] != ord("-")) | (rows[found, 1] != _ZERO)]
     return found

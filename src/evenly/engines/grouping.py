@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,7 +23,7 @@ from evenly.engines.engine import Engine, Rows
 from evenly.engines.frame import Frame
 from evenly.engines.keying import Keying
 from evenly.engines.keys import Tag
-from evenly.engines.rows import DROPPED, KEY, RowFormat, counted, counts_in, groups_of, pieces_of
+from evenly.engines.rows import DROPPED, RowFormat, counted, groups_of
 
 
 def summarise(frame: Frame, domain: Domain | None, new: NewSummary[AnySummary]) -> AnySummary:
@@ -51,7 +52,7 @@ def counted_together(
     engine = max((frame.engine for frame in frames if frame), key=lambda e: e.spans_machines)
     rows, schema = None, RowFormat(len(frames)).schema
     for side, (frame, batches) in enumerate(zip(frames, streams, strict=True)):
-        keying = Keying(domain, RowFormat(len(frames), side))
+        keying = Keying(Coding(domain), RowFormat(len(frames), side))
         if frame and type(frame.engine) is type(engine):
             more = _keyed(frame, keying)
         else:
@@ -62,28 +63,28 @@ def counted_together(
 
 
 def _grouped(frame: Frame, domain: Domain | None, format: RowFormat) -> Rows:
-    return frame.engine.group(_keyed(frame, Keying(domain, format)), format.schema)
+    return frame.engine.group(_keyed(frame, Keying(Coding(domain), format)), format.schema)
 
 
 def _keyed(frame: Frame, keying: Keying) -> Rows:
     engine, schema = frame.engine, keying.format.schema
     keying = replace(keying, grouping=frame.grouping, drops_mixed=frame.drops_mixed)
     if not frame.has_units:
-        return engine.read(frame.positions, partial(keying.of_values, frame.as_batch), schema)
-    by_unit = keying.unit_format.schema
-    units = engine.read(frame.positions, partial(keying.of_units, frame.as_batch), by_unit)
-    return engine.map(engine.group(units, by_unit), keying.once_per_unit, schema)
+        return engine.read(frame.positions, partial(keying.of_partition, frame.as_batch), schema)
+    by_unit = replace(keying, format=replace(keying.format, by_unit=True))
+    read, unit_schema = partial(by_unit.of_partition, frame.as_batch), by_unit.format.schema
+    units = engine.group(engine.read(frame.positions, read, unit_schema), unit_schema)
+    return engine.map(units, keying.once_per_unit, schema)
 
 
 def _fetched(frame: Frame, format: RowFormat) -> Iterator[tuple[Batch, pa.Table, IntArray]]:
     """Values with their counts, the block that they came in, and their rows in it."""
     for block in filter(len, frame.engine.fetch(_grouped(frame, None, format))):
-        counts = counts_in(block)
-        for piece, some in pieces_of(block[KEY]):
+        for piece, counts, some in counted(block):
             if piece[0, 0] in DROPPED:
-                _note_dropped([frame], piece[0, 0], counts[:, some])
+                _note_dropped([frame], piece[0, 0], counts)
             else:
-                values = Batch((keys.column_of(piece),), counts[0, some], lambda _: "a row")
+                values = Batch((keys.column_of(piece),), counts[0], lambda _: "a row")
                 yield values, block, some
 
 
@@ -129,7 +130,7 @@ def _of_partition(
     """An error is returned, since one that is raised would be retried."""
     coding, summary, sizes, dropped = Coding(domain), new(), [], {}
     try:
-        for piece, counts in counted(blocks):
+        for piece, counts, _ in chain.from_iterable(map(counted, blocks)):
             if piece[0, 0] in DROPPED:
                 dropped[piece[0, 0]] = counts
                 continue

@@ -18,10 +18,10 @@ from evenly.counting.coding import Coding, stretch_length
 from evenly.counting.dispatch import count_keys, has_few_distinct
 from evenly.counting.kinds import Family
 from evenly.counting.lookup import Lookup
+from evenly.counting.numbering import hash_rows
 from evenly.counting.repeats import merge_repeats
 from evenly.counting.rows import check_sizes, mixed_unit, samples_in, take, total, without_zeros
 from evenly.counting.text import Text
-from evenly.domains.base import Domain
 from evenly.engines import keys, rows
 from evenly.engines.keys import Tag
 from evenly.engines.rows import KEY, LEAST, MOST, RowFormat
@@ -33,42 +33,41 @@ AsBatch = Callable[[list[Any]], Batch]
 class Keying:
     """It holds no reference to the user's frame, since it is sent to the workers."""
 
-    domain: Domain | None
+    coding: Coding
     format: RowFormat
     grouping: Grouping = field(default_factory=Grouping)
     drops_mixed: bool = False
 
-    @property
-    def unit_format(self) -> RowFormat:
-        return replace(self.format, by_unit=True)
-
     def of_batches(self, batches: Iterable[Batch]) -> pa.Table:
-        return self.format.joined(self._of_batches(batches))
+        return self.format.joined(table for batch in batches for table in self._by_value(batch))
 
-    def of_values(self, as_batch: AsBatch, columns: list[Any]) -> pa.Table:
-        return _guarded(self.format, _read(self.format, self._of_batches, as_batch, columns))
-
-    def of_units(self, as_batch: AsBatch, columns: list[Any]) -> pa.Table:
-        return _guarded(self.unit_format, _read(self.unit_format, self._by_unit, as_batch, columns))
+    def of_partition(self, as_batch: AsBatch, columns: list[Any]) -> pa.Table:
+        return self.format.guarded(self._read(as_batch, columns))
 
     def once_per_unit(self, block: pa.Table) -> pa.Table:
-        return _guarded(self.format, self._values_of_units(block))
+        """From rows that were keyed and grouped by unit."""
+        return self.format.guarded(self._values_of_units(block))
 
-    def _of_batches(self, batches: Iterable[Batch]) -> Iterator[pa.Table]:
+    def _read(self, as_batch: AsBatch, columns: list[Any]) -> Iterator[pa.Table]:
+        if (whole := as_batch(columns)).dropped:
+            yield self.format.dropped(Tag.DROPPED_ROWS, whole.dropped)
+        if len(batch := without_zeros(whole)):
+            check_sizes([samples_in(batch)])
+            yield from [self._by_unit(batch)] if self.format.by_unit else self._by_value(batch)
+
+    def _by_value(self, batch: Batch) -> Iterator[pa.Table]:
         if self.grouping:
-            for batch in batches:
-                yield from map(self._of_cells, cells_of(batch, self.grouping))
+            yield from map(self._of_cells, cells_of(batch, self.grouping))
             return
-        for batch in map(merge_repeats, batches):
-            counts = batch.counts
-            for piece, some in self._pieces(batch):
-                own = counts if counts is None or some is None else counts[some]
-                yield from self._tables(piece, own)
+        batch = merge_repeats(batch)
+        for piece, some in self._pieces(batch):
+            counts = batch.counts if batch.counts is None or some is None else batch.counts[some]
+            yield from self._tables(piece, counts)
 
-    def _pieces(self, batch: Batch) -> Iterator[keys.Piece]:
-        if domain := Coding(self.domain).coded:
-            return iter([(keys.code_keys(domain.encode(batch)), None)])
-        return keys.label_keys(batch.columns)
+    def _pieces(self, batch: Batch) -> list[keys.Piece]:
+        if domain := self.coding.coded:
+            return [(keys.code_keys(domain.encode(batch)), None)]
+        return list(keys.label_keys(batch.columns))
 
     def _tables(self, piece: Array, counts: IntArray | None) -> Iterator[pa.Table]:
         """Repeats are merged here, so that a common value crosses the network once a batch."""
@@ -79,14 +78,14 @@ class Keying:
 
     def _routes(self, piece: Array) -> IntArray:
         """A stretch of ranks shares a route, so that one partition sees all the gaps in it."""
-        coding = Coding(self.domain)
+        coding = self.coding
         if not coding.ranks or not (coding.coded or piece[0, 0] == Family.INTEGER):
-            return rows.hashed(piece)
+            return hash_rows(piece).view(np.int64)
         values = np.asarray(keys.column_of(piece))
         ranks = (coding.coded.rank(values) if coding.coded else values).astype(np.uint64)
         routes = (ranks // stretch_length(coding.ranks)).view(np.int64)
         inside = ranks < coding.ranks
-        return routes if inside.all() else np.where(inside, routes, rows.hashed(piece))
+        return routes if inside.all() else np.where(inside, routes, hash_rows(piece).view(np.int64))
 
     def _of_cells(self, cells: Cells) -> pa.Table:
         groups, routes = _group_keys(cells.groups, cells.numbers)
@@ -94,14 +93,13 @@ class Keying:
         counts = np.ones(len(routes), np.int64) if cells.rows.counts is None else cells.rows.counts
         return self.format.table(routes ^ value_routes, counts, values, groups)
 
-    def _by_unit(self, batches: Iterable[Batch]) -> Iterator[pa.Table]:
+    def _by_unit(self, batch: Batch) -> pa.Table:
         by = self.grouping.by
-        for batch in batches:
-            values = rows.in_order(list(self._pieces(replace(batch, columns=batch.columns[by:-1]))))
-            units, routes = _label_keys(batch.columns[-1:])
-            groups = _group_keys(*numbered_groups(batch.columns[:by]))[:1] if by else ()
-            ones = np.ones(len(batch), np.int64)
-            yield self.unit_format.table(routes, ones, units, values, values, *groups)
+        values = rows.in_order(self._pieces(replace(batch, columns=batch.columns[by:-1])))
+        units, routes = _label_keys(batch.columns[-1:])
+        groups = _group_keys(*numbered_groups(batch.columns[:by]))[:1] if by else ()
+        ones = np.ones(len(batch), np.int64)
+        return self.format.table(routes, ones, units, values, values, *groups)
 
     def _values_of_units(self, block: pa.Table) -> Iterator[pa.Table]:
         if not block[LEAST].equals(block[MOST]):
@@ -124,14 +122,14 @@ class Keying:
         unit, *values = (
             keys.labels_of(next(rows.pieces_of(row[name]))[0])[0] for name in (KEY, LEAST, MOST)
         )
-        return mixed_unit(unit, (words.label(Coding(self.domain).decoded(v)) for v in values))
+        return mixed_unit(unit, (words.label(self.coding.decoded(v)) for v in values))
 
 
 def _label_keys(columns: tuple[Column, ...]) -> tuple[pa.Array, IntArray]:
     """Each row's key and route."""
     pieces, routes = list(keys.label_keys(columns)), np.empty(len(columns[0]), np.int64)
     for piece, some in pieces:
-        routes[slice(None) if some is None else some] = rows.hashed(piece)
+        routes[slice(None) if some is None else some] = hash_rows(piece).view(np.int64)
     return rows.in_order(pieces), routes
 
 
@@ -140,23 +138,3 @@ def _group_keys(groups: list[Hashable], numbers: Array) -> tuple[pa.Array, IntAr
     names = list(map(keys.pickled, groups))
     routes = np.array(list(map(crc32, names)), np.int64)
     return take(Text.of_bytes(names).to_arrow(binary=True), numbers), routes[numbers]
-
-
-def _read(
-    format: RowFormat,
-    tables_of: Callable[[list[Batch]], Iterator[pa.Table]],
-    as_batch: AsBatch,
-    columns: list[Any],
-) -> Iterator[pa.Table]:
-    if (whole := as_batch(columns)).dropped:
-        yield format.dropped(Tag.DROPPED_ROWS, whole.dropped)
-    if len(batch := without_zeros(whole)):
-        check_sizes([samples_in(batch)])
-        yield from tables_of([batch])
-
-
-def _guarded(format: RowFormat, tables: Iterator[pa.Table]) -> pa.Table:
-    try:
-        return format.joined(tables)
-    except InputError as error:
-        return format.fault(error)

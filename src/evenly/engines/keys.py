@@ -111,7 +111,7 @@ def column_of(keys: Array) -> Column:
 
 def labels_of(keys: Array) -> list[Hashable]:
     """A code that is a row comes as a tuple."""
-    return rows_of(column_of(keys)) if len(keys) else []
+    return rows_of(column_of(keys))
 
 
 def pickled(label: Hashable) -> bytes:

@@ -10,7 +10,6 @@ import pyarrow as pa
 from evenly.core.arrays import Array, IntArray
 from evenly.core.columns import arrow_numbers, distinct, numbers_of
 from evenly.core.errors import InputError, OutsideDomainError
-from evenly.counting.numbering import GOLDEN, hash_columns
 from evenly.counting.rows import take
 from evenly.counting.text import Text
 from evenly.engines.keys import Piece, Tag, tagged
@@ -50,11 +49,14 @@ class RowFormat:
     def joined(self, tables: Iterable[pa.Table]) -> pa.Table:
         return pa.concat_tables([*tables] or [self.schema.empty_table()])
 
-    def fault(self, error: InputError) -> pa.Table:
-        """An error travels as a row. Raised, it would be retried, logged, and wrapped."""
-        message = np.frombuffer(str(error).encode(errors="replace"), np.uint8)
-        tag = Tag.OUTSIDE if isinstance(error, OutsideDomainError) else Tag.FAULT
-        return self._aside(tagged(tag, message[None]), 0)
+    def guarded(self, tables: Iterable[pa.Table]) -> pa.Table:
+        """The same, or an error as a row. Raised, it would be retried, logged, and wrapped."""
+        try:
+            return self.joined(tables)
+        except InputError as error:
+            message = np.frombuffer(str(error).encode(errors="replace"), np.uint8)
+            tag = Tag.OUTSIDE if isinstance(error, OutsideDomainError) else Tag.FAULT
+            return self._aside(tagged(tag, message[None]), 0)
 
     def dropped(self, tag: Tag, count: int) -> pa.Table:
         return self._aside(np.array([[tag]], np.uint8), count)
@@ -83,13 +85,6 @@ def in_order(pieces: Sequence[Piece]) -> pa.Array:
     return keys.take(arrow_numbers(np.concatenate([rows for _, rows in pieces]).argsort()))
 
 
-def hashed(keys: Array) -> IntArray:
-    """Routes that spread the keys evenly."""
-    padded = np.zeros((len(keys), -(-keys.shape[1] // 8) * 8), np.uint8)
-    padded[:, : keys.shape[1]] = keys
-    return hash_columns(list(padded.view("<u8").T), GOLDEN).view(np.int64)
-
-
 def pieces_of(column: pa.ChunkedArray) -> Iterator[tuple[Array, IntArray]]:
     """Raises the error that a row carries, if one does."""
     if not len(column):
@@ -111,11 +106,10 @@ def groups_of(block: pa.Table, some: IntArray) -> tuple[list[Hashable], Array]:
     return list(map(pickle.loads, names)), numbers
 
 
-def counted(blocks: Iterable[pa.Table]) -> Iterator[tuple[Array, IntArray]]:
-    """Pieces of keys, and their counts with a row for each sample."""
-    for block in blocks:
-        counts = counts_in(block)
-        yield from ((keys, counts[:, rows]) for keys, rows in pieces_of(block[KEY]))
+def counted(block: pa.Table) -> Iterator[tuple[Array, IntArray, IntArray]]:
+    """Pieces of keys, their counts with a row for each sample, and their rows in the block."""
+    counts = counts_in(block)
+    return ((keys, counts[:, rows], rows) for keys, rows in pieces_of(block[KEY]))
 
 
 def counts_in(block: pa.Table) -> IntArray:

@@ -100,14 +100,16 @@ class _Unseen:
         """The first and the last of consecutive ranks that were seen, a pair in each row."""
 
     def add(self, block: CountBlock) -> None:
-        if block.kind == INTEGERS and len(ranks := block.keys[block.keys < self._ranks]):
-            self._seen.append(ranks.astype(np.uint32, copy=False))
+        if block.kind == INTEGERS and (inside := block.keys < self._ranks).any():
+            ranks = block.keys if inside.all() else block.keys[inside]
+            # A large block is the caller's to hold anyway; of many, a narrow copy is kept.
+            self._seen.append(ranks.astype(np.uint32) if self._seen else ranks)
 
     def shrink(self) -> None:
         """An engine keeps each stretch of ranks in one partition, so a gap within one is real."""
         if not self._seen:
             return
-        seen, self._seen = np.concatenate(self._seen), []
+        seen, self._seen = np.concatenate(self._seen, dtype=np.uint32, casting="unsafe"), []
         seen.sort()
         lasts = np.append(np.flatnonzero(np.diff(seen) != 1), len(seen) - 1)
         real = np.flatnonzero((seen[lasts] + np.int64(1)) % stretch_length(self._ranks))

@@ -7,7 +7,7 @@ A worker sends only stretches of its values, and further passes narrow those tha
 import math
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -115,7 +115,7 @@ class _Stretches:
         """In the order of their lows."""
         counts = _joined([part.counts for part in parts], axis=1)
         lows = highs = _joined([part.lows.astype(dtype, copy=False) for part in parts])
-        if any(part.lows is not part.highs for part in parts):
+        if not all(part.are_single for part in parts):
             highs = _joined([part.highs.astype(dtype, copy=False) for part in parts])
         if (lows[1:] >= lows[:-1]).all():
             return cls(lows, highs, counts)
@@ -123,26 +123,27 @@ class _Stretches:
         rising = lows[order]
         return cls(rising, rising if highs is lows else highs[order], counts.take(order, axis=1))
 
-    @cached_property
-    def _totals(self) -> IntArray:
-        totals: IntArray = self.counts.sum(axis=0, dtype=np.int64)
-        return totals.cumsum(out=totals)
+    @property
+    def are_single(self) -> bool:
+        """Whether each is one value, as in memory. Then the highs need no work of their own."""
+        return self.highs is self.lows
 
     def brackets(self) -> _Brackets:
-        ranks = cut_ranks(int(self._totals[-1]))
-        least = self.lows[self._totals.searchsorted(ranks)]
-        if self.highs is self.lows:
+        totals = self.counts.sum(axis=0, dtype=np.int64)
+        ranks = cut_ranks(int(totals.cumsum(out=totals)[-1]))
+        least = self.lows[totals.searchsorted(ranks)]
+        if self.are_single:
             return _Brackets(least, least)
         order, weights = _order(self.highs), self.counts.sum(axis=0)
         return _Brackets(least, self.highs[order[weights[order].cumsum().searchsorted(ranks)]])
 
     def cut_at(self, brackets: _Brackets) -> Self | None:
         """None if a cut is not yet known, or falls within a stretch."""
-        if brackets.least is not brackets.most and (brackets.least != brackets.most).any():
+        if (brackets.least != brackets.most).any():
             return None
         cuts = _distinct(brackets.least)
         ends = _ends(self.lows, cuts)
-        if self.highs is not self.lows and (ends != _ends(np.sort(self.highs), cuts)).any():
+        if not self.are_single and (ends != _ends(np.sort(self.highs), cuts)).any():
             return None
         return self._grouped(ends)
 
@@ -161,7 +162,7 @@ class _Stretches:
     def _grouped(self, ends: IntArray) -> Self:
         edges = _distinct(np.concatenate([[0], ends, [len(self.lows)]]))
         starts = edges[:-1]
-        if self.highs is self.lows:
+        if self.are_single:
             highs = self.highs[edges[1:] - 1]
         else:
             highs = np.maximum.reduceat(self.highs, starts)

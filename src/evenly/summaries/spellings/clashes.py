@@ -64,7 +64,8 @@ def refuse_between(seen: Seen) -> None:
     worst = groups[deviances.index(max(deviances))]
     together = sum(deviances) > _beyond_chance(spare)
     if together or max(deviances) > _beyond_chance(len(worst) - 1) + 2 * math.log(len(groups)):
-        shown = groups[[2 * each >= max(deviances) for each in deviances].index(True)]
+        telling = max(deviances) / 2
+        shown = next(group for group, own in zip(groups, deviances, strict=True) if own >= telling)
         ours, *_, theirs = sorted(shown, key=lambda label: seen[label][1] / sum(seen[label]))
         raise InputError(
             f"the first sample has {_shown(ours)} where the second has {_shown(theirs)}. "
@@ -77,8 +78,7 @@ def refuse_two_styles(seen: Seen, whole: bool) -> None:
     if any(map(all, seen.values())) or (whole and Moment not in map(type, map(meaning, seen))):
         return
     sides = [[label for label in seen if seen[label][side]] for side in (0, 1)]
-    # As a rule the samples are written alike, and a label of each shows it.
-    if (all(sides) and _style(sides[0][0]) == _style(sides[1][0])) or not all(map(_style, seen)):
+    if not all(map(_style, seen)):
         return
     ours, theirs = ({style for label in side if (style := _style(label))} for side in sides)
     if not ours & theirs and dict(ours).keys() & dict(theirs).keys():
@@ -92,30 +92,17 @@ def refuse_two_styles(seen: Seen, whole: bool) -> None:
 
 def _groups(labels: Collection[Hashable], roundings: Roundings) -> list[Group]:
     """Each has several labels with one meaning."""
+    if set(map(type, labels)) <= {int, float, NoneType}:
+        labels = _near(set(labels) - {None})
+    meanings = {label: meaning(label) for label in labels}
     texts = [label for label in labels if isinstance(label, str)]
-    if not (meanings := _meanings(labels, texts)):
-        return []
     groups = _by_meaning(meanings, roundings)
-    dates = (text for text in meanings if isinstance(text, str) and _DAY_OR_MONTH(text))
+    dates = filter(_DAY_OR_MONTH, texts)
     if day_first := {text: meaning(text, day_first=True) for text in dates}:
         groups |= _by_meaning(meanings | day_first, roundings)
     are_tokens = bool(groups) and forms.look_random(texts)
     alike = (group for group in groups if not _differ_in_earnest(group, labels, are_tokens))
     return sorted(alike, key=sort_key)
-
-
-def _meanings(labels: Collection[Hashable], texts: list[str]) -> dict[Hashable, Hashable]:
-    """Of the labels that may share theirs. Most words and numbers plainly do not."""
-    if not texts and set(map(type, labels)) <= {int, float, NoneType}:
-        return {number: number for number in _near(set(labels) - {None})}
-    plain = list(filter(forms.is_plain, texts))
-    others = () if len(plain) == len(labels) else set(labels).difference(plain)
-    meanings = {label: meaning(label) for label in others}
-    folded = set(map(str.lower, plain))
-    rivals = (value.casefold() for value in meanings.values() if isinstance(value, str))
-    if len(folded) < len(plain) or not folded.isdisjoint(rivals):
-        meanings.update(zip(plain, plain, strict=True))
-    return meanings
 
 
 def _by_meaning(meanings: Mapping[Hashable, Hashable], roundings: Roundings) -> set[Group]:
@@ -203,6 +190,8 @@ def _remedies(one: Hashable, other: Hashable, case: str = "they are one value") 
         remedy = "round them alike, or cast both to float32"
     elif all(re.fullmatch(r" *[+-]?\d+(\.0*)? *", text_of(label)) for label in (one, other)):
         remedy += ", or give a range of integers as the domain"
+    elif isinstance(one, str) != isinstance(other, str):
+        remedy += ", as by saving all the samples in one format"
     return f"If {case}, {remedy}; if not, list the values as the domain"
 
 

@@ -7,7 +7,6 @@ import numpy as np
 
 from evenly.core.arrays import Array, IntArray
 from evenly.counting.kinds import IN_ARRAYS, Family
-from evenly.counting.numbering import number_keys
 from evenly.counting.summary import KeyedRows
 from evenly.counting.text import as_strings
 from evenly.summaries.spellings.forms import cells_of, text_of
@@ -135,8 +134,6 @@ def least_rows(keys: Array, most: int, limit: Any = None) -> tuple[IntArray, Arr
         _, ranks = least_rows(keys[rows[::_THINNING]], most)
         if len(ranks) == most:
             rows = _up_to(keys, ranks[-1])
-    if len(rows) > 2 * _THINNING * most:  # They repeat, and numbering is quicker than sorting.
-        rows = rows[number_keys(keys[rows]).examples]
     some = keys[rows]
     ranks = some if some.ndim == 1 else as_strings(np.hstack([some | _LOWER_CASE, some]))
     ranks, firsts = np.unique(ranks, return_index=True)

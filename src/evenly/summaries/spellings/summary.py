@@ -19,7 +19,6 @@ from evenly.summaries.spellings.selection import Selection, Sides
 ONLY_INTEGERS = frozenset({Family.INTEGER, Family.LONG, Family.TUPLE})
 _ONE_SPELLING = ONLY_INTEGERS | (SCALARS.keys() - {Family.FRACTION})
 """Integers and times need no check unless labels of another family come."""
-_KEPT_LATE = _ONE_SPELLING | {Family.ZONED_MOMENT}
 
 _WAITING_BYTES, _LEAST_BYTES = 1 << 22, 1 << 14
 _SHAPES = bytes.maketrans(
@@ -39,25 +38,18 @@ class Spellings(Summary):
         self._shapes: dict[Kind, bytes] = {}
         self._waiting: list[KeyedRows] = []
         self._room = _WAITING_BYTES
-        self._passed: object = None
-        """What was kept at the last check, which a live test need not check again."""
 
     def add_rows(self, rows: KeyedRows) -> None:
-        """Integers and times wait until they are counted, and so cost nothing by themselves."""
         self._families.add(rows.kind.family)
-        is_one_sample = rows.counts is None or rows.counts.ndim == 1
-        if is_one_sample and rows.kind.family not in _KEPT_LATE:
-            self.keep(rows)
 
     def expect(self, samples: int) -> None:
         self._may_be_mixed = not _has_one_spelling(self._families)
 
     def needs_singles(self, kind: Kind) -> bool:
-        return self._may_be_mixed and kind.family in _KEPT_LATE
+        return self._may_be_mixed
 
     def add(self, block: CountBlock) -> None:
-        is_due = block.kind.family in _KEPT_LATE or block.counts.ndim == 2
-        if self._may_be_mixed and is_due and len(block.keys):
+        if self._may_be_mixed and len(block.keys):
             self.keep(block)
 
     def keep(self, found: KeyedRows) -> None:
@@ -95,8 +87,7 @@ class Spellings(Summary):
         """
         if _has_one_spelling(self._families) or not self._selection:
             return
-        if (kept := self.kept()) == self._passed:
-            return
+        kept = self.kept()
         has_tuples = self._families & {Family.TUPLE, Family.OBJECT}
         for seen in _by_column(kept) if has_tuples else [kept]:
             refuse_markers(seen, early)
@@ -105,7 +96,6 @@ class Spellings(Summary):
             elif distinct != size:  # A size that counts every spelling says that they differ.
                 clashes.refuse_between(seen)
                 clashes.refuse_two_styles(seen, whole=len(kept) == distinct)
-        self._passed = None if distinct or early else kept
 
 
 def _has_one_spelling(families: set[Family]) -> bool:
