@@ -1,6 +1,7 @@
 """by=: a question asked of each group, under one delta."""
 
 import json
+from contextlib import nullcontext
 
 import numpy as np
 import pandas as pd
@@ -155,3 +156,29 @@ def test_no_size_is_promised_if_a_group_lies_at_the_tolerance():
     options = {"column": "arm", "count_column": "n", "by": "group", "tolerance": 0.2}
     result = evenly.identity(frame, {"x": 1, "y": 1}, **options)
     assert (result.verdict, result.samples_needed) == ("inconclusive", None)
+
+
+@pytest.mark.parametrize(
+    ("keys", "is_refused"),
+    [
+        (["34", "34.0"], True),
+        (["True", "true"], True),
+        (["2024-01-31", "01/31/2024"], True),
+        (["NY", "ny"], False),
+        (["7", "007"], False),
+        (["0.0", "-0.0"], False),
+        (["3.1", "3.9", "3.10"], False),
+    ],
+)
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda frame: evenly.uniformity(frame, 2, column="arm", by="key"),
+        lambda frame: evenly.closeness(frame, frame, column="arm", by="key"),
+        evenly.independence,
+    ],
+)
+def test_a_figure_in_two_spellings_is_not_two_keys(ask, keys, is_refused):
+    frame = pd.DataFrame({"key": np.repeat(keys, 40), "arm": [0, 1] * 20 * len(keys)})
+    with pytest.raises(evenly.InputError, match="alike") if is_refused else nullcontext():
+        ask(frame)

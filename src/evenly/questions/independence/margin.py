@@ -17,6 +17,8 @@ from evenly.counting.numbering import number_keys
 from evenly.counting.rows import plain
 from evenly.counting.summary import KeyedRows
 from evenly.summaries.positions import Line, are_continuous, common_type, placed
+from evenly.summaries.spellings.clashes import refuse_figures_written_twice
+from evenly.summaries.spellings.summary import Spellings
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +68,7 @@ def margin_of(pieces: Sequence[Any], counts: IntArray) -> tuple[Margin, IntArray
         return margin, indices
     keyer = Keyer()
     numbers, distinct = numbered(keyer, pieces)
+    _refuse_two_spellings(keyer, distinct)
     kinds, starts = list(distinct), np.cumsum([0, *map(len, distinct.values())])
     totals = histogram(numbers, starts[-1], counts)
     line, positions, on_line = _positions(keyer, distinct, starts)
@@ -110,6 +113,15 @@ def numbered(keyer: Keyer, pieces: Sequence[Any]) -> tuple[IntArray, dict[Kind, 
         start += len(values[-1])
     numbers, distinct = number_labels(keyer, [(each,) for each in values])
     return numbers[np.concatenate(rows)], distinct
+
+
+def _refuse_two_spellings(keyer: Keyer, distinct: dict[Kind, Array]) -> None:
+    """If one file has 34 and the next 34.0, the spelling goes with all else that changed."""
+    if any(kind.family is Family.TEXT for kind in distinct):
+        spellings = Spellings()
+        for kind, keys in distinct.items():
+            spellings.keep(KeyedRows(keyer, kind, keys, None))
+        refuse_figures_written_twice(spellings.kept(), "a column")
 
 
 def _positions(

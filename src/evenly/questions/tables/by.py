@@ -15,6 +15,7 @@ from evenly.questions.comparison.result import ComparisonResult
 from evenly.questions.tables.evidence import share_of
 from evenly.questions.tables.result import PartsResult, Subject
 from evenly.report.result import Result, reading_row
+from evenly.summaries.spellings.clashes import refuse_figures_written_twice
 from evenly.summaries.spellings.forms import cells_of, meaning
 
 MOST_CELLS = 10**9
@@ -40,7 +41,7 @@ def each_group(
 ) -> PartsResult:
     """`claims` says that a group's samples are as they should be, and that they are not."""
     with parts_of(source, domain) as parts:
-        groups = _several(parts.labels, source.reading.name)
+        groups = _several(_labels(parts), source.reading.name)
         share = share_of(settings, len(groups))
         found = {shown: test(_group(parts, label, shown), share) for label, shown in groups.items()}
     read = reading_row(source.reading, parts.samples)
@@ -51,7 +52,7 @@ def against_the_rest(
     test: TwoSamples, source: Source, settings: Settings, domain: Domain | None
 ) -> PartsResult:
     with parts_of(source, domain) as parts:
-        groups = _several(parts.labels, source.reading.name)
+        groups = _several(_labels(parts), source.reading.name)
         distinct = sum(len(rows.keys) for rows in parts.totals)
         if len(groups) * distinct > MOST_CELLS:
             raise InputError(
@@ -78,8 +79,8 @@ def within_each_group(
     if first.grouping != second.grouping:
         raise InputError("the two tables must be grouped by the same number of columns")
     with parts_of(first, domain) as ours, parts_of(second, domain) as theirs:
-        in_first = set(ours.labels)
-        in_second = matched(ours.labels, theirs.labels, _group_meaning)
+        in_first = set(_labels(ours))
+        in_second = matched(ours.labels, _labels(theirs), _group_meaning)
         groups = _several(sorted(in_first.union(in_second), key=sort_key), "each table")
         untested = {
             shown: f"not in the {side} table"
@@ -122,6 +123,13 @@ def matched(
 def _group_meaning(label: Hashable) -> Hashable:
     """01/02/2024 could be either of two days, and so matches neither."""
     return tuple((meaning(cell), meaning(cell, day_first=True)) for cell in cells_of(label))
+
+
+def _labels(parts: Parts) -> list[Hashable]:
+    labels = parts.labels
+    for cells in zip(*map(cells_of, labels), strict=False):
+        refuse_figures_written_twice(set(cells), "a column of by= (--by)")
+    return labels
 
 
 def _several(labels: list[Hashable], table: str) -> dict[Hashable, Hashable]:

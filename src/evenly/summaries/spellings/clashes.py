@@ -48,6 +48,18 @@ def refuse_in_one(labels: Collection[Hashable], size: int) -> None:
             )
 
 
+def refuse_figures_written_twice(labels: Collection[Hashable], where: str) -> None:
+    """Programs write one number, truth value or date in several ways. Words are left alone."""
+    figures = {label for label in labels if not isinstance(meaning(label), str)}
+    figures -= set(filter(_is_minus_zero, figures))
+    for one, other, *_ in _groups(figures, lambda _: ()):
+        if not _only_zeros_differ((one, other)):
+            raise InputError(
+                f"{where} has both {_shown(one)} and {_shown(other)}. If they are one value, write "
+                "them alike; if not, rename one"
+            )
+
+
 def refuse_between(seen: Seen) -> None:
     """Spellings that both samples use alike make no difference between them."""
     groups = _groups(seen, forms.all_roundings)
@@ -147,6 +159,11 @@ def _only_case_differs(group: Group) -> bool:
 
 def _only_zeros_differ(group: Group) -> bool:
     return all(re.fullmatch("[0-9]+", text_of(label)) for label in group)
+
+
+def _is_minus_zero(label: Hashable) -> bool:
+    """One program writes both 0.0 and -0.0, when it rounds."""
+    return isinstance(label, str) and label.startswith("-0") and meaning(label) == 0
 
 
 def _has_bytes(group: Group) -> bool:
