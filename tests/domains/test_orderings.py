@@ -90,6 +90,7 @@ def test_ranks_number_every_value_once(encode, domain, values):
     ranks = domain.rank(encode(domain, values)).tolist()
     assert sorted(ranks) == list(range(domain.size))
     assert [domain.decode(domain.unrank(rank)) for rank in ranks[:200]] == values[:200]
+    np.testing.assert_array_equal(domain.unrank(np.array(ranks, np.uint64)), encode(domain, values))
 
 
 @pytest.mark.parametrize(

@@ -62,8 +62,7 @@ def batch_of(stored: Piece, domain: Domain, labels: OwnLabels) -> Batch:
     elif kind in _ROWS_OF_BYTES:
         column = label_column(Keyer(), {Kind(_ROWS_OF_BYTES[kind], values.shape[1]): values})
     elif kind == "ranks" and isinstance(domain, CodedDomain):
-        if np.ndim(domain.unrank(0)):
-            column = np.array(list(map(domain.unrank, values.tolist())))
+        column = np.asarray(domain.unrank(values.astype(np.uint64)))
     elif kind not in ("array", "codes", "positions"):
         raise ValueError(kind)
     return Batch((column,), stored["counts"].astype(np.int64))
