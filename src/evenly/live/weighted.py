@@ -95,7 +95,8 @@ class Weighted(Hypothesis):
 
     def few_counts(self) -> Callable[[], ValueCounts]:
         few = len(self.weights) <= EXTREME_VALUES and self.profile.samples
-        return partial(_by_label, self.weights, self.by_position().tolist() if few else [])
+        counts = zip(self.weights.labels, self.by_position().tolist(), strict=True) if few else ()
+        return partial(tuple, tuple(counts))
 
     def findings(self, uneven: bool) -> tuple[Finding, ...]:
         counts, chances = self.by_position(), self.weights.probabilities
@@ -129,7 +130,3 @@ class Weighted(Hypothesis):
 
     def by_position(self) -> IntArray:
         return self._counts.in_a_row()
-
-
-def _by_label(weights: Weights, counts: list[int]) -> ValueCounts:
-    return tuple((weights.label(position), count) for position, count in enumerate(counts))

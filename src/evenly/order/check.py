@@ -73,8 +73,8 @@ class OrderCheck:
     ) -> Dependence | None:
         """However often it is asked, it errs with a chance of at most ORDER_SHARE * delta.
 
-        It finds nothing twice in the same samples. With `fixed_size`
-        it may be asked only once, at a size that does not depend on the samples.
+        With `fixed_size` it may be asked only once, at a size that does not depend on the samples.
+        Asked again with no new samples, it finds nothing.
         """
         if self.samples <= max(self.examined, 1) or self._marker.size == 1:
             return None
@@ -105,13 +105,10 @@ class OrderCheck:
         excused = False
         if tolerance:
             # A drift that only the other cells show may be the cause too. It can only excuse.
-            every = [drift.Periods(cells, excerpts, self.samples) for cells in ways]
-            drifts = [each for periods in every for each in periods.signs(fixed_size)]
+            by_way = [drift.Periods(cells, excerpts, self.samples) for cells in ways]
+            drifts = [each for periods in by_way for each in periods.signs(fixed_size)]
             cause = _most_telling([drifts, *signs[1:]], needed) or sign
-            beyond = (
-                periods.are_beyond(tolerance, needed + math.log(len(ways))) for periods in every
-            )
-            if cause.check == drift.DRIFT and not any(beyond):
+            if cause.check == drift.DRIFT and not _is_beyond(by_way, tolerance, needed):
                 # A drift makes neighbours alike too, by well under this part of its own surprise.
                 part = 2 * tolerance + 8 * cause.surprise / len(marks)
                 unexplained = (math.sqrt(needed) + math.sqrt(part * cause.surprise)) ** 2
@@ -149,6 +146,10 @@ class OrderCheck:
             due = excerpt.count_before(np.array([self.samples]))[0]
             if marks.dtype.kind != "u" or marks.shape != (due,):
                 raise ValueError("the samples kept for the order checks do not match their number")
+
+
+def _is_beyond(by_way: list[drift.Periods], tolerance: float, needed: float) -> bool:
+    return any(each.are_beyond(tolerance, needed + math.log(len(by_way))) for each in by_way)
 
 
 def _strongest(signs: list[Sign], needed: float) -> Sign | None:

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from evenly.core.arrays import Array, FloatArray, IntArray
 from evenly.core.shares import percent
@@ -52,8 +53,7 @@ def _equal_counts(marks: Array, lags: int) -> IntArray:
         )
     # One comparison serves every lag. The padding is counted too, and then taken off.
     padded = np.concatenate([marks, np.zeros(lags, marks.dtype)])
-    step = marks.itemsize
-    later: Array = np.ndarray((lags, len(marks)), marks.dtype, padded, step, (step, step))
+    later = sliding_window_view(padded[1:], len(marks))
     equal = np.bitwise_count(np.packbits(later == marks, axis=1)).sum(axis=1, dtype=np.int64)
     counts: IntArray = equal - (marks[: -lags - 1 : -1] == 0).cumsum()
     return counts
