@@ -20,7 +20,7 @@ from evenly.questions.closeness.statistic import ClosenessTest
 from evenly.questions.comparison.evidence import Distance
 from evenly.tails.distance_bounds import hoeffding_margin
 
-_PLACES, _GLANCE = 8192, 256
+_PLACES = 8192
 _PLAIN = 6
 """In standard deviations. Independent samples go this far about once in 10^8."""
 _NOISE_DEVIATION = 0.3
@@ -49,21 +49,13 @@ class Opening:
         places = _PLACES - max(self._room, other._room)
         if places < 2 * _PLAIN**2 or self._is_counted or other._is_counted:
             return False
-        # Most independent samples are plainly so from their first few rows.
-        if places > _GLANCE:
-            leads = self._leads(other, _GLANCE)
-            if all(spread > _GLANCE / 16 and lead < 2 * spread**0.5 for lead, spread in leads):
-                return False
-        return any(lead > _PLAIN * spread**0.5 for lead, spread in self._leads(other, places))
-
-    def _leads(self, other: "Opening", places: int) -> Iterator[tuple[int, int]]:
         ours, theirs = (side._values(places) for side in (self, other))
         kinds = {ours.dtype.kind, theirs.dtype.kind}
         if kinds <= set("iuf") or kinds in ({"M"}, {"m"}):
-            yield _lead(_rises(ours), _rises(theirs))
-        elif kinds != {"O"} or type(ours[0]) is not type(theirs[0]):
+            return _agree(ours, theirs) or _agree(_rises(ours), _rises(theirs))
+        if kinds != {"O"} or type(ours[0]) is not type(theirs[0]):
             ours, theirs = (side._labels(places) for side in (self, other))
-        yield _lead(ours, theirs)
+        return _agree(ours, theirs)
 
     def _values(self, places: int) -> Array:
         columns = self._batches[0].columns
@@ -100,13 +92,13 @@ def _rises(values: Array) -> Array:
     return rises
 
 
-def _lead(ours: Array, theirs: Array) -> tuple[int, int]:
-    """Matches in place less matches one place off, which sorting also gives; and its variance."""
+def _agree(ours: Array, theirs: Array) -> bool:
+    """Whether matches in place plainly outnumber those one place off, which sorting also gives."""
     (first, second), (left, right) = ((side[:-1:2], side[1::2]) for side in (ours, theirs))
     leads = (
         (first == left).astype(np.int64) + (second == right) - (first == right) - (second == left)
     )
-    return int(leads.sum()), int(leads @ leads)
+    return bool(leads.sum() > _PLAIN * math.sqrt(leads @ leads))
 
 
 def is_too_alike(distance: Distance, test: ClosenessTest) -> bool:

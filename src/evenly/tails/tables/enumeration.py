@@ -16,12 +16,7 @@ _LEAST_BY_DIFFERENCE, _ROUNDING = 1e-3, 1e-9
 
 class _Cell(NamedTuple):
     size: float
-    low: int
-    high: int
-
-    @property
-    def width(self) -> int:
-        return self.high - self.low + 1
+    counts: range
 
 
 class _Fillings(NamedTuple):
@@ -39,7 +34,7 @@ def exact_tail(table: Table, score: CellScore) -> float | None:
     cells = [_cell(law, size) for size in table.one_by_one[0].tolist()]
     halves = cells[::2], cells[1::2]
     # No filling of a half's first cell is dropped, so this much is known before any is listed.
-    if any(math.prod(cell.width for cell in half[:2]) > _MOST_FILLINGS for half in halves):
+    if any(math.prod(len(cell.counts) for cell in half[:2]) > _MOST_FILLINGS for half in halves):
         return None
     statistic = table.statistic(score)
     limit, whole = statistic - tie_margin(statistic), law.log_mass_at(law.total, law.size)
@@ -63,7 +58,7 @@ def exact_tail(table: Table, score: CellScore) -> float | None:
 
 def _cell(law: Law, size: float) -> _Cell:
     low, high = poisson.likely_range(law.rate * size, _LOG_CHANCE_LEFT_OUT)
-    return _Cell(size, low, int(min(high, law.total, law.capacity(size))))
+    return _Cell(size, range(low, int(min(high, law.total, law.capacity(size))) + 1))
 
 
 def _in_one_cell(right: _Fillings, totals: FloatArray, scores: FloatArray) -> FloatArray:
@@ -90,9 +85,9 @@ def _fillings(
     """Those in which each cell scores below the limit."""
     so_far = None
     for cell in cells:
-        if cell.width * (len(so_far.totals) if so_far else 1) > _MOST_FILLINGS:
+        if len(cell.counts) * (len(so_far.totals) if so_far else 1) > _MOST_FILLINGS:
             return None
-        counts = np.arange(cell.low, cell.high + 1.0)
+        counts = np.arange(cell.counts.start, float(cell.counts.stop))
         scores = score(counts, np.asarray(cell.size))
         kept = scores < limit
         counts, scores = counts[kept], scores[kept]
