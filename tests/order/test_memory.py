@@ -6,8 +6,7 @@ import numpy as np
 
 import evenly
 from evenly.core.batch import Batch
-from evenly.inputs.row_order import RowOrder
-from evenly.inputs.source import BatchSource
+from evenly.inputs.source import BatchSource, RowOrder
 
 
 class Drawn(BatchSource):

@@ -19,8 +19,7 @@ from evenly.engines.frame import Frame, engine_of
 from evenly.inputs import frames
 from evenly.inputs.missing import REFUSE, Rules, dropped_notes
 from evenly.inputs.roles import Chooser, Roles, as_batch, wanted_roles
-from evenly.inputs.row_order import RowOrder
-from evenly.inputs.source import BatchSource, EngineSource, Source
+from evenly.inputs.source import BatchSource, EngineSource, RowOrder, Source
 from evenly.inputs.units import OncePerUnit
 from evenly.inputs.value_counts import as_counts, counts_batch
 from evenly.inputs.values import count_column_of

@@ -26,8 +26,7 @@ from evenly.counting.spill import SpillFile, Stored
 from evenly.counting.store import DEFAULT_MEMORY
 from evenly.counting.summary import KeyedRows
 from evenly.domains.base import Domain
-from evenly.inputs.row_order import RowOrder
-from evenly.inputs.source import BatchSource, Source
+from evenly.inputs.source import BatchSource, RowOrder, Source
 
 MOST_GROUPS = 10_000
 

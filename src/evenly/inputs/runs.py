@@ -14,8 +14,7 @@ from evenly.domains import limits
 from evenly.domains.base import CodedDomain, Domain
 from evenly.domains.size import Size
 from evenly.domains.tuples import Tuples
-from evenly.inputs.row_order import counts_lack_order, engine_lacks_order
-from evenly.inputs.source import Source
+from evenly.inputs.source import Source, counts_lack_order, engine_lacks_order
 
 
 def in_order(source: Source, numeric: bool = False) -> Iterator[Batch]:

@@ -4,6 +4,7 @@ import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from enum import Enum, auto
 from typing import Any
 
 from evenly.core import words
@@ -15,9 +16,29 @@ from evenly.domains.base import Domain
 from evenly.engines.frame import Frame
 from evenly.inputs.missing import Rules, dropped_notes
 from evenly.inputs.roles import Roles
-from evenly.inputs.row_order import RowOrder
 
 _PLAIN = Reading()
+
+
+class RowOrder(Enum):
+    """What the order of a source's rows means."""
+
+    DRAWN = auto()
+    """The rows are taken to be in the order drawn."""
+    STORED = auto()
+    """They have an order, but tables are often sorted, grouped or joined."""
+    NONE = auto()
+
+
+def engine_lacks_order(option: str) -> InputError:
+    return InputError(
+        f"{option} needs the samples in the order drawn, which an engine does not keep: "
+        "sort the frame and collect it into memory first"
+    )
+
+
+def counts_lack_order(option: str) -> InputError:
+    return InputError(f"{option} needs the samples in the order drawn, which counts lack")
 
 
 class Source(ABC):

@@ -1,6 +1,7 @@
 """Two samples that may be whole tables, whose columns are then read apart."""
 
 from collections.abc import Hashable, Iterator, Sequence
+from functools import partial
 from itertools import chain, islice
 from typing import Any
 
@@ -16,7 +17,11 @@ from evenly.inputs.value_counts import labelled_numbers
 
 def as_samples_or_tables(given: Sequence[Any], count_column: Any, **rules: Any) -> list[Source]:
     """If either has several columns of values, each column of both is a part by itself."""
-    opened = [_opened(data, count_column, rules) for data in given]
+    read = partial(as_source, count_column=count_column, **rules)
+    opened = [
+        _Opened(read(data, apart=True)) if isinstance(data, Source) and data.may_be_table else data
+        for data in given
+    ]
     widths = [_width(data, count_column) for data in opened]
     is_apart = max(widths) > 1
     if is_apart and not all(widths):
@@ -24,26 +29,16 @@ def as_samples_or_tables(given: Sequence[Any], count_column: Any, **rules: Any) 
             "one sample is a table of several columns, and the other is not: name the column to "
             "test with column= (--column), in the table alone"
         )
-    sources: list[Source] = []
     for data in opened:
-        if isinstance(data, _Opened):
-            data.grouping = data.grouping if is_apart else Grouping()
-            sources.append(data)
-        else:
-            sources.append(as_source(data, count_column=count_column, apart=is_apart, **rules))
-    return sources
+        if isinstance(data, _Opened) and not is_apart:
+            data.grouping = Grouping()
+    return [data if isinstance(data, _Opened) else read(data, apart=is_apart) for data in opened]
 
 
 def names_in(data: Any) -> list[Hashable] | None:
     """The columns of a frame, whether it is in memory or on an engine."""
     engine = engine_of(data, frames.library_of(data))
     return engine.names if engine else frames.column_names(data)
-
-
-def _opened(data: Any, count_column: Any, rules: dict[str, Any]) -> Any:
-    if isinstance(data, Source) and data.may_be_table:
-        return _Opened(as_source(data, count_column=count_column, apart=True, **rules))
-    return data
 
 
 def _width(data: Any, count_column: Any) -> int:

@@ -8,8 +8,7 @@ from evenly.core import words
 from evenly.core.batch import Batch
 from evenly.core.settings import Settings
 from evenly.counting.rows import rows_between, select
-from evenly.inputs.row_order import RowOrder
-from evenly.inputs.source import Source
+from evenly.inputs.source import RowOrder, Source
 from evenly.live.hypothesis import Hypothesis
 from evenly.order.check import Dependence, OrderCheck
 from evenly.order.drift import DRIFT

@@ -13,8 +13,7 @@ from evenly.core.batch import Batch
 from evenly.core.errors import InputError
 from evenly.core.settings import Settings
 from evenly.domains.base import Domain
-from evenly.inputs.row_order import RowOrder, counts_lack_order, engine_lacks_order
-from evenly.inputs.source import Relay, Source
+from evenly.inputs.source import Relay, RowOrder, Source, counts_lack_order, engine_lacks_order
 from evenly.order.check import Dependence, OrderCheck
 from evenly.order.sorting import is_sorted
 

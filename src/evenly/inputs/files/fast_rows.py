@@ -44,7 +44,8 @@ def parse(table: Table, block: Block, place: Place) -> Batch | None:
 
 def _unsplit(table: Table, block: Block) -> list[pa.Array] | None:
     """One value a line, or the output of uniq -c, which is the one table with no separator."""
-    lines = trimmed(_lines(block))
+    ends = np.flatnonzero(np.frombuffer(block.data, np.uint8) == NEWLINE) + 1
+    lines = trimmed(_strings(block.data, np.append(0, ends)))
     if table.width == 1:
         return None if has_empty(lines) else [lines]
     parts = pc.ascii_split_whitespace(lines, max_splits=1).flatten()
@@ -107,15 +108,6 @@ def _is_plainly_quoted(block: Block, separator: str) -> bool:
     return _has(block, rf"\A(?:{line})*\z")
 
 
-def _lines(block: Block) -> pa.Array:
-    """With their line ends, unless all are of one length."""
-    data, width = np.frombuffer(block.data, np.uint8), block.data.index(NEWLINE)
-    if len(data) == block.line_count * (width + 1) and (data[width :: width + 1] == NEWLINE).all():
-        cells = np.ascontiguousarray(data.reshape(-1, width + 1)[:, :width])
-        return _strings(cells, np.arange(block.line_count + 1, dtype=np.int32) * width)
-    return _strings(data, np.append(0, np.flatnonzero(data == NEWLINE) + 1))
-
-
 def _column(table: Table, index: int, cells: pa.Array, lenient: bool) -> Column | Lookup | None:
     rules, is_numeric = table.file.options.rules, index in table.numbers
     if index in table.decimal_commas:
@@ -167,7 +159,7 @@ def _has(block: Block, pattern: str) -> bool:
     return bool(pc.match_substring_regex(text, pattern).true_count)
 
 
-def _strings(data: Any, offsets: Any) -> pa.Array:
+def _strings(data: bytes, offsets: Any) -> pa.Array:
     """pa.array would import pandas."""
     buffers = pa.py_buffer(np.asarray(offsets, np.int32)), pa.py_buffer(data)
     return pa.StringArray.from_buffers(len(offsets) - 1, *buffers)

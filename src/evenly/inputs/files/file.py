@@ -134,7 +134,8 @@ class File:
         if len(set(chosen.all)) < len(chosen.all):
             raise InputError(f"a column of {self.name} is chosen twice")
         reading = chooser.reading(chosen)
-        self.how, self.columns = reading.how if len(names) > 1 or named else "", reading.columns
+        self.how = reading.how if len(names) > 1 or named else ""
+        self.columns = reading.columns
         return chosen
 
     def refuse_columns(self) -> None:

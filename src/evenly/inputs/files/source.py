@@ -20,8 +20,7 @@ from evenly.inputs.files.options import Options
 from evenly.inputs.files.totals import without_totals
 from evenly.inputs.missing import Rules, dropped_notes
 from evenly.inputs.roles import Roles
-from evenly.inputs.row_order import RowOrder
-from evenly.inputs.source import Source
+from evenly.inputs.source import RowOrder, Source
 from evenly.inputs.units import OncePerUnit
 
 # Imported on use, so that no format waits for another's libraries.

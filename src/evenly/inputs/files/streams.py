@@ -10,8 +10,6 @@ import time
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -113,8 +111,7 @@ class _Streams(io.RawIOBase):
     """bz2.open and lzma.open stop in silence at padding, or at damage to a later stream."""
 
     def __init__(self, stored: Any, start: Callable[[], Any]) -> None:
-        self._read, self._start = partial(stored.read1, _STEP), start
-        self._current = start()
+        self._stored, self._start, self._current = stored, start, start()
 
     def readable(self) -> bool:
         return True
@@ -124,11 +121,12 @@ class _Streams(io.RawIOBase):
         while not found:
             data = b""
             if self._current.eof:
-                rest = chain([self._current.unused_data], iter(self._read, b""))
-                if not (data := next(filter(None, (part.lstrip(b"\0") for part in rest)), b"")):
-                    return 0
+                data = self._current.unused_data
+                while not (data := data.lstrip(b"\0")):
+                    if not (data := self._stored.read1(_STEP)):
+                        return 0
                 self._current = self._start()
-            elif self._current.needs_input and not (data := self._read()):
+            elif self._current.needs_input and not (data := self._stored.read1(_STEP)):
                 raise EOFError("a compressed stream has no end")
             found = self._current.decompress(data, len(buffer))
         buffer[: len(found)] = found
