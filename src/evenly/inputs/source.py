@@ -112,7 +112,8 @@ class Source(ABC):
             if len(batch):
                 yield batch
         if samples > MOST_SAMPLES or not (samples or may_be_empty):
-            check_sizes([samples], words.printable(self.reading.name))
+            dropped = "".join(f" ({note})" for note in self.reading.notes if "dropped" in note)
+            check_sizes([samples], words.printable(self.reading.name) + dropped)
 
 
 class BatchSource(Source):

@@ -194,6 +194,28 @@ def test_whole_tables_take_markers_for_missing_by_default(saved):
     assert result.parts["plan"].verdict == "fail"
 
 
+def test_the_files_of_a_whole_table_are_joined_by_name(saved):
+    first = saved("a.csv", "qty,age\n" + "1,30\n2,40\n" * 400).path
+    turned = saved("b.csv", "Age,qty\n" + "30,1\n40,2\n" * 400).path
+    other = saved("c.csv", "qty,size\n1,30\n2,40\n").path
+    assert evenly.closeness(evenly.read(first), evenly.read(first, turned)).verdict != "fail"
+    with pytest.raises(evenly.InputError, match=r"c\.csv does not have the same columns"):
+        evenly.closeness(evenly.read(first), evenly.read(first, other))
+
+
+def test_a_late_key_of_a_whole_table_is_not_dropped(saved):
+    text = '{"a": 1, "b": 2}\n' * 9000 + '{"a": 1, "b": 2, "c": 3}\n'
+    source = saved("t.jsonl", text).source
+    with pytest.raises(evenly.InputError, match=r"line 9001 .* has the key 'c'"):
+        evenly.closeness(source, source)
+    assert "the start of" in saved("t.jsonl", text, column="c").refusal()
+
+
+def test_a_sample_that_was_all_dropped_says_so(saved):
+    with pytest.raises(evenly.InputError, match="dropped 2 rows"):
+        evenly.uniformity(saved("t.csv", "a,b\n,1\n,2\n", column="a", missing="drop").source, 2)
+
+
 def test_a_nested_object_is_one_value_in_any_order_of_its_keys(saved):
     text = '{"d": {"a": 1, "b": 2}}\n{"d": {"b": 2, "a": 1}}\n{"d": {"a": 2}}\n'
     assert saved("t.jsonl", text).counts() == {'{"a": 1, "b": 2}': 2, '{"a": 2}': 1}

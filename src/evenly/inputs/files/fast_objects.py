@@ -35,11 +35,12 @@ def parse(file: File, keys: Roles[str], first: list[Any], block: Block) -> Batch
     types = {key: _type_of([item.get(key) for item in objects]) for key in keys.all}
     if None in types.values() or any(types[key] == pa.string() for key in keys.counts):
         return None
+    other_keys = "error" if file.options.reads_every_column else "ignore"
     with suppress(pa.ArrowInvalid, InputError):
         found = json.read_json(
             pa.BufferReader(block.data),
             json.ReadOptions(use_threads=False, block_size=len(block.data) + 1),
-            json.ParseOptions(pa.schema(types), unexpected_field_behavior="ignore"),
+            json.ParseOptions(pa.schema(types), unexpected_field_behavior=other_keys),
         )
         found.validate(full=True)
         columns = keys.map(lambda key: _cells(found[key].chunk(0)))

@@ -12,7 +12,7 @@ from evenly.core import progress, words
 from evenly.core.errors import InputError
 from evenly.inputs.files.formats import COMPRESSIONS, STANDARD_INPUT
 from evenly.inputs.files.options import Options
-from evenly.inputs.roles import Chooser, Roles
+from evenly.inputs.roles import Chooser, Roles, matches
 
 LARGE_INPUT = 40 << 20
 
@@ -52,6 +52,8 @@ class File:
     """How many samples were left out for a missing value."""
     columns: tuple[Hashable, ...] = ()
     """The names of those that hold the values."""
+    earlier_columns: tuple[Hashable, ...] = ()
+    """The same, of the first file of the sample."""
     text_among_numbers: str = ""
     """A note on the first text in a column of numbers."""
     spans: Spans = field(default_factory=Spans)
@@ -121,15 +123,21 @@ class File:
         named: bool = True,
         unused: Sequence[int] = (),
         row_names: Sequence[int] = (),
+        part: str = "",
     ) -> Roles[int]:
-        """The columns that the options mean, which this notes for the report."""
-        chooser, wanted = Chooser(self.name, names, named), self.options.columns
+        """The columns that the options mean, which this notes for the report.
+
+        `part` tells messages where the names were found, if the rest may have others.
+        """
+        chooser, wanted = Chooser(part + self.name, names, named), self.options.columns
         chosen = chooser.choose(wanted, unused, row_names)
         takes_all = self.options.whole_rows or self.options.rules.apart
         if len(chosen.values) > 1 and not (wanted.values or takes_all):
             is_text = self.format in ("text", "csv", "tsv")
             whole = ", or read each line as one value with --format lines" if is_text else ""
             raise chooser.ambiguous(f"choose with --column{whole}")
+        if self.earlier_columns and self.options.reads_every_column:
+            chosen = chosen._replace(values=self._as_earlier(chooser, chosen.values))
         self.is_table = bool(set(range(len(names))) - {*chosen.values, *unused, *row_names})
         if len(set(chosen.all)) < len(chosen.all):
             raise InputError(f"a column of {self.name} is chosen twice")
@@ -137,6 +145,20 @@ class File:
         self.how = reading.how if len(names) > 1 or named else ""
         self.columns = reading.columns
         return chosen
+
+    def _as_earlier(self, chooser: Chooser, values: tuple[int, ...]) -> tuple[int, ...]:
+        """The same columns in the first file's order, by name where both files have names."""
+        earlier, own = self.earlier_columns, tuple(chooser.names[index] for index in values)
+        by_name = chooser.named and isinstance(earlier[0], str) and len(own) > 1
+        if own == earlier or (len(own) == len(earlier) and not by_name):
+            return values
+        ordered = tuple(index for name in earlier for index in matches(name, chooser.names))
+        if len(own) != len(earlier) or sorted(ordered) != sorted(values):
+            raise InputError(
+                f"{self.name} does not have the same columns as the file before it, but "
+                f"{chooser.listed}; name the one to test with --column"
+            )
+        return ordered
 
     def refuse_columns(self) -> None:
         if any(self.options.columns):

@@ -79,7 +79,8 @@ def _ruling(file: File, columns: list[Column], chosen: Roles[Column]) -> Ruling:
 
     if all_names and (len(over_numbers) > 1 or any(c in over_numbers for c in chosen.counts)):
         return "header"
-    if all_names and is_table and file.numeric and any(c in over_numbers for c in chosen.values):
+    expects_numbers = file.numeric or chosen.is_apart(file.options.rules)
+    if all_names and is_table and expects_numbers and any(c in over_numbers for c in chosen.values):
         return "header"
     if all_names and any(c in over_numbers or c.stands_out() for c in usual):
         return "header"

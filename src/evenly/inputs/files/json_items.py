@@ -38,7 +38,8 @@ def chosen_keys(file: File, first: list[Any]) -> Roles[Any] | None:
     if isinstance(first[0], dict):
         objects = [item for item in first[:KEYS_FROM] if isinstance(item, dict)]
         names = list(dict.fromkeys(chain.from_iterable(objects)))
-        return file.choose(names).map(names.__getitem__)
+        part = "the start of " if len(first) >= KEYS_FROM else ""
+        return file.choose(names, part=part).map(names.__getitem__)
     if isinstance(first[0], list) and any(file.options.columns):
         return file.choose(list(map(str, first[0])), named=False)
     file.refuse_columns()
@@ -47,8 +48,19 @@ def chosen_keys(file: File, first: list[Any]) -> Roles[Any] | None:
 
 def batch_of(file: File, keys: Roles[Any] | None, items: list[Any], place: Place) -> Batch:
     rules = file.options.rules
+    if keys and file.options.reads_every_column:
+        _refuse_late_keys(set(keys.all), items, place)
     columns = keys.read(partial(_field, items, place), rules) if keys else Roles((items,))
     return batch_of_columns(columns, place, rules)
+
+
+def _refuse_late_keys(known: set[str], items: list[Any], place: Place) -> None:
+    for row, item in enumerate(items):
+        if type(item) is dict and not item.keys() <= known:
+            raise InputError(
+                f"{place(row)} has the key {words.label(min(item.keys() - known))}, but the "
+                f"columns are those of the first {KEYS_FROM:,} items; move that item to the top"
+            )
 
 
 def _field(items: list[Any], place: Place, key: Any, lenient: bool) -> list[Any]:

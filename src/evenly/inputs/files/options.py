@@ -46,6 +46,11 @@ class Options:
     """What the samples are tested on, which may settle a doubt."""
     rules: Rules = REFUSE
 
+    @property
+    def reads_every_column(self) -> bool:
+        """As when two whole tables are compared."""
+        return self.rules.apart and not self.columns.values
+
 
 def parse_separator(text: str) -> str:
     separator = _SEPARATOR_NAMES.get(text.lower(), text)

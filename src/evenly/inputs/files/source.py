@@ -1,7 +1,7 @@
 """Several files, one after another, as one source."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib import import_module
@@ -77,8 +77,9 @@ class Files(Source):
 
     def batches(self, *, numeric: bool = False) -> Iterator[Batch]:
         self._last_pass[:] = files = self._files(numeric)
-        first_saved = Counts()
+        first_saved, columns = Counts(), tuple[Hashable, ...]()
         for file in files:
+            file.earlier_columns = columns
             if file.format == "counts":
                 saved = _saved_counts(file, beside=first_saved)
                 first_saved = first_saved or saved
@@ -95,6 +96,8 @@ class Files(Source):
                 if not file.size or (file is files[-1] and all(each.is_empty for each in files)):
                     raise file.no_values()
                 file.skipped["empty file"] += 1
+            else:
+                columns = columns or file.columns
 
     def _read(self, file: File) -> Iterator[Batch]:
         reader = import_module(f"{__package__}.{_READERS[file.format]}")
