@@ -13,9 +13,8 @@ from evenly.core.batch import Batch, Place, Reading, index_place
 from evenly.core.errors import InputError
 from evenly.core.labels import from_numpy
 from evenly.counting.blocks import count_labels
-from evenly.counting.coding import Coding
 from evenly.counting.rows import rows_between, samples_in
-from evenly.domains.base import Domain
+from evenly.domains.base import CodedDomain, Domain
 from evenly.inputs.coerce import as_source
 from evenly.inputs.missing import dropped_notes
 from evenly.inputs.source import BatchSource, Source
@@ -56,13 +55,17 @@ def batches_of(source: Source, domain: Domain | None) -> tuple[list[Batch], int]
 
     Counts come as one batch, since a part of them is no random sample.
     """
-    read = list(source.batches(numeric=Coding(domain).numeric))
+    read = list(source.batches(numeric=_is_numeric(domain)))
     dropped = source.frame.dropped.rows if source.frame else sum(batch.dropped for batch in read)
     batches = list(BatchSource(read, source.reading).checked_batches(may_be_empty=True))
     if len(batches) > 1 and any(batch.counts is not None for batch in batches):
         labels, counts = count_labels(BatchSource(batches).checked_batches(), source.memory)
         batches = [Batch((labels,), counts, lambda _: "one of the counts")]
     return batches, dropped
+
+
+def _is_numeric(domain: Domain | None) -> bool:
+    return isinstance(domain, CodedDomain) and domain.numeric
 
 
 class Sampler(ABC):
@@ -191,7 +194,7 @@ class _ByBatch(Sampler):
 
 class _Stored(Sampler):
     def __init__(self, source: Source, domain: Domain | None) -> None:
-        self.source, self._batches = source, source.checked_batches(numeric=Coding(domain).numeric)
+        self.source, self._batches = source, source.checked_batches(numeric=_is_numeric(domain))
 
     def _next_batch(self, wanted: int) -> Batch | None:
         # The reader's own progress would take turns with the watch's.

@@ -95,10 +95,12 @@ class Slices(Sets):
 
 def even_slices(size: int, ranks_of: CellsOf, label_of: Callable[[int], Hashable]) -> Slices:
     """Of equally likely ranks, at most 2^64."""
-    width = 1 if size <= MOST_SINGLES else -(-size // _PARTS)
+    if size <= MOST_SINGLES:
+        return Slices(np.full(size, 1 / size), ranks_of, lambda a, b: span(label_of, a, b - 1))
+    width = -(-size // _PARTS)
     return Slices(
         np.array([min(width, size - start) / size for start in range(0, size, width)]),
-        lambda batch: [(ranks.astype(np.uint64) // width, n) for ranks, n in ranks_of(batch)],
+        lambda batch: [(ranks // np.uint64(width), counts) for ranks, counts in ranks_of(batch)],
         lambda a, b: span(label_of, a * width, min(b * width, size) - 1),
     )
 
