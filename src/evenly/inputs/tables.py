@@ -1,7 +1,6 @@
 """Two samples that may be whole tables, whose columns are then read apart."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from functools import partial
 from itertools import chain, islice
 from typing import Any
 
@@ -17,7 +16,10 @@ from evenly.inputs.value_counts import labelled_numbers
 
 def as_samples_or_tables(given: Sequence[Any], count_column: Any, **rules: Any) -> list[Source]:
     """If either has several columns of values, each column of both is a part by itself."""
-    read = partial(as_source, count_column=count_column, **rules)
+
+    def read(data: Any, apart: bool) -> Source:
+        return as_source(data, count_column=count_column, apart=apart, **rules)
+
     opened = [
         _Opened(read(data, apart=True)) if isinstance(data, Source) and data.may_be_table else data
         for data in given

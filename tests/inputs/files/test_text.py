@@ -216,6 +216,15 @@ def test_a_sample_that_was_all_dropped_says_so(saved):
         evenly.uniformity(saved("t.csv", "a,b\n,1\n,2\n", column="a", missing="drop").source, 2)
 
 
+def test_markers_far_above_the_numbers_are_not_labels(saved):
+    text = "day,score\n" + "1,{0}\n" * 1100 + "2,3\n2,4\n" * 20_000
+    source = saved("t.csv", text.format("NA"), missing="drop").source
+    with pytest.raises(evenly.InputError, match="starts with missing values"):
+        evenly.independence(source, column=["day", "score"])
+    file = saved("t.csv", text.format("NaN"), column="score", missing="drop")
+    assert file.counts() == {3: 20_000, 4: 20_000}
+
+
 def test_a_nested_object_is_one_value_in_any_order_of_its_keys(saved):
     text = '{"d": {"a": 1, "b": 2}}\n{"d": {"b": 2, "a": 1}}\n{"d": {"a": 2}}\n'
     assert saved("t.jsonl", text).counts() == {'{"a": 1, "b": 2}': 2, '{"a": 2}': 1}

@@ -169,6 +169,8 @@ def _parse_quickly(table: Table, block: Block) -> Batch | None:
     def place(row: int) -> str:
         return table.file.line(block.first_line + row)
 
+    if table.undecided:
+        return None
     is_large = table.file.size >= LARGE_INPUT
     if table.width == 1 and table.numbers and (is_large or worth_compiling(block.line_count)):
         from evenly.inputs.files.kernels import parse_integers

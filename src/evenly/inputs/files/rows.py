@@ -7,6 +7,7 @@ import numpy as np
 
 from evenly.core import words
 from evenly.core.batch import Column
+from evenly.core.errors import InputError
 from evenly.core.headings import is_comment
 from evenly.counting.lookup import Lookup
 from evenly.inputs.files import cells
@@ -75,6 +76,11 @@ def _column(table: Table, rows: list[Row], index: int) -> list[Hashable]:
         raise cells.missing_at(file.line(row.line), f"its cell in column {index + 1} is empty")
     if index in table.decimal_commas:
         column = list(map(cells.with_decimal_point, column))
+    if index in table.undecided and cells.are_mostly_numbers(column):
+        raise InputError(
+            f"column {index + 1} of {file.name} starts with missing values such as NA, and holds "
+            "numbers only far below; leave such cells empty, or move a number to the top"
+        )
     if index not in table.numbers:
         return list(column)
     integers = file.numeric and index in table.columns.values

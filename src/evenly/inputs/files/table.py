@@ -1,5 +1,6 @@
 """How a table of text is laid out, from its first rows: its titles, header and chosen columns."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from itertools import takewhile
@@ -37,6 +38,8 @@ class Table:
     """Those of them that write 0.5 as 0,5."""
     amounts: tuple[int, ...] = ()
     """The columns whose numbers may have been rounded."""
+    undecided: tuple[int, ...] = ()
+    """The columns whose first rows hold only NA or the like, which numbers would make missing."""
     top: Row | None = None
     """The first row of data."""
 
@@ -76,6 +79,7 @@ def table_of(file: File, head: list[Row], separator: str | None = None) -> Table
         numbers=tuple(index for index in columns.all if cells.are_mostly_numbers(written[index])),
         decimal_commas=commas,
         amounts=_amounts(file, columns, written),
+        undecided=_undecided(file, columns, written),
         top=next((row for row in rows if not is_comment(row.cells[0])), None),
     )
 
@@ -106,6 +110,17 @@ def _amounts(file: File, columns: Roles[int], written: dict[int, list[str]]) -> 
         return ()
     # No ID has a fraction, however it was rounded.
     return tuple(i for i in columns.values if any(map(cells.has_fraction, written[i])))
+
+
+def _undecided(file: File, columns: Roles[int], written: dict[int, list[str]]) -> tuple[int, ...]:
+    """A whole table lists such a column as untested, and so need not be refused."""
+    rules = file.options.rules
+    is_taken = re.compile(cells.missing_pattern(False, rules)).fullmatch
+    return tuple(
+        index
+        for index in (() if columns.is_apart(rules) else columns.values)
+        if all(map(cells.means_missing, written[index])) and not all(map(is_taken, written[index]))
+    )
 
 
 def _top_of_table(file: File, head: list[Row]) -> tuple[int, bool]:
