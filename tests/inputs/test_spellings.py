@@ -327,3 +327,15 @@ def test_a_clash_is_found_after_many_words_of_one_shape(late, batches):
     keep(spellings, [late], None)
     with pytest.raises(InputError, match="If"):
         spellings.check(None)
+
+
+def test_a_unit_is_not_counted_twice_for_a_decimal_point(tmp_path):
+    def tested(*units):
+        rows = (f"{unit},a\n" for unit in units)
+        (tmp_path / "log.csv").write_text("user,arm\n" + "".join(rows))
+        source = evenly.read(tmp_path / "log.csv")
+        return evenly.uniformity(source, ["a", "b"], column="arm", unit="user")
+
+    assert tested(1000, "1001.0", "07", 7).samples == 4
+    with pytest.raises(evenly.InputError, match=r"both 1000 and the text '1000\.0'"):
+        tested(1000, 1001, "1000.0")

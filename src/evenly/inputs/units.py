@@ -10,12 +10,15 @@ import numpy as np
 
 from evenly.core import words
 from evenly.core.arrays import IntArray
-from evenly.core.batch import Batch, Reading
+from evenly.core.batch import Batch, Column, Reading
 from evenly.core.errors import InputError
+from evenly.core.labels import canonical
 from evenly.counting.keyer import Keyer
+from evenly.counting.kinds import INTEGERS, Family
 from evenly.counting.labels import labels_in, number_labels
 from evenly.counting.numbering import number_keys
 from evenly.counting.rows import mixed_unit, select
+from evenly.counting.text import as_strings
 from evenly.domains.base import Domain
 from evenly.inputs.missing import REFUSE, Rules, dropped_notes
 from evenly.inputs.roles import Roles
@@ -59,6 +62,7 @@ class OncePerUnit(Relay):
                 units += sum(map(len, new))
                 if self._rules.mixed != "drop":
                     yield from self._values(new, rows, units)
+        _refuse_two_spellings([batch.columns[-1:] for batch in known])
         if self._rules.mixed == "drop":
             numbers = self._units(known)
             values = np.bincount(numbers)
@@ -89,6 +93,21 @@ class OncePerUnit(Relay):
     def _units(self, batches: list[Batch]) -> IntArray:
         """A unit counts once in each group that it is in."""
         return _numbers(batches, [*range(self.grouping.by), -1])
+
+
+def _refuse_two_spellings(units: list[tuple[Column, ...]]) -> None:
+    """One missing cell makes pandas write 1000.0 for 1000, throughout that file and in no other."""
+    found = [keys for columns in units for keys in Keyer().split(columns)]
+    texts = [keys for (family, _), keys, _ in found if family is Family.TEXT]
+    endings = (as_strings(keys[:, -2:]) for keys in texts if keys.shape[1] > 2)
+    if any(keys.kind == INTEGERS for keys in found) and any(b".0" in some for some in endings):
+        labels = dict.fromkeys(label for columns in units for label in labels_in(columns))
+        for label in labels:
+            if isinstance(label, str) and label.endswith(".0") and canonical(label[:-2]) in labels:
+                raise InputError(
+                    f"the units have both {words.printable(label[:-2])} and the text "
+                    f"{words.label(label)}. Write them alike, or one unit would count twice"
+                )
 
 
 def _numbers(batches: list[Batch], columns: Iterable[int]) -> IntArray:
