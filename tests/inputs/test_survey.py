@@ -124,3 +124,10 @@ def test_a_value_outside_the_domain_is_named_and_not_a_gap_beside_it(stray):
         evenly.identity(values, np.arange(1, 11))
     with pytest.raises(evenly.InputError, match=f"^{stray} at index 9000 "):
         evenly.closeness(values, values, range(10))
+
+
+@pytest.mark.parametrize("cells", [[1, 256, 2**40], [-256, -1, 0, 1]])
+def test_ties_among_rows_go_to_the_least(cells):
+    rows = {tuple(row) for row in np.random.default_rng(0).choice(cells, (9000, 8)).tolist()}
+    found = surveyed(as_source([*rows] * 2), 10**6)
+    assert [label for label, _ in found.fullest] == sorted(rows)[:EXTREME_VALUES]

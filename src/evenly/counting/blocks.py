@@ -25,18 +25,19 @@ def count_blocks(
 ) -> Iterator[CountBlock]:
     """The summary is shown the rows on the way. The blocks are the caller's to add.
 
-    `rows` is how many the batches hold, if that is known.
+    `rows` is how many the batches hold, if that is known. If they are all in one array of integers,
+    the store holds that in place of its codes, and the distinct values are encoded afterwards.
+    Otherwise the codes would be one copy of the caller's array, and counting would make a second.
     """
     samples, holds_values, gaps = 0, False, summary.takes_gaps and coding.takes_gaps
     with KeyStore(memory) as store:
         for batch in batches:
             samples += samples_in(batch)
             merged = merge_repeats(batch, gaps)
-            # Codes would be a copy of the caller's array, and counting them makes another.
             holds_values = len(batch) == rows and coding.copies_integers(merged)
             _hold(merged, coding, summary, store, holds_values)
         summary.expect(samples)
-        for kind in store:
+        for kind in store.kinds:
             for keys, counts, singles in store.count(kind, singles=summary.needs_singles(kind)):
                 codes = coding.encode(Batch((keys,))).columns[0] if holds_values else keys
                 yield CountBlock(coding.keyer, kind, np.asarray(codes), counts, singles)

@@ -40,8 +40,9 @@ class KeyStore:
     def __exit__(self, *_: object) -> None:
         self._file.close()
 
-    def __iter__(self) -> Iterator[Kind]:
-        return iter(self._by_kind)
+    @property
+    def kinds(self) -> list[Kind]:
+        return list(self._by_kind)
 
     def add(self, kind: Kind, keys: Array, weights: IntArray | None = None) -> None:
         held = self._by_kind.setdefault(kind, _Chunks())
@@ -65,7 +66,7 @@ class KeyStore:
             with KeyStore(self._memory - self._cost // 2, self._depth + 1) as inner:
                 for chunk in held.spill.read(part):
                     inner.add(kind, *chunk)
-                for _ in inner:
+                if inner.kinds:
                     yield from inner.count(kind, singles=singles)
             if not self._depth:
                 progress.report("Counting", part + 1, PARTS)

@@ -62,7 +62,10 @@ class Summary:
         """Codes come as the domain makes them. In a block, they may have become ranks."""
 
     def expect(self, samples: int) -> None:
-        """Says that all rows have been added, and no block yet. It may only serve to save work."""
+        """Says that all rows have been added, and no block yet. It may only serve to save work.
+
+        An engine's workers cannot know the number, and never call it.
+        """
 
     def needs_singles(self, kind: Kind) -> bool:
         """Whether blocks must list the keys seen once. It is asked after `expect`."""
