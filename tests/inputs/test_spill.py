@@ -79,6 +79,7 @@ def test_a_key_is_one_key_in_any_type_with_or_without_counts(spill_files):
 @pytest.mark.parametrize("memory", [MEMORY, 1 << 30])
 def test_batches_of_several_types_that_are_parted(either_path, monkeypatch, memory):
     monkeypatch.setattr(store, "_NARROWED_PAST", 1 << 16)
+    monkeypatch.setattr(store, "_PARTED_STEP", 1 << 13)
     rng = np.random.default_rng(0)
     pool = np.concatenate([rng.integers(2**32, size=90_000), rng.integers(2**63, size=9000)])
     batches = [

@@ -59,6 +59,16 @@ def scatter(keys: Array, multiplier: uint64, shift: uint64, cursors: Array, out:
 
 
 @kernel
+def gather(keys: Array, bounds: IntArray, cursors: IntArray, out: Array) -> None:
+    """Append each of these parts at its own cursor."""
+    for part in range(len(cursors)):
+        source, target = keys[bounds[part] : bounds[part + 1]], out[cursors[part] :]
+        for i in range(len(source)):
+            target[i] = source[i]
+        cursors[part] += len(source)
+
+
+@kernel
 def repeats_first(keys: Array, bounds: Array, bloom: Array, marks: Array, hashes: Array) -> int:
     """Move every key that repeats to the front, with a few others, and say how many those are.
 

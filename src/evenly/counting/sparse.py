@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,34 +15,35 @@ from evenly.counting.numbering import GOLDEN
 
 _PART = 30_000
 _LARGEST_PART = 250_000
-_PART_BITS = 9  # Writing to more parts at once than this overflows the first cache.
+# Writing to more parts at once than this overflows the first cache.
+_PART_BITS = 9
+MOST_PARTED = 2 * _LARGEST_PART << _PART_BITS
+"""More keys than this need more parts than `partition` makes by default."""
 _LONGEST_FILTERED = 1 << 19
 _ROUND = 1 << 21
 _SORTED_STEP = 1 << 17
+
+
+class Parted(NamedTuple):
+    """Keys grouped by a hash. Part i runs from bounds[i] to bounds[i + 1]."""
+
+    keys: Array
+    bounds: IntArray
 
 
 def count_sparse(keys: Array, singles: bool) -> Iterator[KeyCounts]:
     """Pieces with no key in common. Keys seen once are listed only if `singles` is set."""
     # While the keys fit the cache, sorting is as quick, so the kernels start at twice the size.
     if not worth_compiling(len(keys) // 2, effort=2):
-        yield from _count_by_sorting(keys, singles)
-        return
+        return _count_by_sorting(keys, singles)
     bits = min((len(keys) // _PART).bit_length(), _PART_BITS)
-    keys, bounds = partition(keys, max(bits, (len(keys) // _LARGEST_PART).bit_length(), 4))
-
-    def count(run: IntArray) -> KeyCounts:
-        return _count_parts(keys[run[0] : run[-1]], run - run[0], singles)
-
-    # Working in rounds lets the caller reduce each piece before the next takes memory.
-    threads, rounds = thread_count(), min(len(keys) // _ROUND + 1, 16)
-    cuts = np.linspace(0, len(bounds) - 1, rounds * threads + 1).astype(int)
-    runs = [bounds[start : stop + 1] for start, stop in pairwise(cuts)]
-    for start in range(0, len(runs), threads):
-        yield from in_parallel(count, runs[start : start + threads])
+    return count_parted(
+        [partition(keys, max(bits, (len(keys) // _LARGEST_PART).bit_length(), 4))], singles
+    )
 
 
-def partition(keys: Array, bits: int, multiplier: int = GOLDEN) -> tuple[Array, IntArray]:
-    """A copy of the keys, grouped by the top bits of key * multiplier, and the parts' bounds."""
+def partition(keys: Array, bits: int = _PART_BITS, multiplier: int = GOLDEN) -> Parted:
+    """A copy of the keys, grouped by the top bits of key * multiplier."""
     route = np.uint64(multiplier), np.uint64(64 - bits)
     shares = [as_unsigned(keys)[rows] for rows in slices(len(keys))]
     threads, sizes = range(len(shares)), np.zeros((len(shares), 1 << bits), np.uint64)
@@ -51,7 +53,31 @@ def partition(keys: Array, bits: int, multiplier: int = GOLDEN) -> tuple[Array, 
     out = np.empty_like(keys)
     unsigned = out.view(shares[0].dtype)
     in_parallel(lambda i: kernels.scatter(shares[i], *route, cursors[i], unsigned), threads)
-    return out, np.append(0, ends[-1].astype(np.int64))
+    return Parted(out, np.append(0, ends[-1].astype(np.int64)))
+
+
+def count_parted(chunks: list[Parted], singles: bool) -> Iterator[KeyCounts]:
+    """Like `count_sparse`, for chunks that were parted alike. A single chunk is overwritten."""
+    bounds = np.sum([chunk.bounds for chunk in chunks], axis=0)
+    dtype = np.result_type(*{chunk.keys.dtype for chunk in chunks})
+
+    def count(parts: slice) -> KeyCounts:
+        run = bounds[parts] - bounds[parts.start]
+        if len(chunks) == 1:
+            keys = chunks[0].keys[bounds[parts.start] :][: run[-1]]
+        else:
+            keys, cursors = np.empty(run[-1], dtype), run[:-1].copy()
+            for chunk in chunks:
+                kernels.gather(chunk.keys, chunk.bounds[parts], cursors, keys)
+        return _count_parts(keys, run, singles)
+
+    # Working in rounds lets the caller reduce each piece before the next takes memory.
+    threads = thread_count()
+    rounds = min(int(bounds[-1]) // _ROUND + 1, 16)
+    cuts = np.linspace(0, len(bounds) - 1, rounds * threads + 1).astype(int)
+    runs = [slice(start, stop + 1) for start, stop in pairwise(cuts)]
+    for start in range(0, len(runs), threads):
+        yield from in_parallel(count, runs[start : start + threads])
 
 
 def _count_parts(keys: Array, bounds: IntArray, singles: bool) -> KeyCounts:

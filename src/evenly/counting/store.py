@@ -5,11 +5,13 @@ from typing import Self
 
 import numpy as np
 
+from evenly.compiled.policy import worth_compiling
 from evenly.core import progress
 from evenly.core.arrays import Array, IntArray
 from evenly.counting.dispatch import count_keys, has_few_distinct, joined
 from evenly.counting.key_counts import KeyCounts, narrowed
 from evenly.counting.kinds import Kind
+from evenly.counting.sparse import MOST_PARTED, count_parted, partition
 from evenly.counting.spill import PARTS, Chunk, Spill, SpillFile
 
 DEFAULT_MEMORY = 10**9
@@ -18,6 +20,7 @@ _LEAST_MEMORY = 1 << 20
 _FIRST_MERGE = 1 << 22
 _SPILL_STEP = 1 << 25
 _DEEPEST_SPILL = 4
+_PARTED_STEP = 1 << 22
 _NARROWED_PAST = 1 << 25
 # Counting takes a copy of the keys, and these bytes a key as well if it is wide or has a weight.
 _HASHING_BYTES = 32
@@ -57,7 +60,7 @@ class KeyStore:
         held = self._by_kind[kind]
         if not held.spill:
             self._cost -= held.cost
-            yield from count_keys(*held.take(), singles=singles)
+            yield from held.count(singles)
             return
         for other in self._by_kind.values():
             if other.spill:
@@ -113,13 +116,23 @@ class _Chunks:
 
     def merge_repeats(self) -> None:
         """Keys that lie close together, or of which few differ, need not be held one by one."""
-        step = self._rows // 16384 + 1
-        probe = np.concatenate([keys[::step] for keys, _ in self.chunks])
-        are_close = probe.ndim == 1 and 4 * (int(probe.max()) - int(probe.min())) < self._rows
-        if are_close or has_few_distinct(probe):
+        probe = self._probe()
+        if (probe.ndim == 1 and 4 * _span(probe) < self._rows) or has_few_distinct(probe):
             keys, counts, _ = joined(count_keys(*self.take()))
             self._hold(keys, counts)
         self._next_merge = max(_FIRST_MERGE, 4 * self._rows)
+
+    def count(self, singles: bool) -> Iterator[KeyCounts]:
+        """Keys that are spread widely go to their parts straight from the chunks, saving a copy."""
+        are_words = all(keys.ndim == 1 and keys.dtype.kind == "u" for keys, _ in self.chunks)
+        are_plain = are_words and len(self.chunks) > 1 and not self._weighted
+        is_spread = are_plain and _span(self._probe()) > self._rows
+        if not (is_spread and self._rows <= MOST_PARTED and worth_compiling(self._rows)):
+            return count_keys(*self.take(), singles=singles)
+        parted = []
+        while self.chunks:
+            parted.append(partition(self.take(_PARTED_STEP)[0]))
+        return count_parted(parted, singles)
 
     def take(self, enough_bytes: float = np.inf) -> Chunk:
         """Remove chunks, and join them. Each is freed as soon as it is copied."""
@@ -143,6 +156,10 @@ class _Chunks:
                 all_weights[rows] = weights
         return all_keys, all_weights
 
+    def _probe(self) -> Array:
+        step = self._rows // 16384 + 1
+        return np.concatenate([keys[::step] for keys, _ in self.chunks])
+
     def _hold(self, keys: Array, weights: IntArray | None) -> None:
         self.chunks.append((keys, weights))
         self._account(keys, weights, 1)
@@ -152,3 +169,7 @@ class _Chunks:
         self._bytes += sign * keys.nbytes
         if weights is not None:
             self._weighted += sign
+
+
+def _span(keys: Array) -> int:
+    return int(keys.max()) - int(keys.min())
