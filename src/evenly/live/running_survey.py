@@ -17,8 +17,8 @@ from evenly.counting.running import RunningCounts, capacity
 from evenly.counting.summary import CountBlock
 from evenly.domains.base import Domain
 from evenly.summaries.extremes import NamedValues
+from evenly.summaries.profile import check_distinct
 from evenly.summaries.spellings.summary import ONLY_INTEGERS, Spellings, are_integers
-from evenly.summaries.survey import check_distinct
 from evenly.summaries.view_tables import ViewsOf, ViewTables
 from evenly.views.catalogue import Views
 

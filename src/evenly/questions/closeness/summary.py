@@ -22,9 +22,9 @@ from evenly.questions.closeness.statistic import most_moved_rows
 from evenly.questions.closeness.views import hardly_repeat
 from evenly.questions.comparison.moves import MOVED_VALUES
 from evenly.summaries.extremes import first_rows
+from evenly.summaries.profile import check_distinct
 from evenly.summaries.ranks import cells_of_sorted, rank_cells
 from evenly.summaries.spellings.summary import Spellings
-from evenly.summaries.survey import check_distinct
 from evenly.views.intervals.views import FEW_ORDERED
 
 Pair = tuple[int, int]

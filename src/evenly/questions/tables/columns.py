@@ -27,8 +27,8 @@ from evenly.questions.tables.numerals import as_numbers
 from evenly.questions.tables.result import PartsResult, Subject
 from evenly.report.result import Result, reading_row
 from evenly.summaries.positions import Line, placed
+from evenly.summaries.profile import ProfileSummary
 from evenly.summaries.spellings.forms import is_moment, text_of
-from evenly.summaries.survey import ProfileSummary
 
 _names_counts = re.compile(r"counts?|count(_star)?\(.*\)|n|freq(uency)?|size|len|0").fullmatch
 """As people and the group-bys of libraries do."""

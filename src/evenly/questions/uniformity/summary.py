@@ -11,8 +11,8 @@ from evenly.inputs.passes import summarise
 from evenly.inputs.runs import Runs, in_order
 from evenly.inputs.source import BatchSource, Source
 from evenly.summaries.extremes import NamedValues
+from evenly.summaries.profile import ProfileSummary, check_distinct
 from evenly.summaries.spellings.summary import Spellings
-from evenly.summaries.survey import ProfileSummary, check_distinct
 from evenly.summaries.view_tables import ViewsOf, ViewTables
 from evenly.views.catalogue import Views, no_views
 
