@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from evenly.compiled.policy import worth_compiling
 from evenly.core.arrays import Array
 from evenly.core.batch import Batch, Column, Place
+from evenly.core.columns import arrow_numbers
 from evenly.counting.dictionaries import numbered_views
 from evenly.counting.key_counts import narrowed
 from evenly.counting.lookup import Lookup
@@ -25,6 +27,8 @@ from evenly.inputs.values import (
 )
 
 LIBRARIES = ("pandas", "polars", "pyarrow")
+_ROWS_A_CATEGORY = 256
+"""So many repay listing it in Python."""
 
 
 def library_of(data: object) -> str:
@@ -113,7 +117,22 @@ def _polars_arrow(series: Any) -> Any:
         # Numbering the strings where they lie is quicker than copying them.
         if found := numbered_views(series.to_arrow(compat_level=pl.CompatLevel.newest())):
             return pa.DictionaryArray.from_arrays(found[0], series[found[1]].to_arrow(), safe=False)
+    if kind.startswith(("Categorical", "Enum")) and not series.has_nulls():
+        import polars as pl
+
+        # The categories may be those of every column in the process.
+        codes = series.to_physical().to_numpy()
+        if (used := int(codes.max(initial=0)) + 1) * _ROWS_A_CATEGORY <= len(codes):
+            names = pl.Series(list(islice(series.dtype.categories, used)), dtype=pl.String)
+            return _categorical(codes, names.to_arrow())
     return series.to_arrow()
+
+
+def _categorical(codes: Array, names: Any) -> Any:
+    """The libraries' own conversions take longer than counting the codes does."""
+    import pyarrow as pa
+
+    return pa.DictionaryArray.from_arrays(arrow_numbers(codes), names, safe=False)
 
 
 def column_of(data: Any, place: Place) -> Column:
@@ -134,15 +153,16 @@ def column_of(data: Any, place: Place) -> Column:
 def _pandas_column(series: Any, place: Place) -> Column:
     if isinstance(series.dtype, np.dtype):
         return array_column(series.to_numpy(), place)
-    # Arrow would give mixed categories one type, and so round integers.
-    if series.dtype.name == "category" and series.dtype.categories.inferred_type != "string":
-        codes = getattr(series, "array", series).codes
+    codes = getattr(series, "array", series).codes if series.dtype.name == "category" else None
+    if codes is not None:
         refuse_missing(codes < 0, place)
-        return _pandas_column(series.dtype.categories.take(codes), place)
+        # Arrow would give mixed categories one type, and so round integers.
+        if (names := series.dtype.categories).inferred_type != "string":
+            return _pandas_column(names.take(codes), place)
     import pyarrow as pa
 
     try:
-        column = pa.array(series)
+        column = pa.array(series) if codes is None else _categorical(codes, names.values)
     except (pa.ArrowException, OverflowError, TypeError, UnicodeError):
         return list_column(series.tolist(), place)
     return arrow_column(column, place)
