@@ -25,6 +25,8 @@ _FEW = 64
 """Among so few values, whatever `_Recent` would show is plainer in single ones."""
 _SOME_SAMPLES = 1009
 _MOST_SLOTS = 2**14
+_AT_ONCE = 2**15
+"""Larger temporary arrays go back to the system after each batch, and are slow to get again."""
 _HASH_CLASH = 2.0**-40
 """Far above the chance that another value's 64-bit hash is among those remembered."""
 
@@ -57,11 +59,8 @@ def _integers_below(
 ) -> Iterator[tuple[Array, Array | None]]:
     for rows in coding.split(batch):
         if rows.kind == INTEGERS:
-            inside = rows.keys < size
-            yield (
-                rows.keys[inside],
-                None if rows.counts is None else rows.counts[inside],
-            )
+            inside = slice(None) if rows.keys.max(initial=0) < size else rows.keys < size
+            yield rows.keys[inside], None if rows.counts is None else rows.counts[inside]
 
 
 class _SeenLabels(Sets):
@@ -94,16 +93,21 @@ class _Recent(Sets):
         self.memory, self._coding, self._hits = np.zeros(slots, np.uint64), coding, 0
 
     def add(self, batch: Batch) -> None:
-        shift, latest = np.uint64(65 - len(self.memory).bit_length()), []
+        latest = []
         for rows in self._coding.split(batch):
             hashes = _hashes(rows)
-            slots = (hashes >> shift).view(np.int64)
-            hits = self.memory.take(slots) == hashes
+            hits = np.empty(len(hashes), bool)
+            for start in range(0, len(hashes), _AT_ONCE):
+                some = slice(start, start + _AT_ONCE)
+                hits[some] = self.memory.take(self._slots(hashes[some])) == hashes[some]
             self._hits += int(np.count_nonzero(hits) if rows.counts is None else rows.counts @ hits)
-            latest.append((slots[-self.warm_up :], hashes[-self.warm_up :]))
+            latest.append(hashes[-self.warm_up :])
         # Only now, so that the set never depends on the samples that are counted in it.
-        for slots, hashes in latest:
-            self.memory[slots] = hashes
+        for hashes in latest:
+            self.memory[self._slots(hashes)] = hashes
+
+    def _slots(self, hashes: Array) -> IntArray:
+        return (hashes >> np.uint64(65 - len(self.memory).bit_length())).view(np.int64)
 
     def totals(self) -> IntArray:
         return np.array([self._hits])

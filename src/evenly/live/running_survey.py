@@ -72,7 +72,7 @@ class RunningSurvey:
         for rows in self.coding.split(encoded):
             self._tables.add_rows(rows)
             (kind, keys), counts = self.coding.ranked(rows), rows.counts
-            if kind == INTEGERS and self.coding.coded:
+            if kind == INTEGERS and (self.coding.coded or self._are_codes(keys)):
                 self._count(None, keys, counts)
             elif kind == INTEGERS and self._codes <= 2**63:
                 inside = keys < self._codes
@@ -102,6 +102,9 @@ class RunningSurvey:
         for block in self.blocks(1 if names.needs_singles(INTEGERS) else 2):
             names.add(block)
         return names.survey(self._domain, self.profile, self._tables)
+
+    def _are_codes(self, keys: Array) -> bool:
+        return int(keys.max(initial=0)) < self._codes <= 2**63
 
     def _count(self, kind: Kind | None, keys: Array, counts: IntArray | None) -> None:
         """Each store's keys keep one type."""
