@@ -140,3 +140,16 @@ def test_counts_on_a_grid_give_the_tail_that_all_counts_do(monkeypatch):
     on_grid = inverted(test)
     monkeypatch.setattr(fourier, "_GRID_COUNTS", 1000)
     assert on_grid == pytest.approx(inverted(test), abs=1e-6)
+
+
+@pytest.mark.parametrize("unevenness", [0.05, 1])
+def test_bands_of_many_rare_weights_give_the_tail_of_the_weights(unevenness, monkeypatch):
+    weights = np.arange(1.0, 10_001) ** -unevenness
+    weights /= weights.sum()
+    rng = np.random.default_rng(0)
+    tests = [IdentityTest(rng.multinomial(300, weights), Reference(weights)) for _ in range(3)]
+    banded = list(map(inverted, tests))
+    monkeypatch.setattr(fourier, "_banded", lambda table: table)
+    proved = list(map(inverted, tests))
+    assert banded != proved
+    assert banded == pytest.approx(proved, rel=1e-4)

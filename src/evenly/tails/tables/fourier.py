@@ -9,9 +9,9 @@ from bisect import bisect
 
 import numpy as np
 
-from evenly.core.arrays import Array, IntArray
+from evenly.core.arrays import Array, IntArray, histogram
 from evenly.tails.tables.free_cells import LEFT_OUT, CellGroup, FreeCells, round_length
-from evenly.tails.tables.laws import CellScore, Law, Table
+from evenly.tails.tables.laws import CellScore, Law, Multinomial, Table
 
 _LARGEST_TOTAL = 10**12
 _TILTS = 2 ** (np.arange(-4, 4) / 2)
@@ -30,6 +30,8 @@ _CHECKED_UP_TO, _MOST_CHECKED = 0.05, 25_000
 _MOST_SMOOTH, _GRID_COUNTS, _SMOOTH_EDGE = 1_500_000, 128, 1e-3
 _SMOOTH_GRIDS = ((5.0, 4), (15.0, 12), (30.0, 30))
 """The highest frequency times the standard deviation, and the angles on each side of 0."""
+_BAND = 0.005
+"""On a log scale. Another short cut merges the sizes in each band, with an error of its square."""
 
 
 def fourier_tail(table: Table, score: CellScore, spread: float, *, few: bool) -> float | None:
@@ -51,8 +53,22 @@ def fourier_tail(table: Table, score: CellScore, spread: float, *, few: bool) ->
             return tail
     if not can_prove:
         return None
-    series = _Series(table.law, statistic, spread, free, _LONGEST_PERIOD)
-    return series.proved_tail(sharpness=16 if widest <= _WIDE else 4)
+    sharpness = 16 if widest <= _WIDE else 4
+    if not is_checked and isinstance(table.law, Multinomial):
+        banded = FreeCells(_banded(table), score)
+        if 2 * banded.widths.sum() < listed:
+            series = _Series(table.law, statistic, spread, banded, _LONGEST_PERIOD)
+            if (tail := series.proved_tail(sharpness)) > _CHECKED_UP_TO:
+                return tail
+    return _Series(table.law, statistic, spread, free, _LONGEST_PERIOD).proved_tail(sharpness)
+
+
+def _banded(table: Table) -> Table:
+    """Cells of nearly one size take their mean size. It keeps no counts."""
+    _, bands = np.unique(np.floor(np.log(table.sizes) / _BAND), return_inverse=True)
+    cells = histogram(bands, bands.max() + 1, table.cells)
+    sizes = np.bincount(bands, table.sizes * table.cells) / cells
+    return Table(table.law, sizes, np.zeros_like(cells), cells)
 
 
 def _is_smooth(free: FreeCells) -> bool:

@@ -71,9 +71,14 @@ class CellGroup:
     def _product(self, waves: Array, kernel: Array) -> Array:
         is_matrix = len(self.cells) > 1 and len(kernel) > 1
         each = waves @ kernel.T if is_matrix else np.einsum("tcx,ax->tca", waves, kernel)
-        if (shared := self.cells > 1).any():
-            each[:, shared] **= self.cells[shared, None]
-        product: Array = each.prod(axis=1)
+        shared = self.cells > 1
+        if not shared.any():
+            return np.asarray(each.prod(axis=1))
+        # In polar form, as complex powers of numbers near 1 are very slow.
+        bases, powers = each[:, shared], self.cells[shared, None]
+        sizes, angles = np.abs(bases) ** powers, np.angle(bases) * powers
+        product: Array = sizes.prod(axis=1) * np.exp(1j * angles.sum(axis=1))
+        product *= each[:, ~shared].prod(axis=1)
         return product
 
 
