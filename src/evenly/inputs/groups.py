@@ -120,10 +120,9 @@ class Parts:
         part.rows = sum(len(rows.keys) for rows in self.rows_of(label)) if self._room >= 0 else 0
         return part
 
-    def rest(self, label: Hashable, reading: Reading) -> Source:
-        """All the other parts together."""
-        own = [replace(rows, counts=-_weights(rows)) for rows in self.rows_of(label)]
-        return _Part(lambda: _summed(self.totals + own), reading, self._memory)
+    def whole(self) -> Source:
+        """All the parts together."""
+        return _Part(lambda: self.totals, self._source.reading, self._memory)
 
     def _kept(self, array: Array) -> Stored:
         self._room -= array.nbytes
@@ -179,13 +178,12 @@ def _by_kind(pieces: Iterable[KeyedRows]) -> list[KeyedRows]:
 
 
 def _summed(pieces: Iterable[KeyedRows]) -> list[KeyedRows]:
-    """Each key once, unless its counts cancel."""
+    """Each key once."""
     found = []
     for rows in _by_kind(pieces):
         numbers, examples = number_keys(rows.keys)
         counts = histogram(numbers, len(examples), _weights(rows))
-        if (left := counts != 0).any():
-            found.append(replace(rows, keys=rows.keys[examples[left]], counts=counts[left]))
+        found.append(replace(rows, keys=rows.keys[examples], counts=counts))
     return found
 
 

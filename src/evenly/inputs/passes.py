@@ -7,6 +7,8 @@ from functools import partial
 from evenly.compiled.policy import announce_input
 from evenly.counting.blocks import count_blocks, count_by_kind, join_blocks
 from evenly.counting.coding import Coding
+from evenly.counting.key_counts import KeyCounts
+from evenly.counting.kinds import Kind
 from evenly.counting.rows import check_sizes
 from evenly.counting.summary import AnySummary, CountBlock, NewSummary, Summariser
 from evenly.domains.base import Domain
@@ -47,6 +49,30 @@ def counted_together(sources: Sequence[Source], domain: Domain | None) -> Iterat
     sizes = [sum(int(some.counts.sum()) for some in sample.values()) for sample in samples]
     check_sizes(sizes)
     yield partial(summary_of, list(join_blocks(samples, coding)), sum(sizes))
+
+
+class CountedWhole:
+    """A source that is counted once, to set any number of its parts beside what each leaves."""
+
+    def __init__(self, source: Source, domain: Domain | None) -> None:
+        self._coding = Coding(domain)
+        self._counts = self._counted(source)
+        self.blocks = list(join_blocks([self._counts], self._coding))
+        self._samples = sum(int(block.counts.sum()) for block in self.blocks)
+
+    def split(self, part: Source) -> list[CountBlock]:
+        """With a row of counts for the rest, and one for the part."""
+        blocks = list(join_blocks([self._counts, self._counted(part)], self._coding))
+        for block in blocks:
+            block.counts[0] -= block.counts[1]
+        return blocks
+
+    def summariser(self, blocks: list[CountBlock]) -> Summariser:
+        return partial(summary_of, blocks, self._samples)
+
+    def _counted(self, source: Source) -> dict[Kind, KeyCounts]:
+        batches = source.checked_batches(numeric=self._coding.numeric)
+        return count_by_kind(batches, self._coding, source.spills_past, gaps=True)
 
 
 def summary_of(blocks: list[CountBlock], samples: int, new: NewSummary[AnySummary]) -> AnySummary:

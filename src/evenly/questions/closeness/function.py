@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Sequence
 from typing import Any
 
+from evenly.core.batch import Reading
 from evenly.core.errors import InputError
 from evenly.core.settings import DELTA, EPSILON, Settings
 from evenly.domains.coerce import as_finite_domain
@@ -10,11 +11,13 @@ from evenly.inputs.coerce import as_source
 from evenly.inputs.source import Source
 from evenly.inputs.tables import as_samples_or_tables
 from evenly.questions.closeness.result import ClosenessResult
-from evenly.questions.closeness.summary import joint_survey
+from evenly.questions.closeness.summary import joint_survey, surveys_within
 from evenly.questions.closeness.views import check_scope
-from evenly.questions.tables.by import against_the_rest, within_each_group
+from evenly.questions.tables.by import AgainstRest, against_the_rest, within_each_group
 from evenly.questions.tables.columns import each_column
 from evenly.questions.tables.result import PartsResult
+
+_REST = Reading("the other groups", "in the other groups")
 
 
 def closeness(
@@ -75,10 +78,17 @@ def closeness(
     if stated is None and len(implied) == 1 and None not in implied:
         stated = as_finite_domain(implied.pop())
 
+    size = None if stated is None else stated.size
+
     def test(one: Source, other: Source, settings: Settings) -> ClosenessResult:
         survey = joint_survey(one, other, stated, scope)
-        size = None if stated is None else stated.size
         return ClosenessResult(survey, size, settings, (one.reading, other.reading), scope)
+
+    def test_within(whole: Source, groups: int) -> AgainstRest:
+        survey_of = surveys_within(whole, groups, stated, scope)
+        return lambda group, settings: ClosenessResult(
+            survey_of(group), size, settings, (_REST, group.reading), scope
+        )
 
     if second is not None:
         one, other = sources
@@ -89,4 +99,4 @@ def closeness(
         return test(one, other, settings)
     if not sources[0].grouping:
         raise InputError("give a second sample, or by= (--by) to compare the groups of this one")
-    return against_the_rest(test, sources[0], settings, stated)
+    return against_the_rest(test_within, sources[0], settings, stated)

@@ -1,6 +1,6 @@
 """One pass over two sources, which leaves all that the test of closeness needs."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import partial
 from heapq import nsmallest
@@ -13,7 +13,7 @@ from evenly.core.labels import as_written, sort_key
 from evenly.counting.coding import Coding
 from evenly.counting.summary import CountBlock, Summaries, Summariser, Summary
 from evenly.domains.base import CodedDomain, Domain
-from evenly.inputs.passes import counted_together, summary_of
+from evenly.inputs.passes import CountedWhole, counted_together, summary_of
 from evenly.inputs.source import Source
 from evenly.questions.closeness.coupling import Opened, Opening
 from evenly.questions.closeness.profile import JointProfile, JointSurvey
@@ -24,6 +24,7 @@ from evenly.questions.comparison.moves import MOVED_VALUES
 from evenly.summaries.extremes import first_rows
 from evenly.summaries.profile import check_distinct
 from evenly.summaries.ranks import cells_of_sorted, rank_cells
+from evenly.summaries.spellings.splits import Splits
 from evenly.summaries.spellings.summary import Spellings
 from evenly.views.intervals.views import FEW_ORDERED
 
@@ -42,12 +43,29 @@ def joint_survey(
     else:
         sources = list(map(Opened, (first, second), openings))
         with counted_together(sources, domain) as summarise:
-            survey = _of_counts(summarise, domain, scope)
+            survey = _of_counts(summarise, domain, scope, not isinstance(domain, CodedDomain))
     return replace(survey, in_step=openings[0].follows(openings[1]))
 
 
-def _of_counts(summarise: Summariser, domain: Domain | None, scope: str | None) -> JointSurvey:
-    summary = summarise(partial(_JointSummary, domain))
+def surveys_within(
+    table: Source, groups: int, domain: Domain | None, scope: str | None
+) -> Callable[[Source], JointSurvey]:
+    """Of the rest of the table, as the first sample, beside any one of its groups."""
+    whole = CountedWhole(table, domain)
+    splits = None if isinstance(domain, CodedDomain) else Splits(whole.blocks, groups)
+
+    def survey_of(group: Source) -> JointSurvey:
+        blocks = whole.split(group)
+        may_clash = splits is not None and splits.may_clash(blocks)
+        return _of_counts(whole.summariser(blocks), domain, scope, may_clash)
+
+    return survey_of
+
+
+def _of_counts(
+    summarise: Summariser, domain: Domain | None, scope: str | None, may_clash: bool
+) -> JointSurvey:
+    summary = summarise(partial(_JointSummary, may_clash))
     profile = summary.counts.profile
     _check(summary.spellings, profile, domain)
     needs_order = profile.distinct > FEW_ORDERED or scope == "views" or hardly_repeat(profile)
@@ -107,11 +125,9 @@ class _JointProfiles(Summary):
 
 
 class _JointSummary(Summaries):
-    def __init__(self, domain: Domain | None) -> None:
+    def __init__(self, may_clash: bool) -> None:
         self.counts, self.spellings = _JointProfiles(), Spellings()
-        super().__init__(
-            self.counts, *([] if isinstance(domain, CodedDomain) else [self.spellings])
-        )
+        super().__init__(self.counts, *([self.spellings] if may_clash else []))
 
 
 class _LeastLabels(Summary):

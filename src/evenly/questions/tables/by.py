@@ -23,6 +23,7 @@ MOST_CELLS = 10**9
 
 OneSample = Callable[[Source, Settings], Result]
 TwoSamples = Callable[[Source, Source, Settings], ComparisonResult]
+AgainstRest = Callable[[Source, Settings], ComparisonResult]
 
 
 def refuse_order(asked: object) -> None:
@@ -49,8 +50,12 @@ def each_group(
 
 
 def against_the_rest(
-    test: TwoSamples, source: Source, settings: Settings, domain: Domain | None
+    test_within: Callable[[Source, int], AgainstRest],
+    source: Source,
+    settings: Settings,
+    domain: Domain | None,
 ) -> PartsResult:
+    """`test_within` takes the whole table and its number of groups, and gives the test of one."""
     with parts_of(source, domain) as parts:
         groups = _several(_labels(parts), source.reading.name)
         distinct = sum(len(rows.keys) for rows in parts.totals)
@@ -61,11 +66,8 @@ def against_the_rest(
             )
         # Of two groups each is the other's rest, so there is only one test.
         share = share_of(settings, 1 if len(groups) == 2 else len(groups))
-        rest = Reading("the other groups", "in the other groups")
-        found = {
-            shown: test(parts.rest(label, rest), _group(parts, label, shown), share)
-            for label, shown in groups.items()
-        }
+        test = test_within(parts.whole(), len(groups))
+        found = {shown: test(_group(parts, label, shown), share) for label, shown in groups.items()}
     read = reading_row(source.reading, parts.samples)
     claims = "the samples match the rest", "the samples differ from the rest"
     sizes = {shown: part.sizes[1] for shown, part in found.items()}

@@ -85,14 +85,19 @@ def refuse_between(seen: Seen) -> None:
         )
 
 
+def may_be_refused_between(labels: Collection[Hashable]) -> bool:
+    """If not, `refuse_between` accepts any of them, with any counts."""
+    return ("" in labels and None in labels) or bool(_look_alikes(labels, forms.all_roundings))
+
+
 def refuse_two_styles(seen: Seen, whole: bool) -> None:
     """What two samples share may be lost, unless they were kept `whole`, or hidden by a zone."""
     if any(map(all, seen.values())) or (whole and Moment not in map(type, map(meaning, seen))):
         return
     sides = [[label for label in seen if seen[label][side]] for side in (0, 1)]
-    if not all(map(_style, seen)):
+    if not all(map(style_of, seen)):
         return
-    ours, theirs = ({style for label in side if (style := _style(label))} for side in sides)
+    ours, theirs = ({style for label in side if (style := style_of(label))} for side in sides)
     if not ours & theirs and dict(ours).keys() & dict(theirs).keys():
         one, other = (max(side, key=sort_key) for side in sides)
         raise InputError(
@@ -104,17 +109,22 @@ def refuse_two_styles(seen: Seen, whole: bool) -> None:
 
 def _groups(labels: Collection[Hashable], roundings: Roundings) -> list[Group]:
     """Each has several labels with one meaning."""
-    if set(map(type, labels)) <= {int, float, NoneType}:
-        labels = _near(set(labels) - {None})
-    meanings = {label: meaning(label) for label in labels}
+    groups = _look_alikes(labels, roundings)
     texts = [label for label in labels if isinstance(label, str)]
-    groups = _by_meaning(meanings, roundings)
-    dates = filter(_DAY_OR_MONTH, texts)
-    if day_first := {text: meaning(text, day_first=True) for text in dates}:
-        groups |= _by_meaning(meanings | day_first, roundings)
     are_tokens = bool(groups) and forms.look_random(texts)
     alike = (group for group in groups if not _differ_in_earnest(group, labels, are_tokens))
     return sorted(alike, key=sort_key)
+
+
+def _look_alikes(labels: Collection[Hashable], roundings: Roundings) -> set[Group]:
+    if set(map(type, labels)) <= {int, float, NoneType}:
+        labels = _near(set(labels) - {None})
+    meanings = {label: meaning(label) for label in labels}
+    groups = _by_meaning(meanings, roundings)
+    dates = (label for label in labels if isinstance(label, str) and _DAY_OR_MONTH(label))
+    if day_first := {text: meaning(text, day_first=True) for text in dates}:
+        groups |= _by_meaning(meanings | day_first, roundings)
+    return groups
 
 
 def _by_meaning(meanings: Mapping[Hashable, Hashable], roundings: Roundings) -> set[Group]:
@@ -189,7 +199,7 @@ def _beyond_chance(spare: int) -> float:
     return 1.5 * spare + 4 * math.sqrt(spare) + 3
 
 
-def _style(label: Hashable) -> tuple[type, Hashable] | None:
+def style_of(label: Hashable) -> tuple[type, Hashable] | None:
     """What sort of number or time it is, and how that is written."""
     value = meaning(label)
     if not isinstance(value, int | float | Moment):

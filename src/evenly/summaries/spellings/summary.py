@@ -43,7 +43,7 @@ class Spellings(Summary):
         self._families.add(rows.kind.family)
 
     def expect(self, samples: int) -> None:
-        self._may_be_mixed = not _has_one_spelling(self._families)
+        self._may_be_mixed = not has_one_spelling(self._families)
 
     def needs_singles(self, kind: Kind) -> bool:
         return self._may_be_mixed
@@ -85,7 +85,7 @@ class Spellings(Summary):
 
         It is `early` if so few samples have come that an honest source may have given one label.
         """
-        if _has_one_spelling(self._families) or not self._selection:
+        if has_one_spelling(self._families) or not self._selection:
             return
         kept = self.kept()
         has_tuples = self._families & {Family.TUPLE, Family.OBJECT}
@@ -98,7 +98,7 @@ class Spellings(Summary):
                 clashes.refuse_two_styles(seen, whole=len(kept) == distinct)
 
 
-def _has_one_spelling(families: set[Family]) -> bool:
+def has_one_spelling(families: set[Family]) -> bool:
     return families <= _ONE_SPELLING or families == {Family.ZONED_MOMENT}
 
 
