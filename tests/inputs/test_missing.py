@@ -16,6 +16,7 @@ from evenly import InputError
 from evenly.core.batch import Reading
 from evenly.inputs.coerce import as_source
 from evenly.inputs.groups import parts_of
+from evenly.inputs.passes import CountedWhole
 
 NUMBERS = [1, None, 2, 2, None, 2**60 + 1]
 FLOATS = [0.5, np.nan, 2.0, 2.0, np.nan, 7.5]
@@ -121,10 +122,16 @@ def test_parts_hold_what_a_counter_finds(rows):
     table = dict(zip("ghv", map(list, zip(*rows, strict=True)), strict=True))
     with parts_of(as_source(table, "v", by=["g", "h"], missing="value")) as parts:
         assert set(parts.labels) == {row[:2] for row in rows}
+        whole = CountedWhole(parts.whole(), None)
         for label in parts.labels:
             own = Counter(row[2] for row in rows if row[:2] == label)
             assert evenly.count(parts.part(label, Reading())) == own
-            assert evenly.count(parts.rest(label, Reading())) == Counter(table["v"]) - own
+            sides = Counter(), Counter()
+            for block in whole.split(parts.part(label, Reading())):
+                labels = block.labels(np.arange(len(block.keys)))
+                for side, counts in zip(sides, block.counts.tolist(), strict=True):
+                    side.update(dict(zip(labels, counts, strict=True)))
+            assert sides == (Counter(table["v"]) - own, own)
     with parts_of(as_source(table, apart=True)) as parts:
         for index, cells in enumerate(table.values()):
             assert evenly.count(parts.part(index, Reading())) == Counter(cells)
