@@ -10,6 +10,12 @@ _USUAL_NAMES = """
 _LABELS_COMPARED = 1000
 
 is_comment = re.compile(r"#+( |$)|sep=.?$|```\w*$").match
+names_only_counts = re.compile(r"counts?|count(_star)?\(.*\)|freq(uency)?", re.IGNORECASE).fullmatch
+
+
+def may_name_counts(name: str) -> bool:
+    """As people and the group-bys of libraries name a last column."""
+    return bool(names_only_counts(name)) or name.lower() in ("n", "size", "len", "0")
 
 
 def could_be_heading(first: Hashable, rest: Sequence[Hashable]) -> bool:

@@ -71,10 +71,11 @@ def as_source(
     if engine and engine.names is not None:
         chooser, chosen = _choose(engine.names, wanted, rules)
         read = partial(_of_partition, chooser, chosen, rules)
-        notes = ("counted each unit once",) if chosen.unit else ()
+        reading = chooser.reading(chosen)
+        notes = ("counted each unit once",) if chosen.unit else reading.notes
         units = bool(chosen.unit), rules.mixed == "drop"
         frame = Frame(engine, chosen.all, read, *units, chosen.grouping(rules))
-        return EngineSource(frame, replace(chooser.reading(chosen), notes=notes))
+        return EngineSource(frame, replace(reading, notes=notes))
     if engine and not named:
         return EngineSource(Frame(engine, (), partial(_of_series_partition, rules)), Reading())
     if not engine and hasattr(samples, "columns"):
@@ -95,10 +96,10 @@ class _Given(BatchSource):
     """What the caller passed. Its reading counts the rows that were left out."""
 
     def batches(self, *, numeric: bool = False) -> Iterator[Batch]:
-        dropped = 0
+        dropped, notes = 0, tuple(n for n in self.reading.notes if not n.startswith("dropped"))
         for batch in self._ready:
             if dropped := dropped + batch.dropped:
-                self.reading = replace(self.reading, notes=dropped_notes(dropped))
+                self.reading = replace(self.reading, notes=notes + dropped_notes(dropped))
             yield batch
 
 

@@ -23,6 +23,7 @@ from evenly.inputs.values import (
     array_column,
     list_column,
     missing_in,
+    object_text,
     refuse_missing,
 )
 
@@ -152,7 +153,11 @@ def column_of(data: Any, place: Place) -> Column:
 
 def _pandas_column(series: Any, place: Place) -> Column:
     if isinstance(series.dtype, np.dtype):
-        return array_column(series.to_numpy(), place)
+        values = series.to_numpy()
+        if len(values) and isinstance(values[0], dict):
+            cells = [object_text(cell) if isinstance(cell, dict) else cell for cell in values]
+            return list_column(cells, place)
+        return array_column(values, place)
     codes = getattr(series, "array", series).codes if series.dtype.name == "category" else None
     if codes is not None:
         refuse_missing(codes < 0, place)

@@ -12,6 +12,7 @@ import numpy as np
 from evenly.core import words
 from evenly.core.batch import Batch, Place, Reading
 from evenly.core.errors import InputError
+from evenly.core.headings import may_name_counts, names_only_counts
 from evenly.counting.cells import Grouping
 from evenly.counting.lookup import Lookup
 from evenly.counting.rows import plain, samples_in, select
@@ -127,14 +128,33 @@ class Chooser:
         `row_names` are the columns of an index. They are the values only beside counts alone.
         """
         chosen = wanted.map(self.find)
-        if chosen.values:
-            return chosen
         left = set(range(len(self.names))) - {*chosen.all, *unused, *row_names}
+        if chosen.values:
+            if all(matches(key, self.names) for key in wanted.values):
+                self._refuse_bare_counts(chosen, left)
+            return chosen
         if not left and chosen.counts:
             left = set(row_names) - set(chosen.all)
         if not left:
             raise InputError(f"{self.table} has no column left to hold the values")
         return chosen._replace(values=tuple(sorted(left)))
+
+    def _unused_counts(self, chosen: Roles[int]) -> list[int]:
+        if chosen.counts or chosen.unit or not self.named:
+            return []
+        *others, last = map(folded, self.names)
+        named = [*map(names_only_counts, others), may_name_counts(last)]
+        return [index for index, fits in enumerate(named) if fits and index not in chosen.all]
+
+    def _refuse_bare_counts(self, chosen: Roles[int], left: set[int]) -> None:
+        """With any other column, such as a user's ID, each row may well be one sample."""
+        for index in self._unused_counts(chosen):
+            if left == {index} and names_only_counts(folded(self.names[index])):
+                raise InputError(
+                    f"{self.table} looks like counts, in {self.titles([index])}: pass "
+                    "count_column= (--count-column). If each row is one sample, choose the "
+                    f"values by position, as in column={chosen.values[0] + 1}"
+                )
 
     def find(self, key: Hashable) -> int:
         found = matches(key, self.names) if self.named else []
@@ -176,4 +196,10 @@ class Chooser:
         counted = f", counted by {self.titles(chosen.counts)}" if chosen.counts else ""
         by = f", by {self.titles(chosen.by)}" if chosen.by else ""
         names = tuple(self.names[index] if self.named else index + 1 for index in chosen.values)
-        return Reading(how=f"from {self.titles(chosen.values)}{counted}{by}", columns=names)
+        notes = tuple(
+            f"each row counted once; if {self.titles([index])} holds counts, pass count_column= "
+            "(--count-column)"
+            for index in self._unused_counts(chosen)[:1]
+        )
+        how = f"from {self.titles(chosen.values)}{counted}{by}"
+        return Reading(how=how, notes=notes, columns=names)

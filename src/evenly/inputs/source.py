@@ -52,6 +52,8 @@ class Source(ABC):
     """Set if they lie in an engine, which then does the counting."""
     grouping = Grouping()
     """How the rows fall into parts, if they do. They are then read through inputs/groups.py."""
+    readers: frozenset[str] = frozenset()
+    """Those of its files. Samples with the same readers write their values alike."""
 
     @property
     def may_be_table(self) -> bool:
@@ -138,6 +140,7 @@ class Relay(Source):
     def __init__(self, source: Source) -> None:
         self._source, self.grouping = source, source.grouping
         self.memory, self.rows, self.frame = source.memory, source.rows, source.frame
+        self.readers = source.readers
 
     @property
     def reading(self) -> Reading:

@@ -1,5 +1,6 @@
 """Python's and NumPy's values as columns, with none missing and no integer rounded."""
 
+import json
 import sys
 from collections.abc import Hashable
 from contextlib import suppress
@@ -100,6 +101,23 @@ def count_column_of(column: Column, place: Place) -> IntArray:
         if fault := fault_of_count(cell):
             raise InputError(f"the count {words.label(cell)} at {place(row)} {fault}")
     return np.array(list(map(int, cells)), np.int64)
+
+
+def object_text(value: dict[Any, Any]) -> str:
+    """The text that the same object has when it is read from JSON."""
+
+    def plain(cell: Any) -> Any:
+        if isinstance(cell, np.generic | np.ndarray):
+            cell = from_numpy(cell)
+        if isinstance(cell, dict):
+            return {str(key): plain(inner) for key, inner in cell.items()}
+        if isinstance(cell, list | tuple):
+            return list(map(plain, cell))
+        if _is_missing(cell):
+            return None
+        return canonical(cell) if isinstance(cell, float) else cell
+
+    return json.dumps(plain(value), sort_keys=True, default=str)
 
 
 def refuse_missing(missing: Array, place: Place) -> None:

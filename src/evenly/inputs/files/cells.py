@@ -20,6 +20,7 @@ _has_comma = re.compile(r"[+-]?[0-9]+,[0-9]+([eE][+-]?[0-9]+)?").fullmatch
 _MISSING = r"(?i:-?nan|n/?a|<na>|null|none|nil|\\n|[-?]|#(n/a|[a-z/0]+[!?]))"
 means_missing = re.compile(_MISSING).fullmatch
 _SURELY_MISSING = r"-?NaN|-?nan|NaT|N/A|n/a|<NA>|NULL|null|\\N|#N/A"
+is_surely_missing = re.compile(_SURELY_MISSING).fullmatch
 
 _EXPONENT = re.compile(r"[+-]?[0-9]+(?:\.([0-9]*))?[eE]\+?([0-9]{1,3})")
 GROUPED = re.compile(r"[1-9][0-9]{0,2}(?P<mark>[.,' \u00a0\u202f])[0-9]{3}((?P=mark)[0-9]{3})*")

@@ -144,6 +144,7 @@ class File:
         reading = chooser.reading(chosen)
         self.how = reading.how if len(names) > 1 or named else ""
         self.columns = reading.columns
+        self.notes += reading.notes
         return chosen
 
     def _as_earlier(self, chooser: Chooser, values: tuple[int, ...]) -> tuple[int, ...]:

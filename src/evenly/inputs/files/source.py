@@ -47,6 +47,7 @@ class Files(Source):
     def __post_init__(self) -> None:
         self._last_pass = self._files(numeric=False)
         self.grouping = self.options.columns.grouping(self.options.rules)
+        self.readers = frozenset(_READERS.get(each, each) for each in self.formats.values())
 
     @property
     def may_be_table(self) -> bool:

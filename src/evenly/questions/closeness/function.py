@@ -6,6 +6,7 @@ from typing import Any
 from evenly.core.batch import Reading
 from evenly.core.errors import InputError
 from evenly.core.settings import DELTA, EPSILON, Settings
+from evenly.domains.base import CodedDomain
 from evenly.domains.coerce import as_finite_domain
 from evenly.inputs.coerce import as_source
 from evenly.inputs.source import Source
@@ -15,6 +16,7 @@ from evenly.questions.closeness.summary import joint_survey, surveys_within
 from evenly.questions.closeness.views import check_scope
 from evenly.questions.tables.by import AgainstRest, against_the_rest, within_each_group
 from evenly.questions.tables.columns import each_column
+from evenly.questions.tables.formats import typed_alike
 from evenly.questions.tables.result import PartsResult
 
 _REST = Reading("the other groups", "in the other groups")
@@ -94,6 +96,8 @@ def closeness(
         one, other = sources
         if one.grouping.apart:
             return each_column(test, one, other, settings)
+        if not isinstance(stated, CodedDomain):
+            one, other = typed_alike(one, other)
         if one.grouping or other.grouping:
             return within_each_group(test, one, other, settings, stated)
         return test(one, other, settings)

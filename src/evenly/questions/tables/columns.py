@@ -1,7 +1,7 @@
 """Two tables, compared in every column that they share."""
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import chain
@@ -12,7 +12,9 @@ from evenly.compiled.threads import in_parallel
 from evenly.core import words
 from evenly.core.batch import Batch, Reading
 from evenly.core.errors import InputError
+from evenly.core.headings import may_name_counts
 from evenly.core.settings import Settings
+from evenly.counting.coding import Coding
 from evenly.counting.kinds import Family, Kind
 from evenly.counting.rows import samples_in
 from evenly.counting.summary import KeyedRows
@@ -23,6 +25,7 @@ from evenly.inputs.roles import folded
 from evenly.inputs.source import Source
 from evenly.questions.tables.by import TwoSamples, matched
 from evenly.questions.tables.evidence import share_of
+from evenly.questions.tables.gaps import markers_in, without_missing
 from evenly.questions.tables.numerals import as_numbers
 from evenly.questions.tables.result import PartsResult, Subject
 from evenly.report.result import Result, reading_row
@@ -30,8 +33,6 @@ from evenly.summaries.positions import Line, placed
 from evenly.summaries.profile import ProfileSummary
 from evenly.summaries.spellings.forms import is_moment, text_of
 
-_names_counts = re.compile(r"counts?|count(_star)?\(.*\)|n|freq(uency)?|size|len|0").fullmatch
-"""As people and the group-bys of libraries do."""
 _is_period = re.compile(r"(19|20)\d\d(-0[1-9]|-1[0-2]|-?Q[1-4]|-?W[0-5]\d|-..-../.{10})").fullmatch
 _WIDEST_TABLE_OF_COUNTS = 3
 _ENOUGH_TO_BE_IDS = 1000
@@ -88,26 +89,26 @@ class _Column:
     drops_missing: bool
     present: Rows
     """Its cells that are not missing."""
+    samples: int = 0
+    """How many they are."""
 
     @property
     def source(self) -> Source:
         name = f"column {words.label(self.name)}"
-        kept, dropped = ([], self.missing) if self.drops_missing else (self.missing, [])
-        reading = Reading(name, f"in {name}", dropped_notes(sum(map(_samples, dropped))))
+        dropped = self.missing if self.drops_missing else 0
+        gaps = Batch(([None],), np.array([self.missing], np.int64))
+        kept = list(Coding(None).split(gaps)) if self.missing > dropped else []
+        reading = Reading(name, f"in {name}", dropped_notes(dropped))
         return self.parts.part(self.index, reading, lambda: chain(kept, self.present()))
 
     @cached_property
-    def missing(self) -> list[KeyedRows]:
-        return list(_cells(self.parts, self.index, missing=True))
+    def missing(self) -> int:
+        return sum(map(_samples, self.parts.rows_of(self.index))) - self.samples
 
     @cached_property
     def kinds(self) -> set[str]:
         """What it holds, however a file spells it."""
         return {_kind_on(each.line, rows) for rows in self.present() for each in placed(rows)}
-
-    @cached_property
-    def samples(self) -> int:
-        return sum(map(_samples, _cells(self.parts, self.index, missing=False)))
 
     @property
     def is_all_distinct(self) -> bool:
@@ -127,31 +128,23 @@ def _columns(table: Source, parts: Parts) -> dict[Hashable, _Column]:
     reading, names = table.reading, table.reading.columns
     if len(set(names)) < len(names):
         raise InputError(f"{reading.name} has several columns of one name; rename them")
-    if len(names) <= _WIDEST_TABLE_OF_COUNTS and _names_counts(str(names[-1]).lower()):
+    if len(names) <= _WIDEST_TABLE_OF_COUNTS and may_name_counts(str(names[-1])):
         raise InputError(
             f"the column {words.label(names[-1])} of {reading.name} could hold counts or values. "
             "For counts, pass count_column= (--count-column); for values, name each with column="
         )
     drops = table.grouping.drops_missing
     return {
-        name: _Column(parts, index, name, drops, partial(_cells, parts, index, missing=False))
+        name: _Column(parts, index, name, drops, partial(parts.rows_of, index))
         for index, name in enumerate(names)
     }
 
 
-def _cells(parts: Parts, index: int, *, missing: bool) -> Iterator[KeyedRows]:
-    """A column's cells that are missing, or those that are not."""
-    for rows in parts.rows_of(index):
-        if rows.kind.family is Family.OBJECT:
-            chosen = np.array([label is None for label in rows.column()]) == missing
-            counts = None if rows.counts is None else rows.counts[chosen]
-            if chosen.any():
-                yield replace(rows, keys=rows.keys[chosen], counts=counts)
-        elif not missing:
-            yield rows
-
-
 def _read_alike(first: _Column, second: _Column) -> tuple[_Column, _Column]:
+    markers = markers_in(lambda: chain(first.present(), second.present()))
+    for column in first, second:
+        column.present = partial(without_missing, column.present, markers)
+        column.samples = sum(map(_samples, column.present()))
     if numbers := as_numbers(first.present, second.present):
         first, second = replace(first, present=numbers[0]), replace(second, present=numbers[1])
         first.kinds = second.kinds = {_NUMBERS}

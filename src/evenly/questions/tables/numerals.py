@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import partial
 
 import numpy as np
 
-from evenly.core.arrays import Array
+from evenly.core.arrays import Array, IntArray
 from evenly.core.batch import Batch
 from evenly.counting.coding import Coding
-from evenly.counting.kinds import Family
+from evenly.counting.kinds import Family, rows_of
 from evenly.counting.numbering import number_keys
 from evenly.counting.summary import KeyedRows
 from evenly.inputs.groups import Rows
@@ -36,10 +36,45 @@ def as_numbers(first: Rows, second: Rows) -> tuple[Rows, Rows] | None:
     """None unless both columns hold only numbers and truth values, or text that spells them."""
     if not (ours := _written(first)) or not (theirs := _written(second)):
         return None
-    one, other = ours.read(beside=theirs), theirs.read(beside=ours)
+    one, other = _parsed(first, ours.mark(theirs)), _parsed(second, theirs.mark(ours))
     if (is_narrow := _are_float32(one)) == _are_float32(other):
         return one, other
     return (one, _as_float32(other)) if is_narrow else (_as_float32(one), other)
+
+
+def number_reader(ours: Rows, theirs: Rows) -> Callable[[KeyedRows], Array] | None:
+    """The same for one column, judged by the first rows of each. Other cells stay as they are."""
+    if not (own := _written(ours)) or not (other := _written(theirs)):
+        return None
+    return partial(_read_cells, own.mark(beside=other), _are_float32(theirs))
+
+
+def _read_cells(mark: str, narrow: bool, rows: KeyedRows) -> Array:
+    if rows.kind.family is Family.OBJECT and _are_decimals(rows):
+        return np.where(np.isnan(floats := _cast(rows)), labels_of(rows), floats)
+    if rows.kind.family is not Family.TEXT or not rows.kind.width:
+        return labels_of(rows)
+    shapes, numbers = _numbered_shapes(rows.keys)
+    fits = np.array([shape in _TRUTHS or bool(_NUMBER[mark](shape)) for shape in shapes])[numbers]
+    if not fits.any():
+        return labels_of(rows)
+    floats = _floats_of(mark, replace(rows, keys=rows.keys[fits]))
+    if narrow:
+        fractions = floats != np.floor(floats)
+        floats[fractions] = floats[fractions].astype(np.float32)
+    if fits.all():
+        return floats
+    cells = labels_of(rows)
+    cells[fits] = floats
+    return cells
+
+
+def labels_of(rows: KeyedRows) -> Array:
+    """As floats only if they are integers that a float holds exactly."""
+    column = rows.column()
+    if rows.kind.family is Family.INTEGER and (abs(floats := _cast(rows)) < _EXACT).all():
+        return floats
+    return np.fromiter(rows_of(column), object, len(column))
 
 
 @dataclass
@@ -54,12 +89,11 @@ class _Written:
         """As are 1,500 and 1.500."""
         return len(self.marks) == 2 and bool({".", ","} & set("".join(self.shapes)))
 
-    def read(self, beside: "_Written") -> Rows:
-        mark = self.marks[0]
-        if self.is_doubtful:
-            used = "." if "." in "".join(self.shapes) else ","
-            mark = _OTHER_MARK[used] if self._has_thousands(beside) else used
-        return _parsed(self.rows, mark)
+    def mark(self, beside: "_Written") -> str:
+        if not self.is_doubtful:
+            return self.marks[0]
+        used = "." if "." in "".join(self.shapes) else ","
+        return _OTHER_MARK[used] if self._has_thousands(beside) else used
 
     def _has_thousands(self, beside: "_Written") -> bool:
         """The other table settles it. Failing that, 900 stands beside thousands, not decimals."""
@@ -93,20 +127,23 @@ def _are_versions(shapes: set[str], mark: str) -> bool:
 
 
 def _shapes_of(cells: Array) -> set[str]:
+    return set(_numbered_shapes(cells)[0]) if cells.size else {""}
+
+
+def _numbered_shapes(cells: Array) -> tuple[list[str], IntArray]:
     """Each distinct cell in lower case, with 1 for every digit but a leading or trailing 0."""
-    if not cells.size:
-        return {""}
     shapes, rows = _ONES[cells], np.arange(len(cells))
     leading = np.where(np.isin(cells[:, 0], list(b"+-")), min(1, cells.shape[1] - 1), 0)
     for place in (leading, -1):
         shapes[rows, place] = np.minimum(shapes[rows, place], cells[rows, place])
-    distinct = shapes[number_keys(shapes).examples]
-    return {row.tobytes().decode(errors="replace").lower() for row in distinct}
+    numbers, examples = number_keys(shapes)
+    return [row.tobytes().decode(errors="replace").lower() for row in shapes[examples]], numbers
 
 
 def _are_decimals(rows: KeyedRows) -> bool:
     return rows.kind.family is Family.OBJECT and all(
-        isinstance(label, Decimal) and abs(label) < _EXACT for label in rows.column()
+        label is None or (isinstance(label, Decimal) and abs(label) < _EXACT)
+        for label in rows.column()
     )
 
 

@@ -38,14 +38,18 @@ def refuse_markers(labels: Collection[Hashable], early: bool) -> None:
     markers = {t for t in texts if (len(t) <= _LONGEST_WORD or t[0] == "#") and is_marker(t)}
     if not markers or (early and len(labels) == 1 and _is_ordinary(min(markers))):
         return
+    if strays := out_of_place(markers, texts):
+        raise InputError(
+            f"the text {words.label(min(strays))} is among the samples. If it marks a missing "
+            "value, leave those rows out, or make it null for missing= (--missing, which takes "
+            "NaN, N/A and NULL in CSV); if it is a label, list the values as the domain"
+        )
+
+
+def out_of_place(markers: set[str], texts: Collection[str]) -> set[str]:
+    """The markers that are no labels, beside these texts."""
     others = [text for text in texts if text not in markers and isinstance(meaning(text), str)]
-    for marker in sorted(markers):
-        if not _belongs(marker, others):
-            raise InputError(
-                f"the text {words.label(marker)} is among the samples. If it marks a missing "
-                "value, leave those rows out, or make it null for missing= (--missing, which takes "
-                "NaN, N/A and NULL in CSV); if it is a label, list the values as the domain"
-            )
+    return {marker for marker in markers if not _belongs(marker, others)}
 
 
 def _is_ordinary(marker: str) -> bool:
