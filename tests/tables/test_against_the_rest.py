@@ -12,6 +12,7 @@ LABELS = {
     "integers": lambda n: n,
     "floats": lambda n: n / 7,
     "prices": lambda n: f"{n / 100:.2f}",
+    "times": lambda n: f"{np.datetime64(n, 's')}",
     "words": lambda n: f"item {n}",
     "mixed": lambda n: (n, f"k{n}", n + 0.5)[n % 3],
     "pairs": lambda n: (n % 5, f"{n / 8}"),
@@ -38,6 +39,14 @@ def test_each_group_has_the_pvalue_of_two_samples(write, values):
         alone = as_two_samples(frame, group)
         assert result.parts[group].sizes == alone.sizes
         assert result.parts[group].pvalue == pytest.approx(alone.pvalue)
+
+
+@pytest.mark.parametrize("write", [LABELS[name] for name in ("integers", "prices", "times")])
+def test_a_shifted_group_is_found_by_the_ranks_of_two_samples(write):
+    frame = table(write, 10**9, lambda n: write(n + 15 * 10**7))
+    part = evenly.closeness(frame, column="value", by="group").parts[GROUPS - 1]
+    assert part.verdict == "fail"
+    assert part.pvalue == pytest.approx(as_two_samples(frame, GROUPS - 1).pvalue, abs=0, rel=1e-6)
 
 
 @pytest.mark.parametrize("values", [300, 10**9])

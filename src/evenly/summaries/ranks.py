@@ -6,13 +6,13 @@ A worker sends only stretches of its values, and further passes narrow those tha
 
 import math
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from evenly.core.arrays import Array, IntArray
+from evenly.core.arrays import Array, IntArray, histogram
 from evenly.core.batch import Batch
 from evenly.counting.coding import Coding
 from evenly.counting.summary import CountBlock, Summariser, Summary
@@ -66,6 +66,18 @@ def rank_cells(summarise: Summariser, domain: Domain | None = None) -> RankCells
     label = partial(_decoded, domain) if _is_range(domain) else line.label
     is_continuous = summary.is_continuous or isinstance(domain, Floats)
     return RankCells(cells.lows, cells.highs, cells.counts, label, is_continuous)
+
+
+def split_cells(whole: RankCells, split: list[CountBlock], domain: Domain | None) -> RankCells:
+    """The cells of one sample, divided as in these blocks. Only their second side is placed."""
+    part = np.zeros(len(whole.highs), np.int64)
+    for block in split:
+        if len(seen := np.flatnonzero(block.counts[1])):
+            own = replace(block, keys=block.keys[seen], counts=block.counts[1, seen])
+            for (_, positions, rows), counts in _placed_in(domain, own):
+                cells = whole.highs.searchsorted(positions.astype(whole.highs.dtype, copy=False))
+                part += histogram(cells, len(part), counts[0, rows])
+    return replace(whole, counts=np.stack([whole.counts[0] - part, part]))
 
 
 def cells_of_sorted(pooled: Array, first: Array) -> RankCells:

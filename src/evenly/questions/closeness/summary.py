@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from heapq import nsmallest
 from itertools import islice
 from typing import Self
@@ -23,7 +23,7 @@ from evenly.questions.closeness.views import hardly_repeat
 from evenly.questions.comparison.moves import MOVED_VALUES
 from evenly.summaries.extremes import first_rows
 from evenly.summaries.profile import check_distinct
-from evenly.summaries.ranks import cells_of_sorted, rank_cells
+from evenly.summaries.ranks import RankCells, cells_of_sorted, rank_cells, split_cells
 from evenly.summaries.spellings.splits import Splits
 from evenly.summaries.spellings.summary import Spellings
 from evenly.views.intervals.views import FEW_ORDERED
@@ -43,7 +43,9 @@ def joint_survey(
     else:
         sources = list(map(Opened, (first, second), openings))
         with counted_together(sources, domain) as summarise:
-            survey = _of_counts(summarise, domain, scope, not isinstance(domain, CodedDomain))
+            may_clash = not isinstance(domain, CodedDomain)
+            ranked = partial(rank_cells, summarise, domain)
+            survey = _of_counts(summarise, ranked, domain, scope, may_clash)
     return replace(survey, in_step=openings[0].follows(openings[1]))
 
 
@@ -53,23 +55,33 @@ def surveys_within(
     """Of the rest of the table, as the first sample, beside any one of its groups."""
     whole = CountedWhole(table, domain)
     splits = None if isinstance(domain, CodedDomain) else Splits(whole.blocks, groups)
+    # The cuts are at ranks of the pooled samples, which are the same for every group.
+    pooled_cells = cache(partial(rank_cells, whole.summariser(whole.blocks), domain))
+
+    def ranked(blocks: list[CountBlock]) -> RankCells | None:
+        return split_cells(cells, blocks, domain) if (cells := pooled_cells()) else None
 
     def survey_of(group: Source) -> JointSurvey:
         blocks = whole.split(group)
         may_clash = splits is not None and splits.may_clash(blocks)
-        return _of_counts(whole.summariser(blocks), domain, scope, may_clash)
+        summarise = whole.summariser(blocks)
+        return _of_counts(summarise, partial(ranked, blocks), domain, scope, may_clash)
 
     return survey_of
 
 
 def _of_counts(
-    summarise: Summariser, domain: Domain | None, scope: str | None, may_clash: bool
+    summarise: Summariser,
+    ranked: Callable[[], RankCells | None],
+    domain: Domain | None,
+    scope: str | None,
+    may_clash: bool,
 ) -> JointSurvey:
     summary = summarise(partial(_JointSummary, may_clash))
     profile = summary.counts.profile
     _check(summary.spellings, profile, domain)
     needs_order = profile.distinct > FEW_ORDERED or scope == "views" or hardly_repeat(profile)
-    cells = rank_cells(summarise, domain) if needs_order else None
+    cells = ranked() if needs_order else None
     return JointSurvey(profile, _most_moved(summarise, profile, domain), cells)
 
 
