@@ -127,7 +127,7 @@ def _column(table: Table, index: int, cells: pa.Array, lenient: bool) -> Column 
 
 
 def _filled_column(table: Table, index: int, cells: pa.Array) -> Column | None:
-    if has_empty(cells) or (index in table.undecided and _any_match(cells, NUMBER)):
+    if has_empty(cells):
         return None
     if index not in table.numbers + table.columns.counts:
         return cells
@@ -181,10 +181,6 @@ def has_empty(cells: pa.Array) -> bool:
 def _holds(cells: pa.Array, text: str) -> bool:
     data = text.encode()
     return bool(pc.equal(cells, _strings(data, [0, len(data)])[0]).true_count)
-
-
-def _any_match(cells: pa.Array, pattern: str) -> bool:
-    return bool(pc.match_substring_regex(cells, f"^{pattern}$").true_count)
 
 
 def _all_match(cells: pa.Array, pattern: str) -> bool:
