@@ -119,7 +119,12 @@ def test_a_random_share_is_hypergeometric(rng):
     assert (shares.sum(axis=1) == 7).all()
     expected = 3000 * scipy.stats.hypergeom(20, 3, 7).pmf(range(4))
     assert scipy.stats.chisquare(np.bincount(shares[:, 0]), expected).pvalue > 1e-4
-    assert random_share(np.array([10**17, 1]), 10**16, rng).sum() == 10**16
+    vast = np.array([2**61, 0, 2**60, 1])
+    for size in 3000, 10**16, 3 * 2**60 - 3000:
+        share = random_share(vast, size, rng)
+        smaller = share if size < 2**60 else vast - share
+        assert share.sum() == size
+        assert smaller[0] / smaller.sum() == pytest.approx(2 / 3, abs=0.04)  # 4.6 deviations.
 
 
 def test_the_share_that_a_checkpoint_takes_from_counts_is_a_fair_sample(rng, monkeypatch):
