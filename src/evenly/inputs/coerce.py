@@ -95,22 +95,26 @@ def of_mapping(counts: Any, rules: Rules = REFUSE) -> Source:
 class _Given(BatchSource):
     """What the caller passed. Its reading counts the rows that were left out."""
 
+    def __init__(self, ready: Iterable[Batch], reading: Reading) -> None:
+        super().__init__(ready, reading)
+        self._notes = reading.notes
+
     def batches(self, *, numeric: bool = False) -> Iterator[Batch]:
-        dropped, notes = 0, tuple(n for n in self.reading.notes if not n.startswith("dropped"))
+        dropped = 0
         for batch in self._ready:
             if dropped := dropped + batch.dropped:
-                self.reading = replace(self.reading, notes=notes + dropped_notes(dropped))
+                self.reading = replace(self.reading, notes=self._notes + dropped_notes(dropped))
             yield batch
 
 
 def _of_values(samples: Any, domain: Domain | None, rules: Rules, order: RowOrder) -> Source:
     """One column, or any iterable."""
     if (values := _whole_column(samples)) is None:
-        source = _Given(_batches_of(samples, rules))
+        source = _Given(_batches_of(samples, rules), Reading())
     else:
-        source = _Given([batch := frames.batch_of(Roles((values,)), index_place, rules)])
-        if domain and getattr(batch.columns[0], "shape", None) == (domain.size,):
-            source.reading = _MAY_BE_COUNTS
+        batch = frames.batch_of(Roles((values,)), index_place, rules)
+        is_one_each = domain and getattr(batch.columns[0], "shape", None) == (domain.size,)
+        source = _Given([batch], _MAY_BE_COUNTS if is_one_each else Reading())
     source.row_order = order
     return source
 
