@@ -33,19 +33,16 @@ def summarise(source: Source, domain: Domain | None, new: NewSummary[AnySummary]
 def counted_together(sources: Sequence[Source], domain: Domain | None) -> Iterator[Summariser]:
     """Reads each source once, and keeps the joined counts for any number of summaries."""
     coding = Coding(domain)
-    streams = [source.checked_batches(numeric=coding.numeric) for source in sources]
     frames = [source.frame for source in sources]
     if any(frames):
         from evenly.engines import grouping
 
+        streams = [source.checked_batches(numeric=coding.numeric) for source in sources]
         with grouping.counted_together(frames, streams, domain) as summariser:
             yield summariser
         return
     announce_input(sum(source.rows for source in sources))
-    samples = [
-        count_by_kind(batches, coding, source.spills_past, gaps=True)
-        for batches, source in zip(streams, sources, strict=True)
-    ]
+    samples = [_counted(source, coding) for source in sources]
     sizes = [sum(int(some.counts.sum()) for some in sample.values()) for sample in samples]
     check_sizes(sizes)
     yield partial(summary_of, list(join_blocks(samples, coding)), sum(sizes))
@@ -56,13 +53,13 @@ class CountedWhole:
 
     def __init__(self, source: Source, domain: Domain | None) -> None:
         self._coding = Coding(domain)
-        self._counts = self._counted(source)
+        self._counts = _counted(source, self._coding)
         self.blocks = list(join_blocks([self._counts], self._coding))
         self._samples = sum(int(block.counts.sum()) for block in self.blocks)
 
     def split(self, part: Source) -> list[CountBlock]:
         """With a row of counts for the rest, and one for the part."""
-        blocks = list(join_blocks([self._counts, self._counted(part)], self._coding))
+        blocks = list(join_blocks([self._counts, _counted(part, self._coding)], self._coding))
         for block in blocks:
             block.counts[0] -= block.counts[1]
         return blocks
@@ -70,9 +67,10 @@ class CountedWhole:
     def summariser(self, blocks: list[CountBlock]) -> Summariser:
         return partial(summary_of, blocks, self._samples)
 
-    def _counted(self, source: Source) -> dict[Kind, KeyCounts]:
-        batches = source.checked_batches(numeric=self._coding.numeric)
-        return count_by_kind(batches, self._coding, source.spills_past, gaps=True)
+
+def _counted(source: Source, coding: Coding) -> dict[Kind, KeyCounts]:
+    batches = source.checked_batches(numeric=coding.numeric)
+    return count_by_kind(batches, coding, source.spills_past, gaps=True)
 
 
 def summary_of(blocks: list[CountBlock], samples: int, new: NewSummary[AnySummary]) -> AnySummary:
