@@ -95,7 +95,7 @@ def _covering_cells(score: Score, distance: float, cuts: tuple[int, ...]) -> Cel
     ends = sorted({min(size * cut // 1000, most) for cut in cuts})
     levels: list[Level] = []
     for before, last in pairwise(ends):
-        heavy = min(last * size // (size + last - before - 1), last)
+        heavy = last * size // (size + last - before - 1)
         levels += two_levels(size, heavy, distance * heavy / last)
     if score.samples * (levels[0].probability - levels[-1].probability) > _WIDEST_SPREAD:
         return None
